@@ -1,0 +1,88 @@
+// What the parser needs to know about protobuf types. core/schema fills these tables.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace graphdef {
+
+struct MessageInfo;
+
+enum class FieldType : uint8_t {
+  kMessage,
+  kString,
+  kBytes,
+  kInt32,
+  kInt64,
+  kUint32,
+  kUint64,
+  kFloat,
+  kDouble,
+  kBool,
+  kEnum,
+};
+
+struct EnumInfo {
+  struct Value {
+    std::string name;
+    int32_t number = 0;
+  };
+
+  std::string name;
+  std::vector<Value> values;
+
+  const Value* Find(std::string_view value_name) const;
+  const Value* Find(int32_t number) const;
+};
+
+struct FieldInfo {
+  std::string name;
+  int32_t number = 0;
+  FieldType type = FieldType::kMessage;
+  bool repeated = false;
+  bool is_map = false;
+  int8_t oneof = -1;  // index into MessageInfo::oneofs
+  uint8_t index = 0;  // in MessageInfo::fields
+  const MessageInfo* message = nullptr;
+  const EnumInfo* enumeration = nullptr;
+};
+
+// The message types that the document layer or the parser treats specially.
+enum class MessageRole : uint8_t {
+  kPlain,
+  kNode,
+  kTensor,
+  kAny,
+  // Containers: each field directly inside one is a block of its own.
+  kSavedModel,
+  kMetaGraph,
+  kGraph,
+  kLibrary,
+  kFunction,
+  kObjectGraph,
+  kDebugInfo,
+};
+
+struct MessageInfo {
+  std::string name;       // NodeDef
+  std::string full_name;  // tensorflow.NodeDef
+  MessageRole role = MessageRole::kPlain;
+  std::vector<FieldInfo> fields;
+  std::vector<std::string> oneofs;
+  std::vector<std::string> reserved_names;
+  // Only for google.protobuf.Any: the types that it may be expanded to.
+  std::vector<const MessageInfo*> any_types;
+
+  bool is_container() const { return role >= MessageRole::kSavedModel; }
+
+  const FieldInfo* Find(std::string_view field_name) const {
+    for (const FieldInfo& field : fields) {
+      if (field.name == field_name) return &field;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace graphdef

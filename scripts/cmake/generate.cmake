@@ -1,0 +1,54 @@
+# Source files that the build writes. Each function appends the file's path to the list SOURCES.
+
+# Defines `std::string_view graphdef::NAME()`, declared in HEADER, which returns the bytes of FILE.
+function(graphdef_embed sources header name file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.cc)
+  file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
+#include "@header@"
+std::string_view graphdef::@name@() {
+  static const char kBytes[] = "@escaped@";
+  return {kBytes, sizeof kBytes - 1};
+}
+]])
+  set(${sources} ${${sources}} ${output} PARENT_SCOPE)
+endfunction()
+
+# Defines `std::span<const TYPE* const> graphdef::NAME()`, declared in HEADER. It lists one constant
+# for each source file in FOLDER: foo_bar.cc must define `extern const TYPE graphdef::SPACE::kFooBar`.
+function(graphdef_table sources header name type space folder)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cc)
+  set(declarations "")
+  set(rows "")
+  foreach(file ${files})
+    get_filename_component(stem ${file} NAME_WE)
+    string(REPLACE "_" ";" words ${stem})
+    set(constant "k")
+    foreach(word ${words})
+      string(SUBSTRING ${word} 0 1 initial)
+      string(SUBSTRING ${word} 1 -1 rest)
+      string(TOUPPER ${initial} initial)
+      string(APPEND constant ${initial}${rest})
+    endforeach()
+    string(APPEND declarations "extern const ${type} ${constant};\n")
+    string(APPEND rows "      &${space}::${constant},\n")
+  endforeach()
+  list(LENGTH files count)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.cc)
+  file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
+#include <array>
+#include "@header@"
+namespace graphdef {
+namespace @space@ {
+@declarations@}
+std::span<const @type@* const> @name@() {
+  static constexpr std::array<const @type@*, @count@> kTable = {
+@rows@  };
+  return kTable;
+}
+}
+]])
+  set(${sources} ${${sources}} ${output} PARENT_SCOPE)
+endfunction()
