@@ -1,0 +1,61 @@
+// Reading the graphs that a command is given, and writing them back. All of it throws InputError,
+// with the path in the message.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/analysis/analysis.h"
+#include "server/cli/command.h"
+
+namespace graphdef {
+
+// Where a text came from.
+struct Origin {
+  std::string path;     // as given; for a SavedModel folder, the file in it; "-" for stdin
+  std::string name;     // for output: `path`, or --stdin-filename
+  bool binary = false;  // the text is our print of a binary file, so its lines mean nothing there
+
+  bool is_stdin() const { return path == "-"; }
+};
+
+struct Source {
+  Origin origin;
+  std::string text;
+  Options options;  // from the config file and the options of Verb::ReadsGraphs; `fixes` is off
+};
+
+// `path` is a text or binary file, a SavedModel folder, or "-". Thread-safe.
+Source ReadSource(const Arguments& arguments, const std::string& path);
+
+struct Input {
+  Origin origin;
+  Analysis& analysis;  // not yet settled
+};
+
+// For commands that work on one file. The analysis is never freed, which saves time at exit.
+Input OpenInput(Source source);
+Input OpenInput(const Arguments& arguments, const std::string& path);
+
+// Throws unless the input is one of the five kinds and holds a graph.
+const Graph& MainGraph(const Input& input);
+
+// Replaces the file that `origin` names, in binary if it was binary. For stdin, prints the text.
+void WriteBack(const Origin& origin, FileKind kind, std::string_view text);
+
+// Writes binary if `path` ends in .pb, .meta or .binpb, and text otherwise; "-" is stdout.
+void WriteGraph(const std::string& path, FileKind kind, std::string_view text);
+
+struct FoundFiles {
+  std::vector<std::string> paths;     // sorted, each once
+  std::vector<std::string> failures;  // messages about folders that could not be listed
+};
+enum class Wanted : uint8_t { kText, kTextAndBinary };
+// Replaces each folder by the graph files under it, less those that the config file excludes.
+FoundFiles FindFiles(const Arguments& arguments, const std::vector<std::string>& paths,
+                     Wanted wanted);
+
+}  // namespace graphdef
