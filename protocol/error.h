@@ -1,0 +1,28 @@
+// JSON-RPC errors. A handler throws one to refuse a request.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace graphdef {
+
+enum class ErrorCode : int {
+  kParseError = -32700,
+  kInvalidRequest = -32600,
+  kMethodNotFound = -32601,
+  kInvalidParams = -32602,
+  kInternalError = -32603,
+  kServerNotInitialized = -32002,
+  kRequestCancelled = -32800,
+  kContentModified = -32801,
+  kRequestFailed = -32803,
+};
+
+struct RpcError : std::runtime_error {
+  RpcError(ErrorCode error_code, const std::string& message)
+      : std::runtime_error(message), code(error_code) {}
+
+  ErrorCode code;
+};
+
+}  // namespace graphdef

@@ -1,0 +1,72 @@
+#include "server/lsp/open_document.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/analysis/analysis.h"
+
+namespace graphdef {
+namespace {
+
+uint32_t Coordinate(const Json& position, std::string_view name) {
+  return static_cast<uint32_t>(std::clamp<int64_t>(IntMember(position, name), 0, INT32_MAX));
+}
+
+}  // namespace
+
+OpenDocument::OpenDocument(std::string uri, int64_t version, ColumnUnit unit,
+                           std::unique_ptr<Analysis> analysis)
+    : uri_(std::move(uri)), version_(version), unit_(unit), analysis_(std::move(analysis)) {}
+
+OpenDocument::~OpenDocument() = default;
+
+Offset OpenDocument::OffsetOf(const Json& position) const {
+  return analysis_->document().OffsetOf(
+      {Coordinate(position, "line"), Coordinate(position, "character")}, unit_);
+}
+
+Span OpenDocument::SpanOf(const Json& range) const {
+  const Offset start = OffsetOf(Member(range, "start"));
+  const Offset end = OffsetOf(Member(range, "end"));
+  return {std::min(start, end), std::max(start, end)};
+}
+
+Offset OpenDocument::Cursor(const Json& params) const {
+  return OffsetOf(Member(params, "position"));
+}
+
+Json OpenDocument::ToPosition(Offset offset) const {
+  const Position position = analysis_->document().PositionOf(offset, unit_);
+  Json result;
+  result["line"] = position.line;
+  result["character"] = position.column;
+  return result;
+}
+
+Json OpenDocument::ToRange(Span span) const {
+  Json range;
+  range["start"] = ToPosition(span.begin);
+  range["end"] = ToPosition(span.end);
+  return range;
+}
+
+Json OpenDocument::ToLocation(Span span) const { return {{"uri", uri_}, {"range", ToRange(span)}}; }
+
+Json OpenDocument::ToTextEdits(std::span<const TextEdit> edits) const {
+  std::vector<const TextEdit*> sorted;
+  sorted.reserve(edits.size());
+  for (const TextEdit& edit : edits) sorted.push_back(&edit);
+  // LSP wants an insertion to come before a replacement that starts at the same place.
+  std::stable_sort(sorted.begin(), sorted.end(), [](const TextEdit* a, const TextEdit* b) {
+    return std::pair(a->span.begin, a->span.end) < std::pair(b->span.begin, b->span.end);
+  });
+  Json result = Json::array();
+  for (const TextEdit* edit : sorted) {
+    Json& item = result.emplace_back();
+    item["range"] = ToRange(edit->span);
+    item["newText"] = edit->text;
+  }
+  return result;
+}
+
+}  // namespace graphdef

@@ -1,0 +1,48 @@
+// A document that the editor has open, and conversions between its offsets and LSP's positions.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "core/text/encoding.h"
+#include "core/text/span.h"
+#include "protocol/json.h"
+
+namespace graphdef {
+
+class Analysis;
+
+// Conversions are cheapest in rising order of offset.
+class OpenDocument {
+ public:
+  OpenDocument(std::string uri, int64_t version, ColumnUnit unit,
+               std::unique_ptr<Analysis> analysis);
+  ~OpenDocument();
+
+  const std::string& uri() const { return uri_; }  // as the client spelt it
+  int64_t version() const { return version_; }
+  void set_version(int64_t version) { version_ = version; }
+  ColumnUnit unit() const { return unit_; }
+  Analysis& analysis() { return *analysis_; }
+  const Analysis& analysis() const { return *analysis_; }
+
+  // From LSP. They clamp to the text, and throw RpcError if the JSON has another shape.
+  Offset OffsetOf(const Json& position) const;
+  Span SpanOf(const Json& range) const;
+  Offset Cursor(const Json& params) const;  // of `params.position`
+
+  Json ToPosition(Offset offset) const;
+  Json ToRange(Span span) const;
+  Json ToLocation(Span span) const;
+  Json ToTextEdits(std::span<const TextEdit> edits) const;
+
+ private:
+  std::string uri_;
+  int64_t version_;
+  ColumnUnit unit_;
+  std::unique_ptr<Analysis> analysis_;
+};
+
+}  // namespace graphdef
