@@ -1,0 +1,63 @@
+// Matching one pattern against the nodes of one scope.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "core/graph/scope.h"
+#include "core/query/term.h"
+#include "core/support/interrupt.h"
+
+namespace graphdef::query {
+
+// A node, or what else an input can name.
+struct Subject {
+  const Symbol* symbol = nullptr;
+  const Node* node = nullptr;
+  int64_t port = -1;  // for a data input
+};
+
+struct Binding {
+  int capture = 0;
+  Subject subject;
+};
+using Bindings = std::vector<Binding>;
+
+// A backtracking matcher. A term that is not tied is tried once for each node, so a pattern
+// without repeated captures costs no more than its size times the scope's.
+class Matcher {
+ public:
+  Matcher(const Term& root, const Scope& scope, const Interrupt& interrupt);
+
+  std::optional<Bindings> Match(const Node& node);
+
+  // Once the work allowed for the scope is spent, nothing matches any more.
+  bool gave_up() const { return steps_left_ < 0; }
+
+ private:
+  // Matches the remainder of the pattern, given the bindings so far.
+  using Rest = std::function<bool()>;
+  struct ListState;
+
+  bool Spend(size_t steps);
+  bool MatchTerm(const Term& term, const Subject& subject, const Rest& rest);
+  bool MatchCaptured(const Term& term, const Subject& subject, const Rest& rest);
+  bool MatchParts(const Term& term, const Subject& subject, const Rest& rest);
+  bool MatchLists(const Term& term, size_t first, const Subject& subject, const Rest& rest);
+  bool MatchItems(std::span<const ListItem> items, std::span<const Subject> subjects,
+                  ListState& state);
+  std::optional<Bindings> FirstMatch(const Term& term, const Subject& subject);
+
+  const Term& root_;
+  const Interrupt& interrupt_;
+  int64_t steps_left_;
+  Bindings bindings_;
+  std::map<std::pair<const Term*, const Node*>, std::optional<Bindings>> remembered_;
+};
+
+}  // namespace graphdef::query
