@@ -16,6 +16,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -71,6 +72,8 @@ struct CodeAction {
   // Runs after `edits`, with one argument: {textDocument: {uri, version}, range, position}.
   // The range is the one that was asked about, and the position is its start.
   std::string command;
+  std::shared_ptr<const Json> diagnostic;  // the one that it mends
+  bool preferred = false;
 };
 
 using RequestHandler = Json (*)(Session& session, const Json& params);
@@ -89,7 +92,8 @@ class Registry {
   virtual void OnNotification(std::string_view method, NotificationHandler handler) = 0;
   // For `workspace/executeCommand`. The handler's `params` is the command's first argument.
   virtual void OnCommand(std::string_view command, RequestHandler handler) = 0;
-  // `kind` is the kind of all the provider's actions, or a prefix of them: "refactor".
+  // `kind` is the kind of all the provider's actions, or a prefix of them: "refactor". Those
+  // under "source" run only when the client asks for their kind.
   virtual void OnCodeActions(std::string_view kind, CodeActionProvider provider) = 0;
 
  protected:
