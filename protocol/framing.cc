@@ -1,0 +1,86 @@
+#include "protocol/framing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+namespace graphdef {
+namespace {
+
+constexpr size_t kKeptOfHeaderLine = 1024;
+constexpr size_t kTrustedLength = size_t{64} << 20;  // beyond it, memory grows as bytes arrive
+
+// The header may follow junk, which is what a wrong length in the previous frame leaves.
+std::optional<uint64_t> ContentLength(std::string line) {
+  constexpr std::string_view kName = "content-length:";
+  for (char& c : line) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const size_t name = line.rfind(kName);
+  if (name == std::string::npos) return std::nullopt;
+  const size_t first = line.find_first_not_of(" \t", name + kName.size());
+  if (first == std::string::npos) return std::nullopt;
+  const char* end = line.data() + line.find_last_not_of(" \t") + 1;
+  uint64_t length = 0;
+  const auto [stop, error] = std::from_chars(&line[first], end, length);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return length;
+}
+
+}  // namespace
+
+std::optional<ReceivedFrame> FrameReader::Next() {
+  std::optional<uint64_t> length;
+  bool has_header = false;
+  while (true) {
+    std::optional<std::string> line = NextLine();
+    if (!line) return std::nullopt;
+    if (line->empty() && has_header) break;
+    has_header = !line->empty();
+    if (const auto claimed = ContentLength(std::move(*line))) length = claimed;
+  }
+  if (!length) return ReceivedFrame{.fault = "the header has no valid Content-Length"};
+  if (*length > kMaxMessageSize) {
+    return ReceivedFrame{.fault = fmt::format("a message may have {} bytes", kMaxMessageSize)};
+  }
+  return NextBody(*length);
+}
+
+bool FrameReader::Fill() {
+  if (unread_.empty()) unread_ = {buffer_.data(), read_(buffer_.data(), buffer_.size())};
+  return !unread_.empty();
+}
+
+std::optional<std::string> FrameReader::NextLine() {
+  std::string line;
+  while (Fill()) {
+    const size_t end = unread_.find('\n');
+    line += unread_.substr(0, end);
+    if (line.size() > kKeptOfHeaderLine) line.erase(0, line.size() - kKeptOfHeaderLine);
+    if (end != std::string_view::npos) {
+      unread_.remove_prefix(end + 1);
+      if (line.ends_with('\r')) line.pop_back();
+      return line;
+    }
+    unread_ = {};
+  }
+  return std::nullopt;
+}
+
+std::optional<ReceivedFrame> FrameReader::NextBody(size_t length) {
+  ReceivedFrame frame;
+  frame.body.reserve(std::min(length, kTrustedLength));
+  while (frame.body.size() < length) {
+    if (!Fill()) return std::nullopt;
+    const std::string_view part = unread_.substr(0, length - frame.body.size());
+    frame.body += part;
+    unread_.remove_prefix(part.size());
+  }
+  return frame;
+}
+
+std::string Framed(std::string_view body) {
+  return fmt::format("Content-Length: {}\r\n\r\n{}", body.size(), body);
+}
+
+}  // namespace graphdef

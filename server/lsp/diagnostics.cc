@@ -1,0 +1,94 @@
+#include "server/lsp/diagnostics.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "core/analysis/analysis.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+namespace {
+
+constexpr std::string_view kSource = "graphdef-ls";
+constexpr int kUnnecessaryTag = 1;
+
+int LspSeverity(Severity severity) { return static_cast<int>(severity) + 1; }
+
+Json OmissionNotice(const OpenDocument& document, size_t omitted) {
+  return {{"range", document.ToRange({})},
+          {"severity", LspSeverity(Severity::kInfo)},
+          {"source", kSource},
+          {"message", fmt::format("{} not shown; `graphdef-ls lint` lists them all",
+                                  Counted(static_cast<long long>(omitted), "more finding"))}};
+}
+
+}  // namespace
+
+Json ToDiagnostic(const Finding& finding, const OpenDocument& document,
+                  const ClientCapabilities& client) {
+  Json diagnostic;
+  diagnostic["range"] = document.ToRange(finding.span);
+  diagnostic["severity"] = LspSeverity(finding.severity);
+  diagnostic["code"] = finding.code;
+  diagnostic["source"] = kSource;
+  if (finding.unnecessary && client.Has("textDocument.publishDiagnostics.tagSupport")) {
+    diagnostic["tags"].push_back(kUnnecessaryTag);
+  }
+  std::string message = finding.message;
+  for (const Note& note : finding.notes) {
+    if (client.Has("textDocument.publishDiagnostics.relatedInformation")) {
+      diagnostic["relatedInformation"].push_back(
+          {{"location", document.ToLocation(note.span)}, {"message", note.message}});
+    } else {
+      const Position at =
+          document.analysis().document().PositionOf(note.span.begin, document.unit());
+      message += fmt::format("\nline {}: {}", at.line + 1, note.message);
+    }
+  }
+  diagnostic["message"] = std::move(message);
+  return diagnostic;
+}
+
+void ClearDiagnostics(Session& session, std::string_view uri) {
+  session.Notify("textDocument/publishDiagnostics", {{"uri", uri}, {"diagnostics", Json::array()}});
+}
+
+void Publisher::Advance(Session& session, OpenDocument& document, const Interrupt& interrupt) {
+  Analysis& analysis = document.analysis();
+  // A step that throws is not tried again before the next edit.
+  const Step step = std::exchange(next_, Step::kNone);
+  if (step == Step::kFirst) {
+    if (analysis.document().size() <= kSmallDocumentSize) analysis.Settle();
+    published_.clear();
+  } else if (!analysis.Settle(
+                 step == Step::kStructure ? Analysis::Stage::kStructure : Analysis::Stage::kShapes,
+                 interrupt)) {
+    next_ = step;
+    return;
+  }
+  Publish(session, document);
+  if (!analysis.is_settled(Analysis::Stage::kStructure)) {
+    next_ = Step::kStructure;
+  } else if (!analysis.is_settled(Analysis::Stage::kShapes)) {
+    next_ = Step::kShapes;
+  }
+}
+
+void Publisher::Publish(Session& session, OpenDocument& document) {
+  const Report report = document.analysis().Diagnose(kMaxDiagnostics);
+  Json diagnostics = Json::array();
+  if (report.omitted > 0) diagnostics.push_back(OmissionNotice(document, report.omitted));
+  for (const Finding& finding : report.findings) {
+    diagnostics.push_back(ToDiagnostic(finding, document, session.client()));
+  }
+  std::string text = Serialize(diagnostics);
+  if (text == published_) return;
+  published_ = std::move(text);
+  session.Notify("textDocument/publishDiagnostics", {{"uri", document.uri()},
+                                                     {"version", document.version()},
+                                                     {"diagnostics", std::move(diagnostics)}});
+}
+
+}  // namespace graphdef

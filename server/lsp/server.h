@@ -1,0 +1,64 @@
+// The language server without its I/O: the lifecycle, and one reply for each request.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "server/lsp/backlog.h"
+#include "server/lsp/feature.h"
+
+namespace graphdef {
+
+class Router;
+class Workspace;
+
+class Server final : public Session {
+ public:
+  // `send` takes the body of each outgoing message.
+  Server(const Backlog& backlog, std::function<void(const std::string&)> send);
+  ~Server();
+
+  void Handle(Message& message);
+  // Publishes diagnostics until all are out or the backlog has a message.
+  void CatchUp();
+  // Takes in changes to config files, which not every client reports.
+  void RefreshConfigFiles();
+
+  int exit_status() const { return shut_down_ ? 0 : 1; }
+  int64_t client_process() const { return client_process_; }  // 0 if unknown
+
+  const ClientCapabilities& client() const override { return client_; }
+  OpenDocument& DocumentAt(std::string_view uri) override;
+  std::vector<OpenDocument*> documents() override;
+  const Interrupt& interrupt() const override { return interrupt_; }
+  void Notify(std::string_view method, Json params) override;
+  void Request(std::string_view method, Json params,
+               std::function<void(const Json& result)> on_result) override;
+
+ private:
+  bool is_running() const { return workspace_ != nullptr; }
+
+  std::string Reply(const Message& request);
+  Json Answer(const Message& request);
+  Json Initialize(const Json& params);
+  void Notice(Message& notification);
+  void TakeResponse(const Message& response);
+  void PullSettings();
+
+  const Backlog& backlog_;
+  std::function<void(const std::string&)> send_;
+  ClientCapabilities client_;
+  int64_t client_process_ = 0;
+  bool shut_down_ = false;
+  // Both exist from `initialize` to `shutdown`.
+  std::unique_ptr<Router> router_;
+  std::unique_ptr<Workspace> workspace_;
+  Interrupt interrupt_;
+  int64_t last_request_id_ = 0;
+  std::map<int64_t, std::function<void(const Json&)>> awaited_;
+};
+
+}  // namespace graphdef

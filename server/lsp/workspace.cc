@@ -1,0 +1,194 @@
+#include "server/lsp/workspace.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/analysis/analysis.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+namespace {
+
+// From this many changes in one message, as after a rename, parsing afresh is the faster way.
+constexpr size_t kManyChanges = 1000;
+
+std::string TakeText(Json& holder) {
+  StringMember(holder, "text");  // throws unless there is one
+  return std::move(holder["text"].get_ref<std::string&>());
+}
+
+int64_t VersionOf(const Json& params, int64_t fallback) {
+  const Json& version = Member(params, "textDocument.version");
+  return version.is_number_integer() ? version.get<int64_t>() : fallback;
+}
+
+// Changes apply one after another. Those that go from the bottom up without touching, as editors
+// send them, can all be read against the present text.
+std::optional<std::vector<TextEdit>> AsIndependentEdits(const OpenDocument& document,
+                                                        const Json& changes) {
+  std::vector<TextEdit> edits;
+  for (const Json& change : changes) {
+    const Json& range = Member(change, "range");
+    if (range.is_null()) return std::nullopt;
+    const Span span = document.SpanOf(range);
+    if (!edits.empty() && span.end >= edits.back().span.begin) return std::nullopt;
+    edits.push_back({span, StringMember(change, "text")});
+  }
+  return edits;
+}
+
+}  // namespace
+
+Workspace::Workspace(Session& session, const Json& params, ColumnUnit unit)
+    : session_(session), unit_(unit), config_(session, params) {}
+
+void Workspace::Open(Json& params) {
+  const std::string uri = StringMember(params, "textDocument.uri");
+  RefreshConfigFiles();
+  try {
+    Configuration configuration = config_.For(uri);
+    Entry& entry = entries_[uri] = {.excluded = configuration.excluded,
+                                    .config_problems = std::move(configuration.problems)};
+    Load(entry, uri, TakeText(params["textDocument"]), std::move(configuration.options));
+    entry.document->set_version(VersionOf(params, 0));
+    ShowConfigProblems();
+  } catch (const std::exception& error) {
+    Abandon(uri, error.what());
+  }
+}
+
+void Workspace::Change(Json& params) {
+  const std::string uri = StringMember(params, "textDocument.uri");
+  const auto found = entries_.find(uri);
+  if (found == entries_.end()) return;
+  Entry& entry = found->second;
+  try {
+    const int64_t version = VersionOf(params, entry.document->version() + 1);
+    Apply(entry, params["contentChanges"]);
+    entry.document->set_version(version);
+    entry.publisher.Restart();
+  } catch (const std::exception& error) {
+    Abandon(uri, error.what());
+  }
+}
+
+void Workspace::Close(const Json& params) { Forget(StringMember(params, "textDocument.uri")); }
+
+void Workspace::LoseChanges(std::string_view body) {
+  if (body.find("textDocument/didChange") == std::string_view::npos) return;
+  for (const OpenDocument* document : documents()) {
+    const std::string uri = document->uri();
+    if (body.find(Serialize(uri)) != std::string_view::npos) Abandon(uri, "an edit was unreadable");
+  }
+}
+
+void Workspace::SetEditorSettings(const Json& section) {
+  if (config_.SetEditorSettings(section)) Reconfigure();
+}
+
+void Workspace::RefreshConfigFiles() {
+  if (config_.Refresh()) Reconfigure();
+}
+
+OpenDocument* Workspace::Find(std::string_view uri) {
+  const auto found = entries_.find(uri);
+  return found != entries_.end() ? found->second.document.get() : nullptr;
+}
+
+std::vector<OpenDocument*> Workspace::documents() {
+  std::vector<OpenDocument*> documents;
+  documents.reserve(entries_.size());
+  for (auto& [uri, entry] : entries_) documents.push_back(entry.document.get());
+  return documents;
+}
+
+void Workspace::PublishFirst() {
+  for (auto& [uri, entry] : entries_) {
+    if (!entry.excluded && entry.publisher.owes_first()) Advance(entry, {});
+  }
+}
+
+bool Workspace::PublishMore(const Interrupt& interrupt) {
+  for (auto& [uri, entry] : entries_) {
+    if (entry.excluded || entry.publisher.is_done()) continue;
+    Advance(entry, interrupt);
+    return true;
+  }
+  return false;
+}
+
+void Workspace::Load(Entry& entry, const std::string& uri, std::string text, Options options) {
+  entry.document.reset();  // first, so that two are never in memory
+  entry.document = std::make_unique<OpenDocument>(
+      uri, 0, unit_, std::make_unique<Analysis>(std::move(text), std::move(options)));
+}
+
+void Workspace::Apply(Entry& entry, Json& changes) {
+  if (!changes.is_array()) {
+    throw RpcError(ErrorCode::kInvalidParams, "`contentChanges` must be an array");
+  }
+  const std::string uri = entry.document->uri();
+  const auto replace_all = [&](std::string text) {
+    Load(entry, uri, std::move(text), entry.document->analysis().options());
+  };
+  if (changes.size() >= kManyChanges) {
+    if (auto edits = AsIndependentEdits(*entry.document, changes)) {
+      replace_all(ApplyEdits(entry.document->analysis().document().Text(), std::move(*edits)));
+      return;
+    }
+  }
+  for (Json& change : changes) {
+    if (const Json& range = Member(change, "range"); range.is_null()) {
+      replace_all(TakeText(change));
+    } else {
+      entry.document->analysis().Edit(entry.document->SpanOf(range), StringMember(change, "text"));
+    }
+  }
+}
+
+void Workspace::Forget(const std::string& uri) {
+  if (entries_.erase(uri) == 0) return;
+  ClearDiagnostics(session_, uri);
+  ShowConfigProblems();
+}
+
+// No answers are better than answers about a text that the editor does not have.
+void Workspace::Abandon(const std::string& uri, std::string_view reason) {
+  Forget(uri);
+  session_.ShowMessage(MessageType::kError,
+                       fmt::format("graphdef-ls has stopped following {}: {}. Reopen it to go on.",
+                                   Printable(uri), Printable(reason)));
+}
+
+void Workspace::Reconfigure() {
+  for (auto& [uri, entry] : entries_) {
+    Configuration configuration = config_.For(uri);
+    if (configuration.excluded && !entry.excluded) ClearDiagnostics(session_, uri);
+    entry.excluded = configuration.excluded;
+    entry.config_problems = std::move(configuration.problems);
+    entry.document->analysis().SetOptions(std::move(configuration.options));
+    entry.publisher.Restart();
+  }
+  ShowConfigProblems();
+}
+
+void Workspace::ShowConfigProblems() {
+  std::vector<ConfigProblem> problems;
+  for (const auto& [uri, entry] : entries_) {
+    problems.insert(problems.end(), entry.config_problems.begin(), entry.config_problems.end());
+  }
+  config_.ShowProblems(problems);
+}
+
+void Workspace::Advance(Entry& entry, const Interrupt& interrupt) {
+  try {
+    entry.publisher.Advance(session_, *entry.document, interrupt);
+  } catch (const std::exception& error) {
+    session_.ShowMessage(MessageType::kError,
+                         fmt::format("graphdef-ls could not check {}: {}",
+                                     Printable(entry.document->uri()), Printable(error.what())));
+  }
+}
+
+}  // namespace graphdef
