@@ -8,6 +8,8 @@ namespace graphdef {
 
 // Any string may hold the file author's bytes, except labels, `Item::note` and `link`.
 struct Card {
+  static constexpr size_t kMaxItems = 12;  // in a row
+
   struct Item {
     std::string code;
     std::string note;  // our own words, after the code
@@ -17,6 +19,9 @@ struct Card {
     std::vector<Item> items;
     bool as_list = false;  // one item a line
     size_t omitted = 0;    // further items
+
+    // Whether another item may be added. If not, it is counted as omitted.
+    bool Admit();
   };
 
   std::vector<std::string> headings;  // lines of code

@@ -1,0 +1,201 @@
+#include "core/features/name_at.h"
+
+#include "core/graph/edges.h"
+#include "core/graph/mentions.h"
+#include "core/graph/names.h"
+#include "core/graph/node_syntax.h"
+
+namespace graphdef {
+namespace {
+
+Field StringAt(const Tree& tree, Offset offset) {
+  const Field field = tree.FieldAt(offset);
+  const bool on_string = field.kind() == ValueKind::kString && field.value_span().Touches(offset);
+  return on_string ? field : Field();
+}
+
+bool Is(Field field, std::string_view message, std::string_view name) {
+  const MessageInfo* holder = field.parent().message();
+  return holder != nullptr && holder->name == message && field.name() == name;
+}
+
+NameUse UseOf(NameUse::Kind kind, Field string, std::string_view name, const Scope& scope) {
+  NameUse use{.kind = kind,
+              .name = std::string(name),
+              .span = string.value_span(),
+              .literal = string.value_span(),
+              .scope = &scope,
+              .function = scope.function};
+  if (!string.record().plain) return use;
+  const std::string_view text = string.value_text();
+  const size_t prefix =
+      text.substr(1).starts_with(kColocationPrefix) ? kColocationPrefix.size() : 0;
+  if (const size_t at = text.find(name, 1 + prefix); at != std::string_view::npos) {
+    use.span.begin += at;
+    use.span.end = use.span.begin + name.size();
+  }
+  return use;
+}
+
+NameUse FunctionUse(Field string, const Graph& graph) {
+  NameUse use = UseOf(NameUse::kFunction, string, string.String(), graph.scope);
+  use.function = graph.FindFunction(use.name);
+  return use;
+}
+
+// A use of a node or of an input argument.
+NameUse SymbolUse(Field string, std::string_view name, const Scope& scope) {
+  NameUse use = UseOf(NameUse::kNode, string, name, scope);
+  const Symbol* symbol = scope.FindSymbol(name);
+  if (symbol != nullptr && symbol->argument >= 0) {
+    use.kind = NameUse::kArgument;
+    use.index = symbol->argument;
+  } else if (symbol != nullptr) {
+    use.node = symbol->node;
+  }
+  return use;
+}
+
+int64_t PortOf(const Source& source) {
+  return source.found() && source.count == 1 ? source.first : -1;
+}
+
+NameUse TensorUse(Field string, std::string_view text, const Scope& scope) {
+  const InputSpelling spelling = ParseInput(text, scope.function != nullptr);
+  NameUse use = SymbolUse(string, spelling.name, scope);
+  if (!spelling.is_control) use.port = PortOf(Resolve(scope, spelling));
+  return use;
+}
+
+std::optional<NameUse> NameInNode(const Node& node, Offset offset) {
+  const NodeSyntax syntax(node);
+  const Field string = StringAt(syntax.tree(), offset);
+  if (!string) return std::nullopt;
+  const Scope& scope = *node.scope;
+  if (string == syntax.name()) {
+    NameUse use = UseOf(NameUse::kNode, string, node.name(), scope);
+    use.is_definition = true;
+    use.node = &node;
+    return use;
+  }
+  if (const Reference* reference = syntax.ReferenceOf(string)) {
+    NameUse use = SymbolUse(string, reference->symbol->name(), scope);
+    use.reference = reference;
+    if (reference->is_data()) use.port = PortOf(Resolve(*reference));
+    return use;
+  }
+  if ((string == syntax.op() && node.type->callee != nullptr) ||
+      Is(string, "NameAttrList", "name")) {
+    return FunctionUse(string, *scope.graph);
+  }
+  return std::nullopt;
+}
+
+// The strings that define the names of one kind, in the order of the signature's list.
+std::vector<Field> DeclaredNames(Field signature, NameUse::Kind kind) {
+  if (kind == NameUse::kFunction) return {signature.Child("name")};
+  std::vector<Field> names;
+  if (kind == NameUse::kControlOutput) {
+    for (const Field name : signature.children("control_output")) names.push_back(name);
+    return names;
+  }
+  for (const Field arg :
+       signature.children(kind == NameUse::kResult ? "output_arg" : "input_arg")) {
+    names.push_back(arg.Child("name"));
+  }
+  return names;
+}
+
+std::optional<NameUse> NameInSignature(Field signature, Field string, const Scope& scope) {
+  for (const NameUse::Kind kind :
+       {NameUse::kFunction, NameUse::kArgument, NameUse::kResult, NameUse::kControlOutput}) {
+    const std::vector<Field> names = DeclaredNames(signature, kind);
+    for (size_t index = 0; index < names.size(); ++index) {
+      if (names[index] != string) continue;
+      NameUse use = UseOf(kind, string, string.String(), scope);
+      use.is_definition = true;
+      if (kind == NameUse::kFunction) {
+        use.scope = &scope.graph->scope;
+      } else {
+        use.index = static_cast<int32_t>(index);
+      }
+      return use;
+    }
+  }
+  return std::nullopt;
+}
+
+NameUse ReturnKeyUse(Field key, bool is_control, const Scope& scope) {
+  NameUse use =
+      UseOf(is_control ? NameUse::kControlOutput : NameUse::kResult, key, key.String(), scope);
+  const OpDef& signature = scope.function->signature;
+  const size_t count = is_control ? signature.control_outputs.size() : signature.outputs.size();
+  for (size_t index = 0; index < count && use.index < 0; ++index) {
+    if (use.name ==
+        (is_control ? signature.control_outputs[index] : signature.outputs[index].name)) {
+      use.index = static_cast<int32_t>(index);
+    }
+  }
+  return use;
+}
+
+std::optional<NameUse> NameInFunction(Field field, Field string, const Scope& scope) {
+  if (field.name() == "signature") return NameInSignature(field, string, scope);
+  const bool is_control = field.name() == "control_ret";
+  if (!is_control && field.name() != "ret") return std::nullopt;
+  if (string.name() == "key") return ReturnKeyUse(string, is_control, scope);
+  if (string.name() != "value") return std::nullopt;
+  const std::string value = string.String();
+  return is_control ? SymbolUse(string, value, scope) : TensorUse(string, value, scope);
+}
+
+// Outside nodes and signatures.
+bool NamesFunction(Field string) {
+  return Is(string, "NameAttrList", "name") || Is(string, "GradientDef", "function_name") ||
+         string.name() == "gradient_func" || Is(string, "SavedFunction", "concrete_functions") ||
+         Is(string, "SavedBareConcreteFunction", "concrete_function_name") ||
+         Is(string, "CapturedTensor", "concrete_function") ||
+         Is(string, "ConcreteFunctionsEntry", "key") || Is(string, "FunctionAliasesEntry", "key");
+}
+
+}  // namespace
+
+std::optional<NameUse> NameAt(const Model& model, Offset offset) {
+  const Block& block = model.document().BlockAt(offset);
+  if (const Node* node = model.NodeOf(block)) return NameInNode(*node, offset);
+  if (block.role != BlockRole::kField || block.field() == nullptr) return std::nullopt;
+
+  const Tree tree = model.document().Parse(block);
+  const Field string = StringAt(tree, offset);
+  if (!string) return std::nullopt;
+  const Scope* scope = model.ScopeOf(block.owner());
+  const MetaGraph* meta_graph = model.MetaGraphOf(block.owner());
+  const Graph* graph = meta_graph != nullptr ? meta_graph->graph : model.main_graph();
+  if (graph == nullptr) return std::nullopt;
+
+  if (NamesFunction(string)) return FunctionUse(string, *graph);
+  if (scope != nullptr && scope->function != nullptr) {
+    return NameInFunction(tree.field(), string, *scope);
+  }
+  if (block.owner().role() != MessageRole::kMetaGraph) return std::nullopt;
+  for (const Endpoint& endpoint : EndpointsOf(model, block)) {
+    if (endpoint.span == string.value_span()) return TensorUse(string, endpoint.text, graph->scope);
+  }
+  return std::nullopt;
+}
+
+std::optional<Span> DefinitionOf(const NameUse& use) {
+  if (use.is_definition) return use.literal;
+  if (use.kind == NameUse::kNode) {
+    if (use.node == nullptr) return std::nullopt;
+    return NodeSyntax(*use.node).anchor();
+  }
+  if (use.function == nullptr || use.function->signature_block == nullptr) return std::nullopt;
+  const Tree tree = use.scope->model->document().Parse(*use.function->signature_block);
+  for (const Field name : DeclaredNames(tree.field(), use.kind)) {
+    if (name && name.String() == use.name) return name.value_span();
+  }
+  return std::nullopt;
+}
+
+}  // namespace graphdef

@@ -1,0 +1,181 @@
+#include "core/features/node_card.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/features/node_summary.h"
+#include "core/features/tensor_text.h"
+#include "core/graph/colocation.h"
+#include "core/graph/edges.h"
+#include "core/graph/node_syntax.h"
+#include "core/shapes/shape_inference.h"
+
+namespace graphdef {
+namespace {
+
+// `values[2]` for a tensor of a list, and `axis` for any other.
+std::string PortName(const Ports& ports, int64_t position) {
+  const ArgRange* arg = ports.known ? ports.ArgAt(position) : nullptr;
+  if (arg == nullptr) return "";
+  if (!arg->def->is_list()) return std::string(arg->def->name);
+  return fmt::format("{}[{}]", arg->def->name, position - arg->begin);
+}
+
+// `: float [?,3]`, or as much of it as is known.
+std::string TypeSuffix(DataType type, const Shape& shape) {
+  std::string text;
+  if (type != DataType::kUnknown) text += " " + ShortDataTypeName(type);
+  if (!shape.unknown_rank) text += " " + ToString(shape);
+  return text.empty() ? text : ":" + text;
+}
+
+const Weight* WeightNamed(const Analysis& analysis, std::string_view name) {
+  const Weights* weights = analysis.options().weights.get();
+  if (weights == nullptr) return nullptr;
+  const auto found = weights->find(name);
+  return found != weights->end() ? &found->second : nullptr;
+}
+
+std::string TypeSuffix(const Weight& weight) {
+  return TypeSuffix(weight.dtype, {.unknown_rank = !weight.is_constant, .dims = weight.dims});
+}
+
+std::string InputSuffix(const Analysis& analysis, const Reference& input, const Source& source) {
+  if (const Weight* weight = WeightNamed(analysis, input.symbol->name());
+      weight != nullptr && !input.symbol->is_defined()) {
+    return TypeSuffix(*weight);
+  }
+  if (!source.found() || source.count != 1) return "";
+  return TypeSuffix(source.TypeAt(), source.node != nullptr
+                                         ? analysis.shapes().OutputShape(*source.node, source.first)
+                                         : Shape());
+}
+
+void AddInputs(const Analysis& analysis, const NodeSyntax& syntax, Card& card) {
+  const Node& node = syntax.node();
+  Card::Row data{.label = "Inputs", .as_list = true};
+  Card::Row control{.label = "Runs after"};
+  int64_t position = 0;
+  bool position_known = true;
+  for (const Reference& input : node.inputs()) {
+    if (!(input.is_control() ? control : data).Admit()) continue;
+    if (input.is_control()) {
+      control.items.push_back({std::string(input.symbol->name())});
+      continue;
+    }
+    const Source source = Resolve(input);
+    const std::string name = position_known ? PortName(node.type->inputs, position) : "";
+    data.items.push_back({name + (name.empty() ? "" : " = ") + syntax.Of(input).String() +
+                          InputSuffix(analysis, input, source)});
+    position += source.found() ? source.count : 1;
+    // In a function body, an input without an index may stand for a list of any length.
+    position_known &= source.found() || node.scope->function == nullptr || input.index >= 0;
+  }
+  card.rows.push_back(std::move(data));
+  card.rows.push_back(std::move(control));
+}
+
+Card::Row Outputs(const Analysis& analysis, const Node& node, int64_t marked) {
+  const Ports& outputs = node.type->outputs;
+  Card::Row row{.label = "Outputs", .as_list = true};
+  const auto add = [&](int64_t port) {
+    row.items.push_back(
+        {fmt::format(":{} {}{}", port, PortName(outputs, port),
+                     TypeSuffix(outputs.TypeAt(port), analysis.shapes().OutputShape(node, port))),
+         port == marked && outputs.size() > 1 ? "(this one)" : ""});
+  };
+  const int64_t shown = std::min<int64_t>(outputs.size(), Card::kMaxItems);
+  for (int64_t port = 0; port < shown; ++port) add(port);
+  if (marked >= shown && marked < outputs.size()) add(marked);
+  row.omitted = outputs.size() - row.items.size();
+  return row;
+}
+
+Card::Row Colocated(const Analysis& analysis, const Node& node) {
+  const std::vector<const Node*> group =
+      ColocatedWith(node, analysis.options().placement, Card::kMaxItems + 2);
+  Card::Row row{.label = "Colocated with"};
+  for (const Node* member : group) {
+    if (member == &node) continue;
+    if (row.items.size() == Card::kMaxItems) {
+      row.items.push_back({.note = "and more"});
+      break;
+    }
+    row.items.push_back({std::string(member->name())});
+    if (!member->type->device.empty() && member->type->device != node.type->device) {
+      row.items.back().code += fmt::format(" on {}", member->type->device);
+    }
+  }
+  return row;
+}
+
+Card::Row Consumers(const Symbol& symbol) {
+  Card::Row row{.label = "Consumers"};
+  const Node* previous = nullptr;
+  for (const Reference* use : UsesOf(symbol)) {
+    if (use->kind == ReferenceKind::kColocation || use->user == previous) continue;
+    previous = use->user;
+    if (!row.Admit()) continue;
+    row.items.push_back({std::string(use->user->name()), use->is_control() ? "(control)" : ""});
+  }
+  if (row.items.empty()) row.items.push_back({.note = "none"});
+  return row;
+}
+
+Card::Row OriginalNames(const NodeSyntax& syntax) {
+  const Field debug_info = syntax.field().Child("experimental_debug_info");
+  Card::Row row{.label = "Originally"};
+  for (const Field name : debug_info.children("original_node_names")) {
+    if (row.Admit()) row.items.push_back({name.String()});
+  }
+  size_t index = 0;
+  for (const Field function : debug_info.children("original_func_names")) {
+    if (index == row.items.size()) break;
+    if (const std::string name = function.String(); !name.empty()) {
+      row.items[index].code += " in " + name;
+    }
+    ++index;
+  }
+  return row;
+}
+
+}  // namespace
+
+Card DescribeNode(const Analysis& analysis, const Node& node, int64_t port) {
+  const NodeSyntax syntax(node);
+  const NodeType& type = *node.type;
+  Card card{.headings = {SummarizeNode(node)}};
+  if (type.op != nullptr) card.headings.push_back(ToString(*type.op));
+  if (const Field tensor = syntax.attr("value").Child("value").Child("tensor")) {
+    if (std::string value = TensorValueText(tensor); !value.empty()) {
+      card.Add("Value", std::move(value));
+    }
+  }
+  AddInputs(analysis, syntax, card);
+  card.rows.push_back(Outputs(analysis, node, port));
+  if (!type.device.empty()) card.Add("Device", std::string(type.device));
+  card.rows.push_back(Colocated(analysis, node));
+  if (node.symbol->node == &node) card.rows.push_back(Consumers(*node.symbol));
+  card.rows.push_back(OriginalNames(syntax));
+  return card;
+}
+
+Card DescribeArgument(const Function& function, const ArgDef& argument) {
+  Card card{.headings = {ToString(argument)}};
+  card.Add("Input of", std::string(function.name()));
+  if (const Symbol* symbol = function.scope.FindSymbol(argument.name)) {
+    card.rows.push_back(Consumers(*symbol));
+  }
+  return card;
+}
+
+std::optional<Card> DescribeWeight(const Analysis& analysis, std::string_view name) {
+  const Weight* weight = WeightNamed(analysis, name);
+  if (weight == nullptr) return std::nullopt;
+  Card card{.headings = {fmt::format("{} = {}{}", name, weight->op, TypeSuffix(*weight))}};
+  card.Add("", "", "Defined in the weights file.");
+  return card;
+}
+
+}  // namespace graphdef
