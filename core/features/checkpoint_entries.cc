@@ -1,0 +1,191 @@
+#include "core/features/checkpoint_entries.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+#include "core/graph/calls.h"
+#include "core/graph/edges.h"
+#include "core/graph/fetches.h"
+#include "core/graph/node_syntax.h"
+#include "core/shapes/shape_inference.h"
+
+namespace graphdef {
+namespace {
+
+// The inputs of both ops start with the prefix, the keys and the slices.
+constexpr size_t kKeysInput = 1;
+constexpr size_t kSlicesInput = 2;
+constexpr size_t kFirstSavedInput = 3;
+constexpr int kMaxHops = 32;  // the way to a variable may be a cycle
+
+bool PassesValueOn(const Node& node) {
+  return node.op() == "Identity" || node.op() == "ReadVariableOp";
+}
+
+std::vector<std::string> StringsOf(const Node* constant) {
+  if (constant == nullptr || constant->op() != "Const") return {};
+  const NodeSyntax syntax(*constant);
+  const Field tensor = syntax.attr("value").Child("value").Child("tensor");
+  std::vector<std::string> strings;
+  for (const Field value : tensor.children("string_val")) strings.push_back(value.String());
+  return strings;
+}
+
+class EntryCollector {
+ public:
+  EntryCollector(const Analysis& analysis, const Graph& graph) : analysis_(analysis) {
+    for (const Call& call : CallsIn(graph)) {
+      if (call.by_op_name() || IsPartitionedCall(call.node->op())) {
+        callers_.emplace(call.callee, call.node);
+      }
+    }
+  }
+
+  void AddSaver(const Node& saver) {
+    const std::vector<DataInput>& inputs = InputsOf(saver);
+    const std::vector<CheckpointEntry*> entries = EntriesOf(saver);
+    for (size_t i = 0; i < entries.size() && kFirstSavedInput + i < inputs.size(); ++i) {
+      Trace(inputs[kFirstSavedInput + i], *entries[i]);
+    }
+  }
+
+  void AddRestorer(const Node& restorer) {
+    const std::vector<CheckpointEntry*> entries = EntriesOf(restorer);
+    for (const Reference* use : UsesOf(*restorer.symbol)) {
+      if (!use->is_data()) continue;
+      const Source source = Resolve(*use);
+      if (!source.found() || std::cmp_greater_equal(source.first, entries.size())) continue;
+      CheckpointEntry& entry = *entries[source.first];
+      const Node* assign = entry.variable == nullptr ? AssignmentAfter(use->user) : nullptr;
+      if (assign != nullptr) Trace(InputsOf(*assign).front(), entry);
+    }
+  }
+
+  std::vector<CheckpointEntry> Take() {
+    std::vector<CheckpointEntry> entries;
+    entries.reserve(order_.size());
+    for (CheckpointEntry* entry : order_) entries.push_back(std::move(*entry));
+    return entries;
+  }
+
+ private:
+  const std::vector<DataInput>& InputsOf(const Node& node) {
+    const auto [found, is_new] = inputs_.try_emplace(&node);
+    if (is_new) ExpandDataInputs(node, found->second);
+    return found->second;
+  }
+
+  // One for each of the node's keys.
+  std::vector<CheckpointEntry*> EntriesOf(const Node& node) {
+    const std::vector<DataInput>& inputs = InputsOf(node);
+    if (inputs.size() <= kSlicesInput) return {};
+    const std::vector<std::string> keys = StringsOf(inputs[kKeysInput].node);
+    const std::vector<std::string> slices = StringsOf(inputs[kSlicesInput].node);
+    const AttrValue* dtypes = node.type->Find("dtypes");
+    std::vector<CheckpointEntry*> entries;
+    for (size_t i = 0; i < keys.size(); ++i) {
+      // A tensor's last value repeats.
+      const std::string slice = slices.empty() ? "" : slices[std::min(i, slices.size() - 1)];
+      const auto [found, is_new] = entries_.try_emplace({keys[i], slice});
+      CheckpointEntry& entry = found->second;
+      if (is_new) {
+        entry = {.key = keys[i], .slice = slice};
+        if (dtypes != nullptr && i < dtypes->types().size()) entry.dtype = dtypes->types()[i];
+        order_.push_back(&entry);
+      }
+      entries.push_back(&entry);
+    }
+    return entries;
+  }
+
+  const Node* AssignmentAfter(const Node* node) {
+    for (int hops = 0; hops < kMaxHops && node->op() == "Identity"; ++hops) {
+      const std::vector<const Reference*> uses = UsesOf(*node->symbol);
+      const auto use = std::ranges::find_if(uses, &Reference::is_data);
+      if (use == uses.end()) return nullptr;
+      node = (*use)->user;
+    }
+    return IsAssignOp(node->op()) && !InputsOf(*node).empty() ? node : nullptr;
+  }
+
+  // The input that `input` is a copy of, in this function or in its caller; null if there is none.
+  const DataInput* StepBack(const DataInput& input) {
+    const Node* consumer = input.node;
+    int64_t position = 0;
+    if (input.node == nullptr) {
+      const auto caller = callers_.find(input.reference->user->scope->function);
+      if (input.port < 0 || caller == callers_.end()) return nullptr;
+      consumer = caller->second;
+      position = input.port;
+    } else if (!PassesValueOn(*input.node)) {
+      return nullptr;
+    }
+    const std::vector<DataInput>& inputs = InputsOf(*consumer);
+    return std::cmp_less(position, inputs.size()) ? &inputs[position] : nullptr;
+  }
+
+  void Trace(const DataInput& value, CheckpointEntry& entry) {
+    if (entry.variable != nullptr) return;
+    const DataInput* origin = &value;
+    for (int hops = 0; hops < kMaxHops; ++hops) {
+      const DataInput* earlier = StepBack(*origin);
+      if (earlier == nullptr) break;
+      origin = earlier;
+    }
+    if (origin->node != nullptr && IsVariableOp(origin->node->op())) {
+      entry.variable = origin->node;
+      if (const Shape* shape = origin->node->type->ShapeAttr("shape")) entry.shape = *shape;
+      return;
+    }
+    for (const DataInput* input : {origin, &value}) {
+      if (!entry.shape.unknown_rank || input->node == nullptr) continue;
+      if (input->type == DataType::kResource) continue;  // a handle is a scalar, whatever it holds
+      const Tensor* constant =
+          input->node->op() == "Const" ? input->node->type->TensorAttr("value") : nullptr;
+      entry.shape = constant != nullptr ? constant->shape
+                                        : analysis_.shapes().OutputShape(*input->node, input->port);
+    }
+  }
+
+  const Analysis& analysis_;
+  std::unordered_map<const Function*, const Node*> callers_;  // the first of each
+  std::unordered_map<const Node*, std::vector<DataInput>> inputs_;
+  std::map<std::pair<std::string, std::string>, CheckpointEntry> entries_;
+  std::vector<CheckpointEntry*> order_;
+};
+
+std::vector<const Node*> NodesOfOp(const Graph& graph, std::string_view op) {
+  std::vector<const Node*> nodes;
+  const auto add = [&](const Scope& scope) {
+    for (const Node* node : scope.nodes) {
+      if (node->op() == op) nodes.push_back(node);
+    }
+  };
+  add(graph.scope);
+  for (const Function* function : graph.functions) add(function->scope);
+  return nodes;
+}
+
+}  // namespace
+
+std::vector<CheckpointEntry> CheckpointEntries(const Analysis& analysis, const Graph& graph) {
+  EntryCollector collector(analysis, graph);
+  for (const Node* saver : NodesOfOp(graph, "SaveV2")) collector.AddSaver(*saver);
+  for (const Node* restorer : NodesOfOp(graph, "RestoreV2")) collector.AddRestorer(*restorer);
+  return collector.Take();
+}
+
+bool HoldsCheckpointKeys(const Node& node) {
+  for (const Reference* use = node.symbol->first_use; use != nullptr; use = use->next_use) {
+    const Node& user = *use->user;
+    if ((user.op() == "SaveV2" || user.op() == "RestoreV2") && use->is_data() &&
+        use == user.references + kKeysInput) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace graphdef

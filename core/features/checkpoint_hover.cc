@@ -1,0 +1,226 @@
+#include "core/features/checkpoint_hover.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/features/checkpoint_entries.h"
+#include "core/features/checkpoint_key.h"
+#include "core/graph/object_graph.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+namespace {
+
+constexpr size_t kMaxListed = 12;
+
+using Objects = std::vector<SavedObject>;
+
+bool IsIn(const Objects& objects, int64_t id) {
+  return id >= 0 && std::cmp_less(id, objects.size());
+}
+
+bool InObjectGraph(const Block& block) {
+  return block.role == BlockRole::kField && block.owner().role() == MessageRole::kObjectGraph;
+}
+
+// The field whose value, not whose name, is under the cursor.
+Field ValueAt(const Tree& tree, Offset offset, ValueKind kind) {
+  const Field field = tree.FieldAt(offset);
+  return field.kind() == kind && field.value_span().Touches(offset) ? field : Field();
+}
+
+Field ObjectIdAt(const Tree& tree, Offset offset) {
+  static constexpr auto kIdFields = std::to_array<std::string_view>(
+      {"node_id", "original_variable_node_id", "slot_variable_node_id", "bound_inputs",
+       "save_function", "restore_function"});
+  const Field field = ValueAt(tree, offset, ValueKind::kScalar);
+  return field && std::ranges::count(kIdFields, field.name()) > 0 ? field : Field();
+}
+
+int64_t FollowPath(const Objects& objects, const std::vector<std::string>& path) {
+  int64_t id = 0;
+  for (const std::string& name : path) {
+    if (!IsIn(objects, id)) return -1;
+    const auto child = std::ranges::find(objects[id].children, name, &ObjectEdge::label);
+    id = child != objects[id].children.end() ? child->target : -1;
+  }
+  return id;
+}
+
+// Keys are followed down, not derived from paths: a checkpoint may reach an object another way.
+bool KeyNames(const Document& document, const Objects& objects, const CheckpointKey& key,
+              int64_t id) {
+  const int64_t object = FollowPath(objects, key.object);
+  if (!key.slot) return object == id;
+  const int64_t optimizer = FollowPath(objects, key.slot->optimizer);
+  // Only a slot variable depends on its original, which spares most keys the parse.
+  if (!IsIn(objects, optimizer) ||
+      std::ranges::count(objects[id].dependencies, object, &ObjectEdge::target) == 0) {
+    return false;
+  }
+  const Tree tree = document.Parse(*objects[optimizer].block);
+  for (const Field slot : tree.field().children("slot_variables")) {
+    if (slot.Child("slot_variable_node_id").Int() != id) continue;
+    return slot.Child("original_variable_node_id").Int() == object &&
+           slot.Child("slot_name").String() == key.slot->name;
+  }
+  return false;
+}
+
+void AddItem(Card::Row& row, std::string code, std::string note = "") {
+  if (row.items.size() < kMaxListed) {
+    row.items.push_back({std::move(code), std::move(note)});
+  } else {
+    ++row.omitted;
+  }
+}
+
+void AddIfAny(Card& card, Card::Row row) {
+  if (!row.items.empty()) card.rows.push_back(std::move(row));
+}
+
+std::string TypeText(DataType dtype, const Shape& shape) {
+  return fmt::format("{} {}", DataTypeName(dtype), ToString(shape));
+}
+
+void DescribeKind(Field kind, Card& card) {
+  card.Add("Kind", std::string(kind.name()));
+  if (kind.name() == "variable") {
+    Arena arena;
+    card.Add("Variable", kind.Child("name").String(),
+             kind.Child("trainable").Int() != 0 ? "trainable" : "not trainable");
+    card.Add("Type", TypeText(static_cast<DataType>(kind.Child("dtype").Int()),
+                              DecodeShape(kind.Child("shape"), arena)));
+  }
+  if (const Field name = kind.Child("identifier")) card.Add("Identifier", name.String());
+  if (const Field name = kind.Child("operation")) card.Add("Node", name.String());
+  Card::Row functions{.label = "Functions"};
+  for (const std::string_view field : {"concrete_functions", "concrete_function_name"}) {
+    for (const Field name : kind.children(field)) AddItem(functions, name.String());
+  }
+  AddIfAny(card, std::move(functions));
+}
+
+Card DescribeObject(const Analysis& analysis, const Container& object_graph, const Objects& objects,
+                    int64_t id) {
+  Card card{.headings = {ObjectPath(objects, id)}};
+  const Tree tree = analysis.document().Parse(*objects[id].block);
+  for (const Field field : tree.field().children()) {
+    if (field.info() != nullptr && field.info()->oneof >= 0) DescribeKind(field, card);
+  }
+  Card::Row children{.label = "Children"};
+  for (const ObjectEdge& child : objects[id].children) AddItem(children, child.label);
+  AddIfAny(card, std::move(children));
+
+  const MetaGraph* meta_graph = analysis.model().MetaGraphOf(object_graph);
+  if (meta_graph == nullptr || meta_graph->graph == nullptr) return card;
+  Card::Row keys{.label = "Checkpoint key"};
+  for (const CheckpointEntry& entry : CheckpointEntries(analysis, *meta_graph->graph)) {
+    const std::optional<CheckpointKey> key = DecodeCheckpointKey(entry.key);
+    if (key && KeyNames(analysis.document(), objects, *key, id)) AddItem(keys, entry.key);
+  }
+  AddIfAny(card, std::move(keys));
+  return card;
+}
+
+std::optional<Hover> ObjectHover(const Analysis& analysis, const Block& block, Offset offset) {
+  const Tree tree = analysis.document().Parse(block);
+  const Field id = ObjectIdAt(tree, offset);
+  if (!id) return std::nullopt;
+  const Objects objects = ReadObjectGraph(analysis.model(), block.owner());
+  if (!IsIn(objects, id.Int())) return std::nullopt;
+  return Hover{id.value_span(), DescribeObject(analysis, block.owner(), objects, id.Int())};
+}
+
+Card DescribeKey(const std::string& text, const std::vector<CheckpointEntry>& entries) {
+  Card card{.headings = {"checkpoint key " + text}};
+  if (const std::optional<CheckpointKey> key = DecodeCheckpointKey(text)) {
+    card.Add("Object", PythonPath(key->object));
+    if (key->slot) {
+      card.Add("Optimizer", PythonPath(key->slot->optimizer));
+      card.Add("Slot", key->slot->name);
+    }
+    if (!key->attribute.empty()) card.Add("Attribute", key->attribute);
+  }
+  Card::Row variables{.label = "Variable"};
+  Card::Row types{.label = "Type"};
+  for (const CheckpointEntry& entry : entries) {
+    if (entry.key != text) continue;
+    if (entry.variable != nullptr) AddItem(variables, std::string(entry.variable->name()));
+    AddItem(types, TypeText(entry.dtype, entry.shape), entry.slice.empty() ? "" : "a slice");
+  }
+  AddIfAny(card, std::move(variables));
+  AddIfAny(card, std::move(types));
+  return card;
+}
+
+// The saver also stores the object graph, serialized in one string that holds every key.
+std::optional<Hover> EmbeddedKeyHover(Field string, Offset offset,
+                                      const std::vector<CheckpointEntry>& entries) {
+  const std::string_view source = string.value_text();
+  const size_t cursor = offset - string.value_span().begin;
+  const CheckpointEntry* best = nullptr;
+  Span span;
+  for (const CheckpointEntry& entry : entries) {
+    const std::string literal = StringLiteral(entry.key);
+    const std::string_view spelling = std::string_view(literal).substr(1, literal.size() - 2);
+    const size_t from = cursor - std::min(cursor, spelling.size());
+    const size_t found = source.substr(from, cursor - from + spelling.size()).find(spelling);
+    if (found == std::string_view::npos || spelling.size() <= span.size()) continue;
+    best = &entry;
+    span.begin = string.value_span().begin + static_cast<Offset>(from + found);
+    span.end = span.begin + static_cast<Offset>(spelling.size());
+  }
+  if (best == nullptr) return std::nullopt;
+  return Hover{span, DescribeKey(best->key, entries)};
+}
+
+std::optional<Hover> ConstantHover(const Analysis& analysis, const Node& node, Offset offset) {
+  if (node.op() != "Const" || node.type->Type("dtype") != DataType::kString) return std::nullopt;
+  const Tree tree = analysis.document().Parse(*node.block);
+  const Field string = ValueAt(tree, offset, ValueKind::kString);
+  if (string.name() != "string_val") return std::nullopt;
+  const bool is_listed = HoldsCheckpointKeys(node);
+  const std::string text = string.String();
+  if (!is_listed && !DecodeCheckpointKey(text)) return std::nullopt;
+
+  const std::vector<CheckpointEntry> entries = CheckpointEntries(analysis, *node.scope->graph);
+  // A serialized object graph starts with the tag of its `nodes`, which is a line feed.
+  if (!is_listed && text.starts_with('\n')) return EmbeddedKeyHover(string, offset, entries);
+  return Hover{string.value_span(), DescribeKey(text, entries)};
+}
+
+// A checkpoint's own object graph, a TrackableObjectGraph, is none of the kinds that we check.
+std::optional<Hover> TrackableHover(const Document& document, const Block& block, Offset offset) {
+  const Tree tree = document.Parse(block);
+  const Field string = ValueAt(tree, offset, ValueKind::kString);
+  if (string.name() != "checkpoint_key") return std::nullopt;
+  return Hover{string.value_span(), DescribeKey(string.String(), {})};
+}
+
+}  // namespace
+
+std::optional<Hover> CheckpointHoverAt(const Analysis& analysis, Offset offset) {
+  const Document& document = analysis.document();
+  const Block& block = document.BlockAt(offset);
+  if (document.kind() == FileKind::kForeign) return TrackableHover(document, block, offset);
+  if (InObjectGraph(block)) return ObjectHover(analysis, block, offset);
+  const Node* node = analysis.model().NodeOf(block);
+  return node != nullptr ? ConstantHover(analysis, *node, offset) : std::nullopt;
+}
+
+std::optional<ObjectLink> ObjectDefinitionAt(const Analysis& analysis, Offset offset) {
+  const Block& block = analysis.document().BlockAt(offset);
+  if (!InObjectGraph(block)) return std::nullopt;
+  const Tree tree = analysis.document().Parse(block);
+  const Field id = ObjectIdAt(tree, offset);
+  if (!id) return std::nullopt;
+  const Objects objects = ReadObjectGraph(analysis.model(), block.owner());
+  if (!IsIn(objects, id.Int())) return std::nullopt;
+  return ObjectLink{id.value_span(), objects[id.Int()].anchor};
+}
+
+}  // namespace graphdef
