@@ -1,0 +1,188 @@
+#include "core/features/graph_summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "core/graph/device.h"
+#include "core/graph/edges.h"
+#include "core/graph/fetches.h"
+#include "core/shapes/shape_inference.h"
+
+namespace graphdef {
+namespace {
+
+// A node can claim billions of outputs.
+constexpr int64_t kMaxOutputsOfNode = 100;
+
+bool IsInputOp(std::string_view op) {
+  return op == "Placeholder" || op == "PlaceholderV2" || op == "PlaceholderWithDefault" ||
+         op == "_Arg";
+}
+
+bool HasConsumers(const Node& node) {
+  for (const Reference* use = node.symbol->first_use; use != nullptr; use = use->next_use) {
+    if (use->kind != ReferenceKind::kColocation) return true;
+  }
+  return false;
+}
+
+// TensorFlow adds a read to every variable, whether anything uses it or not.
+bool IsVariableSnapshot(const Node& node) {
+  if (node.op() == "ReadVariableOp") return node.name().ends_with("/Read/ReadVariableOp");
+  const Node* source = node.input_count > 0 ? node.inputs()[0].target() : nullptr;
+  return source != nullptr && IsVariableOp(source->op()) && node.name().ends_with("/read");
+}
+
+bool IsLikelyOutput(const Node& sink) {
+  return !IsInputOp(sink.op()) && !IsVariableOp(sink.op()) && sink.op() != "Const" &&
+         !IsVariableSnapshot(sink);
+}
+
+GraphSummary::Tensor TensorOf(const Analysis& analysis, const Node& node, int64_t port) {
+  return {.name = fmt::format("{}:{}", node.name(), port),
+          .label = std::string(node.op()),
+          .dtype = node.type->outputs.TypeAt(port),
+          .shape = analysis.shapes().OutputShape(node, port)};
+}
+
+void AddOutputs(const Analysis& analysis, const Node& sink, GraphSummary& summary) {
+  if (sink.op() == "_Retval" && sink.input_count > 0 && sink.inputs()[0].is_data()) {
+    const Source source = Resolve(sink.inputs()[0]);
+    if (source.found()) summary.outputs.push_back(TensorOf(analysis, *source.node, source.first));
+    return;
+  }
+  const Ports& ports = sink.type->outputs;
+  const int64_t count = ports.known ? std::min(ports.size(), kMaxOutputsOfNode) : 1;
+  for (int64_t port = 0; port < count; ++port) {
+    summary.outputs.push_back(TensorOf(analysis, sink, port));
+  }
+}
+
+void GuessInputsAndOutputs(const Analysis& analysis, const Graph& graph, GraphSummary& summary) {
+  const Scope& scope = graph.scope;
+  const NodeSet upkeep = UpkeepNodes(scope, EndpointsAround(graph));
+  std::vector<const Node*> sinks;
+  for (const Node* node : scope.nodes) {
+    if (upkeep[node->position] || HasConsumers(*node)) continue;
+    sinks.push_back(node);
+    if (IsLikelyOutput(*node)) AddOutputs(analysis, *node, summary);
+  }
+  // This leaves out the saver's file name.
+  const NodeSet used = AncestryOf(scope, sinks).nodes;
+  for (const Node* node : scope.nodes) {
+    if (used[node->position] && IsInputOp(node->op())) {
+      summary.inputs.push_back(TensorOf(analysis, *node, 0));
+    }
+  }
+}
+
+// `total + count * each`, or the largest int64.
+int64_t AddProduct(int64_t total, int64_t count, int64_t each) {
+  return each > 0 && count > (INT64_MAX - total) / each ? INT64_MAX : total + count * each;
+}
+
+void AddStorage(GraphSummary::Storage& storage, int64_t nodes, DataType dtype, const Shape* shape) {
+  const int64_t elements = shape != nullptr ? shape->element_count().value_or(0) : 0;
+  storage.nodes += nodes;
+  storage.elements = AddProduct(storage.elements, nodes, elements);
+  storage.bytes = AddProduct(storage.bytes, nodes, AddProduct(0, elements, ElementSize(dtype)));
+}
+
+GraphSummary::Counts ByFrequency(const std::map<std::string, int64_t>& counts) {
+  GraphSummary::Counts sorted(counts.begin(), counts.end());
+  std::ranges::stable_sort(sorted, std::greater(), &GraphSummary::Counts::value_type::second);
+  return sorted;
+}
+
+void CountNodes(const Graph& graph, GraphSummary& summary) {
+  std::unordered_map<const NodeType*, int64_t> uses;
+  for (const Node* node : graph.scope.nodes) ++uses[node->type];
+  for (const Function* function : graph.functions) {
+    for (const Node* node : function->scope.nodes) ++uses[node->type];
+  }
+  std::map<std::string, int64_t> ops;
+  std::map<std::string, int64_t> devices;
+  for (const auto& [type, nodes] : uses) {
+    ops[std::string(type->op_name)] += nodes;
+    if (const std::optional<Device> device = ParseDevice(type->device); !device) {
+      devices[std::string(type->device)] += nodes;
+    } else if (!device->empty()) {
+      devices[ToString(*device)] += nodes;
+    }
+    if (IsVariableOp(type->op_name)) {
+      AddStorage(summary.variables, nodes, type->Type("dtype"), type->ShapeAttr("shape"));
+    } else if (const Tensor* value = type->TensorAttr("value"); value && type->op_name == "Const") {
+      AddStorage(summary.constants, nodes, value->dtype, &value->shape);
+    }
+  }
+  summary.ops = ByFrequency(ops);
+  summary.devices = ByFrequency(devices);
+}
+
+// A sparse or composite tensor has no `name`, and is listed by its parts.
+std::string NameOfTensor(Field info) {
+  if (const Field sparse = info.Child("coo_sparse")) {
+    return sparse.Child("values_tensor_name").String();
+  }
+  std::string name = info.Child("name").String();
+  for (const Field component : info.Child("composite_tensor").children("components")) {
+    name += (name.empty() ? "" : ",") + NameOfTensor(component);
+  }
+  return name;
+}
+
+std::vector<GraphSummary::Tensor> ReadTensors(Field signature, std::string_view side,
+                                              Arena& arena) {
+  std::vector<GraphSummary::Tensor> tensors;
+  for (const Field entry : signature.children(side)) {
+    const Field info = entry.Child("value");
+    const Field shape = info.Child("tensor_shape");
+    tensors.push_back({.name = NameOfTensor(info),
+                       .label = entry.Child("key").String(),
+                       .dtype = static_cast<DataType>(info.Child("dtype").Int()),
+                       .shape = shape ? DecodeShape(shape, arena) : Shape()});
+  }
+  return tensors;
+}
+
+void ReadMetaGraph(const Model& model, const MetaGraph& meta_graph, GraphSummary& summary) {
+  for (const Block* block : model.FieldsOf(*meta_graph.container, "signature_def")) {
+    const Tree tree = model.document().Parse(*block);
+    if (block->role != BlockRole::kField) continue;
+    const Field signature = tree.field().Child("value");
+    summary.signatures.push_back({.name = tree.field().Child("key").String(),
+                                  .method = signature.Child("method_name").String(),
+                                  .inputs = ReadTensors(signature, "inputs", *summary.arena),
+                                  .outputs = ReadTensors(signature, "outputs", *summary.arena)});
+  }
+  for (const Block* block : model.FieldsOf(*meta_graph.container, "meta_info_def")) {
+    const Tree tree = model.document().Parse(*block);
+    summary.tensorflow_version = tree.field().Child("tensorflow_version").String();
+    for (const Field tag : tree.field().children("tags")) summary.tags.push_back(tag.String());
+  }
+}
+
+void ReadVersions(const Tree& tree, GraphSummary& summary) {
+  summary.min_consumer = tree.field().Child("min_consumer").Int();
+  for (const Field consumer : tree.field().children("bad_consumers")) {
+    summary.bad_consumers.push_back(consumer.Int());
+  }
+}
+
+}  // namespace
+
+GraphSummary SummarizeGraph(const Analysis& analysis, const Graph& graph) {
+  GraphSummary summary;
+  GuessInputsAndOutputs(analysis, graph, summary);
+  CountNodes(graph, summary);
+  if (graph.meta_graph != nullptr) ReadMetaGraph(analysis.model(), *graph.meta_graph, summary);
+  if (graph.versions_block != nullptr) {
+    ReadVersions(analysis.document().Parse(*graph.versions_block), summary);
+  }
+  return summary;
+}
+
+}  // namespace graphdef

@@ -1,0 +1,150 @@
+// `inspect important-ops`, `inspect colocation` and `inspect node`.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/features/grappler_item.h"
+#include "core/features/hover.h"
+#include "core/graph/colocation.h"
+#include "core/graph/names.h"
+#include "core/graph/node_syntax.h"
+#include "core/text/quote.h"
+#include "server/cli/output.h"
+#include "server/cli/question.h"
+
+namespace graphdef::commands {
+namespace {
+
+void PrintNames(const std::vector<const Node*>& nodes, std::string_view indent = "") {
+  for (const Node* node : nodes) Print(fmt::format("{}{}\n", indent, Shown(node->name())));
+}
+
+int PrintImportantOps(const Arguments& arguments) {
+  const Input input = OpenQuestioned(arguments);
+  const Graph& graph = MainGraph(input);
+  std::vector<std::string> fetches = arguments.Values("--fetch");
+  if (fetches.empty()) {
+    fetches = DeclaredFetches(graph);
+    const std::vector<std::string>& configured = input.analysis.options().fetches;
+    fetches.insert(fetches.end(), configured.begin(), configured.end());
+  }
+  const ImportantOps ops = FindImportantOps(graph, fetches);
+  if (WantsJson(arguments)) {
+    PrintJson(NamesToJson(ops.sorted));
+  } else {
+    PrintNames(ops.sorted);
+  }
+  if (ops.broken_input != nullptr) {
+    PrintError(fmt::format("the list is incomplete: {} has an input {} that leads to no node",
+                           Quoted(ops.broken_input->user->name()),
+                           Quoted(ops.broken_input->symbol->name())));
+  }
+  if (!ops.unsorted.empty()) {
+    PrintError(fmt::format("the list lacks {} on or behind a cycle, such as {}",
+                           Counted(std::ssize(ops.unsorted), "node"),
+                           Quoted(ops.unsorted.front()->name())));
+  }
+  return ops.broken_input == nullptr && ops.unsorted.empty() ? kExitClean : kExitFindings;
+}
+
+int PrintHardColocation(const Arguments& arguments, const Scope& scope) {
+  OrderedJson json = OrderedJson::array();
+  for (const std::vector<const Node*>& group : HardColocationGroups(scope)) {
+    if (WantsJson(arguments)) {
+      json.push_back(NamesToJson(group));
+      continue;
+    }
+    Print(Counted(std::ssize(group), "node") + "\n");
+    PrintNames(group, "  ");
+  }
+  if (WantsJson(arguments)) PrintJson(json);
+  return kExitClean;
+}
+
+// A merged device means little for a group that the placer refuses.
+int ReportConflict(const Scope& scope, const PlacementOptions& options) {
+  for (const ColocationConflict& conflict : ColocationConflicts(scope, options)) {
+    if (conflict.overridden) continue;
+    PrintError(fmt::format("{} and {} must share a device, but ask for {} and {}",
+                           Quoted(conflict.first->name()), Quoted(conflict.second->name()),
+                           Quoted(conflict.first->type->device),
+                           Quoted(conflict.second->type->device)));
+    return kExitFindings;
+  }
+  return kExitClean;
+}
+
+int PrintColocation(const Arguments& arguments) {
+  const Input input = OpenQuestioned(arguments);
+  const Scope& scope = ChosenScope(arguments, input);
+  if (arguments.Has("--hard")) return PrintHardColocation(arguments, scope);
+  const PlacementOptions& options = input.analysis.options().placement;
+  OrderedJson json = OrderedJson::array();
+  for (const ColocationGroup& group : ColocationGroups(scope, options)) {
+    const std::string device = ToString(group.device);
+    if (WantsJson(arguments)) {
+      json.push_back({{"device", device}, {"nodes", NamesToJson(group.nodes)}});
+      continue;
+    }
+    Print(fmt::format("{} on {}\n", Counted(std::ssize(group.nodes), "node"),
+                      group.device.empty() ? "any device" : device));
+    PrintNames(group.nodes, "  ");
+  }
+  if (WantsJson(arguments)) PrintJson(json);
+  return ReportConflict(scope, options);
+}
+
+OrderedJson NodeToJson(const Input& input, const Node& node, const std::string& description) {
+  const NodeSyntax syntax(node);
+  const Position position =
+      input.analysis.document().PositionOf(syntax.anchor().begin, ColumnUnit::kCharacter);
+  OrderedJson inputs = OrderedJson::array();
+  for (const Reference& reference : node.inputs()) inputs.push_back(syntax.Of(reference).String());
+  const Function* function = node.scope->function;
+  return {{"node", node.name()},
+          {"function", function != nullptr ? OrderedJson(function->name()) : OrderedJson()},
+          {"line", input.origin.binary ? OrderedJson() : OrderedJson(position.line + 1)},
+          {"op", node.op()},
+          {"device", node.type->device},
+          {"inputs", inputs},
+          {"description", description}};
+}
+
+int PrintNode(const Arguments& arguments) {
+  const Input input = OpenQuestioned(arguments);
+  const std::string name = arguments.Value("NAME");
+  const Node& node = RequireNode(ChosenScope(arguments, input), name);
+  const int64_t port = name == node.name() ? -1 : ParseInput(name, /*in_function=*/false).index;
+  const std::string description = ToPlainText(DescribeNode(input.analysis, node, port));
+  if (WantsJson(arguments)) {
+    PrintJson(NodeToJson(input, node, description));
+  } else {
+    Print(description.ends_with('\n') ? description : description + "\n");
+  }
+  return kExitClean;
+}
+
+void Declare(Verbs& verbs) {
+  AsksAboutGraph(
+      verbs.Add("inspect important-ops", "List the nodes that the fetches need", PrintImportantOps))
+      .ListOption("--fetch", "NODE", "Compute this, in place of the file's own fetches")
+      .Details(
+          "The fetches are the train_op collection, the outputs of the signatures and the `fetch` "
+          "setting. Each node is listed after its inputs.")
+      .Example("inspect important-ops --fetch logits graph.pbtxt");
+  AsksAboutGraph(verbs.Add("inspect colocation", "List the groups of nodes that share a device",
+                           PrintColocation))
+      .Flag("--hard", "Give Grappler's groups, which only ref inputs join")
+      .Option("--function", "NAME", "Look in this function's body")
+      .Example("inspect colocation --ignore-user-placement graph.pbtxt");
+  AsksAboutGraph(verbs.Add("inspect node", "Describe a node, as the editor's hover does", PrintNode)
+                     .Positional("NAME", "The node, or one of its outputs as NAME:1"))
+      .Option("--function", "NAME", "Look in this function's body")
+      .Example("inspect node dense/MatMul graph.pbtxt");
+}
+
+}  // namespace
+
+extern const Command kInspectItem{Declare};
+
+}  // namespace graphdef::commands

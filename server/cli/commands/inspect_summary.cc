@@ -1,0 +1,223 @@
+// `inspect summary` and `inspect checkpoint`.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/features/checkpoint_entries.h"
+#include "core/features/checkpoint_key.h"
+#include "core/features/graph_summary.h"
+#include "core/text/quote.h"
+#include "server/cli/output.h"
+#include "server/cli/question.h"
+
+namespace graphdef::commands {
+namespace {
+
+constexpr size_t kMaxRows = 40;  // of each part of a summary in text
+
+using Table = std::vector<std::vector<std::string>>;
+using Tensors = std::vector<GraphSummary::Tensor>;
+
+std::string DataTypeText(DataType dtype) {
+  return dtype == DataType::kUnknown ? "?" : DataTypeName(dtype);
+}
+
+size_t NodesInFunctions(const Graph& graph) {
+  size_t nodes = 0;
+  for (const Function* function : graph.functions) nodes += function->scope.nodes.size();
+  return nodes;
+}
+
+void PrintSection(std::string_view title, Table rows) {
+  if (rows.empty()) return;
+  const size_t omitted = rows.size() - std::min(rows.size(), kMaxRows);
+  rows.resize(rows.size() - omitted);
+  Print(fmt::format("\n{}\n", title));
+  PrintTable(rows, "  ");
+  if (omitted > 0) Print(fmt::format("  and {} more; --format json lists all\n", omitted));
+}
+
+Table TensorRows(const Tensors& tensors) {
+  Table rows;
+  for (const GraphSummary::Tensor& tensor : tensors) {
+    rows.push_back({Shown(tensor.name), DataTypeText(tensor.dtype), ToString(tensor.shape),
+                    Shown(tensor.label)});
+  }
+  return rows;
+}
+
+Table SignatureRows(const GraphSummary::Signature& signature) {
+  Table rows;
+  const auto add = [&](std::string_view side, const Tensors& tensors) {
+    for (const GraphSummary::Tensor& tensor : tensors) {
+      rows.push_back({std::string(side), Shown(tensor.label), Shown(tensor.name),
+                      DataTypeText(tensor.dtype), ToString(tensor.shape)});
+    }
+  };
+  add("input", signature.inputs);
+  add("output", signature.outputs);
+  return rows;
+}
+
+Table CountRows(const GraphSummary::Counts& counts) {
+  Table rows;
+  for (const auto& [name, count] : counts) rows.push_back({Shown(name), std::to_string(count)});
+  return rows;
+}
+
+std::string StorageText(const GraphSummary::Storage& storage) {
+  return fmt::format("{} with {} in {}", Counted(storage.nodes, "node"),
+                     Counted(storage.elements, "element"), Counted(storage.bytes, "byte"));
+}
+
+Table OverviewRows(const Model& model, const Graph& graph, const GraphSummary& summary) {
+  Table rows = {{"Kind", std::string(KindName(model.document().kind()))}};
+  if (const size_t count = model.meta_graphs().size(); count > 1) {
+    rows.push_back({"Meta graphs", fmt::format("{}; this is the first", count)});
+  }
+  if (!summary.tags.empty()) rows.push_back({"Tags", Shown(Joined(summary.tags))});
+  if (!summary.tensorflow_version.empty()) {
+    rows.push_back({"TensorFlow", Shown(summary.tensorflow_version)});
+  }
+  std::string versions =
+      fmt::format("producer {}, min_consumer {}", graph.producer, summary.min_consumer);
+  for (const int64_t bad : summary.bad_consumers) versions += fmt::format(", not {}", bad);
+  rows.push_back({"Versions", versions});
+  std::string nodes = std::to_string(graph.scope.nodes.size());
+  if (!graph.functions.empty()) {
+    nodes += fmt::format(", and {} in {}", NodesInFunctions(graph),
+                         Counted(std::ssize(graph.functions), "function"));
+  }
+  rows.push_back({"Nodes", nodes});
+  rows.push_back({"Variables", StorageText(summary.variables)});
+  rows.push_back({"Constants", StorageText(summary.constants)});
+  return rows;
+}
+
+void PrintSummaryAsText(const Model& model, const Graph& graph, const GraphSummary& summary) {
+  PrintTable(OverviewRows(model, graph, summary));
+  PrintSection("Likely inputs", TensorRows(summary.inputs));
+  PrintSection("Likely outputs", TensorRows(summary.outputs));
+  for (const GraphSummary::Signature& signature : summary.signatures) {
+    const std::string method = signature.method.empty() ? "" : " (" + signature.method + ")";
+    PrintSection("Signature " + Shown(signature.name + method), SignatureRows(signature));
+  }
+  PrintSection("Devices", CountRows(summary.devices));
+  Table functions;
+  for (const Function* function : graph.functions) {
+    functions.push_back(
+        {Shown(function->name()), Counted(std::ssize(function->scope.nodes), "node")});
+  }
+  PrintSection("Functions", std::move(functions));
+  PrintSection("Ops", CountRows(summary.ops));
+}
+
+OrderedJson TensorsToJson(const Tensors& tensors, const char* label) {
+  OrderedJson json = OrderedJson::array();
+  for (const GraphSummary::Tensor& tensor : tensors) {
+    json.push_back({{"name", tensor.name},
+                    {label, tensor.label},
+                    {"dtype", ToJson(tensor.dtype)},
+                    {"shape", ToJson(tensor.shape)}});
+  }
+  return json;
+}
+
+OrderedJson StorageToJson(const GraphSummary::Storage& storage) {
+  return {{"nodes", storage.nodes}, {"elements", storage.elements}, {"bytes", storage.bytes}};
+}
+
+OrderedJson CountsToJson(const GraphSummary::Counts& counts) {
+  return OrderedJson::object_t(counts.begin(), counts.end());
+}
+
+void PrintSummaryAsJson(const Model& model, const Graph& graph, const GraphSummary& summary) {
+  OrderedJson signatures = OrderedJson::array();
+  for (const GraphSummary::Signature& signature : summary.signatures) {
+    signatures.push_back({{"name", signature.name},
+                          {"method", signature.method},
+                          {"inputs", TensorsToJson(signature.inputs, "key")},
+                          {"outputs", TensorsToJson(signature.outputs, "key")}});
+  }
+  OrderedJson functions = OrderedJson::array();
+  for (const Function* function : graph.functions) {
+    functions.push_back({{"name", function->name()}, {"nodes", function->scope.nodes.size()}});
+  }
+  PrintJson({{"kind", KindName(model.document().kind())},
+             {"meta_graphs", model.meta_graphs().size()},
+             {"tags", summary.tags},
+             {"versions",
+              {{"producer", graph.producer},
+               {"min_consumer", summary.min_consumer},
+               {"bad_consumers", summary.bad_consumers},
+               {"tensorflow", summary.tensorflow_version}}},
+             {"nodes", graph.scope.nodes.size()},
+             {"variables", StorageToJson(summary.variables)},
+             {"constants", StorageToJson(summary.constants)},
+             {"inputs", TensorsToJson(summary.inputs, "op")},
+             {"outputs", TensorsToJson(summary.outputs, "op")},
+             {"signatures", signatures},
+             {"devices", CountsToJson(summary.devices)},
+             {"functions", functions},
+             {"ops", CountsToJson(summary.ops)}});
+}
+
+int PrintSummary(const Arguments& arguments) {
+  const Input input = OpenQuestioned(arguments);
+  const Graph& graph = MainGraph(input);
+  const auto print = WantsJson(arguments) ? PrintSummaryAsJson : PrintSummaryAsText;
+  print(input.analysis.model(), graph, SummarizeGraph(input.analysis, graph));
+  return kExitClean;
+}
+
+OrderedJson EntryToJson(const CheckpointEntry& entry) {
+  const OrderedJson null;
+  const std::optional<CheckpointKey> key = DecodeCheckpointKey(entry.key);
+  OrderedJson slot;
+  if (key && key->slot) slot = {{"optimizer", key->slot->optimizer}, {"name", key->slot->name}};
+  return {{"key", entry.key},
+          {"variable", entry.variable != nullptr ? OrderedJson(entry.variable->name()) : null},
+          {"dtype", ToJson(entry.dtype)},
+          {"shape", ToJson(entry.shape)},
+          {"slice", entry.slice.empty() ? null : OrderedJson(entry.slice)},
+          {"object", key ? OrderedJson(key->object) : null},
+          {"attribute", key ? OrderedJson(key->attribute) : null},
+          {"slot", slot}};
+}
+
+int PrintCheckpoint(const Arguments& arguments) {
+  const Input input = OpenQuestioned(arguments);
+  const std::vector<CheckpointEntry> entries = CheckpointEntries(input.analysis, MainGraph(input));
+  if (entries.empty()) PrintNote("the graph has no SaveV2 or RestoreV2 with constant keys");
+  if (WantsJson(arguments)) {
+    OrderedJson json = OrderedJson::array();
+    for (const CheckpointEntry& entry : entries) json.push_back(EntryToJson(entry));
+    PrintJson(json);
+    return kExitClean;
+  }
+  Table rows;
+  for (const CheckpointEntry& entry : entries) {
+    rows.push_back({Shown(entry.key),
+                    entry.variable != nullptr ? Shown(entry.variable->name()) : "-",
+                    DataTypeText(entry.dtype), ToString(entry.shape),
+                    entry.slice.empty() ? "" : "slice " + Shown(entry.slice)});
+  }
+  PrintTable(rows);
+  return kExitClean;
+}
+
+void Declare(Verbs& verbs) {
+  AsksAboutGraph(
+      verbs.Add("inspect summary", "Show a graph's inputs, outputs, size and ops", PrintSummary))
+      .Example("inspect summary saved_model.pb");
+  AsksAboutGraph(verbs.Add("inspect checkpoint",
+                           "List each checkpoint key with its variable, dtype and shape",
+                           PrintCheckpoint))
+      .Example("inspect checkpoint saved_model.pb");
+}
+
+}  // namespace
+
+extern const Command kInspectSummary{Declare};
+
+}  // namespace graphdef::commands

@@ -1,0 +1,107 @@
+#include "server/cli/question.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/support/input_error.h"
+#include "core/text/quote.h"
+#include "core/text/spelling.h"
+#include "server/cli/output.h"
+
+namespace graphdef {
+namespace {
+
+void WarnOfSyntaxErrors(const Input& input) {
+  const Document& document = input.analysis.document();
+  for (const Block* block : document.blocks()) {
+    if (!block->has_problems) continue;
+    const Tree tree = document.Parse(*block);
+    const auto problem = std::ranges::find_if(tree.problems, &Problem::is_error);
+    if (problem == tree.problems.end()) continue;
+    PrintNote(fmt::format(
+        "{}:{}: warning: the answer may be incomplete: {}", Shown(input.origin.name),
+        document.PositionOf(problem->span.begin, ColumnUnit::kByte).line + 1, problem->message));
+    return;
+  }
+}
+
+}  // namespace
+
+Verb& AsksAboutGraph(Verb& verb) {
+  return verb.Positional("FILE", "The graph, or - for stdin")
+      .Choice("--format", {"text", "json"}, "How to print the answer")
+      .ReadsGraphs();
+}
+
+Input OpenQuestioned(const Arguments& arguments) {
+  Input input = OpenInput(arguments, arguments.Value("FILE"));
+  WarnOfSyntaxErrors(input);
+  MainGraph(input);
+  return input;
+}
+
+const Scope& ChosenScope(const Arguments& arguments, const Input& input) {
+  const Graph& graph = MainGraph(input);
+  if (!arguments.Has("--function")) {
+    const bool lone_function = input.analysis.document().kind() == FileKind::kFunction;
+    return lone_function && !graph.functions.empty() ? graph.functions.front()->scope : graph.scope;
+  }
+  const std::string name = arguments.Value("--function");
+  if (const Function* function = graph.FindFunction(name)) return function->scope;
+  Speller speller(name);
+  for (const Function* function : graph.functions) speller.Consider(function->name());
+  throw InputError(
+      fmt::format("no function is named {}{}", Quoted(name), DidYouMean(speller.best())));
+}
+
+bool WantsJson(const Arguments& arguments) { return arguments.Value("--format") == "json"; }
+
+void PrintJson(const OrderedJson& value) {
+  Print(value.dump(-1, ' ', /*ensure_ascii=*/true, OrderedJson::error_handler_t::replace));
+  Print("\n");
+}
+
+OrderedJson NamesToJson(const std::vector<const Node*>& nodes) {
+  OrderedJson names = OrderedJson::array();
+  for (const Node* node : nodes) names.push_back(node->name());
+  return names;
+}
+
+OrderedJson ToJson(const Shape& shape) {
+  if (shape.unknown_rank) return nullptr;
+  OrderedJson dims = OrderedJson::array();
+  for (const int64_t size : shape.dims)
+    dims.push_back(size < 0 ? OrderedJson() : OrderedJson(size));
+  return dims;
+}
+
+OrderedJson ToJson(DataType dtype) {
+  return dtype == DataType::kUnknown ? OrderedJson() : OrderedJson(DataTypeName(dtype));
+}
+
+std::string Shown(std::string_view name) { return Printable(name, SIZE_MAX); }
+
+void PrintTable(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
+  // One very long cell must not push all the other rows off the screen.
+  constexpr size_t kMaxWidth = 100;
+  const auto width_of = [&](const std::string& cell) {
+    return std::min(CountColumns(cell, ColumnUnit::kCharacter), kMaxWidth);
+  };
+  std::vector<size_t> widths;
+  for (const std::vector<std::string>& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  for (const std::vector<std::string>& row : rows) {
+    std::string line(indent);
+    for (size_t i = 0; i < row.size(); ++i) {
+      line.append(row[i]).append(widths[i] - width_of(row[i]) + 2, ' ');
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    Print(line + "\n");
+  }
+}
+
+}  // namespace graphdef
