@@ -31,6 +31,10 @@ struct SearchResult {
   bool gave_up = false;
 };
 
+inline constexpr std::string_view kSearchGaveUp =
+    "the search stopped early, as a repeated capture left too many ways to match; narrow the "
+    "pattern";
+
 // Searches every graph and function body.
 SearchResult Search(const Pattern& pattern, const Model& model, size_t limit = SIZE_MAX,
                     const Interrupt& interrupt = {});

@@ -1,0 +1,54 @@
+#include "core/features/error_log.h"
+
+#include <re2/re2.h>
+
+#include <array>
+#include <string>
+
+namespace graphdef {
+namespace {
+
+struct Form {
+  LogMention::Kind kind;
+  std::string_view regex;  // with one group; NAME stands for the characters of a node's name
+};
+
+// A quote may have a backslash before it, in a log that holds the repr of the message.
+constexpr auto kForms = std::to_array<Form>({
+    {LogMention::kFunction, R"(\{\{function_node ([^\s{}]+)\}\})"},
+    {LogMention::kOp, R"(\[Op:([^\s\]]+)\])"},
+    {LogMention::kNode, R"(\{\{(?:colocation_)?node ([^\s{}]+)\}\})"},
+    {LogMention::kNode, R"(\[\[(?:Node:|node) (NAME+))"},
+    {LogMention::kNode, R"(\[\[([A-Za-z_]NAME*)\]\])"},  // not the `[[1]]` of a printed matrix
+    {LogMention::kNode, R"(\b(?:[Nn]ode:?|Caused by op|trace for) u?\\?['"](NAME+)\\?['"])"},
+    {LogMention::kNode, R"(\bnode (NAME+) (?:\(?defined at|was passed))"},
+    {LogMention::kNode, R"(\bfrom (NAME+):\d+ incompatible)"},
+    {LogMention::kNode, R"(\bfor \\?'(NAME+)\\?' \(op:)"},
+});
+
+std::string AnyForm() {
+  std::string regex;
+  for (const Form& form : kForms) regex.append(regex.empty() ? "" : "|").append(form.regex);
+  RE2::GlobalReplace(&regex, "NAME", "[A-Za-z0-9_./>-]");
+  return regex;
+}
+
+}  // namespace
+
+std::vector<LogMention> MentionsIn(std::string_view log) {
+  static const RE2 kAnyForm(AnyForm(), RE2::Latin1);
+  const re2::StringPiece text(log.data(), log.size());
+  std::array<re2::StringPiece, kForms.size() + 1> groups;
+  std::vector<LogMention> mentions;
+  size_t from = 0;
+  while (kAnyForm.Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), groups.size())) {
+    for (size_t i = 0; i < kForms.size(); ++i) {
+      const re2::StringPiece name = groups[i + 1];
+      if (!name.empty()) mentions.push_back({kForms[i].kind, {name.data(), name.size()}});
+    }
+    from = groups[0].data() + groups[0].size() - text.data();
+  }
+  return mentions;
+}
+
+}  // namespace graphdef
