@@ -1,0 +1,175 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/graph/edges.h"
+#include "core/rules/context.h"
+#include "core/shapes/shape_inference.h"
+#include "core/text/quote.h"
+
+namespace graphdef::rules {
+namespace {
+
+using Kind = ShapeFault::Kind;
+
+// The nodes of a scope that run only when some Switch lets them.
+class Conditionals {
+ public:
+  Conditionals(const Scope& scope, const RuleContext& context) : scope_(scope), context_(context) {}
+
+  bool Contains(const Node& node) {
+    if (guarded_.empty()) Find();
+    return guarded_[node.position];
+  }
+
+ private:
+  void Find() {
+    guarded_.resize(scope_.nodes.size());
+    for (const Node* node : context_.OrderOf(scope_).sorted) {
+      guarded_[node->position] = std::ranges::any_of(node->inputs(), [&](const Reference& input) {
+        const Node* source = input.target();
+        return source != nullptr &&
+               (source->type->flow == FlowRole::kSwitch || guarded_[source->position]);
+      });
+    }
+  }
+
+  const Scope& scope_;
+  const RuleContext& context_;
+  std::vector<bool> guarded_;
+};
+
+bool IsSameShape(const Shape& a, const Shape& b) {
+  return a.unknown_rank == b.unknown_rank && std::ranges::equal(a.dims, b.dims);
+}
+
+// The node further up that first gave a tensor its shape, which those between only passed on.
+const Node* OriginOf(const DataInput& tensor, const ShapeInference& shapes) {
+  constexpr int kMaxSteps = 64;
+  const Shape shape = shapes.OutputShape(*tensor.node, tensor.port);
+  const Node* origin = tensor.node;
+  std::vector<DataInput> inputs;
+  for (int step = 0; step < kMaxSteps && ExpandDataInputs(*origin, inputs); ++step) {
+    const auto same = std::ranges::find_if(inputs, [&](const DataInput& input) {
+      return input.node != nullptr && !IsBackEdge(*input.reference) &&
+             IsSameShape(shapes.HeldShape(*input.node, input.port)
+                             .value_or(shapes.OutputShape(*input.node, input.port)),
+                         shape);
+    });
+    if (same == inputs.end() || shape.dims.empty()) break;
+    origin = same->node;
+  }
+  return origin;
+}
+
+std::string ArgumentName(const Node& node, int64_t input) {
+  const ArgRange* arg = node.type->inputs.ArgAt(input);
+  if (arg == nullptr) return fmt::format("input {}", input);
+  const std::string name = Printable(arg->def->name);
+  return arg->def->is_list() ? fmt::format("{}[{}]", name, input - arg->begin) : name;
+}
+
+std::string SpellingOf(const Reference& input) {
+  return Quoted(ToString(InputSpelling{input.symbol->name(), input.output_name(), input.index}));
+}
+
+// `calls` lead from the scope that was inferred down to `node`.
+Finding& Report(const Node& node, const ShapeFault& fault, const std::vector<const Node*>& calls,
+                RuleContext& context) {
+  std::vector<DataInput> inputs;
+  if (!ExpandDataInputs(node, inputs)) inputs.clear();
+  std::vector<std::string> operands;
+  std::vector<Note> notes;
+  for (const ShapeFault::Operand& operand : fault.operands) {
+    const std::string shape = Printable(ToString(operand.shape));
+    operands.push_back(fmt::format("{} {} {}", ArgumentName(node, operand.input),
+                                   operand.is_handle ? "holds" : "is", shape));
+    if (operand.input >= std::ssize(inputs)) continue;
+    const DataInput& source = inputs[operand.input];
+    operands.back() += " from " + SpellingOf(*source.reference);
+    if (source.node == nullptr) continue;
+    const Node& origin = calls.empty() ? *OriginOf(source, context.shapes()) : *source.node;
+    Note note{context.SpanOf(origin), fmt::format("the shape {} comes from {} ({})", shape,
+                                                  Quoted(origin.name()), Printable(origin.op()))};
+    if (notes.empty() || notes.back() != note) notes.push_back(std::move(note));
+  }
+
+  std::string message = fmt::format("{} {}", Printable(node.op()), Printable(fault.reason, 400));
+  if (!operands.empty()) message += ": " + Joined(operands);
+  if (!calls.empty()) message += fmt::format(" (when called by {})", Quoted(calls.front()->name()));
+  for (const Node* call : calls) {
+    notes.push_back({context.SpanOf(*call),
+                     fmt::format("the call {} passes these shapes", Quoted(call->name()))});
+  }
+  const Span span =
+      fault.attr.empty() ? context.SpanOf(node) : context.Syntax(node).AttrKeySpan(fault.attr);
+  Finding& finding = context.Report(node, span, std::move(message));
+  finding.notes = std::move(notes);
+  return finding;
+}
+
+void CheckScope(const Scope& scope, std::unordered_set<const Node*>& reported,
+                RuleContext& context) {
+  Conditionals conditionals(scope, context);
+  for (const Node* node : context.shapes().FaultyNodes(scope)) {
+    context.interrupt().Poll();
+    const ShapeFault* fault = context.shapes().FaultOf(*node);
+    const Kind kind = fault->kind;
+    // What the importer lets by does harm only if the node runs. A function may be a branch.
+    if ((kind == Kind::kDeduced || kind == Kind::kInCallee) &&
+        (scope.function != nullptr || conditionals.Contains(*node))) {
+      continue;
+    }
+    std::vector<const Node*> calls;
+    for (; fault->kind == Kind::kInCallee; fault = fault->callee_fault) {
+      calls.push_back(node);
+      node = fault->callee_node;
+    }
+    if (!reported.insert(node).second) continue;
+    Finding& finding = Report(*node, *fault, calls, context);
+    if (kind == Kind::kDeduced || kind == Kind::kHarmless) finding.As(Severity::kWarning);
+  }
+}
+
+void Check(RuleContext& context) {
+  std::unordered_set<const Node*> reported;
+  for (const Graph* graph : context.model().graphs()) {
+    // Bodies first: a fault that needs no caller is not blamed on one.
+    for (const Function* function : graph->functions)
+      CheckScope(function->scope, reported, context);
+    CheckScope(graph->scope, reported, context);
+  }
+}
+
+}  // namespace
+
+extern const Rule kShapeMismatch{
+    .code = "shape-mismatch",
+    .summary =
+        "A node's inputs have shapes that its op cannot take, or contradict `_output_shapes`.",
+    .explanation =
+        "TensorFlow infers every shape when it imports a graph, and refuses the graph if an op "
+        "cannot take its inputs or if `_output_shapes` disagrees with the result. The notes show "
+        "where each shape comes from. A fault inside a function names the call that exposes it.\n\n"
+        "It is a warning when `_output_shapes` lists too many shapes, and when the importer knows "
+        "too little to notice the fault, so that the graph loads and fails only once the node "
+        "runs.",
+    .example = R"(node {
+  name: "x"
+  op: "Placeholder"
+  attr { key: "dtype" value { type: DT_FLOAT } }
+  attr { key: "shape" value { shape { dim { size: 4 } dim { size: 8 } } } }
+}
+node {
+  name: "square"
+  op: "MatMul"
+  input: "x"
+  input: "x"
+  attr { key: "T" value { type: DT_FLOAT } }
+}
+)",
+    .check_shapes = Check,
+};
+
+}  // namespace graphdef::rules

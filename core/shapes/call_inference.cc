@@ -1,0 +1,183 @@
+#include "core/shapes/call_inference.h"
+
+#include <algorithm>
+
+#include "core/graph/calls.h"
+#include "core/shapes/function_fields.h"
+
+namespace graphdef::shapes {
+namespace {
+
+constexpr int kMaxCallDepth = 24;
+// Calls with ever new shapes can multiply without limit, so the nodes walked in one run are capped.
+constexpr int64_t kBaseBudget = 50'000;
+constexpr int64_t kBudgetPerNode = 8;
+
+// Absent if a binding holds a tensor, which has no text.
+std::optional<std::string> KeyOf(const Values& arguments, std::span<const Attr> bindings) {
+  std::string key = std::to_string(arguments.size()) + ':';
+  for (const Value* argument : arguments) {
+    const auto address = reinterpret_cast<uintptr_t>(argument);
+    key.append(reinterpret_cast<const char*>(&address), sizeof address);
+  }
+  for (const Attr& binding : bindings) {
+    const std::optional<std::string> text = AttrValueText(binding.value);
+    if (!text) return std::nullopt;
+    key.append(binding.name).append("{").append(*text).append("}");
+  }
+  return key;
+}
+
+}  // namespace
+
+void CallInference::Invalidate(const Function& function) {
+  changed_.insert(&function);
+  ranked_ = false;
+}
+
+void CallInference::Prepare(const Interrupt& interrupt) {
+  interrupt_ = &interrupt;
+  depth_ = 0;
+  budget_ = kBaseBudget + kBudgetPerNode * model_.node_id_limit();
+}
+
+void CallInference::Summarise(const Function& function) {
+  Summary& summary = summaries_[&function] = {.is_generic = IsGeneric(function)};
+  for (const Node* node : function.scope.nodes) {
+    summary.has_switch = summary.has_switch || node->type->flow == FlowRole::kSwitch;
+    if (!node->type->refers_to_functions()) continue;
+    for (const graphdef::Call& call : CallsOf(*node)) {
+      if (call.callee != nullptr && !call.attr.starts_with('_')) {
+        summary.callees.push_back(call.callee);
+      }
+    }
+  }
+}
+
+// Deciding up front which functions are walked keeps an answer independent of who asks first.
+void CallInference::RankFunctions() {
+  std::vector<const Function*> waiting;
+  for (const Graph* graph : model_.graphs()) {
+    for (const Function* function : graph->functions) {
+      if (changed_.contains(function) || !summaries_.contains(function)) Summarise(*function);
+      summaries_[function].is_shallow = false;
+      waiting.push_back(function);
+    }
+  }
+  for (int height = 0; height < kMaxCallDepth; ++height) {
+    const auto ready = std::partition(waiting.begin(), waiting.end(), [&](const Function* caller) {
+      return std::ranges::any_of(summaries_[caller].callees, [&](const Function* callee) {
+        return !summaries_[callee].is_shallow;
+      });
+    });
+    if (ready == waiting.end()) break;
+    for (const Function* function : std::span(ready, waiting.end())) {
+      Summary& summary = summaries_[function];
+      summary.is_shallow = true;
+      if (std::ranges::any_of(summary.callees,
+                              [&](const Function* callee) { return changed_.contains(callee); })) {
+        summary.answers.clear();
+        changed_.insert(function);
+      }
+    }
+    waiting.erase(ready, waiting.end());
+  }
+  for (const Function* function : waiting) summaries_[function].answers.clear();
+  changed_.clear();
+  ranked_ = true;
+}
+
+CallResult CallInference::Call(const Graph& graph, const FuncValue& callee,
+                               const Values& arguments) {
+  const Function* function = graph.FindFunction(callee.name);
+  if (function == nullptr || function->signature_damaged) return {};
+  if (!ranked_) RankFunctions();
+  Summary& summary = summaries_[function];
+  if (!summary.is_shallow) return {};
+
+  const std::span<const Attr> bindings =
+      callee.attrs.first(summary.is_generic ? callee.attrs.size() : 0);
+  // A function that is handed another one makes calls that the ranking cannot see.
+  if (std::ranges::any_of(bindings, [](const Attr& binding) {
+        return binding.value.kind == AttrKind::kFunc && !binding.name.starts_with('_');
+      })) {
+    return {};
+  }
+  const std::optional<std::string> key = KeyOf(arguments, bindings);
+  if (!key) return {};
+  if (const auto found = summary.answers.find(*key); found != summary.answers.end()) {
+    return found->second;
+  }
+  budget_ -= std::ssize(function->scope.nodes) + std::ssize(arguments) + 1;
+  if (budget_ < 0 || depth_ > kMaxCallDepth) {
+    exhausted_ = true;
+    return {};
+  }
+
+  std::optional<Instantiation> instantiation;
+  if (summary.is_generic) {
+    instantiation.emplace(*function, std::vector<Attr>(bindings.begin(), bindings.end()));
+  }
+  ++depth_;
+  CallResult answer =
+      Walk(*function, summary, instantiation ? &*instantiation : nullptr, arguments);
+  --depth_;
+  return summary.answers[*key] = std::move(answer);
+}
+
+CallResult CallInference::Walk(const Function& function, Summary& summary,
+                               const Instantiation* instantiation, const Values& arguments) {
+  const Ports& parameters =
+      instantiation != nullptr ? instantiation->arguments() : function.arguments;
+  if (!parameters.known || parameters.size() != std::ssize(arguments)) return {};
+
+  CallResult answer;
+  std::vector<const NodeResult*> results(function.scope.nodes.size(), &nodes_.unknown());
+  const auto value_of = [&](const Node* node, int64_t port) {
+    if (node != nullptr) return results[node->position]->Output(port).best;
+    return port >= 0 && port < std::ssize(arguments) ? arguments[port] : values_.unknown();
+  };
+  std::vector<DataInput> sources;
+  std::vector<Views> inputs;
+  for (const Node* node : orders_.Get(function.scope, *interrupt_).sorted) {
+    interrupt_->Poll();
+    ++nodes_inferred_;
+    const NodeType& type = TypeOf(*node, instantiation);
+    if (!ExpandSoundInputs(*node, type, instantiation, sources)) continue;
+    inputs.clear();
+    for (const DataInput& source : sources) {
+      const Value* value =
+          IsBackEdge(*source.reference) ? values_.unknown() : value_of(source.node, source.port);
+      inputs.push_back({value, value});
+    }
+    const NodeResult& result =
+        nodes_.Infer(*function.scope.graph, type, inputs, Declarations::kIgnored);
+    results[node->position] = &result;
+    if (result.fault != nullptr && answer.fault == nullptr && !summary.has_switch) {
+      auto& fault = values_.arena().New<ShapeFault>();
+      fault = {
+          .kind = ShapeFault::Kind::kInCallee, .callee_node = node, .callee_fault = result.fault};
+      answer.fault = &fault;
+    }
+  }
+
+  if (!summary.returned) summary.returned = ReturnedNames(function);
+  const Ports& outputs = instantiation != nullptr ? instantiation->results() : function.results;
+  if (!outputs.known || outputs.args.size() != summary.returned->size()) return answer;
+  budget_ -= std::min(outputs.size(), budget_ + 1);
+  if (budget_ < 0) {
+    exhausted_ = true;
+    return answer;
+  }
+  for (size_t i = 0; i < outputs.args.size(); ++i) {
+    const InputSpelling name = ParseInput((*summary.returned)[i], /*in_function=*/true);
+    const Source source = name.is_control ? Source() : Resolve(function.scope, name, instantiation);
+    const bool fits = source.found() && source.count == outputs.args[i].count;
+    for (int64_t k = 0; k < outputs.args[i].count; ++k) {
+      answer.results.push_back(fits ? value_of(source.node, source.first + k) : values_.unknown());
+    }
+  }
+  return answer;
+}
+
+}  // namespace graphdef::shapes

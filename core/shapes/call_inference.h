@@ -1,0 +1,62 @@
+// The results of a function for given arguments, found by walking its body.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "core/graph/model.h"
+#include "core/graph/order.h"
+#include "core/shapes/node_inference.h"
+
+namespace graphdef::shapes {
+
+class CallInference : public CallResolver {
+ public:
+  CallInference(const Model& model, OrderCache& orders, ValueTable& values, NodeInference& nodes)
+      : model_(model), orders_(orders), values_(values), nodes_(nodes) {}
+
+  // Notes that the body or the returns of `function` changed.
+  void Invalidate(const Function& function);
+
+  // Call before each series of calls, which `interrupt` must outlive.
+  void Prepare(const Interrupt& interrupt);
+
+  CallResult Call(const Graph& graph, const FuncValue& callee, const Values& arguments) override;
+
+  // Whether some call went unanswered because too much work had been done.
+  bool exhausted() const { return exhausted_; }
+  uint64_t nodes_inferred() const { return nodes_inferred_; }
+
+ private:
+  struct Summary {
+    std::vector<const Function*> callees;
+    bool is_generic = false;
+    bool has_switch = false;
+    bool is_shallow = false;  // every chain of calls from it is short, so none is recursive
+    std::optional<std::vector<std::string>> returned;
+    std::unordered_map<std::string, CallResult> answers;  // by arguments and bindings
+  };
+
+  void Summarise(const Function& function);
+  void RankFunctions();
+  CallResult Walk(const Function& function, Summary& summary, const Instantiation* instantiation,
+                  const Values& arguments);
+
+  const Model& model_;
+  OrderCache& orders_;
+  ValueTable& values_;
+  NodeInference& nodes_;
+  const Interrupt* interrupt_ = nullptr;
+  std::unordered_map<const Function*, Summary> summaries_;
+  std::unordered_set<const Function*> changed_;
+  bool ranked_ = false;
+  int depth_ = 0;
+  int64_t budget_ = 0;
+  bool exhausted_ = false;
+  uint64_t nodes_inferred_ = 0;
+};
+
+}  // namespace graphdef::shapes

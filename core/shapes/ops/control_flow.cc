@@ -1,0 +1,185 @@
+// Ops that pass tensors on: identities, the parts of loops and conditionals, and calls.
+#include <fmt/core.h>
+
+#include "core/shapes/ops/families.h"
+
+namespace graphdef::shapes {
+namespace {
+
+constexpr int kMaxLoopRounds = 6;
+
+// The input, with its elements only where the importer evaluates them or we may.
+const Value* Passed(OpContext& op, int64_t input, bool importer_evaluates) {
+  const Value* value = op.Input(input);
+  if (value->elements.empty() || (importer_evaluates && op.Constant(input)) || op.MayDeduce()) {
+    return value;
+  }
+  return op.values().WithoutElements(value);
+}
+
+void Identity(OpContext& op) {
+  for (int64_t i = 0; i < op.input_count(); ++i) op.Set(i, Passed(op, i, true));
+}
+
+void PassThrough(OpContext& op) { op.Set(0, Passed(op, 0, false)); }
+
+void Switch(OpContext& op) {
+  op.In(1, 0);
+  op.Set(0, Passed(op, 0, false));
+  op.Set(1, Passed(op, 0, false));
+}
+
+void Merge(OpContext& op) {
+  const Value* value = op.values().WithoutElements(op.Input(0));
+  for (int64_t i = 1; i < op.input_count(); ++i) value = op.values().Relax(value, op.Input(i));
+  op.Set(0, value->held.empty() || op.MayDeduce() ? value : op.values().Get(Dims(value->shape)));
+  op.Set(1, Dims::Scalar());
+}
+
+void Enter(OpContext& op) {
+  if (op.BoolAttr("is_constant") || op.MayDeduce()) {
+    PassThrough(op);
+  } else {
+    op.Set(0, op.values().Get(Dims(), {}, op.Input(0)->held));
+  }
+}
+
+void EnsureShape(OpContext& op) {
+  const Dims declared = op.ShapeAttr("shape");
+  if (const Value* refined = op.values().Refine(Passed(op, 0, true), declared)) {
+    op.Set(0, refined);
+  } else {
+    op.FailAttr("shape", fmt::format("needs the shape {}", ToString(declared)), {0});
+  }
+}
+
+void SetResults(OpContext& op, const Values& results) {
+  if (std::ssize(results) != op.output_count()) return;
+  for (int64_t i = 0; i < op.output_count(); ++i) op.Set(i, results[i]);
+}
+
+void CallByOpName(OpContext& op) {
+  if (!op.MayDeduce()) return;
+  std::vector<Attr> bindings;
+  for (const Attr* attr : op.type().attrs) {
+    if (!attr->name.starts_with('_')) bindings.push_back(*attr);
+  }
+  SetResults(op, op.Call({op.name(), bindings}, op.InputsFrom(0), /*always_runs=*/true));
+}
+
+void PartitionedCall(OpContext& op) {
+  const FuncValue* callee = op.type().Func("f");
+  if (callee == nullptr || !op.MayDeduce()) return;
+  SetResults(op, op.Call(*callee, op.InputsFrom(0), /*always_runs=*/true));
+}
+
+// Returns whether the attr gives the shapes.
+bool ApplyOutputShapes(OpContext& op) {
+  const std::span<const Shape> shapes = op.ShapesAttr("output_shapes");
+  if (shapes.empty()) return false;
+  if (std::ssize(shapes) != op.output_count()) {
+    op.FailAttr("output_shapes", fmt::format("needs {} shapes in output_shapes, but gets {}",
+                                             op.output_count(), shapes.size()));
+    return true;
+  }
+  for (int64_t i = 0; i < op.output_count(); ++i) op.Set(i, Dims(shapes[i]));
+  return true;
+}
+
+void Branches(OpContext& op) {
+  ApplyOutputShapes(op);
+  if (!op.MayDeduce()) return;
+  std::optional<Values> results;
+  for (const std::string_view attr : {"then_branch", "else_branch", "branches"}) {
+    const AttrValue* branches = op.type().Find(attr);
+    if (branches == nullptr) continue;
+    for (const FuncValue& branch : branches->funcs()) {
+      Values own = op.Call(branch, op.InputsFrom(1), /*always_runs=*/false);
+      if (std::ssize(own) != op.output_count()) return;
+      for (size_t i = 0; results && i < own.size(); ++i) {
+        own[i] = op.values().Relax(own[i], (*results)[i]);
+      }
+      results = std::move(own);
+    }
+  }
+  if (results) SetResults(op, *results);
+}
+
+void While(OpContext& op) {
+  if (!ApplyOutputShapes(op)) {
+    for (int64_t i = 0; i < op.input_count(); ++i) op.Set(i, op.In(i));
+  }
+  const FuncValue* body = op.type().Func("body");
+  if (body == nullptr || !op.MayDeduce()) return;
+  Values invariants = op.InputsFrom(0);
+  for (int round = 0; round < kMaxLoopRounds; ++round) {
+    Values next = op.Call(*body, invariants, /*always_runs=*/false);
+    if (next.size() != invariants.size()) return;
+    for (size_t i = 0; i < next.size(); ++i) next[i] = op.values().Relax(next[i], invariants[i]);
+    if (next == invariants) {
+      SetResults(op, invariants);
+      return;
+    }
+    invariants = std::move(next);
+  }
+}
+
+// One gradient for each input of the function, which come first.
+void SymbolicGradient(OpContext& op) {
+  for (int64_t i = 0; i < std::min(op.input_count(), op.output_count()); ++i) {
+    op.Set(i, op.type().inputs.TypeAt(i) == DataType::kResource ? op.Contents(i) : op.In(i));
+  }
+}
+
+void Argument(OpContext& op) {
+  const auto first_valid = [&](std::string_view attr) {
+    const std::span<const Shape> shapes = op.ShapesAttr(attr);
+    return shapes.empty() || !IsValidShape(shapes[0]) ? std::nullopt
+                                                      : std::optional(Dims(shapes[0]));
+  };
+  if (op.type().outputs.TypeAt(0) != DataType::kResource) {
+    op.Set(0, first_valid("_output_shapes").value_or(Dims()));
+    return;
+  }
+  const AttrValue* types = op.type().Find("_handle_dtypes");
+  const std::optional<Dims> contents = first_valid("_handle_shapes");
+  if (!contents || types == nullptr || types->types().empty()) return;
+  // The importer gives the handle the shape of what it holds.
+  op.SetHandle(0, *contents, types->types()[0], *contents);
+}
+
+constexpr ShapeFunction kOps[] = {
+    {"Identity IdentityN RefIdentity Snapshot StopGradient PreventGradient DebugGradientIdentity "
+     "DebugGradientRefIdentity",
+     Identity},
+    {"Exit RefExit NextIteration RefNextIteration GuaranteeConst DeepCopy Copy CopyHost Print "
+     "DebugIdentity DebugIdentityV2 DebugIdentityV3 XlaSharding",
+     PassThrough},
+    {"Switch RefSwitch", Switch},
+    {"_SwitchN", "S [] -> S"},
+    {"Merge RefMerge _XlaMerge", Merge},
+    {"Enter RefEnter", Enter},
+    {"LoopCond", "[] -> []"},
+    {"EnsureShape", EnsureShape},
+    {"PartitionedCall StatefulPartitionedCall", PartitionedCall},
+    {"If StatelessIf Case StatelessCase", Branches},
+    {"While StatelessWhile", While},
+    {"SymbolicGradient", SymbolicGradient},
+    {"_Arg _DeviceArg", Argument},
+    {"FakeParam", "-> {shape}"},
+    {"ToBool", "-> []"},
+    {"TPUReplicatedInput NcclReduce", "S -> S"},
+    {"TPUReplicatedOutput CrossReplicaSum CollectivePermute CollectiveReduce CollectiveReduceV2 "
+     "CollectiveReduceV3 NcclAllReduce NcclBroadcast",
+     "S -> S"},
+    {"CollectiveBcastSend CollectiveBcastRecv", "-> {shape}"},
+    {"TPUCompilationResult", "-> []"},
+};
+
+}  // namespace
+
+constinit const ShapeFunction kCallByOpName{"", CallByOpName};
+
+ShapeFunctions ControlFlowOps() { return kOps; }
+
+}  // namespace graphdef::shapes

@@ -1,0 +1,136 @@
+// Tensor lists, tensor arrays and stacks, whose handles carry the shape of an element.
+#include <fmt/core.h>
+
+#include "core/shapes/ops/families.h"
+
+namespace graphdef::shapes {
+namespace {
+
+// The scalar -1 stands for an unknown rank.
+Dims ElementShape(OpContext& op, int64_t input) {
+  const Dims given = op.InAtMost(input, 1);
+  if (given.rank() == 1) return op.AsShape(input);
+  if (const std::optional<int64_t> number = op.Number(input); number && *number != -1) {
+    op.Fail(fmt::format("needs a shape or the scalar -1, but gets {}", *number), {input});
+  }
+  return {};
+}
+
+// What the list of input 0 holds.
+Dims ListElement(OpContext& op) {
+  const std::span<const Held> held = op.Input(0)->held;
+  const DataType wanted = op.type().Type("element_dtype");
+  if (!held.empty() && held[0].type != wanted && held[0].type != DataType::kUnknown &&
+      wanted != DataType::kUnknown) {
+    op.FailAttr("element_dtype",
+                fmt::format("has element_dtype {}, but its list holds {}", DataTypeName(wanted),
+                            DataTypeName(held[0].type)),
+                {0});
+  }
+  return op.Contents(0);
+}
+
+void SetList(OpContext& op, const Dims& element) {
+  op.SetHandle(0, element, op.type().Type("element_dtype"));
+}
+
+void NewList(OpContext& op) { SetList(op, ElementShape(op, 0)); }
+
+void ListFromTensor(OpContext& op) {
+  const Dims element = ElementShape(op, 1);
+  op.Merge(op.InAtLeast(0, 1).From(1), element);
+  SetList(op, element);
+}
+
+void Scatter(OpContext& op) { SetList(op, ElementShape(op, 2)); }
+void Split(OpContext& op) { SetList(op, ElementShape(op, 1)); }
+void SameList(OpContext& op) { op.Set(0, op.values().Get(Dims::Scalar(), {}, op.Input(0)->held)); }
+
+// The item is the last input.
+void Store(OpContext& op) {
+  const Dims element = ListElement(op);
+  op.Merge(op.In(op.input_count() - 1), element);
+  SetList(op, element);
+}
+
+void PopBack(OpContext& op) {
+  const Dims element = ListElement(op);
+  SetList(op, element);
+  op.Set(1, op.MayDeduce() ? Merged(element, ElementShape(op, 1)).value_or(element) : element);
+}
+
+void GetItem(OpContext& op) { op.Set(0, op.Merge(ListElement(op), ElementShape(op, 2))); }
+
+void Gather(OpContext& op) {
+  op.Set(0, Dims{op.In(1, 1)[0]} + op.Merge(ListElement(op), ElementShape(op, 2)));
+}
+
+void Stack(OpContext& op) {
+  const Dim count = std::max(op.IntAttr("num_elements"), kUnknownDim);
+  op.Set(0, Dims{count} + op.Merge(ListElement(op), ElementShape(op, 1)));
+}
+
+void ConcatList(OpContext& op) {
+  const Dims given = op.input_count() > 1 ? ElementShape(op, 1) : op.ShapeAttr("element_shape");
+  op.Set(0, op.Merge(ListElement(op), given).With(0, kUnknownDim));
+  op.Set(1, Dims{kUnknownDim});
+}
+
+void ListElementShape(OpContext& op) {
+  if (op.Contents(0).ranked()) op.Set(0, Dims{op.Contents(0).rank()});
+}
+
+void NewArray(OpContext& op) {
+  const Dims element = op.ShapeAttr("element_shape");
+  if (element.is_full() || op.BoolAttr("identical_element_shapes")) {
+    op.SetHandle(0, element, op.type().Type("dtype"), Dims{2});
+  }
+}
+
+void ArrayGradient(OpContext& op) { op.Set(0, op.values().Get(Dims{2}, {}, op.Input(0)->held)); }
+
+void ArrayGather(OpContext& op) {
+  const Dims element = op.Input(0)->held.empty() ? op.ShapeAttr("element_shape") : op.Contents(0);
+  op.Set(0, Dims{op.In(1)[0]} + element);
+}
+
+void ArrayRead(OpContext& op) { op.Set(0, op.Contents(0)); }
+void ArrayWrite(OpContext& op) { op.Merge(op.Contents(0), op.In(2)); }
+void ArrayScatter(OpContext& op) { op.Merge(op.Contents(0), op.In(2).From(1)); }
+
+constexpr ShapeFunction kOps[] = {
+    {"EmptyTensorList TensorListReserve", NewList},
+    {"TensorListFromTensor", ListFromTensor},
+    {"TensorListScatter TensorListScatterV2", Scatter},
+    {"TensorListSplit", Split},
+    {"TensorListResize TensorListScatterIntoExistingList", SameList},
+    {"TensorListPushBack TensorListSetItem", Store},
+    {"TensorListPopBack", PopBack},
+    {"TensorListGetItem", GetItem},
+    {"TensorListGather", Gather},
+    {"TensorListStack", Stack},
+    {"TensorListConcat TensorListConcatV2", ConcatList},
+    {"TensorListElementShape", ListElementShape},
+    {"TensorListLength", "-> []"},
+
+    {"TensorArrayV3", "[] -> [2] []", NewArray},
+    {"TensorArrayGradV3", "[2] -> [2] []", ArrayGradient},
+    {"TensorArrayGradWithShape", "[2] -> [2] []"},
+    {"TensorArrayReadV3", "[2] [] [] -> _", ArrayRead},
+    {"TensorArrayWriteV3", "[2] [] _ [] -> []", ArrayWrite},
+    {"TensorArrayGatherV3", "[2] [?] [] -> _", ArrayGather},
+    {"TensorArrayScatterV3", "[2] [n] [n,S] [] -> []", ArrayScatter},
+    {"TensorArrayConcatV3 TensorArrayConcatV2", "[2] [] -> _ [?]"},
+    {"TensorArraySplitV3 TensorArraySplitV2", "[2] _ [?] [] -> []"},
+    {"TensorArraySizeV3 TensorArraySizeV2", "[2] -> []"},
+    {"TensorArrayV2", "[] -> [2]"},
+    {"TensorArrayGradV2", "[2] -> [2]"},
+    {"TensorArrayWriteV2 TensorArrayScatterV2", "[2] -> []"},
+    {"StackPush StackPushV2", "+_ S -> S"},
+};
+
+}  // namespace
+
+ShapeFunctions ListOps() { return kOps; }
+
+}  // namespace graphdef::shapes

@@ -1,0 +1,170 @@
+// Products, decompositions and transforms of matrices.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/shapes/ops/families.h"
+#include "core/shapes/pattern.h"
+
+namespace graphdef::shapes {
+namespace {
+
+Dims Product(OpContext& op, const Dims& a, bool turn_a, const Dims& b, bool turn_b) {
+  const Dim inner_a = a[turn_a ? -2 : -1];
+  const Dim inner_b = b[turn_b ? -1 : -2];
+  if (inner_a >= 0 && inner_b >= 0 && inner_a != inner_b) {
+    op.Fail(fmt::format("needs equal inner dimensions, but gets {} and {}", inner_a, inner_b),
+            {0, 1});
+  }
+  return {a[turn_a ? -1 : -2], b[turn_b ? -2 : -1]};
+}
+
+void MatMul(OpContext& op) {
+  const Dims a = op.In(0, 2);
+  const Dims b = op.In(1, 2);
+  op.Set(0, Product(op, a, op.BoolAttr("transpose_a"), b, op.BoolAttr("transpose_b")));
+}
+
+void BatchMatMul(OpContext& op) {
+  const Dims a = op.InAtLeast(0, 2);
+  const Dims b = op.InAtLeast(1, 2);
+  const Dims matrix = Product(op, a, op.BoolAttr("adj_x"), b, op.BoolAttr("adj_y"));
+  const Dims batch = op.name() == "BatchMatMul" ? op.Merge(a.Before(-2), b.Before(-2))
+                                                : op.Broadcast(a.Before(-2), b.Before(-2));
+  op.Set(0, batch + matrix);
+}
+
+// The labels of one operand of an Einsum, with a single `.` for its ellipsis.
+std::string Labels(std::string_view subscripts) {
+  std::string labels(subscripts);
+  if (const size_t dots = labels.find("..."); dots != std::string::npos) labels.erase(dots, 2);
+  return labels;
+}
+
+void Einsum(OpContext& op) {
+  const std::string_view equation = op.StringAttr("equation");
+  const size_t arrow = equation.find("->");
+  if (arrow == std::string_view::npos || equation.size() > 3 * kMaxRank) return;
+  std::string_view operands = equation.substr(0, arrow);
+  if (std::ranges::count(operands, ',') + 1 != op.input_count()) return;
+  std::map<char, Dims> sizes;  // vectors of one, so that each remembers its origin
+  Dims batch = Dims::Scalar();
+  for (int64_t input = 0; input < op.input_count(); ++input) {
+    const std::string labels = Labels(TakeWord(operands, ','));
+    const int64_t count = std::ssize(labels);
+    const int64_t dots = std::ranges::find(labels, '.') - labels.begin();
+    if (std::ranges::count(labels, '.') > 1) return;
+    if (dots == count && op.In(input).ranked()) op.In(input, count);
+    const Dims shape = op.InAtLeast(input, count - 1);
+    for (int64_t i = 0; i < count; ++i) {
+      if (i == dots) {
+        const Dims own = shape.Before(shape.rank() - (count - 1 - i)).From(i);
+        batch = batch.rank() == 0 ? own : op.Broadcast(batch, own);
+        continue;
+      }
+      Dims size{shape[i < dots ? i : i - count]};
+      size.origin = input;
+      Dims& known = sizes[labels[i]];
+      op.MergeDim(known, 0, size, 0);
+      if (known[0] < 0) known = size;
+    }
+  }
+  Dims shape = Dims::Scalar();
+  for (const char label : Labels(equation.substr(arrow + 2))) {
+    shape = shape + (label == '.' ? batch : sizes[label]);
+  }
+  op.Set(0, shape);
+}
+
+Dim Smaller(Dim a, Dim b) { return a == 0 || b == 0 ? 0 : std::min(a, b); }
+
+void MatrixDiagPart(OpContext& op) {
+  const Dims input = op.InAtLeast(0, 2);
+  if (op.input_count() > 1 && op.Number(1) != 0) return;  // other diagonals than the main one
+  op.Set(0, input.Before(-2) + Dims{Smaller(input[-2], input[-1])});
+}
+
+void MatrixDiag(OpContext& op) {
+  const Dims input = op.InAtLeast(0, 1);
+  if (op.input_count() > 1 && (op.Number(1) != 0 || op.Number(2) != -1 || op.Number(3) != -1))
+    return;
+  op.Set(0, input + Dims{input[-1]});
+}
+
+void DiagPart(OpContext& op) {
+  const Dims input = op.In(0);
+  if (input.rank() <= 0 || input.rank() % 2 != 0) return;
+  op.Set(0, op.Merge(input.Before(input.rank() / 2), input.From(input.rank() / 2)));
+}
+
+void TriangularSolve(OpContext& op) {
+  const Dims matrix = op.InAtLeast(0, 2);
+  const Dims right = op.InAtLeast(1, 2);
+  const Dims size{op.MergeDim(matrix, -2, matrix, -1)};
+  op.Set(0, op.Broadcast(matrix.Before(-2), right.Before(-2)) +
+                Dims{op.MergeDim(size, 0, right, -2), right[-1]});
+}
+
+void Decompose(OpContext& op) {
+  const Dims input = op.InAtLeast(0, 2);
+  const Dims batch = input.Before(-2);
+  const Dim rows = input[-2];
+  const Dim columns = input[-1];
+  const Dim least = Smaller(rows, columns);
+  const bool full = op.BoolAttr("full_matrices");
+  if (op.name() == "Qr") {
+    op.Set(0, batch + Dims{rows, full ? rows : least});
+    op.Set(1, batch + Dims{full ? rows : least, columns});
+    return;
+  }
+  const bool vectors = op.BoolAttr("compute_uv");
+  op.Set(0, batch + Dims{least});
+  op.Set(1, vectors ? batch + Dims{rows, full ? rows : least} : Dims{0});
+  op.Set(2, vectors ? batch + Dims{columns, full ? columns : least} : Dims{0});
+}
+
+void Eigenvectors(OpContext& op) {
+  if (!op.BoolAttr("compute_v")) op.Set(1, Dims{0});
+}
+
+void RealFft(OpContext& op) {
+  const int64_t rank = op.name().ends_with("3D") ? 3 : op.name().ends_with("2D") ? 2 : 1;
+  const Dims input = op.InAtLeast(0, rank);
+  op.ExpectDim(op.In(1, 1), 0, rank);
+  Dims lengths = op.Constant(1) ? op.AsShape(1) : Dims::OfRank(rank);
+  if (op.name().starts_with('R') && lengths[-1] > 0)
+    lengths = lengths.With(-1, lengths[-1] / 2 + 1);
+  op.Set(0, input.Before(-rank) + lengths);
+}
+
+constexpr ShapeFunction kOps[] = {
+    {"MatMul SparseMatMul _FusedMatMul", MatMul},
+    {"QuantizedMatMul", "_ _ [] [] [] [] -> _ []", MatMul},
+    {"BatchMatMul BatchMatMulV2 BatchMatMulV3", BatchMatMul},
+    {"Einsum", Einsum},
+    {"Cross", "[S,3] [S,3] -> [S,3]"},
+    {"Diag", "[n,S] -> [n,S,n,S]"},
+    {"DiagPart", DiagPart},
+    {"MatrixDiag MatrixDiagV2 MatrixDiagV3", MatrixDiag},
+    {"MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3", MatrixDiagPart},
+    {"MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3", "[S,m,n] -> [S,m,n]"},
+    {"Cholesky CholeskyGrad MatrixInverse MatrixLogarithm MatrixSquareRoot", "[S,n,n] -> [S,n,n]"},
+    {"MatrixDeterminant LogMatrixDeterminant", "[S,n,n] -> S"},
+    {"Lu", "[S,n,n] -> [S,n,n] [S,n]"},
+    {"SelfAdjointEigV2 Eig", "[S,n,n] -> [S,n] [S,n,n]", Eigenvectors},
+    {"MatrixSolve", "[S,n,n] [S,n,k] -> [S,n,k]"},
+    {"MatrixSolveLs", "[S,m,n] [S,m,k] [] -> [S,n,k]"},
+    {"MatrixTriangularSolve", TriangularSolve},
+    {"Qr Svd", Decompose},
+    {"FFT IFFT", "[S,a] -> [S,a]"},
+    {"FFT2D IFFT2D", "[S,a,b] -> [S,a,b]"},
+    {"FFT3D IFFT3D", "[S,a,b,c] -> [S,a,b,c]"},
+    {"RFFT RFFT2D RFFT3D IRFFT IRFFT2D IRFFT3D", RealFft},
+};
+
+}  // namespace
+
+ShapeFunctions MatrixOps() { return kOps; }
+
+}  // namespace graphdef::shapes

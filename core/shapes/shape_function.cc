@@ -1,0 +1,55 @@
+#include "core/shapes/shape_function.h"
+
+#include <array>
+#include <unordered_map>
+
+#include "core/shapes/ops/families.h"
+#include "core/shapes/pattern.h"
+
+namespace graphdef::shapes {
+namespace {
+
+using Index = std::unordered_map<std::string_view, const ShapeFunction*>;
+
+Index IndexByOp() {
+  Index index(1024);
+  for (const ShapeFunctions family : AllFamilies()) {
+    for (const ShapeFunction& function : family) {
+      for (std::string_view ops = function.ops; !ops.empty();) {
+        index.emplace(TakeWord(ops), &function);
+      }
+    }
+  }
+  return index;
+}
+
+bool MakesDataset(const NodeType& type) {
+  return type.op_name.find("Dataset") != std::string_view::npos && type.outputs.size() == 1 &&
+         type.op->outputs[0].type == DataType::kVariant;
+}
+
+}  // namespace
+
+void ShapeFunction::Run(OpContext& op) const {
+  if (!pattern.empty()) ApplyPattern(pattern, op);
+  if (code != nullptr && !op.failed()) code(op);
+}
+
+std::span<const ShapeFunctions> AllFamilies() {
+  static const std::array families = {
+      ControlFlowOps(), ConvolutionOps(), ElementwiseOps(), ImageOps(),  InputOps(),
+      JoiningOps(),     LayerOps(),       ListOps(),        MatrixOps(), ReductionOps(),
+      ReshapingOps(),   SlicingOps(),     SourceOps(),      SparseOps(), VariableOps(),
+  };
+  return families;
+}
+
+const ShapeFunction* FindShapeFunction(const NodeType& type) {
+  if (type.callee != nullptr) return &kCallByOpName;
+  if (type.origin != OpOrigin::kRegistered) return nullptr;
+  static const Index index = IndexByOp();
+  if (const auto found = index.find(type.op_name); found != index.end()) return found->second;
+  return MakesDataset(type) ? &kDatasetOp : nullptr;
+}
+
+}  // namespace graphdef::shapes

@@ -1,0 +1,32 @@
+// The table that gives each op its shape function.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/shapes/op_context.h"
+
+namespace graphdef::shapes {
+
+// A row of the table. With both a pattern and code, the pattern runs first.
+struct ShapeFunction {
+  using Code = void (*)(OpContext&);
+
+  constexpr ShapeFunction(const char* names, Code function) : ops(names), code(function) {}
+  constexpr ShapeFunction(const char* names, const char* text, Code function = nullptr)
+      : ops(names), pattern(text), code(function) {}
+
+  void Run(OpContext& op) const;
+
+  std::string_view ops;      // separated by spaces
+  std::string_view pattern;  // see pattern.h
+  Code code = nullptr;
+};
+using ShapeFunctions = std::span<const ShapeFunction>;
+
+std::span<const ShapeFunctions> AllFamilies();
+
+// Null for an op that cannot be inferred.
+const ShapeFunction* FindShapeFunction(const NodeType& type);
+
+}  // namespace graphdef::shapes

@@ -1,0 +1,82 @@
+#include "core/shapes/shape_inference.h"
+
+#include "core/shapes/scope_inference.h"
+
+namespace graphdef {
+
+// Starts afresh when nothing cached can be trusted, or when edits have left too much behind.
+class ShapeInference::State {
+ public:
+  State(const Model& model, OrderCache& orders) : model_(model), orders_(orders) { Reset(); }
+
+  void Invalidate(const ModelChanges& changes) {
+    constexpr size_t kSlack = size_t{1} << 20;
+    if (changes.structure || inference_->exhausted() ||
+        (settled_bytes_ > 0 && inference_->bytes_used() > 2 * settled_bytes_ + kSlack)) {
+      Reset();
+    } else {
+      inference_->Invalidate(changes);
+    }
+    current_ = false;
+  }
+
+  void Run(const Interrupt& interrupt) {
+    if (current_) return;
+    inference_->Run(interrupt);
+    if (settled_bytes_ == 0) settled_bytes_ = inference_->bytes_used();
+    current_ = true;
+  }
+
+  const shapes::ScopeInference& inference() const { return *inference_; }
+  uint64_t nodes_inferred() const { return inferred_earlier_ + inference_->nodes_inferred(); }
+
+ private:
+  void Reset() {
+    if (inference_) inferred_earlier_ += inference_->nodes_inferred();
+    inference_ = std::make_unique<shapes::ScopeInference>(model_, orders_);
+    settled_bytes_ = 0;
+  }
+
+  const Model& model_;
+  OrderCache& orders_;
+  std::unique_ptr<shapes::ScopeInference> inference_;
+  bool current_ = false;
+  size_t settled_bytes_ = 0;  // after the first whole run
+  uint64_t inferred_earlier_ = 0;
+};
+
+ShapeInference::ShapeInference(const Model& model, OrderCache& orders)
+    : state_(std::make_unique<State>(model, orders)) {}
+
+ShapeInference::~ShapeInference() = default;
+
+void ShapeInference::Invalidate(const ModelChanges& changes) { state_->Invalidate(changes); }
+
+void ShapeInference::Run(const Interrupt& interrupt) { state_->Run(interrupt); }
+
+Shape ShapeInference::OutputShape(const Node& node, int64_t port) const {
+  const Ports& outputs = node.type->outputs;
+  if (port < 0 || (outputs.known && port >= outputs.size())) return {};
+  return state_->inference().ResultOf(node).Output(port).best->shape;
+}
+
+Shape ShapeInference::ArgumentShape(const Function& function, int64_t position) const {
+  return state_->inference().Argument(function.scope, position)->shape;
+}
+
+std::optional<Shape> ShapeInference::HeldShape(const Node& node, int64_t port) const {
+  const auto held = state_->inference().ResultOf(node).Output(port).best->held;
+  return held.size() == 1 ? std::optional(held[0].value->shape) : std::nullopt;
+}
+
+std::span<const Node* const> ShapeInference::FaultyNodes(const Scope& scope) const {
+  return state_->inference().FaultyNodes(scope);
+}
+
+const ShapeFault* ShapeInference::FaultOf(const Node& node) const {
+  return state_->inference().ResultOf(node).fault;
+}
+
+uint64_t ShapeInference::nodes_inferred() const { return state_->nodes_inferred(); }
+
+}  // namespace graphdef
