@@ -1,0 +1,104 @@
+// `inspect tensors`: the dtype and shape of every output.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/shapes/shape_inference.h"
+#include "core/support/input_error.h"
+#include "core/text/quote.h"
+#include "server/cli/command.h"
+#include "server/cli/input.h"
+#include "server/cli/output.h"
+
+namespace graphdef::commands {
+namespace {
+
+// A node can claim billions of outputs.
+constexpr int64_t kMaxOutputsListed = 10'000;
+constexpr size_t kMaxNameColumn = 72;
+
+template <typename Visit>
+void ForEachTensor(const Scope& scope, const Visit& visit) {
+  for (const Node* node : scope.nodes) {
+    if (node->symbol->node != node) continue;  // a later duplicate, which no input can name
+    for (const ArgRange& arg : node->type->outputs.args) {
+      for (int64_t i = 0; i < arg.count && arg.begin + i < kMaxOutputsListed; ++i) {
+        const std::string name = scope.function != nullptr
+                                     ? fmt::format("{}:{}:{}", node->name(), arg.def->name, i)
+                                     : fmt::format("{}:{}", node->name(), arg.begin + i);
+        visit(name, *node, arg.begin + i);
+      }
+    }
+  }
+}
+
+std::string ShapeJson(const Shape& shape) {
+  if (shape.unknown_rank) return "null";
+  std::string json = "[";
+  for (const int64_t size : shape.dims) {
+    if (json.size() > 1) json += ", ";
+    json += size < 0 ? "null" : std::to_string(size);
+  }
+  return json + ']';
+}
+
+void PrintJson(const Scope& scope, const ShapeInference& shapes) {
+  std::string_view separator = "\n";
+  Print("{");
+  ForEachTensor(scope, [&](const std::string& name, const Node& node, int64_t port) {
+    const DataType type = node.type->outputs.TypeAt(port);
+    Print(fmt::format(R"({}  {}: {{"dtype": {}, "shape": {}}})", separator, JsonString(name),
+                      type == DataType::kUnknown ? "null" : JsonString(DataTypeName(type)),
+                      ShapeJson(shapes.OutputShape(node, port))));
+    separator = ",\n";
+  });
+  Print("\n}\n");
+}
+
+void PrintTable(const Scope& scope, const ShapeInference& shapes) {
+  size_t width = 0;
+  ForEachTensor(scope, [&](const std::string& name, const Node&, int64_t) {
+    width = std::max(width, std::min(name.size(), kMaxNameColumn));
+  });
+  ForEachTensor(scope, [&](const std::string& name, const Node& node, int64_t port) {
+    const DataType type = node.type->outputs.TypeAt(port);
+    const std::optional<Shape> held = shapes.HeldShape(node, port);
+    Print(fmt::format("{:{}}  {:10}  {}{}\n", Printable(name, SIZE_MAX), width,
+                      type == DataType::kUnknown ? "?" : ShortDataTypeName(type),
+                      ToString(shapes.OutputShape(node, port)),
+                      held ? " holding " + ToString(*held) : ""));
+  });
+}
+
+const Scope& ChosenScope(const Arguments& arguments, const Graph& graph) {
+  if (!arguments.Has("--function")) return graph.scope;
+  const std::string name = arguments.Value("--function");
+  const Function* function = graph.FindFunction(name);
+  if (function == nullptr) throw InputError("no function is named " + Quoted(name));
+  return function->scope;
+}
+
+int PrintTensors(const Arguments& arguments) {
+  const Input input = OpenInput(arguments, arguments.Value("FILE"));
+  const Scope& scope = ChosenScope(arguments, MainGraph(input));
+  for (const Node* node : scope.nodes) {
+    if (node->type->outputs.size() <= kMaxOutputsListed) continue;
+    PrintNote(fmt::format("{} has {} outputs; only the first {} are listed", Quoted(node->name()),
+                          node->type->outputs.size(), kMaxOutputsListed));
+  }
+  (arguments.Value("--format") == "json" ? PrintJson : PrintTable)(scope, input.analysis.shapes());
+  return kExitClean;
+}
+
+}  // namespace
+
+extern const Command kTensors{[](Verbs& verbs) {
+  verbs.Add("inspect tensors", "Print the dtype and shape of every tensor", PrintTensors)
+      .Positional("FILE", "The graph, or - for stdin")
+      .Option("--function", "NAME", "List the body of this function instead of the graph")
+      .Choice("--format", {"text", "json"}, "How to print the answer")
+      .Example("inspect tensors frozen.pbtxt")
+      .ReadsGraphs();
+}};
+
+}  // namespace graphdef::commands
