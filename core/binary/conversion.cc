@@ -1,0 +1,171 @@
+#include "core/binary/conversion.h"
+
+#include <fmt/core.h>
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/stubs/common.h>
+#include <google/protobuf/text_format.h>
+#include <google/protobuf/unknown_field_set.h>
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "core/binary/message.h"
+#include "core/support/input_error.h"
+#include "core/text/encoding.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+namespace {
+
+namespace pb = google::protobuf;
+
+constexpr int kMaxBinaryNesting = 100;  // beyond this, protobuf refuses to read a message
+
+// Protobuf prints every NaN as `nan`, yet reads `-nan`, which is the one that x86 computes.
+class SignedNanPrinter : public pb::TextFormat::FastFieldValuePrinter {
+ public:
+  void PrintFloat(float value, pb::TextFormat::BaseTextGenerator* out) const override {
+    if (std::isnan(value) && std::signbit(value)) out->PrintLiteral("-");
+    FastFieldValuePrinter::PrintFloat(value, out);
+  }
+  void PrintDouble(double value, pb::TextFormat::BaseTextGenerator* out) const override {
+    if (std::isnan(value) && std::signbit(value)) out->PrintLiteral("-");
+    FastFieldValuePrinter::PrintDouble(value, out);
+  }
+};
+
+class FirstError : public pb::io::ErrorCollector {
+ public:
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+  void RecordError(int line, int /*column*/, absl::string_view message) override {
+#else
+  void AddError(int line, int /*column*/, const std::string& message) override {
+#endif
+    if (text.empty()) text = fmt::format("line {}: {}", line + 1, Printable(message));
+  }
+
+  std::string text;
+};
+
+template <typename Bits, typename Float>
+bool IsNanWithPayload(Float value) {
+  return std::isnan(value) && std::bit_cast<Bits>(std::fabs(value)) !=
+                                  std::bit_cast<Bits>(std::numeric_limits<Float>::quiet_NaN());
+}
+
+// Something in a message that only one of the two formats can hold.
+struct Obstacle {
+  std::string what;
+  std::string path;
+
+  std::string ToString() const { return path.empty() ? what : fmt::format("{} at {}", what, path); }
+};
+
+std::optional<Obstacle> FindObstacle(const pb::Message& message, int depth);
+
+// `index` is -1 for a field that is not repeated.
+std::optional<Obstacle> FindObstacle(const pb::Message& message, const pb::FieldDescriptor* field,
+                                     int index, int depth) {
+  const pb::Reflection& in = *message.GetReflection();
+  const bool single = index < 0;
+  bool has_payload = false;
+  switch (field->type()) {
+    case pb::FieldDescriptor::TYPE_MESSAGE:
+      return FindObstacle(
+          single ? in.GetMessage(message, field) : in.GetRepeatedMessage(message, field, index),
+          depth + 1);
+    case pb::FieldDescriptor::TYPE_STRING:
+      if (IsValidUtf8(single ? in.GetString(message, field)
+                             : in.GetRepeatedString(message, field, index))) {
+        return std::nullopt;
+      }
+      return Obstacle{"a string that is not UTF-8"};
+    case pb::FieldDescriptor::TYPE_FLOAT:
+      has_payload = IsNanWithPayload<uint32_t>(single ? in.GetFloat(message, field)
+                                                      : in.GetRepeatedFloat(message, field, index));
+      break;
+    case pb::FieldDescriptor::TYPE_DOUBLE:
+      has_payload = IsNanWithPayload<uint64_t>(
+          single ? in.GetDouble(message, field) : in.GetRepeatedDouble(message, field, index));
+      break;
+    default:
+      break;
+  }
+  if (has_payload) return Obstacle{"a NaN with a payload"};
+  return std::nullopt;
+}
+
+std::optional<Obstacle> FindObstacle(const pb::Message& message, int depth) {
+  if (depth > kMaxBinaryNesting) return Obstacle{"messages nested more than 100 deep"};
+  const pb::Reflection& in = *message.GetReflection();
+  if (const pb::UnknownFieldSet& unknown = in.GetUnknownFields(message); !unknown.empty()) {
+    return Obstacle{fmt::format("the unknown field {} of {}", unknown.field(0).number(),
+                                std::string(message.GetDescriptor()->name()))};
+  }
+  std::vector<const pb::FieldDescriptor*> fields;
+  in.ListFields(message, &fields);
+  for (const pb::FieldDescriptor* field : fields) {
+    const int end = field->is_repeated() ? in.FieldSize(message, field) : 0;
+    for (int i = field->is_repeated() ? 0 : -1; i < end; ++i) {
+      std::optional<Obstacle> obstacle = FindObstacle(message, field, i, depth);
+      if (!obstacle) continue;
+      std::string step(field->name());
+      if (i >= 0 && !field->is_map()) step += fmt::format("[{}]", i);
+      obstacle->path = Printable(obstacle->path.empty() ? step : step + "." + obstacle->path);
+      return obstacle;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+PrintedMessage BinaryToText(std::string_view bytes, const MessageInfo& type) {
+  pb::Arena arena;
+  const pb::Message& message = ParseBinary(bytes, type, arena);
+  pb::TextFormat::Printer printer;
+  printer.SetHideUnknownFields(true);
+  printer.SetDefaultFieldValuePrinter(new SignedNanPrinter());
+  PrintedMessage printed;
+  if (!printer.PrintToString(message, &printed.text) ||
+      printed.text.size() > std::numeric_limits<int>::max()) {
+    throw InputError("as text it would be larger than the limit of 2 GiB");
+  }
+  if (const auto obstacle = FindObstacle(message, 0)) printed.loss = obstacle->ToString();
+  return printed;
+}
+
+std::string TextToBinary(std::string_view text, const MessageInfo& type) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  pb::Arena arena;
+  pb::Message& message = NewMessage(type, arena);
+  FirstError error;
+  pb::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&error);
+  parser.SetRecursionLimit(2 * kMaxBinaryNesting);
+  pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
+  if (!parser.Parse(&input, &message)) throw InputError(error.text);
+  if (const auto obstacle = FindObstacle(message, 0)) {
+    throw InputError(fmt::format("a binary file cannot hold {}", obstacle->ToString()));
+  }
+
+  std::string bytes;
+  {
+    pb::io::StringOutputStream stream(&bytes);
+    pb::io::CodedOutputStream coded(&stream);
+    coded.SetSerializationDeterministic(true);
+    if (!message.SerializeToCodedStream(&coded)) {
+      throw InputError("in binary it would be larger than the limit of 2 GiB");
+    }
+  }
+  return bytes;
+}
+
+}  // namespace graphdef

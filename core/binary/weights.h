@@ -1,0 +1,13 @@
+// Reading the binary graph that holds the weights of an OpenCV text graph.
+#pragma once
+
+#include <string_view>
+
+#include "core/rules/options.h"
+
+namespace graphdef {
+
+// Every node of a binary GraphDef. Throws InputError if the bytes are none.
+Weights ReadWeights(std::string_view bytes);
+
+}  // namespace graphdef
