@@ -24,6 +24,8 @@ struct ConfigProblem {
 };
 std::string ToString(const ConfigProblem& problem);  // PATH:LINE:COLUMN: MESSAGE
 
+std::string NoSuchRule(std::string_view code);  // the message, with a suggestion
+
 // A file that a setting names.
 struct NamedFile {
   std::string path;
@@ -44,6 +46,10 @@ struct Settings {
   std::optional<bool> ignore_user_placement;
   std::optional<bool> deny_warnings;
   std::map<std::string, std::optional<Severity>, std::less<>> severities;  // absent: off
+
+  // Each returns what is wrong with the name, or nothing.
+  std::string SetKind(std::string_view name);
+  std::string SetDialect(std::string_view name);
 
   void Overlay(const Settings& above);
 };

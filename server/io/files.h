@@ -6,6 +6,9 @@
 
 namespace graphdef {
 
+// For messages: on one line, and without control characters.
+std::string PrintablePath(std::string_view path);
+
 // "-" is stdin. Refuses more than kMaxDocumentSize bytes.
 std::string ReadFile(const std::string& path);
 

@@ -1,0 +1,34 @@
+// The contents of one graphdef-ls.toml.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/rules/options.h"
+#include "server/config/settings.h"
+
+namespace graphdef {
+
+struct ConfigFile {
+  struct Override {
+    std::vector<std::string> files;
+    Settings settings;
+  };
+
+  std::string path;  // absolute
+  Settings settings;
+  std::vector<std::string> excluded;
+  std::vector<Override> overrides;
+  std::vector<CustomRule> rules;
+  std::vector<ConfigProblem> problems;  // by line
+
+  // Each takes an absolute path. Patterns match only under the config file's folder.
+  bool Excludes(const std::string& graph_path) const;
+  Settings SettingsFor(const std::string& graph_path) const;
+};
+
+// Leaves out what is at fault, and keeps the rest.
+ConfigFile ParseConfigFile(std::string_view text, const std::string& path);
+
+}  // namespace graphdef

@@ -1,0 +1,231 @@
+#include "server/config/configurator.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <system_error>
+#include <utility>
+
+#include "core/binary/conversion.h"
+#include "core/binary/recognition.h"
+#include "core/binary/weights.h"
+#include "core/support/input_error.h"
+#include "server/config/config_file.h"
+#include "server/io/files.h"
+#include "server/io/unreadable.h"
+
+namespace graphdef {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Enough of a file's state to notice a change.
+struct Stamp {
+  bool exists = false;
+  uintmax_t size = 0;
+  fs::file_time_type modified;
+
+  bool operator==(const Stamp&) const = default;
+};
+
+Stamp StampOf(const std::string& path) {
+  std::error_code error;
+  const uintmax_t size = fs::file_size(path, error);
+  if (error) return {};
+  return {true, size, fs::last_write_time(path, error)};
+}
+
+std::string Absolute(const std::string& path) {
+  std::error_code error;
+  return fs::absolute(path, error).lexically_normal().string();
+}
+
+// Passes the bytes of a file to `use`. Returns what went wrong, or nothing.
+template <typename Use>
+std::string Load(const NamedFile& file, Use use) {
+  // A stranger's config file could name a pipe or a device, and an editor would hang on it.
+  std::error_code status;
+  if (!file.named_at.path.empty() && fs::is_other(file.path, status)) {
+    return fmt::format("{}: it is not a regular file", PrintablePath(file.path));
+  }
+  std::string prefix;
+  try {
+    const std::string bytes = ReadFile(file.path == "-" ? "./-" : file.path);
+    prefix = PrintablePath(file.path) + ": ";
+    RefuseUnreadable(bytes);
+    use(bytes);
+    return "";
+  } catch (const InputError& error) {
+    return prefix + error.what();
+  }
+}
+
+void AddOpList(std::string_view bytes, OpRegistry& registry) {
+  if (!HasControlBytes(bytes)) return registry.Add(bytes);
+  registry.Add(BinaryToText(bytes, *FindMessage("OpList")).text);
+}
+
+void Note(const NamedFile& file, const std::string& error, Configuration& result) {
+  result.files.push_back(Absolute(file.path));
+  if (error.empty()) return;
+  result.problems.push_back(file.named_at);
+  result.problems.back().message = error;
+}
+
+}  // namespace
+
+class Configurator::State {
+ public:
+  explicit State(std::optional<std::string> config_path) : config_path_(std::move(config_path)) {}
+
+  // `path` is absolute, or empty. Null if no config file applies.
+  const ConfigFile* FileFor(const std::string& path) {
+    if (config_path_) return config_path_->empty() ? nullptr : &FileAt(Absolute(*config_path_));
+    if (path.empty()) return nullptr;
+    for (fs::path folder = fs::path(path).parent_path();; folder = folder.parent_path()) {
+      const std::string candidate = (folder / kConfigFileName).string();
+      if (Watch(candidate).exists) return &FileAt(candidate);
+      if (!folder.has_relative_path()) return nullptr;
+    }
+  }
+
+  void SetOps(const Settings& settings, Configuration& result) {
+    const bool builtin = settings.builtin_ops.value_or(true);
+    if (settings.ops.empty()) {
+      if (!builtin) result.problems.push_back({.message = kNoOps});
+      return;
+    }
+    std::vector<std::string> paths;
+    paths.reserve(settings.ops.size());
+    for (const NamedFile& file : settings.ops) paths.push_back(file.path);
+    auto [entry, is_new] = ops_.try_emplace({builtin, std::move(paths)});
+    LoadedOps& loaded = entry->second;
+    if (is_new) {
+      loaded.registry = std::make_shared<OpRegistry>(builtin);
+      for (const NamedFile& file : settings.ops) {
+        Watch(file.path);
+        loaded.errors.push_back(
+            Load(file, [&](std::string_view bytes) { AddOpList(bytes, *loaded.registry); }));
+      }
+    }
+    const size_t problems = result.problems.size();
+    for (size_t i = 0; i < settings.ops.size(); ++i)
+      Note(settings.ops[i], loaded.errors[i], result);
+    // Without its only op list, every node would be an error.
+    if (builtin || result.problems.size() == problems) result.options.ops = loaded.registry;
+  }
+
+  void SetWeights(const NamedFile& file, Configuration& result) {
+    auto [entry, is_new] = weights_.try_emplace(file.path);
+    LoadedWeights& loaded = entry->second;
+    if (is_new) {
+      Watch(file.path);
+      loaded.error = Load(file, [&](std::string_view bytes) {
+        loaded.weights = std::make_shared<Weights>(ReadWeights(bytes));
+      });
+    }
+    Note(file, loaded.error, result);
+    result.options.weights = loaded.weights;
+  }
+
+  bool Refresh() {
+    if (std::all_of(stamps_.begin(), stamps_.end(),
+                    [](const auto& entry) { return StampOf(entry.first) == entry.second; })) {
+      return false;
+    }
+    stamps_.clear();
+    files_.clear();
+    ops_.clear();
+    weights_.clear();
+    return true;
+  }
+
+  std::mutex mutex;
+
+ private:
+  static constexpr const char* kNoOps =
+      "the built-in ops are turned off, and no op list is named to take their place";
+
+  struct LoadedOps {
+    std::shared_ptr<OpRegistry> registry;
+    std::vector<std::string> errors;  // one for each file
+  };
+  struct LoadedWeights {
+    std::shared_ptr<const Weights> weights;
+    std::string error;
+  };
+
+  const Stamp& Watch(const std::string& path) {
+    auto [entry, is_new] = stamps_.try_emplace(path);
+    if (is_new) entry->second = StampOf(path);
+    return entry->second;
+  }
+
+  const ConfigFile& FileAt(const std::string& path) {
+    auto [entry, is_new] = files_.try_emplace(path, ConfigFile{.path = path});
+    ConfigFile& file = entry->second;
+    if (!is_new) return file;
+    Watch(path);
+    const std::string error =
+        Load({.path = path}, [&](std::string_view text) { file = ParseConfigFile(text, path); });
+    if (!error.empty()) file.problems.push_back({.message = error});
+    return file;
+  }
+
+  std::optional<std::string> config_path_;
+  std::map<std::string, Stamp> stamps_;  // of every file read or looked for
+  std::map<std::string, ConfigFile> files_;
+  std::map<std::pair<bool, std::vector<std::string>>, LoadedOps> ops_;
+  std::map<std::string, LoadedWeights> weights_;
+};
+
+Configurator::Configurator(std::optional<std::string> config_path)
+    : state_(std::make_unique<State>(std::move(config_path))) {}
+
+Configurator::~Configurator() = default;
+
+Configuration Configurator::For(const std::string& path, const Settings& top) {
+  const std::string absolute = path.empty() ? "" : Absolute(path);
+  const std::lock_guard lock(state_->mutex);
+  Configuration result;
+  Settings settings;
+  if (const ConfigFile* file = state_->FileFor(absolute)) {
+    settings = file->SettingsFor(absolute);
+    result.excluded = file->Excludes(absolute);
+    result.problems = file->problems;
+    result.files.push_back(file->path);
+    result.options.custom_rules = file->rules;
+  }
+  settings.Overlay(top);
+
+  state_->SetOps(settings, result);
+  if (settings.weights) state_->SetWeights(*settings.weights, result);
+  Options& options = result.options;
+  if (settings.kind) options.kind = *settings.kind;
+  if (settings.dialect) options.dialect = *settings.dialect;
+  options.externals = std::move(settings.externals);
+  options.fetches = std::move(settings.fetches);
+  options.severities = std::move(settings.severities);
+  options.placement = {.soft_placement = settings.soft_placement.value_or(false),
+                       .ignore_colocation = settings.ignore_colocation.value_or(false),
+                       .ignore_user_placement = settings.ignore_user_placement.value_or(false)};
+  result.deny_warnings = settings.deny_warnings.value_or(false);
+  return result;
+}
+
+bool Configurator::Excludes(const std::string& path) {
+  const std::string absolute = Absolute(path);
+  const std::lock_guard lock(state_->mutex);
+  const ConfigFile* file = state_->FileFor(absolute);
+  return file != nullptr && file->Excludes(absolute);
+}
+
+bool Configurator::Refresh() {
+  const std::lock_guard lock(state_->mutex);
+  return state_->Refresh();
+}
+
+}  // namespace graphdef

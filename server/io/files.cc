@@ -1,0 +1,156 @@
+#include "server/io/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+#include "core/document/document.h"
+#include "core/support/input_error.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+
+  int get() const { return number_; }
+
+ private:
+  int number_;
+};
+
+[[noreturn]] void Fail(std::string_view action, const std::string& path, int error) {
+  throw InputError(fmt::format("{}: cannot {} it: {}", PrintablePath(path), action,
+                               std::generic_category().message(error)));
+}
+
+void RefuseIfTooLarge(const std::string& path, size_t size) {
+  if (size <= kMaxDocumentSize) return;
+  throw InputError(fmt::format("{}: it is larger than the limit of 2 GiB", PrintablePath(path)));
+}
+
+// Page faults cost more than the read itself, and large pages save nearly all of them.
+void AskForLargePages([[maybe_unused]] std::string& buffer) {
+#ifdef MADV_HUGEPAGE
+  constexpr uintptr_t kLargePage = 2 << 20;
+  if (buffer.capacity() < 2 * kLargePage) return;
+  const uintptr_t skipped = -reinterpret_cast<uintptr_t>(buffer.data()) % kLargePage;
+  madvise(buffer.data() + skipped, (buffer.capacity() - skipped) / kLargePage * kLargePage,
+          MADV_HUGEPAGE);
+#endif
+}
+
+bool WriteAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return true;
+}
+
+// Unlike fs::canonical, this also follows a link to a file that is yet to be made.
+fs::path FollowLinks(fs::path path) {
+  constexpr int kMaxLinks = 40;
+  for (int i = 0; i < kMaxLinks; ++i) {
+    std::error_code error;
+    const fs::path target = fs::read_symlink(path, error);
+    if (error) break;
+    path = path.parent_path() / target;
+  }
+  return path;
+}
+
+void Replace(const std::string& path, std::string_view bytes, const struct stat* old) {
+  static std::atomic<int> serial = 0;
+  const fs::path target = FollowLinks(path);
+  const fs::path draft =
+      target.parent_path() / fmt::format(".graphdef-ls-{}-{}.tmp", getpid(), serial++);
+  const Descriptor file(
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old != nullptr ? 0600 : 0666));
+  if (file.get() < 0) Fail("write", path, errno);
+  if (old != nullptr) {
+    // Only root may give a file away, so a failure here is expected.
+    [[maybe_unused]] const int ignored = fchown(file.get(), old->st_uid, old->st_gid);
+  }
+  if ((old != nullptr && fchmod(file.get(), old->st_mode & 07777) != 0) ||
+      !WriteAll(file.get(), bytes) || fsync(file.get()) != 0 ||
+      rename(draft.c_str(), target.c_str()) != 0) {
+    const int error = errno;
+    unlink(draft.c_str());
+    Fail("write", path, error);
+  }
+}
+
+}  // namespace
+
+std::string PrintablePath(std::string_view path) {
+  constexpr size_t kLongestPath = 4096;
+  return Printable(path, kLongestPath);
+}
+
+std::string ReadFile(const std::string& path) {
+  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (file.get() < 0 || fstat(file.get(), &status) != 0) Fail("read", path, errno);
+  RefuseIfTooLarge(path, status.st_size);
+
+  std::string bytes;
+  bytes.reserve(status.st_size + 1);  // the spare byte is for the read that finds the end
+  AskForLargePages(bytes);
+  // A string zeroes what it grows by. In small steps, that stays in the cache for the read.
+  constexpr size_t kStep = 256 << 10;
+  for (size_t size = 0;;) {
+    if (size == bytes.size()) {
+      const size_t room = bytes.capacity() - size;
+      bytes.resize(size + (room == 0 ? kStep : std::min(room, kStep)));
+    }
+    const ssize_t count = read(file.get(), bytes.data() + size, bytes.size() - size);
+    if (count < 0 && errno != EINTR) Fail("read", path, errno);
+    if (count == 0) {
+      bytes.resize(size);
+      return bytes;
+    }
+    if (count > 0) size += count;
+    RefuseIfTooLarge(path, size);
+  }
+}
+
+void WriteFile(const std::string& path, std::string_view bytes) {
+  if (path == "-") {
+    std::fwrite(bytes.data(), 1, bytes.size(), stdout);
+    return;
+  }
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) {
+    if (errno != ENOENT) Fail("write", path, errno);
+    Replace(path, bytes, nullptr);
+  } else if (S_ISREG(status.st_mode)) {
+    if (access(path.c_str(), W_OK) != 0) Fail("write", path, errno);
+    Replace(path, bytes, &status);
+  } else {
+    const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (device.get() < 0 || !WriteAll(device.get(), bytes)) Fail("write", path, errno);
+  }
+}
+
+}  // namespace graphdef
