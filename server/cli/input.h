@@ -2,13 +2,13 @@
 // with the path in the message.
 #pragma once
 
-#include <functional>
-#include <memory>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/analysis/analysis.h"
+#include "core/support/input_error.h"
 #include "server/cli/command.h"
 
 namespace graphdef {
@@ -18,18 +18,25 @@ struct Origin {
   std::string path;     // as given; for a SavedModel folder, the file in it; "-" for stdin
   std::string name;     // for output: `path`, or --stdin-filename
   bool binary = false;  // the text is our print of a binary file, so its lines mean nothing there
+  std::string loss;     // what the print of a binary file lacks, such as an unknown field
 
   bool is_stdin() const { return path == "-"; }
 };
 
-struct Source {
+struct InputText {
   Origin origin;
   std::string text;
   Options options;  // from the config file and the options of Verb::ReadsGraphs; `fixes` is off
+  bool deny_warnings = false;
+};
+
+// A binary file of none of the five kinds, such as the fingerprint.pb of a SavedModel.
+struct ForeignBinary : InputError {
+  using InputError::InputError;
 };
 
 // `path` is a text or binary file, a SavedModel folder, or "-". Thread-safe.
-Source ReadSource(const Arguments& arguments, const std::string& path);
+InputText ReadSource(const Arguments& arguments, const std::string& path);
 
 struct Input {
   Origin origin;
@@ -37,11 +44,14 @@ struct Input {
 };
 
 // For commands that work on one file. The analysis is never freed, which saves time at exit.
-Input OpenInput(Source source);
+Input OpenInput(InputText source);
 Input OpenInput(const Arguments& arguments, const std::string& path);
 
 // Throws unless the input is one of the five kinds and holds a graph.
 const Graph& MainGraph(const Input& input);
+
+// Throws if the text lacks part of a binary file. Call it before writing the graph anywhere.
+void RequireLossless(const Origin& origin);
 
 // Replaces the file that `origin` names, in binary if it was binary. For stdin, prints the text.
 void WriteBack(const Origin& origin, FileKind kind, std::string_view text);

@@ -68,7 +68,7 @@ void AddOpList(std::string_view bytes, OpRegistry& registry) {
   registry.Add(BinaryToText(bytes, *FindMessage("OpList")).text);
 }
 
-void Note(const NamedFile& file, const std::string& error, Configuration& result) {
+void RecordUse(const NamedFile& file, const std::string& error, Configuration& result) {
   result.files.push_back(Absolute(file.path));
   if (error.empty()) return;
   result.problems.push_back(file.named_at);
@@ -113,7 +113,7 @@ class Configurator::State {
     }
     const size_t problems = result.problems.size();
     for (size_t i = 0; i < settings.ops.size(); ++i)
-      Note(settings.ops[i], loaded.errors[i], result);
+      RecordUse(settings.ops[i], loaded.errors[i], result);
     // Without its only op list, every node would be an error.
     if (builtin || result.problems.size() == problems) result.options.ops = loaded.registry;
   }
@@ -127,7 +127,7 @@ class Configurator::State {
         loaded.weights = std::make_shared<Weights>(ReadWeights(bytes));
       });
     }
-    Note(file, loaded.error, result);
+    RecordUse(file, loaded.error, result);
     result.options.weights = loaded.weights;
   }
 

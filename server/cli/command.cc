@@ -1,0 +1,124 @@
+#include "server/cli/command.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <utility>
+
+#include "core/support/input_error.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+
+bool Arguments::Has(std::string_view name) const { return values.contains(name); }
+
+std::string Arguments::Value(std::string_view name) const {
+  const std::vector<std::string>& given = Values(name);
+  return given.empty() ? "" : given.back();
+}
+
+const std::vector<std::string>& Arguments::Values(std::string_view name) const {
+  static const std::vector<std::string> kNone;
+  const auto found = values.find(name);
+  return found == values.end() ? kNone : found->second;
+}
+
+std::optional<int64_t> Arguments::Count(std::string_view name) const {
+  if (!Has(name)) return std::nullopt;
+  const std::string text = Value(name);
+  int64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || end != text.data() + text.size() || count < 0) {
+    throw InputError(fmt::format("{} takes a whole number, not {}", name, Quoted(text)));
+  }
+  return count;
+}
+
+Verb& Verb::Details(std::string_view paragraphs) {
+  details = paragraphs;
+  return *this;
+}
+
+Verb& Verb::Example(std::string_view command_line) {
+  examples.push_back(command_line);
+  return *this;
+}
+
+Verb& Verb::Positional(std::string_view value_name, std::string_view help) {
+  return OptionalPositional(value_name, help).Required();
+}
+
+Verb& Verb::OptionalPositional(std::string_view value_name, std::string_view help) {
+  parameters.push_back({.kind = Parameter::Kind::kPositional,
+                        .names = value_name,
+                        .value_name = value_name,
+                        .help = help});
+  return *this;
+}
+
+Verb& Verb::Positionals(std::string_view value_name, std::string_view help) {
+  Positional(value_name, help).parameters.back().repeated = true;
+  return *this;
+}
+
+Verb& Verb::Flag(std::string_view names, std::string_view help) {
+  parameters.push_back({.kind = Parameter::Kind::kFlag, .names = names, .help = help});
+  return *this;
+}
+
+Verb& Verb::Option(std::string_view names, std::string_view value_name, std::string_view help) {
+  parameters.push_back(
+      {.kind = Parameter::Kind::kOption, .names = names, .value_name = value_name, .help = help});
+  return *this;
+}
+
+Verb& Verb::RepeatedOption(std::string_view names, std::string_view value_name,
+                           std::string_view help) {
+  Option(names, value_name, help).parameters.back().repeated = true;
+  return *this;
+}
+
+Verb& Verb::ListOption(std::string_view names, std::string_view value_name, std::string_view help) {
+  RepeatedOption(names, value_name, help).parameters.back().comma_separated = true;
+  return *this;
+}
+
+Verb& Verb::Choice(std::string_view names, std::vector<std::string_view> choices,
+                   std::string_view help) {
+  Parameter& parameter = Option(names, "", help).parameters.back();
+  parameter.fallback = choices.front();
+  parameter.choices = std::move(choices);
+  return *this;
+}
+
+Verb& Verb::Required() {
+  parameters.back().required = true;
+  return *this;
+}
+
+Verb& Verb::ReadsGraphs() {
+  const size_t first = parameters.size();
+  Option("--config", "FILE", "Use this config file, not the nearest graphdef-ls.toml");
+  Flag("--no-config", "Use no config file");
+  Option("--stdin-filename", "PATH", "The path that stdin goes by, in output and for the config");
+  Option("--kind", "KIND",
+         "GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef, SavedModel, foreign, or auto "
+         "to go by the content");
+  Option("--dialect", "", "Whose rules apply");
+  parameters.back().choices = {"auto", "tensorflow", "opencv"};
+  RepeatedOption("--ops", "FILE", "Add the ops of an OpList, text or binary");
+  Flag("--no-builtin-ops", "Know only the ops that --ops names");
+  Option("--weights", "FILE", "The binary graph that holds an OpenCV graph's weights");
+  ListOption("--external", "NAME", "A node that lives in another graph");
+  Flag("--soft-placement", "Assume allow_soft_placement");
+  Flag("--ignore-colocation", "Disregard _class attrs, as Grappler can");
+  Flag("--ignore-user-placement", "Disregard device fields, as Grappler can");
+  for (size_t i = first; i < parameters.size(); ++i) parameters[i].common = true;
+  return *this;
+}
+
+Verb& Verbs::Add(std::string_view name, std::string_view summary, Verb::Run run) {
+  return all.emplace_back(Verb{.name = name, .summary = summary, .run = run});
+}
+
+}  // namespace graphdef

@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "core/binary/conversion.h"
+#include "core/document/file_kind.h"
+#include "server/cli/command.h"
+#include "server/cli/file_names.h"
+#include "server/cli/input.h"
+#include "server/io/files.h"
+
+namespace graphdef::commands {
+namespace {
+
+bool WantsBinary(const Arguments& arguments, const Origin& origin) {
+  const std::string to = arguments.Value("--to");
+  if (to != "auto") return to == "binary";
+  const std::string out = arguments.Value("OUT");
+  return HasBinaryName(out) || (!HasTextName(out) && !origin.binary);
+}
+
+std::string Encoded(const InputText& source, FileKind kind) {
+  try {
+    if (kind == FileKind::kForeign) throw InputError("it is not a TensorFlow graph");
+    return TextToBinary(source.text, *RootMessage(kind));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", PrintablePath(source.origin.name), error.what()));
+  }
+}
+
+int Convert(const Arguments& arguments) {
+  const InputText source = ReadSource(arguments, arguments.Value("IN"));
+  const std::string out = arguments.Value("OUT");
+  const bool to_binary = WantsBinary(arguments, source.origin);
+  if (to_binary == source.origin.binary) {
+    throw InputError(fmt::format("{}: it is {} already", PrintablePath(source.origin.name),
+                                 to_binary ? "binary" : "text"));
+  }
+  if (to_binary && out == "-" && isatty(STDOUT_FILENO) != 0) {
+    throw InputError("binary output would garble the terminal; name a file or redirect stdout");
+  }
+  RequireLossless(source.origin);
+  const FileKind guessed = GuessKind(source.text).kind;
+  const FileKind kind = source.options.kind.value_or(guessed);
+  if (to_binary) {
+    WriteFile(out, Encoded(source, kind));
+  } else if (kind == guessed) {
+    WriteFile(out, source.text);
+  } else {
+    WriteFile(out,
+              fmt::format("# proto-message: {}\n{}", RootMessage(kind)->full_name, source.text));
+  }
+  return kExitClean;
+}
+
+}  // namespace
+
+extern const Command kConvert{[](Verbs& verbs) {
+  verbs.Add("convert", "Turn a binary graph into text, or text into binary", Convert)
+      .Details(
+          "The result holds the same message, or else nothing is written: text cannot hold an "
+          "unknown field or the payload of a NaN. Comments are no part of the message.")
+      .Positional("IN", "A file, a SavedModel folder, or - for stdin")
+      .Positional("OUT", "The file to write, or - for stdout")
+      .Choice("--to", {"auto", "text", "binary"},
+              "The format of OUT; auto goes by its name, or else takes the one that IN is not")
+      .Option("--kind", "KIND", "The message that IN holds, if its content does not tell")
+      .Example("convert frozen.pb frozen.pbtxt")
+      .Example("convert saved_model.pbtxt saved_model.pb");
+}};
+
+}  // namespace graphdef::commands

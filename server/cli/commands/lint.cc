@@ -1,0 +1,30 @@
+#include "server/cli/command.h"
+#include "server/cli/lint/run.h"
+
+namespace graphdef::commands {
+
+extern const Command kLint{[](Verbs& verbs) {
+  verbs.Add("lint", "Check graphs for faults", lint::Run)
+      .Details(
+          "Reads text and binary files. In a folder it takes the files that end in .pbtxt, "
+          ".pbtext, .pb.txt, .pb, .meta or .binpb, less hidden ones and those that the config "
+          "file excludes.")
+      .Positionals("PATH", "A file, a folder, or - for stdin")
+      .Choice("--format", {"text", "json", "sarif", "github"}, "How to print the findings")
+      .Flag("--fix",
+            "Apply the fixes that cannot change what a graph computes. For stdin, print the new "
+            "text, and the findings to stderr")
+      .Flag("--deny-warnings", "Exit with 1 for warnings too")
+      .ListOption("--severity", "CODE=LEVEL", "Set a rule to error, warning, info, hint or off")
+      .ListOption("--fetch", "NAME", "A node that is run, so that unneeded ones can be found")
+      .Flag("--force-exclude", "Skip excluded files even when they are named")
+      .Choice("--color", {"auto", "always", "never"}, "When to use colour")
+      .Option("-j,--jobs", "N", "How many files to check at once (default: one for each core)")
+      .Flag("-q,--quiet", "Print no summary")
+      .ReadsGraphs()
+      .Example("lint graph.pbtxt")
+      .Example("lint --format sarif models > graphdef-ls.sarif")
+      .Example("lint --weights detector.pb detector.pbtxt");
+}};
+
+}  // namespace graphdef::commands

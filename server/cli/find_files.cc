@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <system_error>
+
+#include "server/cli/configuration.h"
+#include "server/cli/file_names.h"
+#include "server/cli/input.h"
+#include "server/io/files.h"
+
+namespace graphdef {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Links to folders are not followed, so there can be no loop.
+void Search(const fs::path& root, Wanted wanted, Configurator& configurator, FoundFiles& found) {
+  std::vector<fs::path> folders = {root};
+  while (!folders.empty()) {
+    const fs::path folder = std::move(folders.back());
+    folders.pop_back();
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      const std::string path = entry->path().string();
+      const std::string name = entry->path().filename().string();
+      if (name.starts_with('.') || name == "node_modules") continue;
+      std::error_code ignored;
+      if (entry->is_directory(ignored)) {
+        if (!entry->is_symlink(ignored) && !configurator.Excludes(path)) folders.emplace_back(path);
+      } else if ((HasTextName(name) || (wanted == Wanted::kTextAndBinary && HasBinaryName(name))) &&
+                 entry->is_regular_file(ignored) && !configurator.Excludes(path)) {
+        found.paths.push_back(path);
+      }
+    }
+    if (error) {
+      found.failures.push_back(
+          fmt::format("{}: cannot list it: {}", PrintablePath(folder.string()), error.message()));
+    }
+  }
+}
+
+}  // namespace
+
+FoundFiles FindFiles(const Arguments& arguments, const std::vector<std::string>& paths,
+                     Wanted wanted) {
+  Configurator& configurator = SharedConfigurator(arguments);
+  FoundFiles found;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (path != "-" && fs::is_directory(path, error)) {
+      Search(path, wanted, configurator, found);
+    } else if (!arguments.Has("--force-exclude") || !configurator.Excludes(path)) {
+      found.paths.push_back(path);
+    }
+  }
+  std::sort(found.paths.begin(), found.paths.end());
+  found.paths.erase(std::unique(found.paths.begin(), found.paths.end()), found.paths.end());
+  std::sort(found.failures.begin(), found.failures.end());
+  return found;
+}
+
+}  // namespace graphdef

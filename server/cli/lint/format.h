@@ -1,0 +1,49 @@
+// The output formats of `lint`. Each is one file in this folder, and knows nothing of any rule.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/document/document.h"
+#include "core/rules/finding.h"
+#include "server/cli/input.h"
+
+namespace graphdef::lint {
+
+// Lines and columns start at 1, columns count characters, and the end is exclusive.
+struct Region {
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint32_t end_line = 0;
+  uint32_t end_column = 0;
+};
+
+struct LintedFile {
+  const Origin& origin;
+  const Document& document;
+  std::string shown_name;  // origin.name, as Format::name spells it
+  bool color = false;
+
+  Region RegionOf(Span span) const;
+};
+
+// `function "f", node "n"`, which stands in for a position in a binary file. May be empty.
+std::string PlaceByName(const Finding& finding);
+
+// The output is `begin`, the findings with `separator` between them, and `end`.
+struct Format {
+  std::string (*name)(const std::string& path) = nullptr;
+  std::string (*begin)() = nullptr;
+  void (*append)(const LintedFile& file, const Finding& finding, std::string& out) = nullptr;
+  std::string_view separator;
+  // `failures` tell of the files that could not be checked. They go to stderr in any case.
+  std::string (*end)(const std::vector<std::string>& failures) = nullptr;
+};
+
+extern const Format kTextFormat;
+extern const Format kJsonFormat;
+extern const Format kSarifFormat;
+extern const Format kGithubFormat;
+
+}  // namespace graphdef::lint

@@ -1,0 +1,115 @@
+#include "server/cli/lint/lint_file.h"
+
+#include <fmt/core.h>
+
+#include <exception>
+#include <memory>
+#include <new>
+#include <utility>
+
+#include "server/cli/file_names.h"
+#include "server/cli/lint/safe_fixes.h"
+#include "server/io/files.h"
+
+namespace graphdef::lint {
+namespace {
+
+// One string for all the findings would be copied each time it grew.
+constexpr size_t kPieceSize = 256 << 10;
+
+void NoteBinary(const Origin& origin, FileKind kind, FileResult& result) {
+  const std::string name = PrintablePath(origin.name);
+  if (HasTextName(origin.name)) {
+    result.notes.push_back(
+        fmt::format("{}: note: in spite of its name this is a binary {}, and was checked as one; "
+                    "`graphdef-ls convert` makes text of it",
+                    name, KindName(kind)));
+  }
+  if (!origin.loss.empty()) {
+    result.notes.push_back(fmt::format("{}: note: {} was not checked", name, origin.loss));
+  }
+}
+
+std::unique_ptr<FixedText> Check(const LintJob& job, InputText& source, FileResult& result) {
+  auto checked = std::make_unique<FixedText>();
+  if (!job.arguments.Has("--fix")) {
+    checked->analysis =
+        std::make_unique<Analysis>(std::move(source.text), std::move(source.options));
+    checked->analysis->Settle();
+    checked->report = checked->analysis->Diagnose();
+    return checked;
+  }
+  *checked = ApplySafeFixes(std::move(source.text), std::move(source.options));
+  const Document& document = checked->analysis->document();
+  if (source.origin.is_stdin()) {
+    RequireLossless(source.origin);
+    result.fixed_stdin = document.Text();
+  } else if (checked->fixes > 0) {
+    WriteBack(source.origin, document.kind(), document.Text());
+  }
+  return checked;
+}
+
+void Render(const LintJob& job, const LintedFile& file, const Report& report, FileResult& result) {
+  for (const Finding& finding : report.findings) {
+    const bool is_first = result.output.empty();
+    if (is_first || result.output.back().size() > kPieceSize) result.output.emplace_back();
+    if (!is_first) result.output.back() += job.format.separator;
+    job.format.append(file, finding, result.output.back());
+    ++result.tally.findings.at(static_cast<size_t>(finding.severity));
+  }
+}
+
+FileResult LintOrThrow(const LintJob& job) {
+  InputText source = ReadSource(job.arguments, job.path);
+  const Origin& origin = source.origin;
+  // Unity and others use the same endings for text of their own.
+  if (!job.named && !origin.binary && HasBinaryName(origin.name) &&
+      !source.text.starts_with("node")) {
+    return {.tally = {.skipped = 1}};
+  }
+  FileResult result;
+  std::unique_ptr<FixedText> checked = Check(job, source, result);
+  const Document& document = checked->analysis->document();
+  if (origin.binary) NoteBinary(origin, document.kind(), result);
+  Render(job, {origin, document, job.format.name(origin.name), job.color}, checked->report, result);
+
+  Tally& tally = result.tally;
+  tally.checked = 1;
+  tally.foreign = document.kind() == FileKind::kForeign ? 1 : 0;
+  tally.fixes = checked->fixes;
+  if (source.deny_warnings) tally.denied = tally.findings[static_cast<size_t>(Severity::kWarning)];
+  if (job.near_exit) [[maybe_unused]]
+    const FixedText* left_to_the_system = checked.release();
+  return result;
+}
+
+}  // namespace
+
+void Tally::Add(const Tally& other) {
+  for (size_t i = 0; i < findings.size(); ++i) findings[i] += other.findings[i];
+  denied += other.denied;
+  fixes += other.fixes;
+  checked += other.checked;
+  foreign += other.foreign;
+  skipped += other.skipped;
+}
+
+FileResult LintFile(const LintJob& job) {
+  try {
+    return LintOrThrow(job);
+  } catch (const ForeignBinary& error) {
+    if (!job.named && HasBinaryName(job.path) && !job.path.ends_with("/saved_model.pb")) {
+      return {.tally = {.skipped = 1}};
+    }
+    return {.failure = error.what()};
+  } catch (const InputError& error) {
+    return {.failure = error.what()};
+  } catch (const std::bad_alloc&) {
+    return {.failure = fmt::format("{}: out of memory", PrintablePath(job.path))};
+  } catch (const std::exception& error) {
+    return {.failure = fmt::format("{}: {}", PrintablePath(job.path), error.what())};
+  }
+}
+
+}  // namespace graphdef::lint
