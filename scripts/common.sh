@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. It prints to stderr only and never reads stdin, so that both are
+# left to the program.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Installs those of the Debian packages that are missing. Other systems are left to their user.
+install_packages() {
+  command -v dpkg-query >/dev/null || return 0
+  local package missing=() sudo=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+      return 2
+    fi
+    sudo=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  # One dead source fails the update, though the packages may come from another.
+  "${apt[@]}" update </dev/null >&2 || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# Takes PROGRAM=PACKAGE, or one name for both, and installs the package unless PATH has the program.
+install_programs() {
+  local entry packages=()
+  for entry in "$@"; do
+    command -v "${entry%=*}" >/dev/null || packages+=("${entry#*=}")
+  done
+  install_packages "${packages[@]}"
+}
+
+# Sets up an optimised build in build/, unless one is there.
+configure() {
+  install_programs c++=g++ cmake ninja=ninja-build ccache pkg-config python3
+  install_packages libasio-dev libfarmhash-dev libfmt-dev libgmock-dev libgtest-dev \
+    libprotobuf-dev libre2-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
+  local options=()
+  if [[ ! -f $root/build/CMakeCache.txt ]]; then
+    if command -v ninja >/dev/null; then options+=(-G Ninja); fi
+    if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+  elif [[ -f $root/build/cmake_install.cmake ]]; then
+    return 0
+  fi
+  cmake -S "$root" -B "$root/build" --log-level=WARNING "${options[@]}" </dev/null >&2
+}
+
+build() {
+  cmake --build "$root/build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@" </dev/null >&2
+}
