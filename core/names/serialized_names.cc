@@ -1,0 +1,96 @@
+#include "core/names/serialized_names.h"
+
+#include <google/protobuf/unknown_field_set.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/graph/names.h"
+
+namespace graphdef {
+
+// By field number; 0 fills the rest.
+struct SerializedLayout {
+  std::array<int, 6> endpoints{};
+  std::array<std::pair<int, const SerializedLayout*>, 2> messages{};
+};
+
+namespace {
+
+using google::protobuf::UnknownField;
+using google::protobuf::UnknownFieldSet;
+
+constexpr int kMaxDepth = 100;
+
+// A variable's `save_slice_info_def` is left out: the name in it is a checkpoint key.
+const SerializedLayout kVariable{{1, 2, 3, 6}, {}};
+const SerializedLayout kQueueRunner{{1, 2, 3, 4}, {}};
+const SerializedLayout kSaver{{1, 2, 3}, {}};
+const SerializedLayout kTensorInfo{{1}, {}};
+const SerializedLayout kAssetFile{{}, {{{1, &kTensorInfo}}}};
+const SerializedLayout kExternalValue{{1, 2}, {}};
+const SerializedLayout kValues{{1}, {{{2, &kExternalValue}}}};
+extern const SerializedLayout kNestedContext;
+const SerializedLayout kCondContext{{2, 3}, {{{5, &kValues}, {6, &kNestedContext}}}};
+const SerializedLayout kWhileContext{{5, 6, 7, 8, 10, 11},
+                                     {{{9, &kValues}, {12, &kNestedContext}}}};
+const SerializedLayout kNestedContext{{}, {{{1, &kCondContext}, {2, &kWhileContext}}}};
+
+bool Rewrite(const SerializedLayout& layout, std::string& bytes,
+             const std::function<void(std::string&)>& rewrite, int depth) {
+  UnknownFieldSet fields;
+  if (depth > kMaxDepth || !fields.ParseFromString(bytes)) return false;
+  for (int i = 0; i < fields.field_count(); ++i) {
+    UnknownField& field = *fields.mutable_field(i);
+    if (field.type() != UnknownField::TYPE_LENGTH_DELIMITED) continue;
+    std::string& value = *field.mutable_length_delimited();
+    if (!value.empty() && std::ranges::count(layout.endpoints, field.number()) > 0) rewrite(value);
+    for (const auto& [number, inner] : layout.messages) {
+      if (number == field.number() && !Rewrite(*inner, value, rewrite, depth + 1)) return false;
+    }
+  }
+  return fields.SerializeToString(&bytes);
+}
+
+}  // namespace
+
+const SerializedLayout* LayoutOfCollection(std::string_view key) {
+  for (const std::string_view variables :
+       {"variables", "trainable_variables", "local_variables", "model_variables",
+        "moving_average_variables", "metric_variables", "global_step"}) {
+    if (key == variables) return &kVariable;
+  }
+  if (key == "queue_runners") return &kQueueRunner;
+  if (key == "savers") return &kSaver;
+  if (key == "cond_context") return &kCondContext;
+  if (key == "while_context") return &kWhileContext;
+  return nullptr;
+}
+
+const SerializedLayout* LayoutOfAny(std::string_view type_url) {
+  return type_url.ends_with("/tensorflow.AssetFileDef") ? &kAssetFile : nullptr;
+}
+
+std::optional<std::string> RewriteEndpoints(const SerializedLayout& layout, std::string_view bytes,
+                                            const std::function<void(std::string&)>& rewrite) {
+  std::string result(bytes);
+  if (!Rewrite(layout, result, rewrite, 0)) return std::nullopt;
+  return result;
+}
+
+bool MayHoldName(std::string_view bytes, std::string_view name) {
+  if (name.empty()) return false;
+  for (size_t at = bytes.find(name); at != std::string_view::npos; at = bytes.find(name, at + 1)) {
+    const size_t end = at + name.size();
+    const char before = at > 0 ? bytes[at - 1] : '\0';
+    const char after = end < bytes.size() ? bytes[end] : '\0';
+    // A length or the next field's tag can look like a letter.
+    const size_t length = static_cast<unsigned char>(before);
+    if (length == name.size() || (length == name.size() + 2 && after == ':')) return true;
+    if (!IsNameCharacter(before) && !IsNameCharacter(after)) return true;
+  }
+  return false;
+}
+
+}  // namespace graphdef
