@@ -1,0 +1,195 @@
+#include "core/rewrite/edit_set.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/rewrite/copy_field.h"
+#include "core/rewrite/surroundings.h"
+#include "core/rules/source_edits.h"
+#include "core/syntax/lexer.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+namespace {
+
+Token TokenAfter(std::string_view text, Offset offset) {
+  Lexer lexer(text);
+  lexer.Seek(offset);
+  return lexer.Next();
+}
+
+// The last token that ends by `offset`.
+Token TokenBefore(const Document& document, std::string_view text, Offset offset) {
+  Token last;
+  for (Offset from = offset; last.kind == TokenKind::kEnd && from > 0;) {
+    from = document.SpanOf(document.BlockAt(from - 1)).begin;
+    Lexer lexer(text.substr(0, offset));
+    lexer.Seek(from);
+    for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
+      last = token;
+    }
+  }
+  return last;
+}
+
+// The one of the sorted, disjoint `spans` that holds the byte at `offset`.
+const Span* SpanAround(const std::vector<Span>& spans, Offset offset) {
+  const auto found = std::ranges::upper_bound(spans, offset, {}, &Span::end);
+  return found != spans.end() && found->begin <= offset ? &*found : nullptr;
+}
+
+bool SpansLines(Field field) { return field.value_text().find('\n') != std::string_view::npos; }
+
+}  // namespace
+
+void EditSet::SetString(Field string, std::string_view value) {
+  if (string.String() != value) Replace(string.value_span(), StringLiteral(value));
+}
+
+void EditSet::Remove(Field field) {
+  if (field) RemoveSpan(field.span(), field.record().in_list);
+}
+
+void EditSet::Remove(const Block& block) {
+  if (block.role == BlockRole::kOpener) return Remove(*block.after);
+  const Tree tree = document_.Parse(block);
+  RemoveSpan(tree.field().span(), block.after->is_list());
+}
+
+void EditSet::Remove(const Container& container) {
+  const WrittenMessage message = WrittenAt(document_, container);
+  RemoveSpan({message.begin, message.value.end}, container.outer()->is_list());
+}
+
+void EditSet::RemoveAttr(const NodeSyntax& node, std::string_view key) {
+  for (const Field attr : node.field().children("attr")) {
+    if (attr.Child("key").String() == key) Remove(attr);
+  }
+}
+
+void EditSet::RemoveSpan(Span span, bool in_list) {
+  const LineRest rest = RestAfter(text_, span.end);
+  if (rest.separator_end == span.end && (in_list || rest.ends_line)) {
+    const Token next = TokenAfter(text_, span.end);
+    if (next.symbol == ',' || next.symbol == ';') {
+      removals_.push_back(next.span);
+    } else if (in_list) {
+      removed_list_ends_.push_back(span.begin);
+    }
+  }
+  const auto indent = IndentBefore(text_, span.begin);
+  if (indent && rest.ends_line) {
+    const size_t line_end = text().substr(rest.next).starts_with("\r\n") ? 2 : 1;
+    span = {static_cast<Offset>(span.begin - indent->size()),
+            static_cast<Offset>(std::min(rest.next + line_end, text_.size()))};
+  } else if (rest.ends_line || text_[rest.next] == ']') {
+    while (span.begin > 0 && text_[span.begin - 1] == ' ') --span.begin;
+    span.end = rest.separator_end;
+  } else {
+    span.end = rest.next;
+  }
+  removals_.push_back(span);
+}
+
+void EditSet::InsertAfter(Field field, std::string_view text) {
+  const LineRest rest = RestAfter(text_, field.span().end);
+  const auto indent = IndentBefore(text_, field.span().begin);
+  if (!indent || !rest.ends_line) {
+    return Replace({rest.separator_end, rest.separator_end}, fmt::format(" {}", text));
+  }
+  Replace({rest.next, rest.next}, fmt::format("{}{}{}", document_.line_end(), *indent, text));
+}
+
+void EditSet::InsertFieldsAfter(Field field, std::string_view fields) {
+  const auto indent = IndentBefore(text_, field.span().begin);
+  const bool is_folded = field.kind() == ValueKind::kMessage && !SpansLines(field);
+  if (!indent || is_folded) return InsertAfter(field, fields);
+  const std::string_view line_end = document_.line_end();
+  const std::string lines = Unfolded(fields, *indent, line_end);
+  InsertAfter(field, lines.substr(indent->size(), lines.size() - indent->size() - line_end.size()));
+}
+
+void EditSet::AddSibling(const NodeSyntax& node, std::string_view fields) {
+  const Field field = node.field();
+  if (node.node().block->after->is_list()) {
+    return Replace({field.span().end, field.span().end}, fmt::format(", {{ {} }}", fields));
+  }
+  InsertFieldsAfter(field, fmt::format("{} {{ {} }}", field.name(), fields));
+}
+
+void EditSet::SetContents(Field message, std::string_view fields) {
+  if (!SpansLines(message)) return Replace(message.value_span(), fmt::format("{{ {} }}", fields));
+  const std::string indent(IndentBefore(text_, message.span().begin).value_or(""));
+  const std::string_view line_end = document_.line_end();
+  Replace(message.value_span(),
+          fmt::format("{{{}{}{}}}", line_end, Unfolded(fields, indent + "  ", line_end), indent));
+}
+
+void EditSet::SetStrings(Field string, std::span<const std::string> values) {
+  if (values.empty()) return Remove(string);
+  SetString(string, values.front());
+  const Offset end = string.span().end;
+  for (const std::string& value : values.subspan(1)) {
+    if (string.record().in_list) {
+      Replace({end, end}, ", " + StringLiteral(value));
+    } else {
+      InsertAfter(string, fmt::format("{}: {}", string.name(), StringLiteral(value)));
+    }
+  }
+}
+
+void EditSet::MergeRemovals() {
+  std::ranges::sort(removals_, {}, &Span::begin);
+  std::vector<Span> merged;
+  for (const Span span : removals_) {
+    if (!merged.empty() && span.begin <= merged.back().end) {
+      merged.back().end = std::max(merged.back().end, span.end);
+    } else {
+      merged.push_back(span);
+    }
+  }
+  removals_ = std::move(merged);
+}
+
+// A list may not end in a comma, so the last element that stays loses its own.
+void EditSet::DropDanglingComma(Offset offset, std::vector<Span>& commas) const {
+  Token token = TokenBefore(document_, text_, offset);
+  while (token.kind != TokenKind::kEnd) {
+    const Span* removed = SpanAround(removals_, token.span.begin);
+    if (removed == nullptr) break;
+    token = TokenBefore(document_, text_, removed->begin);
+  }
+  if (token.symbol == ',') commas.push_back(token.span);
+}
+
+std::vector<TextEdit> EditSet::Finish() {
+  MergeRemovals();
+  std::vector<Span> commas;
+  for (const Offset offset : removed_list_ends_) DropDanglingComma(offset, commas);
+  removals_.insert(removals_.end(), commas.begin(), commas.end());
+  MergeRemovals();
+
+  std::erase_if(edits_, [&](const TextEdit& edit) {
+    const Span* removed = SpanAround(removals_, edit.span.begin);
+    return removed != nullptr && (!edit.span.empty() || removed->begin < edit.span.begin);
+  });
+  for (const Span span : removals_) edits_.push_back({span, ""});
+  std::ranges::stable_sort(
+      edits_, {}, [](const TextEdit& edit) { return std::pair(edit.span.begin, edit.span.end); });
+  return std::move(edits_);
+}
+
+std::string EditedExcerpt(std::string_view text, Span span, std::span<const TextEdit> edits) {
+  std::string result;
+  Offset at = span.begin;
+  auto edit = std::ranges::lower_bound(edits, span.begin, {},
+                                       [](const TextEdit& each) { return each.span.begin; });
+  for (; edit != edits.end() && edit->span.end <= span.end; ++edit) {
+    result.append(text.substr(at, edit->span.begin - at)).append(edit->text);
+    at = edit->span.end;
+  }
+  return result.append(text.substr(at, span.end - at));
+}
+
+}  // namespace graphdef
