@@ -1,0 +1,274 @@
+#include "core/refactor/bypass.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/graph/edges.h"
+#include "core/graph/order.h"
+#include "core/query/search.h"
+#include "core/refactor/debug_info.h"
+#include "core/refactor/prune.h"
+#include "core/text/quote.h"
+
+namespace graphdef::refactor {
+namespace {
+
+// A tensor that stays in the graph.
+struct Tap {
+  const Reference* edge = nullptr;  // an edge from it
+  std::string spelling;
+};
+
+// What the consumers of a bypassed node inherit, with bypassed producers already seen through.
+struct Detour {
+  std::vector<Tap> inputs;
+  std::set<std::string> controls;  // `^name`
+  DebugInfo debug_info;
+};
+
+struct Outcome {
+  size_t bypassed = 0;
+  std::vector<std::string> refusals;
+  std::set<std::string> computing_ops;  // bypassed, though they do not just pass their input on
+};
+
+class ScopeBypass {
+ public:
+  ScopeBypass(const Analysis& analysis, const Scope& scope) : analysis_(analysis), scope_(scope) {
+    for (const auto& [node, block] : NodesNamedOutside(scope)) named_by_.emplace(node, block);
+  }
+
+  void Run(const std::vector<const Node*>& candidates, EditSet& edits, Outcome& outcome) {
+    std::unordered_set<const Node*> waiting(candidates.begin(), candidates.end());
+    const auto refuse = [&](const Node& node, std::string_view reason) {
+      outcome.refusals.push_back(
+          fmt::format("cannot bypass {}: {}", DescribeBlock(*scope_.model, *node.block), reason));
+    };
+    for (const Node* node : analysis_.OrderOf(scope_).sorted) {
+      if (waiting.erase(node) == 0) continue;
+      Detour detour = DetourOf(*node);
+      if (const std::string reason = Obstacle(*node, detour); !reason.empty()) {
+        refuse(*node, reason);
+        continue;
+      }
+      detours_.emplace(node, std::move(detour));
+      if (!PassesInputThrough(node->op())) outcome.computing_ops.insert(Printable(node->op()));
+    }
+    for (const Node* node : candidates) {
+      if (waiting.contains(node)) refuse(*node, "it is on a cycle, or after one");
+    }
+
+    NodeSet kept(scope_);
+    for (const Node* node : scope_.nodes) {
+      if (detours_.contains(node)) continue;
+      kept.Add(*node);
+      Rewire(*node, edits);
+    }
+    outcome.bypassed += RemoveOtherNodes(scope_, kept, edits);
+  }
+
+ private:
+  const Detour* DetourAt(const Reference& edge) const {
+    const auto found = detours_.find(edge.target());
+    return found != detours_.end() ? &found->second : nullptr;
+  }
+
+  // The tensors that a data edge from a bypassed node comes to mean.
+  static std::span<const Tap> TapsOf(const Reference& edge, const Detour& detour) {
+    const Source source = Resolve(edge);
+    return std::span(detour.inputs).subspan(source.first, source.count);
+  }
+
+  static void Inherit(const Reference& edge, const Detour& from, Detour& into) {
+    into.controls.insert(from.controls.begin(), from.controls.end());
+    into.debug_info.Merge(from.debug_info);
+    if (!edge.is_control()) return;
+    for (const Tap& tap : from.inputs) {
+      into.controls.insert(fmt::format("^{}", tap.edge->symbol->name()));
+    }
+  }
+
+  Detour DetourOf(const Node& node) const {
+    const NodeSyntax syntax(node);
+    Detour detour{.inputs = {}, .controls = {}, .debug_info = DebugInfo::Of(syntax)};
+    for (const Reference& edge : node.inputs()) {
+      const Detour* earlier = DetourAt(edge);
+      if (earlier != nullptr) Inherit(edge, *earlier, detour);
+      if (edge.is_control()) {
+        if (earlier == nullptr) detour.controls.insert(syntax.Of(edge).String());
+      } else if (earlier != nullptr) {
+        std::ranges::copy(TapsOf(edge, *earlier), std::back_inserter(detour.inputs));
+      } else {
+        detour.inputs.push_back({&edge, syntax.Of(edge).String()});
+      }
+    }
+    return detour;
+  }
+
+  // Why the node has to stay; empty if it need not.
+  std::string Obstacle(const Node& node, const Detour& detour) const {
+    if (detour.inputs.empty()) return "it has no data input";
+    if (node.type->flow != FlowRole::kNone) return "it is part of a loop or a conditional";
+    if (const auto named = named_by_.find(&node); named != named_by_.end()) {
+      return "it is fetched by " + DescribeBlock(*scope_.model, *named->second);
+    }
+    for (const std::string& fetch : analysis_.options().fetches) {
+      if (scope_.function == nullptr && ParseInput(fetch, false).name == node.name()) {
+        return "it is a fetch";
+      }
+    }
+    bool is_consumed = false;
+    for (const Reference* use : UsesOf(*node.symbol)) {
+      if (use->kind == ReferenceKind::kColocation) continue;
+      is_consumed = true;
+      std::string reason =
+          use->is_control() ? ControlObstacle(*use, detour) : DataObstacle(node, *use, detour);
+      if (!reason.empty()) return reason;
+    }
+    return is_consumed ? "" : "nothing consumes it, so it is an output of the graph";
+  }
+
+  static std::string ControlObstacle(const Reference& use, const Detour& detour) {
+    for (const Tap& tap : detour.inputs) {
+      const Node* producer = tap.edge->target();
+      if (producer != nullptr && producer->type->flow == FlowRole::kSwitch) {
+        return fmt::format("it ties the control edge to {} to one branch of the Switch {}",
+                           Quoted(use.user->name()), Quoted(producer->name()));
+      }
+      if (IsRef(Resolve(*tap.edge).TypeAt())) return OrdersRead(tap);
+    }
+    return "";
+  }
+
+  static std::string DataObstacle(const Node& node, const Reference& use, const Detour& detour) {
+    const Source output = Resolve(use);
+    const std::string consumer = Quoted(use.user->name());
+    if (!output.found()) return fmt::format("the output that {} reads is not known", consumer);
+    const int64_t passed = node.op() == "IdentityN" ? std::ssize(detour.inputs) : 1;
+    if (output.first + output.count > passed) {
+      return fmt::format("{} reads an output that no input stands for", consumer);
+    }
+    if (!detour.controls.empty() && use.user->type->flow == FlowRole::kMerge) {
+      return fmt::format("its control inputs would hold up every branch of the Merge {}", consumer);
+    }
+    for (int64_t index = 0; index < output.count; ++index) {
+      const Tap& tap = detour.inputs[output.first + index];
+      const Source input = Resolve(*tap.edge);
+      if (input.found() && input.count != 1) return Quoted(tap.spelling) + " is a list of tensors";
+      if (IsRef(input.TypeAt()) && !detour.controls.empty()) return OrdersRead(tap);
+      const DataType from = WithoutRef(input.TypeAt());
+      const DataType to = WithoutRef(output.TypeAt(index));
+      if (from != to && from != DataType::kUnknown && to != DataType::kUnknown) {
+        return fmt::format("it changes the dtype from {} to {}", DataTypeName(from),
+                           DataTypeName(to));
+      }
+    }
+    return "";
+  }
+
+  static std::string OrdersRead(const Tap& tap) {
+    return fmt::format("its control edges decide when the variable {} is read",
+                       Quoted(tap.spelling));
+  }
+
+  void Rewire(const Node& node, EditSet& edits) const {
+    const auto is_affected = [&](const Reference& edge) { return DetourAt(edge) != nullptr; };
+    if (std::ranges::none_of(node.inputs(), is_affected)) return;
+
+    const NodeSyntax syntax(node);
+    Detour inherited;
+    std::vector<std::vector<std::string>> inputs;
+    for (const Reference& edge : node.inputs()) {
+      std::vector<std::string>& spellings = inputs.emplace_back();
+      const Detour* detour = DetourAt(edge);
+      if (detour == nullptr) {
+        spellings.push_back(syntax.Of(edge).String());
+        continue;
+      }
+      Inherit(edge, *detour, inherited);
+      if (edge.is_control()) continue;
+      for (const Tap& tap : TapsOf(edge, *detour)) spellings.push_back(tap.spelling);
+    }
+    for (const std::vector<std::string>& spellings : inputs) {
+      for (const std::string& spelling : spellings) inherited.controls.erase(spelling);
+    }
+    std::ranges::copy(inherited.controls, std::back_inserter(inputs.back()));
+    for (size_t index = 0; index < inputs.size(); ++index) {
+      edits.SetStrings(syntax.Of(node.inputs()[index]), inputs[index]);
+    }
+    inherited.debug_info.MergeInto(syntax, edits);
+  }
+
+  const Analysis& analysis_;
+  const Scope& scope_;
+  std::unordered_map<const Node*, const Block*> named_by_;
+  std::unordered_map<const Node*, Detour> detours_;
+};
+
+Outcome BypassAll(const Analysis& analysis, const std::vector<const Node*>& nodes, EditSet& edits) {
+  RequireSoundSyntax(analysis.document());
+  std::map<uint32_t, std::vector<const Node*>> by_scope;  // in file order
+  for (const Node* node : nodes) by_scope[node->scope->nodes.front()->block->index].push_back(node);
+  Outcome outcome;
+  for (const auto& [first_block, candidates] : by_scope) {
+    ScopeBypass(analysis, *candidates.front()->scope).Run(candidates, edits, outcome);
+  }
+  return outcome;
+}
+
+std::vector<std::string> NotesOn(const Outcome& outcome) {
+  constexpr size_t kMaxRefusals = 10;
+  std::vector<std::string> notes = outcome.refusals;
+  if (notes.size() > kMaxRefusals) {
+    notes.resize(kMaxRefusals);
+    notes.push_back(fmt::format("{} more stay", outcome.refusals.size() - kMaxRefusals));
+  }
+  for (const std::string& op : outcome.computing_ops) {
+    notes.push_back(fmt::format("results may change: consumers of {} now get its first input", op));
+  }
+  notes.push_back("bypassed " + Counted(outcome.bypassed, "node"));
+  return notes;
+}
+
+}  // namespace
+
+Refactoring Bypass(const Analysis& analysis, const std::vector<const Node*>& nodes) {
+  EditSet edits(analysis.document());
+  const Outcome outcome = BypassAll(analysis, nodes, edits);
+  if (!outcome.refusals.empty()) throw Refusal(outcome.refusals.front());
+  return Checked(analysis, edits, NotesOn(outcome));
+}
+
+Refactoring BypassMatches(const Analysis& analysis, const std::vector<const Scope*>& scopes,
+                          const Pattern& pattern) {
+  std::vector<const Node*> nodes;
+  for (const Scope* scope : scopes) {
+    std::ranges::copy(MatchingNodes(pattern, *scope), std::back_inserter(nodes));
+  }
+  if (nodes.empty()) {
+    std::vector<std::string> notes = UnknownOpWarnings(pattern, analysis.model());
+    notes.emplace_back("no node matches the pattern");
+    return {{}, std::move(notes)};
+  }
+  EditSet edits(analysis.document());
+  const Outcome outcome = BypassAll(analysis, nodes, edits);
+  if (outcome.bypassed == 0) throw Refusal(Joined(outcome.refusals, "; ", 3));
+  return Checked(analysis, edits, NotesOn(outcome));
+}
+
+bool PassesInputThrough(std::string_view op) {
+  static const std::set<std::string_view> kOps = {
+      "CheckNumerics",   "CheckNumericsV2", "DebugGradientIdentity",
+      "DebugIdentity",   "DebugIdentityV2", "DeepCopy",
+      "EnsureShape",     "GuaranteeConst",  "Identity",
+      "IdentityN",       "Print",           "PlaceholderWithDefault",
+      "PreventGradient", "Snapshot",        "StopGradient"};
+  return kOps.contains(op);
+}
+
+}  // namespace graphdef::refactor

@@ -1,0 +1,75 @@
+#include "core/refactor/constant.h"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "core/schema/schema.h"
+#include "core/support/input_error.h"
+#include "core/syntax/lexer.h"
+#include "core/syntax/parser.h"
+#include "core/text/quote.h"
+
+namespace graphdef::refactor {
+namespace {
+
+Tree ParseTensor(std::string_view fields, std::string_view value, DataType type) {
+  Tree tree = ParseMessage(fields, FindMessage("TensorProto"));
+  if (!tree.problems.empty()) {
+    throw InputError(fmt::format("{} is no value of type {}: {}", Quoted(value), DataTypeName(type),
+                                 tree.problems.front().message));
+  }
+  return tree;
+}
+
+bool StartsWithField(std::string_view value) {
+  Lexer lexer(value);
+  return lexer.Next().kind == TokenKind::kIdentifier && lexer.Next().kind == TokenKind::kSymbol;
+}
+
+std::string OnOneLine(std::string_view text) {
+  std::string line;
+  Lexer lexer(text);
+  Offset end = 0;
+  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
+    if (!line.empty() && token.span.begin > end) line += ' ';
+    line += lexer.Text(token);
+    end = token.span.end;
+  }
+  return line;
+}
+
+}  // namespace
+
+std::string TensorFields(std::string_view value, DataType type) {
+  const std::string dtype = "dtype: " + DataTypeName(type);
+  if (StartsWithField(value)) {
+    const Tree tree = ParseTensor(value, value, type);
+    const Field written = tree.root().Child("dtype");
+    if (written && static_cast<DataType>(written.Int()) != type) {
+      throw InputError(fmt::format("the value must be of type {}", DataTypeName(type)));
+    }
+    return (written ? "" : dtype + " ") + OnOneLine(value);
+  }
+
+  const std::string_view field = ValueFieldOf(type);
+  // These hold bit patterns, pairs of numbers or messages.
+  if (field.empty() || field == "half_val" || field.ends_with("complex_val") ||
+      type == DataType::kResource || type == DataType::kVariant) {
+    throw InputError(
+        fmt::format("give a value of type {} as the fields of a TensorProto", DataTypeName(type)));
+  }
+  const bool is_vector = value.starts_with('[');
+  const bool is_bare = type == DataType::kString && !is_vector && !value.starts_with('"');
+  const std::string values =
+      fmt::format("{}: {}", field, is_bare ? StringLiteral(value) : std::string(value));
+  const Tree tree = ParseTensor(values, value, type);
+  size_t count = 0;
+  for (const Field element : tree.root().children(field)) {
+    count += element.kind() == ValueKind::kString ? 1 : element.record().count;
+  }
+  const std::string dim = is_vector ? fmt::format("dim {{ size: {} }} ", count) : "";
+  return fmt::format("{} tensor_shape {{ {}}} {}", dtype, dim, OnOneLine(values));
+}
+
+}  // namespace graphdef::refactor

@@ -1,0 +1,151 @@
+#include "core/refactor/cut_meta_graph.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/graph/mentions.h"
+#include "core/graph/names.h"
+#include "core/text/quote.h"
+
+namespace graphdef::refactor {
+namespace {
+
+bool IsKept(const Cut& cut, std::string_view endpoint) {
+  const Node* node = cut.scope().FindNode(ParseInput(endpoint, false).name);
+  return node != nullptr && cut.kept().Has(*node);
+}
+
+// The endpoints of each serialized variable, starting with the variable itself.
+std::vector<std::vector<std::string>> Variables(const Graph& graph) {
+  std::vector<std::vector<std::string>> variables;
+  Span last;
+  for (const Block* block : GraphLevelBlocks(graph)) {
+    ForEachSite(*graph.scope.model, *block, [&](const NameSite& site) {
+      if (site.serialized != LayoutOfCollection("variables")) return;
+      if (site.span() != last) variables.emplace_back();
+      last = site.span();
+      variables.back().emplace_back(site.text);
+    });
+  }
+  return variables;
+}
+
+bool IsGone(const Cut& cut, const NameSite& site) {
+  if (site.kind != NameKind::kNode || site.role != NameSite::kUse || site.scope != &cut.scope()) {
+    return false;
+  }
+  const Node* node = cut.scope().FindNode(site.name);
+  if (node == nullptr || cut.kept().Has(*node)) return false;
+  // A Placeholder can stand for a tensor, but not for a variable, a queue or a part of a loop.
+  return site.serialized != nullptr || !cut.IsReplaced(*node) ||
+         cut.InputAt(site.text) == nullptr || ParseInput(site.text, false).index > 0;
+}
+
+// Whether a signature's outputs would need a new Placeholder that is none of its inputs.
+bool NeedsAnotherInput(const Cut& cut, const Block& signature) {
+  const Scope& scope = cut.scope();
+  std::set<std::string_view> fed;
+  std::vector<const Node*> outputs;
+  const std::vector<Endpoint> endpoints = EndpointsOf(*scope.model, signature);
+  for (const Endpoint& endpoint : endpoints) {
+    const std::string_view name = ParseInput(endpoint.text, false).name;
+    if (endpoint.place == Endpoint::kSignatureInput) {
+      fed.insert(name);
+    } else if (const Node* node = scope.FindNode(name)) {
+      outputs.push_back(node);
+    }
+  }
+  bool needs = std::ranges::any_of(outputs, [&](const Node* output) {
+    return cut.IsReplaced(*output) && !fed.contains(output->name());
+  });
+  NodeSet(scope).AddWithProducers(outputs, [&](const Reference& edge) {
+    const Cut::Input* input = cut.InputAt(edge);
+    if (input != nullptr && !fed.contains(input->placeholder)) needs = true;
+    return input == nullptr && cut.kept().Has(*edge.target()) && !fed.contains(edge.symbol->name());
+  });
+  return needs;
+}
+
+// Removes the values that name a node that is gone. Returns whether that was all of them.
+bool CutCollection(const Cut& cut, const Block& collection, EditSet& edits) {
+  std::set<Offset> removed;
+  size_t count = 0;
+  ForEachSite(*cut.scope().model, collection, [&](const NameSite& site) {
+    if (!IsGone(cut, site)) return;
+    Field value = site.field;
+    while (value.parent() && !value.parent().name().ends_with("_list")) value = value.parent();
+    if (!removed.insert(value.span().begin).second) return;
+    edits.Remove(value);
+    if (count == 0) count = value.parent().children("value").size();
+  });
+  return !removed.empty() && removed.size() == count;
+}
+
+bool NamesWhatIsGone(const Cut& cut, const Block& block) {
+  bool names = false;
+  ForEachSite(*cut.scope().model, block,
+              [&](const NameSite& site) { names = names || IsGone(cut, site); });
+  return names;
+}
+
+bool LosesVariables(const Cut& cut) {
+  return std::ranges::any_of(Variables(*cut.scope().graph), [&](const auto& endpoints) {
+    const auto is_kept = [&](const std::string& endpoint) { return IsKept(cut, endpoint); };
+    return is_kept(endpoints.front()) && !std::ranges::all_of(endpoints, is_kept);
+  });
+}
+
+}  // namespace
+
+void KeepInitializers(Cut& cut) {
+  const std::vector<std::vector<std::string>> variables = Variables(*cut.scope().graph);
+  std::vector<bool> done(variables.size());
+  // An initializer may read another variable.
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (size_t index = 0; index < variables.size(); ++index) {
+      if (done[index] || !IsKept(cut, variables[index].front())) continue;
+      for (const std::string& endpoint : variables[index]) cut.Keep(endpoint);
+      done[index] = grew = true;
+    }
+  }
+}
+
+std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,
+                                       std::vector<std::string>& notes) {
+  const Graph& graph = *cut.scope().graph;
+  std::vector<const Block*> staying;
+  std::vector<std::string> removed;
+  // Saved objects are restored through the saver.
+  bool objects_go = false;
+  for (const Block* block : GraphLevelBlocks(graph)) {
+    const std::string_view field = block->field()->name;
+    bool goes = field == "collection_def" ? CutCollection(cut, *block, edits)
+                                          : NamesWhatIsGone(cut, *block);
+    if (field == "signature_def") goes = goes || NeedsAnotherInput(cut, *block);
+    const bool is_object = block->owner().role() == MessageRole::kObjectGraph;
+    if (goes && (is_object || field == "saver_def")) objects_go = true;
+    if (!goes || is_object) {
+      staying.push_back(block);
+      continue;
+    }
+    edits.Remove(*block);
+    removed.push_back(DescribeBlock(*graph.scope.model, *block));
+  }
+
+  const Container* objects = graph.meta_graph != nullptr ? graph.meta_graph->object_graph : nullptr;
+  if (objects != nullptr && objects_go) {
+    edits.Remove(*objects);
+    removed.emplace_back("object_graph_def");
+    std::erase_if(staying, [&](const Block* block) { return &block->owner() == objects; });
+  }
+  if (!removed.empty()) notes.push_back("removed what no longer applies: " + Joined(removed));
+  if (LosesVariables(cut)) {
+    notes.emplace_back(
+        "variables remain without their initializers and collection entries; keep initializers "
+        "to restore them from a checkpoint");
+  }
+  return staying;
+}
+
+}  // namespace graphdef::refactor

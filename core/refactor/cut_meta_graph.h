@@ -1,0 +1,19 @@
+// What a cut does to the signatures, collections, saver and saved objects around a graph.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/refactor/cut.h"
+
+namespace graphdef::refactor {
+
+// Keeps the initializers of the variables that are kept, and so their collection entries.
+void KeepInitializers(Cut& cut);
+
+// Removes what names a node that is gone, and adds notes on that. Returns the graph-level blocks
+// that stay.
+std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,
+                                       std::vector<std::string>& notes);
+
+}  // namespace graphdef::refactor

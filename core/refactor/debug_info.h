@@ -1,0 +1,22 @@
+// A node's `experimental_debug_info`, merged as TensorFlow's MergeDebugInfo does.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "core/rewrite/edit_set.h"
+
+namespace graphdef::refactor {
+
+struct DebugInfo {
+  std::set<std::string> node_names;
+  std::set<std::string> function_names;
+
+  static DebugInfo Of(const NodeSyntax& node);
+
+  void Merge(const DebugInfo& other);
+  // Each of the node's two lists becomes the sorted union, unless this one's is empty.
+  void MergeInto(const NodeSyntax& node, EditSet& edits) const;
+};
+
+}  // namespace graphdef::refactor

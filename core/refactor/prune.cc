@@ -1,0 +1,97 @@
+#include "core/refactor/prune.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/names/reachable_functions.h"
+
+namespace graphdef::refactor {
+
+void NodeSet::AddWithProducers(std::vector<const Node*> roots,
+                               const std::function<bool(const Reference&)>& follows) {
+  while (!roots.empty()) {
+    const Node& node = *roots.back();
+    roots.pop_back();
+    if (Has(node)) continue;
+    Add(node);
+    for (const Reference& input : node.inputs()) {
+      if (input.target() != nullptr && (!follows || follows(input)))
+        roots.push_back(input.target());
+    }
+  }
+}
+
+void RemoveStaleColocations(const Scope& scope, const NodeSet& kept, EditSet& edits) {
+  const auto is_stale = [&](const Reference& colocation) {
+    return colocation.target() != nullptr && !kept.Has(*colocation.target());
+  };
+  for (const Node* node : scope.nodes) {
+    if (!kept.Has(*node) || std::ranges::none_of(node->colocations(), is_stale)) continue;
+    const NodeSyntax syntax(*node);
+    if (std::ranges::all_of(node->colocations(), is_stale)) {
+      edits.RemoveAttr(syntax, "_class");
+      continue;
+    }
+    for (const Reference& colocation : node->colocations()) {
+      if (is_stale(colocation)) edits.Remove(syntax.Of(colocation));
+    }
+  }
+}
+
+size_t RemoveOtherNodes(const Scope& scope, const NodeSet& kept, EditSet& edits) {
+  size_t removed = 0;
+  for (const Node* node : scope.nodes) {
+    if (kept.Has(*node)) continue;
+    edits.Remove(*node->block);
+    ++removed;
+  }
+  RemoveStaleColocations(scope, kept, edits);
+  return removed;
+}
+
+std::vector<std::pair<const Node*, const Block*>> NodesNamedOutside(const Scope& scope) {
+  std::vector<std::pair<const Node*, const Block*>> named;
+  for (const Block* block : OtherBlocksOf(*scope.graph, &scope)) {
+    ForEachSite(*scope.model, *block, [&](const NameSite& site) {
+      if (site.kind != NameKind::kNode || site.role != NameSite::kUse) return;
+      const Node* node = site.scope == &scope ? scope.FindNode(site.name) : nullptr;
+      if (node != nullptr) named.emplace_back(node, block);
+    });
+  }
+  return named;
+}
+
+std::vector<const Block*> GraphLevelBlocks(const Graph& graph) {
+  std::vector<const Block*> blocks = OtherBlocksOf(graph, &graph.scope);
+  std::erase_if(blocks, [](const Block* block) { return block->field()->name == "gradient"; });
+  return blocks;
+}
+
+size_t RemoveUnreachedFunctions(const Graph& graph, std::vector<const Block*> roots,
+                                EditSet& edits) {
+  const std::vector<const Function*> reached = ReachableFunctions(graph, std::move(roots));
+  if (reached.size() == graph.functions.size()) return 0;
+  std::unordered_set<const Function*> gone(graph.functions.begin(), graph.functions.end());
+  for (const Function* function : reached) gone.erase(function);
+  for (const Function* function : gone) edits.Remove(*function->scope.container);
+
+  for (const Block* block : OtherBlocksOf(graph, &graph.scope)) {
+    ForEachSite(*graph.scope.model, *block, [&](const NameSite& site) {
+      if (site.kind != NameKind::kFunction || site.role != NameSite::kLabel) return;
+      if (!gone.contains(graph.FindFunction(site.name))) return;
+      // An alias is one entry of `meta_info_def`; any other label has a block to itself.
+      if (block->field()->name == "meta_info_def") return edits.Remove(site.field.parent());
+      edits.Remove(*block);
+    });
+  }
+  return gone.size();
+}
+
+std::vector<const Block*> KeptCallers(const Scope& scope, const NodeSet& kept) {
+  std::vector<const Block*> blocks = CallingBlocks(scope);
+  std::erase_if(blocks,
+                [&](const Block* block) { return !kept.Has(*scope.model->NodeOf(*block)); });
+  return blocks;
+}
+
+}  // namespace graphdef::refactor

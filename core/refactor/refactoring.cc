@@ -1,0 +1,121 @@
+#include "core/refactor/refactoring.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "core/function_item/function_item.h"
+#include "core/text/quote.h"
+#include "core/text/spelling.h"
+
+namespace graphdef::refactor {
+namespace {
+
+// A rule that the user turned off still names something that TensorFlow refuses.
+Options JudgingOptions(const Analysis& analysis) {
+  Options options = analysis.options();
+  options.kind = analysis.document().kind();
+  options.dialect = analysis.dialect();
+  options.severities.clear();
+  options.custom_rules.clear();
+  options.fetches.clear();
+  options.editor_hints = false;
+  options.fixes = false;
+  return options;
+}
+
+std::vector<Finding> ErrorsIn(std::string text, const Options& options) {
+  Analysis analysis(std::move(text), options);
+  analysis.Settle();
+  std::vector<Finding> findings = analysis.Diagnose().findings;
+  std::erase_if(findings, [](const Finding& each) { return each.severity != Severity::kError; });
+  return findings;
+}
+
+// Moves the sorted `findings` to where they start after `edits`.
+void MoveThrough(const std::vector<TextEdit>& edits, std::vector<Finding>& findings) {
+  int64_t shift = 0;
+  auto edit = edits.begin();
+  for (Finding& finding : findings) {
+    for (; edit != edits.end() && edit->span.end <= finding.span.begin; ++edit) {
+      shift += std::ssize(edit->text) - edit->span.size();
+    }
+    finding.span.begin += shift;
+  }
+}
+
+// An error is old if one with its code was at the same place, as after a rename, or on the same
+// node, as after a move.
+std::vector<Finding> NewErrors(const std::vector<Finding>& before, std::vector<Finding> after) {
+  const auto place = [](const Finding& each) { return std::pair(each.code, each.span.begin); };
+  const auto owner = [](const Finding& each) {
+    return std::tuple(each.code, each.function, each.node);
+  };
+  std::set<decltype(place(Finding()))> places;
+  std::map<decltype(owner(Finding())), int> owners;
+  for (const Finding& error : before) {
+    places.insert(place(error));
+    ++owners[owner(error)];
+  }
+  std::erase_if(after, [&](const Finding& error) {
+    const bool same_owner = owners[owner(error)]-- > 0;
+    return same_owner || places.contains(place(error));
+  });
+  return after;
+}
+
+std::string Explain(const Finding& error) {
+  std::string where;
+  if (error.node) where += " at node " + Quoted(*error.node);
+  if (error.function) where += " in function " + Quoted(*error.function);
+  return fmt::format("{}{}: {}", error.code, where, error.message);
+}
+
+}  // namespace
+
+Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes) {
+  Refactoring result{edits.Finish(), std::move(notes)};
+  if (result.edits.empty()) return result;
+
+  const Options options = JudgingOptions(analysis);
+  std::vector<Finding> errors = ErrorsIn(ApplyEdits(edits.text(), result.edits), options);
+  if (errors.empty()) return result;
+  std::vector<Finding> old_errors = ErrorsIn(std::string(edits.text()), options);
+  MoveThrough(result.edits, old_errors);
+  errors = NewErrors(old_errors, std::move(errors));
+  if (errors.empty()) return result;
+  throw Refusal(fmt::format("the edit would add {}{}{}", Counted(std::ssize(errors), "error"),
+                            errors.size() > 1 ? "; the first is " : ": ", Explain(errors.front())));
+}
+
+void RequireSoundSyntax(const Document& document) {
+  for (const Block* block : document.blocks()) {
+    if (!block->damaged) continue;
+    const Tree tree = document.Parse(*block);
+    const Span span = tree.problems.empty() ? document.SpanOf(*block) : tree.problems.front().span;
+    throw Refusal(fmt::format("line {} has a syntax error, which may hide an edge; mend it first",
+                              LineOf(document, span.begin)));
+  }
+}
+
+const Node& NodeNamed(const Scope& scope, std::string_view name) {
+  if (const Node* node = scope.FindNode(name)) return *node;
+  Speller speller(name);
+  for (const Node* node : scope.nodes) speller.Consider(node->name());
+  throw InputError(fmt::format("no node is named {}{}", Quoted(name), DidYouMean(speller.best())));
+}
+
+const Scope& ScopeNamed(const Graph& graph, std::string_view function) {
+  if (!function.empty()) return FunctionNamed(graph, function).scope;
+  const bool is_function_file = graph.scope.model->document().kind() == FileKind::kFunction;
+  return is_function_file && !graph.functions.empty() ? graph.functions.front()->scope
+                                                      : graph.scope;
+}
+
+uint32_t LineOf(const Document& document, Offset offset) {
+  return document.PositionOf(offset, ColumnUnit::kByte).line + 1;
+}
+
+}  // namespace graphdef::refactor

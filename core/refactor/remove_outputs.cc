@@ -1,0 +1,92 @@
+#include "core/refactor/remove_outputs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/features/references.h"
+#include "core/graph/edges.h"
+#include "core/graph/mentions.h"
+#include "core/names/tensor_spelling.h"
+#include "core/refactor/signature.h"
+#include "core/text/quote.h"
+
+namespace graphdef::refactor {
+namespace {
+
+// Gives a use of a call's outputs the port numbers that they will have.
+void RenumberUse(const Node& call, const Block& block, const NameSite& site,
+                 const std::set<size_t>& removed, EditSet& edits) {
+  const Scope& scope = *call.scope;
+  const Source source = Resolve(scope, ParseInput(site.text, scope.function != nullptr));
+  if (!source.found()) return;
+  const auto refuse = [&](std::string_view what) {
+    throw Refusal(fmt::format("{} {} {} of the call {}", DescribeBlock(*scope.model, block), what,
+                              Quoted(site.text), Quoted(call.name())));
+  };
+  const auto next_removed = removed.lower_bound(source.first);
+  if (next_removed != removed.end() && std::cmp_less(*next_removed, source.first + source.count)) {
+    refuse("reads the output");
+  }
+  const int64_t port = source.first - std::distance(removed.begin(), next_removed);
+  // In a body, the outputs of a call by op name go by their names.
+  if (port == source.first || (scope.function != nullptr && call.type->callee != nullptr)) return;
+  if (site.serialized != nullptr) refuse("holds, in a serialized entry, the output");
+  edits.SetString(site.field, scope.function != nullptr
+                                  ? SpellInBody(call.name(), call.type->outputs, port)
+                                  : fmt::format("{}:{}", call.name(), port));
+}
+
+void UpdateCall(const Node& call, const std::set<size_t>& removed, EditSet& edits) {
+  const ScopedName name{NameKind::kNode, call.scope, std::string(call.name())};
+  for (const Block* block : BlocksThatMayName(name)) {
+    ForEachSite(*call.scope->model, *block, [&](const NameSite& site) {
+      if (!name.Matches(site) || site.role != NameSite::kUse) return;
+      if (site.text.starts_with('^') || site.text.starts_with(kColocationPrefix)) return;
+      // Outside a node, a bare name means the node and not its first output.
+      if (site.text == site.name && site.field.name() != "input") return;
+      RenumberUse(call, *block, site, removed, edits);
+    });
+  }
+  const NodeSyntax syntax(call);
+  if (call.type->callee == nullptr) RemoveFromList(syntax.attr("Tout"), "type", removed, edits);
+  RemoveFromList(syntax.attr("_output_shapes"), "shape", removed, edits);
+  edits.Remove(syntax.field().Child("experimental_type"));
+}
+
+}  // namespace
+
+Refactoring RemoveOutputs(const Analysis& analysis, const Function& function,
+                          const std::vector<std::string>& outputs) {
+  if (outputs.empty()) throw InputError("name at least one output");
+  RequirePlainSignature(function);
+  const std::span<const ArgDef> results = function.signature.outputs;
+  std::set<size_t> removed;
+  for (const std::string& output : outputs)
+    removed.insert(ArgumentIndex(results, output, "output"));
+  const std::vector<const Node*> calls = PlainCallsOf(function);
+
+  EditSet edits(analysis.document());
+  const Tree signature = analysis.document().Parse(*function.signature_block);
+  size_t position = 0;
+  for (const Field field : signature.field().children("output_arg")) {
+    if (removed.contains(position++)) edits.Remove(field);
+  }
+  for (const Return& entry : ReturnsOf(function)) {
+    const auto is_its_key = [&](size_t index) { return results[index].name == entry.key; };
+    if (!entry.is_control && std::ranges::any_of(removed, is_its_key)) edits.Remove(*entry.block);
+  }
+  for (const Node* call : calls) UpdateCall(*call, removed, edits);
+
+  std::vector<std::string> notes = {"updated " + Counted(std::ssize(calls), "call")};
+  std::vector<std::string> moves;
+  for (size_t from = 0, to = 0; from < results.size(); ++from) {
+    if (removed.contains(from)) continue;
+    if (from != to) moves.push_back(fmt::format("{} to {}", from, to));
+    ++to;
+  }
+  if (!moves.empty()) notes.push_back("outputs moved: " + Joined(moves));
+  return Checked(analysis, edits, std::move(notes));
+}
+
+}  // namespace graphdef::refactor

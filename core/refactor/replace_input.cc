@@ -1,0 +1,95 @@
+#include "core/refactor/replace_input.h"
+
+#include <fmt/core.h>
+
+#include "core/features/references.h"
+#include "core/graph/edges.h"
+#include "core/refactor/constant.h"
+#include "core/refactor/signature.h"
+#include "core/rules/source_edits.h"
+#include "core/text/quote.h"
+
+namespace graphdef::refactor {
+namespace {
+
+// For a number that stands for an input. Returns whether that is the removed one.
+bool Renumber(Field number, size_t removed, EditSet& edits) {
+  const int64_t index = number.Int();
+  if (std::cmp_greater(index, removed))
+    edits.Replace(number.value_span(), std::to_string(index - 1));
+  return std::cmp_equal(index, removed);
+}
+
+void UpdateFunctionFields(const Function& function, size_t index, EditSet& edits) {
+  const Model& model = *function.scope.model;
+  for (const Block* block : model.FieldsOf(*function.scope.container)) {
+    if (block->role != BlockRole::kField || block->field() == nullptr) continue;
+    const std::string_view name = block->field()->name;
+    const Tree tree = model.document().Parse(*block);
+    const Field key = tree.field().Child("key");
+    if (name == "arg_attr" || name == "resource_arg_unique_id") {
+      if (Renumber(key, index, edits)) edits.Remove(*block);
+    } else if (name == "attr" && key.String() == "_input_shapes") {
+      RemoveFromList(tree.field(), "shape", {index}, edits);
+    }
+  }
+}
+
+void RespellUses(const Function& function, std::string_view argument, EditSet& edits) {
+  const ScopedName name{NameKind::kNode, &function.scope, std::string(argument)};
+  for (const Block* block : BlocksThatMayName(name)) {
+    ForEachSite(*function.scope.model, *block, [&](const NameSite& site) {
+      const bool is_edge = site.field.name() == "input" || block->field()->name == "ret";
+      if (name.Matches(site) && is_edge && !site.text.starts_with('^')) {
+        edits.SetString(site.field, name.text + ":output:0");
+      }
+    });
+  }
+}
+
+void UpdateCall(const Node& call, size_t index, EditSet& edits) {
+  std::vector<DataInput> inputs;
+  if (!ExpandDataInputs(call, inputs) || index >= inputs.size() ||
+      Resolve(*inputs[index].reference).count != 1) {
+    throw Refusal(fmt::format("{} has no input of its own for that argument",
+                              DescribeBlock(*call.scope->model, *call.block)));
+  }
+  const NodeSyntax syntax(call);
+  edits.Remove(syntax.Of(*inputs[index].reference));
+  if (call.type->callee == nullptr) RemoveFromList(syntax.attr("Tin"), "type", {index}, edits);
+  const Field read_only = syntax.attr("_read_only_resource_inputs").Child("value").Child("list");
+  for (const Field number : read_only.children("i")) {
+    if (Renumber(number, index, edits)) edits.Remove(number);
+  }
+}
+
+}  // namespace
+
+Refactoring ReplaceInput(const Analysis& analysis, const Function& function, std::string_view input,
+                         std::string_view value) {
+  RequirePlainSignature(function);
+  const size_t index = ArgumentIndex(function.signature.inputs, input, "input");
+  const ArgDef& argument = function.signature.inputs[index];
+  if (argument.type == DataType::kUnknown) {
+    throw Refusal(fmt::format("the type of {} depends on the caller", Quoted(argument.name)));
+  }
+  const std::vector<const Node*> calls = PlainCallsOf(function);
+  const std::string constant =
+      fmt::format("node_def {{ name: {} op: \"Const\" {} {} }}", StringLiteral(argument.name),
+                  AttrEntryText("dtype", "type: " + DataTypeName(argument.type)),
+                  AttrEntryText("value", "tensor { " + TensorFields(value, argument.type) + " }"));
+
+  EditSet edits(analysis.document());
+  const Tree signature = analysis.document().Parse(*function.signature_block);
+  size_t position = 0;
+  for (const Field field : signature.field().children("input_arg")) {
+    if (position++ == index) edits.Remove(field);
+  }
+  edits.InsertFieldsAfter(signature.field(), constant);
+  UpdateFunctionFields(function, index, edits);
+  RespellUses(function, argument.name, edits);
+  for (const Node* call : calls) UpdateCall(*call, index, edits);
+  return Checked(analysis, edits, {"updated " + Counted(std::ssize(calls), "call")});
+}
+
+}  // namespace graphdef::refactor

@@ -1,0 +1,139 @@
+#include "core/refactor/strip.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/graph/names.h"
+#include "core/refactor/prune.h"
+#include "core/text/quote.h"
+
+namespace graphdef::refactor {
+namespace {
+
+// A body runs these even if no output needs them. What a callee does is not looked into.
+bool MayHaveEffects(const Node& node) {
+  const NodeType& type = *node.type;
+  return type.op == nullptr || type.op->is_stateful || type.refers_to_functions() ||
+         std::ranges::any_of(type.op->inputs, &ArgDef::is_ref);
+}
+
+bool HasDefaultValue(const NodeType& type, std::string_view key) {
+  const AttrDef* attr = type.origin == OpOrigin::kRegistered ? type.op->FindAttr(key) : nullptr;
+  const AttrValue* value = type.FindWritten(key);
+  // Tensors are compared by a short fingerprint only.
+  return attr != nullptr && value != nullptr && value->kind != AttrKind::kTensor &&
+         attr->default_value == *value;
+}
+
+class Stripper {
+ public:
+  Stripper(const Analysis& analysis, const Graph& graph, const std::vector<std::string>& what)
+      : analysis_(analysis), graph_(graph), what_(what), edits_(analysis.document()) {}
+
+  Refactoring Run(const std::vector<std::string>& outputs) {
+    for (const Scope* scope : ScopesOf(graph_)) {
+      const NodeSet kept = NodesInUse(*scope, outputs);
+      removed_["unused node"] += RemoveOtherNodes(*scope, kept, edits_);
+      for (const Node* node : scope->nodes) {
+        if (kept.Has(*node)) StripNode(NodeSyntax(*node));
+      }
+      if (scope->function == nullptr && Wants("unused-functions")) StripFunctions(kept);
+    }
+    if (Wants("debug-info") && graph_.scope.container != nullptr) {
+      for (const Block* block : analysis_.model().FieldsOf(*graph_.scope.container, "debug_info")) {
+        edits_.Remove(*block);
+        ++removed_["debug info field"];
+      }
+    }
+    std::vector<std::string> counts;
+    for (const auto& [noun, count] : removed_) {
+      if (count > 0) counts.push_back(Counted(count, noun));
+    }
+    return Checked(analysis_, edits_,
+                   {counts.empty() ? "there is nothing to strip" : "removed " + Joined(counts)});
+  }
+
+ private:
+  bool Wants(std::string_view item) const { return std::ranges::count(what_, item) > 0; }
+
+  NodeSet NodesInUse(const Scope& scope, const std::vector<std::string>& outputs) const {
+    NodeSet kept(scope);
+    kept.AddWithProducers(Wants("unused-nodes") ? Roots(scope, outputs) : scope.nodes);
+    return kept;
+  }
+
+  std::vector<const Node*> Roots(const Scope& scope, std::vector<std::string> outputs) const {
+    std::vector<const Node*> roots;
+    for (const auto& [node, block] : NodesNamedOutside(scope)) roots.push_back(node);
+    if (scope.function != nullptr) {
+      std::ranges::copy_if(scope.nodes, std::back_inserter(roots),
+                           [](const Node* node) { return MayHaveEffects(*node); });
+      return roots;
+    }
+    std::ranges::copy(analysis_.options().fetches, std::back_inserter(outputs));
+    for (const std::string& output : outputs) {
+      roots.push_back(&NodeNamed(scope, ParseInput(output, false).name));
+    }
+    if (roots.empty() && !scope.nodes.empty()) {
+      throw InputError("the file does not say which nodes are outputs; name them");
+    }
+    return roots;
+  }
+
+  void StripNode(const NodeSyntax& syntax) {
+    for (const Field field : syntax.field().children()) {
+      const std::string_view noun = Unwanted(*syntax.node().type, field);
+      if (noun.empty()) continue;
+      edits_.Remove(field);
+      ++removed_[noun];
+    }
+  }
+
+  // What to count a node's field as; empty if it stays.
+  std::string_view Unwanted(const NodeType& type, Field field) const {
+    if (field.name() == "device" && Wants("devices")) return "device";
+    if (field.name() == "experimental_debug_info" && Wants("debug-info")) return "debug info field";
+    if (field.name() != "attr") return "";
+    const std::string key = field.Child("key").String();
+    if (key == "_class" && Wants("colocations")) return "colocation";
+    if (key == "_output_shapes" && Wants("output-shapes")) return "_output_shapes attr";
+    return Wants("default-attrs") && HasDefaultValue(type, key) ? "default attr" : "";
+  }
+
+  void StripFunctions(const NodeSet& kept) {
+    if (graph_.scope.nodes.empty() && !graph_.functions.empty()) {
+      throw Refusal("the file has no nodes to call its functions, so all of them would go");
+    }
+    std::vector<const Block*> roots = GraphLevelBlocks(graph_);
+    std::ranges::copy(KeptCallers(graph_.scope, kept), std::back_inserter(roots));
+    removed_["unused function"] += RemoveUnreachedFunctions(graph_, std::move(roots), edits_);
+  }
+
+  const Analysis& analysis_;
+  const Graph& graph_;
+  const std::vector<std::string>& what_;
+  EditSet edits_;
+  std::map<std::string_view, size_t> removed_;  // by noun
+};
+
+}  // namespace
+
+Refactoring Strip(const Analysis& analysis, const Graph& graph,
+                  const std::vector<std::string>& what, const std::vector<std::string>& outputs) {
+  const std::string choices = Joined({kStrippable.begin(), kStrippable.end()});
+  if (what.empty()) throw InputError("say what to strip: " + choices);
+  for (const std::string& item : what) {
+    if (std::ranges::count(kStrippable, item) == 0) {
+      throw InputError(fmt::format("cannot strip {}; choose from {}", Quoted(item), choices));
+    }
+    if (item == "default-attrs" && analysis.dialect() == Dialect::kOpenCv) {
+      throw Refusal("OpenCV does not fill in TensorFlow's defaults");
+    }
+  }
+  RequireSoundSyntax(analysis.document());
+  return Stripper(analysis, graph, what).Run(outputs);
+}
+
+}  // namespace graphdef::refactor

@@ -1,0 +1,246 @@
+#include "core/refactor/swap_body.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/graph/edges.h"
+#include "core/graph/mentions.h"
+#include "core/names/tensor_spelling.h"
+#include "core/refactor/signature.h"
+#include "core/rewrite/copy_field.h"
+#include "core/rewrite/surroundings.h"
+#include "core/syntax/lexer.h"
+#include "core/text/quote.h"
+
+namespace graphdef::refactor {
+namespace {
+
+bool IsBoundary(const Node& node) { return node.op() == "_Arg" || node.op() == "_Retval"; }
+
+// The `_Arg` or `_Retval` nodes, by their `index`.
+std::vector<const Node*> Boundary(const Scope& body, std::string_view op, size_t count) {
+  std::vector<const Node*> nodes(count);
+  size_t found = 0;
+  for (const Node* node : body.nodes) {
+    if (node->op() != op) continue;
+    ++found;
+    const auto index = static_cast<size_t>(node->type->Int("index").value_or(-1));
+    if (index < count) nodes[index] = node;
+  }
+  if (found != count || std::ranges::count(nodes, nullptr) > 0) {
+    throw Refusal(
+        fmt::format("the signature needs {}, with an index each from 0 on; the body has {}",
+                    Counted(count, fmt::format("{} node", op)), found));
+  }
+  return nodes;
+}
+
+std::vector<std::string_view> TokensOf(std::string_view text, Span span) {
+  std::vector<std::string_view> tokens;
+  Lexer lexer(text.substr(span.begin, span.size()));
+  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
+    tokens.push_back(lexer.Text(token));
+  }
+  return tokens;
+}
+
+// Its faults are reported by its own lines, which mean more than those of the merged text.
+void RequireNoError(Analysis& body) {
+  body.Settle();
+  for (const Finding& finding : body.Diagnose().findings) {
+    if (finding.severity != Severity::kError) continue;
+    // It may call functions that only the file has.
+    if (finding.code == "unknown-op" || finding.code == "unknown-function") continue;
+    throw Refusal(fmt::format("line {} of the body has an error: {}",
+                              LineOf(body.document(), finding.span.begin), finding.message));
+  }
+}
+
+class BodySwap {
+ public:
+  BodySwap(const Function& function, const Graph& body)
+      : function_(function),
+        body_(body),
+        document_(function.scope.model->document()),
+        signature_(document_.Parse(*function.signature_block)),
+        arguments_(Boundary(body.scope, "_Arg", function.signature.inputs.size())),
+        results_(Boundary(body.scope, "_Retval", function.signature.outputs.size())),
+        edits_(document_),
+        body_edits_(body.scope.model->document()) {
+    for (size_t index = 0; index < arguments_.size(); ++index) {
+      argument_names_[arguments_[index]] = function.signature.inputs[index].name;
+    }
+  }
+
+  Refactoring Run(const Analysis& analysis) {
+    SetTypes("input_arg", arguments_);
+    SetTypes("output_arg", results_);
+    SetReturns();
+    SetNodes();
+    AddFunctions();
+    return Checked(analysis, edits_, std::move(notes_));
+  }
+
+ private:
+  void SetTypes(std::string_view list, const std::vector<const Node*>& nodes) {
+    auto node = nodes.begin();
+    for (const Field argument : signature_.field().children(list)) {
+      const DataType type = (*node++)->type->Type("T");
+      const Field fixed = argument.Child("type");
+      const Field written = fixed ? fixed : argument.Child("type_attr");
+      if (!written || (fixed && static_cast<DataType>(fixed.Int()) == type)) continue;
+      // Only calls can be checked against the new type.
+      if (fixed) PlainCallsOf(function_);
+      edits_.Replace(written.span(), "type: " + DataTypeName(type));
+      notes_.push_back(fmt::format("{} now has the fixed type {}",
+                                   Quoted(argument.Child("name").String()), DataTypeName(type)));
+    }
+  }
+
+  // An edge of the body graph, as a function spells it.
+  std::string Spell(const Reference& edge) const {
+    const auto argument = argument_names_.find(edge.target());
+    const bool is_argument = argument != argument_names_.end();
+    const std::string_view name = is_argument ? argument->second : edge.symbol->name();
+    if (!edge.is_data()) {
+      return std::string(edge.is_control() ? "^" : kColocationPrefix).append(name);
+    }
+    if (is_argument) return std::string(name);
+
+    const int64_t port = std::max(edge.index, 0);
+    if (const Node* producer = edge.target()) {
+      const Function* callee = function_.scope.graph->FindFunction(producer->op());
+      const Ports& outputs = !producer->type->outputs.known && callee != nullptr
+                                 ? callee->results
+                                 : producer->type->outputs;
+      if (port < outputs.size()) return SpellInBody(name, outputs, port);
+    }
+    throw Refusal(fmt::format("the outputs of {} are not known, so a function cannot name them",
+                              Quoted(name)));
+  }
+
+  void SetReturns() {
+    std::unordered_map<std::string_view, std::string> values;
+    for (size_t index = 0; index < results_.size(); ++index) {
+      const Node& result = *results_[index];
+      if (result.input_count != 1) {
+        throw Refusal(Quoted(result.name()) + " must have one input, and no control input");
+      }
+      values[function_.signature.outputs[index].name] = Spell(result.inputs().front());
+    }
+    for (const Return& entry : ReturnsOf(function_)) {
+      if (entry.is_control) {
+        if (function_.scope.FindNode(entry.value) != nullptr && Twin(entry.value) == nullptr) {
+          throw Refusal(fmt::format("the body lacks the control output {}", Quoted(entry.value)));
+        }
+      } else if (const auto value = values.find(entry.key); value != values.end()) {
+        if (entry.value != value->second) {
+          edits_.Replace(entry.value_span, StringLiteral(value->second));
+        }
+      }
+    }
+  }
+
+  // The node of the new body that has this name.
+  const Node* Twin(std::string_view name) const {
+    const Node* node = body_.scope.FindNode(name);
+    return node != nullptr && !IsBoundary(*node) ? node : nullptr;
+  }
+
+  // Nodes that both bodies have keep their place, and a new one follows the node before it.
+  void SetNodes() {
+    std::vector<std::pair<const Node*, WrittenMessage>> nodes;
+    for (const Node* node : body_.scope.nodes) {
+      if (IsBoundary(*node)) continue;
+      const NodeSyntax syntax(*node);
+      for (const auto edges : {node->inputs(), node->colocations()}) {
+        for (const Reference& edge : edges) {
+          if (!edge.malformed) body_edits_.SetString(syntax.Of(edge), Spell(edge));
+        }
+      }
+      nodes.emplace_back(node, WrittenAt(syntax.field()));
+    }
+    const std::vector<TextEdit> respelt = body_edits_.Finish();
+
+    Tree previous = signature_;
+    for (const auto& [node, written] : nodes) {
+      const Node* old = function_.scope.FindNode(node->name());
+      if (old == nullptr) {
+        edits_.InsertAfter(previous.field(), CopyField(body_edits_.text(), written, "node_def",
+                                                       respelt, Beside(previous.field())));
+        continue;
+      }
+      Tree tree = document_.Parse(*old->block);
+      std::string value = CopyValue(body_edits_.text(), written, respelt, Beside(tree.field()));
+      if (value != tree.field().value_text()) {
+        edits_.Replace(tree.field().value_span(), std::move(value));
+      }
+      if (!old->block->after->is_list()) previous = std::move(tree);
+    }
+    for (const Node* old : function_.scope.nodes) {
+      if (Twin(old->name()) == nullptr) edits_.Remove(*old->block);
+    }
+  }
+
+  Destination Beside(Field field) const {
+    return {IndentBefore(edits_.text(), field.span().begin).value_or(""), document_.line_end()};
+  }
+
+  void AddFunctions() {
+    const Container& own = *function_.scope.container;
+    for (const Function* added : body_.functions) {
+      const WrittenMessage written = WrittenAt(body_edits_.document(), *added->scope.container);
+      if (const Function* existing = function_.scope.graph->FindFunction(added->name())) {
+        if (existing != &function_ &&
+            TokensOf(body_edits_.text(), written.value) !=
+                TokensOf(edits_.text(), WrittenAt(document_, *existing->scope.container).value)) {
+          throw Refusal(fmt::format(
+              "the body's library has its own version of {}; swap that function's body instead",
+              Quoted(added->name())));
+        }
+        continue;
+      }
+      if (own.opener == nullptr) {
+        throw Refusal("the file has no library to hold the function " + Quoted(added->name()));
+      }
+      const WrittenMessage place = WrittenAt(document_, own);
+      const Destination destination{IndentBefore(edits_.text(), place.begin).value_or(""),
+                                    document_.line_end()};
+      const bool in_list = own.outer()->is_list();
+      edits_.Replace(
+          {place.value.end, place.value.end},
+          fmt::format(
+              "{}{}{}{}", in_list ? "," : "", destination.line_end, destination.indent,
+              CopyField(body_edits_.text(), written, in_list ? "" : "function", {}, destination)));
+      notes_.push_back("added the function " + Quoted(added->name()));
+    }
+  }
+
+  const Function& function_;
+  const Graph& body_;
+  const Document& document_;
+  Tree signature_;
+  std::vector<const Node*> arguments_;
+  std::vector<const Node*> results_;
+  std::unordered_map<const Node*, std::string_view> argument_names_;
+  EditSet edits_;
+  EditSet body_edits_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+Refactoring SwapBody(const Analysis& analysis, const Function& function, std::string body) {
+  RequirePlainSignature(function);
+  Options options;
+  options.kind = FileKind::kGraph;
+  options.dialect = Dialect::kTensorFlow;
+  options.ops = analysis.options().ops;
+  Analysis graph(std::move(body), std::move(options));
+  RequireNoError(graph);
+  return BodySwap(function, *graph.model().main_graph()).Run(analysis);
+}
+
+}  // namespace graphdef::refactor
