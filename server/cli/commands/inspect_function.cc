@@ -1,0 +1,85 @@
+// graphdef-ls inspect function.
+#include <nlohmann/json.hpp>
+
+#include "core/function_item/bindings.h"
+#include "core/function_item/function_body.h"
+#include "core/function_item/function_item.h"
+#include "server/cli/input.h"
+#include "server/cli/output.h"
+
+namespace graphdef::commands {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json ToJson(const std::vector<FunctionItem::Argument>& arguments) {
+  Json list = Json::array();
+  for (const FunctionItem::Argument& argument : arguments) {
+    list.push_back({{"name", argument.name},
+                    {"type", argument.declared},
+                    {"dtypes", argument.types.empty() ? Json() : Json(argument.types)}});
+  }
+  return list;
+}
+
+Json ToJson(const std::vector<FunctionItem::Pair>& pairs) {
+  Json object = Json::object();
+  for (const FunctionItem::Pair& pair : pairs) object[pair.key] = pair.value;
+  return object;
+}
+
+Json ToJson(const FunctionItem& item) {
+  Json attrs = Json::array();
+  for (const FunctionItem::Parameter& attr : item.attrs) {
+    attrs.push_back(
+        {{"name", attr.name}, {"type", OrNull(attr.type)}, {"value", OrNull(attr.value)}});
+  }
+  return {{"name", item.name},
+          {"description", item.description},
+          {"inputs", ToJson(item.inputs)},
+          {"outputs", ToJson(item.outputs)},
+          {"control_outputs", ToJson(item.control_outputs)},
+          {"attrs", attrs},
+          {"function_attrs", ToJson(item.function_attrs)},
+          {"node_count", item.node_count},
+          {"is_stateful", item.is_stateful},
+          {"has_parametrized_type", item.has_parametrized_type},
+          {"has_parametrized_body", item.has_parametrized_body}};
+}
+
+int InspectFunction(const Arguments& arguments) {
+  const bool as_json = arguments.Value("--format") == "json";
+  if (as_json && arguments.Has("--body")) throw InputError("--body prints a GraphDef, not JSON");
+  const Input input = OpenInput(arguments, arguments.Value("FILE"));
+  const Function& function = FunctionNamed(MainGraph(input), arguments.Value("NAME"));
+  Arena arena;
+  const Instantiation instantiation(function,
+                                    ParseBindings(function, arguments.Values("--attr"), arena));
+  if (arguments.Has("--body")) {
+    Print(FunctionBodyText(instantiation));
+    return kExitClean;
+  }
+  const FunctionItem item = MakeFunctionItem(instantiation);
+  Print(as_json ? ToJson(item).dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
+                : ToString(item));
+  return kExitClean;
+}
+
+}  // namespace
+
+extern const Command kInspectFunction{[](Verbs& verbs) {
+  verbs
+      .Add("inspect function", "Describe a function, or print its body as a graph", InspectFunction)
+      .Example("inspect function dense graph.pbtxt")
+      .Example("inspect function scale --attr T=DT_FLOAT --body graph.pbtxt > body.pbtxt")
+      .Positional("NAME", "The function")
+      .Positional("FILE", "The graph, or - for stdin")
+      .RepeatedOption("--attr", "NAME=VALUE", "Give an attr a value, such as T=DT_FLOAT")
+      .Flag("--body", "Print the instantiated body as a GraphDef")
+      .Choice("--format", {"text", "json"}, "How to print the answer")
+      .ReadsGraphs();
+}};
+
+}  // namespace graphdef::commands
