@@ -68,8 +68,13 @@ std::string NumberText(DataType type, uint64_t bits, Style style) {
     case DataType::kQint16:
       return std::to_string(static_cast<int16_t>(bits));
     case DataType::kInt32:
-    case DataType::kQint32:
       return std::to_string(static_cast<int32_t>(bits));
+    case DataType::kQint32:  // TensorFlow has no printer for it
+      return style == Style::kSummary ? "?" : std::to_string(static_cast<int32_t>(bits));
+    case DataType::kInt4:
+      return std::to_string(static_cast<int8_t>(bits << 4) / 16);
+    case DataType::kUint4:
+      return std::to_string(bits & 0xf);
     case DataType::kInt64:
       return std::to_string(static_cast<int64_t>(bits));
     case DataType::kUint8:

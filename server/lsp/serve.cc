@@ -68,11 +68,17 @@ class Loop {
   }
 
   void Handle(Message& message) {
+    if (message.method == "initialize") WatchEditor(Member(message.params, "processId"));
     server_.Handle(message);
     backlog_.Remove(message);
-    // The editor's process is invisible from inside a container, which is no reason to leave.
-    if (message.method == "initialize") watches_client_ = ProcessExists(server_.client_process());
     server_.CatchUp();
+  }
+
+  // From inside a container the editor's process is invisible, which is no reason to leave.
+  void WatchEditor(const Json& process) {
+    if (process.is_number_integer() && ProcessExists(process.get<int64_t>())) {
+      editor_process_ = process.get<int64_t>();
+    }
   }
 
   void Send(const std::string& body) {
@@ -82,7 +88,7 @@ class Loop {
   void Watch() {
     timer_.expires_after(kWatchInterval);
     timer_.async_wait([this](const asio::error_code&) {
-      if (watches_client_ && !ProcessExists(server_.client_process())) return events_.stop();
+      if (editor_process_ && !ProcessExists(*editor_process_)) return events_.stop();
       server_.RefreshConfigFiles();
       server_.CatchUp();
       Watch();
@@ -94,7 +100,7 @@ class Loop {
   asio::io_context events_;
   asio::steady_timer timer_{events_};
   Server server_{backlog_, [this](const std::string& body) { Send(body); }};
-  bool watches_client_ = false;
+  std::optional<int64_t> editor_process_;
 };
 
 }  // namespace

@@ -117,9 +117,6 @@ Json Server::Answer(const Message& request) {
 Json Server::Initialize(const Json& params) {
   if (is_running()) throw RpcError(ErrorCode::kInvalidRequest, "the server is initialized already");
   client_ = ClientCapabilities(Member(params, "capabilities"));
-  if (const Json& process = Member(params, "processId"); process.is_number_integer()) {
-    client_process_ = process.get<int64_t>();
-  }
   const bool utf8 = client_.Lists("general.positionEncodings", "utf-8");
   router_ = std::make_unique<Router>(client_);
   router_->Advertise("positionEncoding", utf8 ? "utf-8" : "utf-16");

@@ -28,7 +28,6 @@ class Server final : public Session {
   void RefreshConfigFiles();
 
   int exit_status() const { return shut_down_ ? 0 : 1; }
-  int64_t client_process() const { return client_process_; }  // 0 if unknown
 
   const ClientCapabilities& client() const override { return client_; }
   OpenDocument& DocumentAt(std::string_view uri) override;
@@ -51,7 +50,6 @@ class Server final : public Session {
   const Backlog& backlog_;
   std::function<void(const std::string&)> send_;
   ClientCapabilities client_;
-  int64_t client_process_ = 0;
   bool shut_down_ = false;
   // Both exist from `initialize` to `shutdown`.
   std::unique_ptr<Router> router_;

@@ -59,6 +59,7 @@ class Client:
         self.encoding = "utf-16"
         self._inbox = queue.Queue()
         self._last_id = 0
+        self._reading = threading.Lock()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         if initialize:
@@ -88,6 +89,10 @@ class Client:
             self.process.stdout.close()
         assert status in (0, 1), f"the server crashed with status {status}"
         return status
+
+    def not_reading(self):
+        """A context in which the server's output piles up."""
+        return self._reading
 
     def write(self, data):
         self.process.stdin.write(data)
@@ -159,7 +164,8 @@ class Client:
         output = self.process.stdout
         try:
             while header := output.readline():
-                output.readline()
+                with self._reading:
+                    output.readline()
                 self._inbox.put(json.loads(output.read(int(header.split(b":")[1])).decode()))
         finally:
             self._inbox.put(None)
