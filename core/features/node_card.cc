@@ -30,6 +30,14 @@ std::string TypeSuffix(DataType type, const Shape& shape) {
   return text.empty() ? text : ":" + text;
 }
 
+std::string OutputSuffix(const Analysis& analysis, const Node& node, int64_t port) {
+  const ShapeInference& shapes = analysis.shapes();
+  const DataType type = node.type->outputs.TypeAt(port);
+  const std::optional<Shape> held = shapes.HeldShape(node, port);
+  if (!held) return TypeSuffix(type, shapes.OutputShape(node, port));
+  return TypeSuffix(type, {}) + " holding " + ToString(*held);
+}
+
 const Weight* WeightNamed(const Analysis& analysis, std::string_view name) {
   const Weights* weights = analysis.options().weights.get();
   if (weights == nullptr) return nullptr;
@@ -47,9 +55,9 @@ std::string InputSuffix(const Analysis& analysis, const Reference& input, const 
     return TypeSuffix(*weight);
   }
   if (!source.found() || source.count != 1) return "";
-  return TypeSuffix(source.TypeAt(), source.node != nullptr
-                                         ? analysis.shapes().OutputShape(*source.node, source.first)
-                                         : Shape());
+  if (source.node != nullptr) return OutputSuffix(analysis, *source.node, source.first);
+  return TypeSuffix(source.TypeAt(),
+                    analysis.shapes().ArgumentShape(*input.user->scope->function, source.first));
 }
 
 void AddInputs(const Analysis& analysis, const NodeSyntax& syntax, Card& card) {
@@ -81,8 +89,7 @@ Card::Row Outputs(const Analysis& analysis, const Node& node, int64_t marked) {
   Card::Row row{.label = "Outputs", .as_list = true};
   const auto add = [&](int64_t port) {
     row.items.push_back(
-        {fmt::format(":{} {}{}", port, PortName(outputs, port),
-                     TypeSuffix(outputs.TypeAt(port), analysis.shapes().OutputShape(node, port))),
+        {fmt::format(":{} {}{}", port, PortName(outputs, port), OutputSuffix(analysis, node, port)),
          port == marked && outputs.size() > 1 ? "(this one)" : ""});
   };
   const int64_t shown = std::min<int64_t>(outputs.size(), Card::kMaxItems);
@@ -161,8 +168,12 @@ Card DescribeNode(const Analysis& analysis, const Node& node, int64_t port) {
   return card;
 }
 
-Card DescribeArgument(const Function& function, const ArgDef& argument) {
+Card DescribeArgument(const Analysis& analysis, const Function& function, const ArgDef& argument) {
   Card card{.headings = {ToString(argument)}};
+  if (const ArgRange* range = function.arguments.Find(argument.name); range && range->count == 1) {
+    const Shape shape = analysis.shapes().ArgumentShape(function, range->begin);
+    if (!shape.unknown_rank) card.Add("Shape", ToString(shape));
+  }
   card.Add("Input of", std::string(function.name()));
   if (const Symbol* symbol = function.scope.FindSymbol(argument.name)) {
     card.rows.push_back(Consumers(*symbol));

@@ -13,7 +13,7 @@ namespace graphdef {
 // `port` is the output to point out, or -1.
 Card DescribeNode(const Analysis& analysis, const Node& node, int64_t port = -1);
 
-Card DescribeArgument(const Function& function, const ArgDef& argument);
+Card DescribeArgument(const Analysis& analysis, const Function& function, const ArgDef& argument);
 
 // Absent unless Options::weights has the name.
 std::optional<Card> DescribeWeight(const Analysis& analysis, std::string_view name);

@@ -1,0 +1,139 @@
+#include "core/features/hover.h"
+
+#include "core/features/checkpoint_hover.h"
+#include "core/features/name_at.h"
+#include "core/features/schema_card.h"
+#include "core/features/tensor_text.h"
+#include "core/function_item/function_item.h"
+#include "core/graph/mentions.h"
+
+namespace graphdef {
+namespace {
+
+constexpr size_t kMaxFunctionLines = 40;
+
+Card CardOfLines(std::string_view text) {
+  Card card;
+  while (!text.empty() && card.headings.size() < kMaxFunctionLines) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    card.headings.emplace_back(line);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  if (!text.empty()) card.headings.emplace_back("...");
+  return card;
+}
+
+// At a call, with the types that the function has there.
+Card FunctionCard(const Model& model, const NameUse& use) {
+  if (const Node* caller = model.NodeOf(model.document().BlockAt(use.literal.begin))) {
+    for (const Call& call : CallsOf(*caller)) {
+      if (call.callee == use.function) return CardOfLines(DescribeCall(call));
+    }
+  }
+  return CardOfLines(DescribeFunction(*use.function));
+}
+
+Card ReturnCard(const NameUse& use) {
+  const bool is_control = use.kind == NameUse::kControlOutput;
+  Card card{
+      .headings = {is_control ? use.name : ToString(use.function->signature.outputs[use.index])}};
+  card.Add(is_control ? "Control output of" : "Output of", std::string(use.function->name()));
+  for (const Return& entry : ReturnsOf(*use.function)) {
+    if (entry.is_control == is_control && !entry.superseded && entry.key == use.name) {
+      card.Add(is_control ? "Runs" : "Returns", entry.value);
+    }
+  }
+  return card;
+}
+
+std::optional<Card> NameCard(const Analysis& analysis, const NameUse& use) {
+  const auto is_in = [&](auto list) {
+    return use.index >= 0 && static_cast<size_t>(use.index) < list.size();
+  };
+  if (use.kind == NameUse::kNode) {
+    if (use.node == nullptr) return DescribeWeight(analysis, use.name);
+    return DescribeNode(analysis, *use.node, use.port);
+  }
+  if (use.function == nullptr) return std::nullopt;
+  if (use.kind == NameUse::kFunction) return FunctionCard(analysis.model(), use);
+  const OpDef& signature = use.function->signature;
+  if (use.kind == NameUse::kArgument) {
+    if (!is_in(signature.inputs)) return std::nullopt;
+    return DescribeArgument(analysis, *use.function, signature.inputs[use.index]);
+  }
+  if (use.kind == NameUse::kResult ? is_in(signature.outputs) : is_in(signature.control_outputs)) {
+    return ReturnCard(use);
+  }
+  return std::nullopt;
+}
+
+std::optional<Card> TensorCard(Field tensor) {
+  std::string value = TensorValueText(tensor);
+  if (value.empty()) return std::nullopt;
+  Card card{.headings = {SummarizeTensor(tensor)}};
+  card.Add("Value", std::move(value));
+  return card;
+}
+
+// `field` is a scalar that names no node or function. `node` is the one around it, or null.
+std::optional<Card> ValueCard(Field field, const Node* node) {
+  const Field parent = field.parent();
+  if (parent.message() != nullptr && parent.message()->role == MessageRole::kTensor) {
+    return TensorCard(parent);
+  }
+  if (node == nullptr) return std::nullopt;
+  const auto is_node = [](Field holder) {
+    return holder.message() != nullptr && holder.message()->role == MessageRole::kNode;
+  };
+  if (field.name() == "op" && is_node(parent) && node->type->op != nullptr) {
+    return DescribeOp(*node->type);
+  }
+  if (field.name() == "placeholder" && node->scope->function != nullptr) {
+    return DescribeAttr(&node->scope->function->signature, field.String());
+  }
+  for (Field entry = parent; entry; entry = entry.parent()) {
+    if (entry.name() == "attr" && is_node(entry.parent())) {
+      return DescribeAttr(node->type->op, entry.Child("key").String());
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Hover> At(Span span, std::optional<Card> card) {
+  if (!card) return std::nullopt;
+  return Hover{span, std::move(*card)};
+}
+
+std::optional<Hover> FieldHover(const Analysis& analysis, Offset offset) {
+  const Block& block = analysis.document().BlockAt(offset);
+  const Node* node = analysis.model().NodeOf(block);
+  const Tree tree = analysis.document().Parse(block);
+  const Field field = tree.FieldAt(offset);
+  if (field == tree.root() || field.info() == nullptr) return std::nullopt;
+
+  if (field.name_span().Touches(offset)) {
+    if (node != nullptr && field == tree.field()) {
+      return At(field.name_span(), DescribeNode(analysis, *node));
+    }
+    const MessageInfo* message =
+        field == tree.field() ? block.owner().message : field.parent().message();
+    if (message == nullptr) return std::nullopt;
+    return At(field.name_span(), DescribeField(*message, *field.info()));
+  }
+  if (field.kind() == ValueKind::kMessage || !field.value_span().Touches(offset)) {
+    return std::nullopt;
+  }
+  return At(field.value_span(), ValueCard(field, node));
+}
+
+}  // namespace
+
+std::optional<Hover> HoverAt(const Analysis& analysis, Offset offset) {
+  if (std::optional<Hover> hover = CheckpointHoverAt(analysis, offset)) return hover;
+  if (const std::optional<NameUse> use = NameAt(analysis.model(), offset)) {
+    return At(use->literal, NameCard(analysis, *use));
+  }
+  return FieldHover(analysis, offset);
+}
+
+}  // namespace graphdef

@@ -1,0 +1,120 @@
+// The fixes that findings carry, one at a time or all the safe ones together.
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/analysis/analysis.h"
+#include "server/cli/lint/safe_fixes.h"
+#include "server/lsp/diagnostics.h"
+#include "server/lsp/feature.h"
+
+namespace graphdef::features {
+namespace {
+
+constexpr const char* kQuickFixKind = "quickfix";
+constexpr const char* kFixAllKind = "source.fixAll.graphdef";
+constexpr const char* kFixAllCommand = "graphdef.fixAll";
+constexpr const char* kFixAllTitle = "Apply all safe fixes";
+constexpr size_t kMaxQuickFixes = 50;
+
+// Editors that send only the cursor would otherwise need it exactly on the squiggle.
+Span WholeLines(const Document& text, Span range) {
+  const auto line = [&](Offset at) {
+    return text.LineSpan(text.PositionOf(at, ColumnUnit::kByte).line);
+  };
+  return {line(range.begin).begin, line(range.end).end};
+}
+
+std::vector<const Finding*> FindingsAt(const Report& report, Span range) {
+  std::vector<const Finding*> findings;
+  for (const Finding& finding : report.findings) {
+    if (finding.span.begin <= range.end && range.begin <= finding.span.end) {
+      findings.push_back(&finding);
+    }
+  }
+  return findings;
+}
+
+bool HasSafeFix(const Finding& finding) { return std::ranges::any_of(finding.fixes, &Fix::safe); }
+
+std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Span range) {
+  const Report report = document.analysis().Diagnose(kMaxDiagnostics);
+  std::vector<const Finding*> findings = FindingsAt(report, range);
+  if (findings.empty()) {
+    findings = FindingsAt(report, WholeLines(document.analysis().document(), range));
+  }
+
+  std::vector<CodeAction> actions;
+  bool any_is_safe = false;
+  for (const Finding* finding : findings) {
+    if (actions.size() >= kMaxQuickFixes) break;
+    const auto diagnostic =
+        std::make_shared<const Json>(ToDiagnostic(*finding, document, session.client()));
+    for (const Fix& fix : finding->fixes) {
+      actions.push_back({.title = fix.title,
+                         .kind = kQuickFixKind,
+                         .edits = fix.edits,
+                         .diagnostic = diagnostic,
+                         .preferred = fix.safe});
+    }
+    any_is_safe |= HasSafeFix(*finding);
+  }
+  if (any_is_safe && std::ranges::count_if(report.findings, HasSafeFix) > 1) {
+    actions.push_back({.title = kFixAllTitle, .kind = kQuickFixKind, .command = kFixAllCommand});
+  }
+  return actions;
+}
+
+// One edit of whole lines, from the first that differs to the last.
+TextEdit Difference(std::string_view before, std::string_view after) {
+  const size_t same = std::ranges::mismatch(before, after).in1 - before.begin();
+  const size_t head = before.substr(0, same).rfind('\n') + 1;
+  before.remove_prefix(head);
+  after.remove_prefix(head);
+  const auto last = std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend());
+  const size_t line_end = before.find('\n', before.rend() - last.first);
+  const size_t tail = line_end == std::string_view::npos ? 0 : before.size() - line_end - 1;
+  return {{static_cast<Offset>(head), static_cast<Offset>(head + before.size() - tail)},
+          std::string(after.substr(0, after.size() - tail))};
+}
+
+struct SafeFixes {
+  std::vector<TextEdit> edits;
+  size_t count = 0;
+};
+
+// What `lint --fix` would do, findings beyond the cap included.
+SafeFixes AllSafeFixes(OpenDocument& document) {
+  Analysis& analysis = document.analysis();
+  analysis.Settle();
+  // Editors ask on every save, and mostly there is nothing to do.
+  if (std::ranges::none_of(analysis.Diagnose().findings, HasSafeFix)) return {};
+  const std::string text = analysis.document().Text();
+  const FixedText fixed = ApplySafeFixes(text, analysis.options());
+  return {{Difference(text, fixed.analysis->document().Text())}, fixed.fixes};
+}
+
+std::vector<CodeAction> FixAllAction(Session& /*session*/, OpenDocument& document, Span /*range*/) {
+  SafeFixes fixes = AllSafeFixes(document);
+  if (fixes.count == 0) return {};
+  return {{.title = kFixAllTitle, .kind = kFixAllKind, .edits = std::move(fixes.edits)}};
+}
+
+Json FixAll(Session& session, const Json& params) {
+  OpenDocument& document = session.DocumentOf(params);
+  const SafeFixes fixes = AllSafeFixes(document);
+  if (fixes.count > 0) session.ApplyEdits(document, kFixAllTitle, fixes.edits);
+  return {{"fixed", fixes.count}};
+}
+
+void Install(Registry& registry) {
+  registry.OnCodeActions(kQuickFixKind, QuickFixes);
+  registry.OnCodeActions(kFixAllKind, FixAllAction);
+  registry.OnCommand(kFixAllCommand, FixAll);
+}
+
+}  // namespace
+
+extern const Feature kQuickFix{Install};
+
+}  // namespace graphdef::features

@@ -1,0 +1,206 @@
+#include "core/features/hover.h"
+
+#include <gtest/gtest.h>
+
+#include "core/features/node_summary.h"
+#include "tests/support/fixture.h"
+
+namespace graphdef {
+namespace {
+
+using Case = std::pair<std::string, std::string>;
+
+std::string HoverText(std::string_view text, Options options = {}) {
+  const testing::Marked marked = testing::WithCursor(text);
+  const Analysis analysis(marked.text, std::move(options));
+  const std::optional<Hover> hover = HoverAt(analysis, marked.cursor);
+  return hover ? ToPlainText(hover->card) : "nothing";
+}
+
+void ExpectHovers(std::initializer_list<Case> cases) {
+  for (const auto& [text, expected] : cases) {
+    const std::string shown = HoverText(text);
+    EXPECT_NE(shown.find(expected), std::string::npos) << text << "\ngives\n" << shown;
+  }
+}
+
+std::string Summary(const std::string& fields) {
+  const Analysis analysis(testing::Expand(R"(node { name: "n" op: "X" )" + fields + " }"));
+  return SummarizeNode(*analysis.model().main_graph()->scope.nodes[0]);
+}
+
+std::string Repeated(std::string_view text, int count) {
+  std::string result;
+  while (count-- > 0) result += text;
+  return result;
+}
+
+std::string TensorOf(std::string_view type, std::initializer_list<int64_t> dims,
+                     std::string_view values) {
+  std::string text = "tensor { dtype: " + std::string(type) + " tensor_shape {";
+  for (const int64_t dim : dims) text += " dim { size: " + std::to_string(dim) + " }";
+  return text + " } " + std::string(values) + " }";
+}
+
+std::string Constant(const std::string& tensor) {
+  return R"(node { name: "$0c" op: "Const" @value={ )" + tensor + " } }";
+}
+
+TEST(Summary, SortsAttrsAndEndsThemWithTheDevice) {
+  EXPECT_EQ(Summary(""), "{{node n}} = X[]()");
+  EXPECT_EQ(
+      Summary(R"(device: "/cpu:0" input: ["a", "b:1", "^c"] @z=true @T=DT_FLOAT
+                       @_class=["loc:@a"])"),
+      R"({{node n}} = X[T=DT_FLOAT, _class=["loc:@a"], z=true, _device="/cpu:0"](a, b:1, ^c))");
+}
+
+// The expected texts follow SummarizeNodeDef of TensorFlow 2.19.1.
+TEST(Summary, WritesValuesAsTensorFlowDoes) {
+  std::string thirty;
+  for (int i = 0; i < 30; ++i) thirty += " i: " + std::to_string(i);
+  const Case cases[] = {
+      {"", "<Unknown AttrValue type>"},
+      {"list {}", "[]"},
+      {"type: 999", ""},
+      {"list { f: [0.1, 1e-7, 1234567, 0.123456789] }", "[0.1, 1e-07, 1234567, 0.123456791]"},
+      {"s: '" + Repeated("abcdefg\\n", 9) + "'", R"("abcdefg\na...nabcdefg\n")"},
+      {R"(list { b: true s: "x'" })", R"(["x\'"])"},
+      {"list { shape {} shape { unknown_rank: true } }", "[[], <unknown>]"},
+      {"func { name: 'g' attr { key: 'T' value { placeholder: 'T' } }"
+       "                 attr { key: 'T2' value { i: 1 } } }",
+       "g[T2=1, T=$T]"},
+      {"list {" + thirty + " }",
+       "[0, 1, 2, 3, 4, ..., 25, 26, 27, 28, 29]{attr_hash=6212846312491382606}"},
+      {TensorOf("DT_FLOAT", {5}, "float_val: [1, 2]"),
+       "Tensor<type: float shape: [5] values: 1 2 2...>"},
+      {TensorOf("DT_INT32", {2, 2, 2}, "int_val: [0, 1, 2]"),
+       "Tensor<type: int32 shape: [2,2,2] values: [[0 1][2...]]...>"},
+      {TensorOf("DT_INT32", {3, 1}, "int_val: [0, 1, 2]"),
+       "Tensor<type: int32 shape: [3,1] values: [0][1][2]>"},
+      {TensorOf("DT_INT32", {2, 0}, ""), "Tensor<type: int32 shape: [2,0] values: >"},
+      {TensorOf("DT_HALF", {}, "half_val: 11878"),
+       "Tensor<type: half shape: [] values: 0.0999755859>"},
+      {TensorOf("DT_COMPLEX64", {2, 2}, ""),
+       "Tensor<type: complex64 shape: [2,2] values: ? ? ?...>"},
+      {TensorOf("DT_STRING", {2}, R"(tensor_content: "\001\002abc")"),
+       "Tensor<type: string shape: [2] values: a bc>"},
+      {R"(tensor { dtype: DT_FLOAT tensor_content: "abc" })",
+       R"(<Invalid TensorProto: dtype: DT_FLOAT tensor_content: "abc">)"},
+      {TensorOf("DT_FLOAT", {-1}, ""),
+       "<TensorProto: dtype: DT_FLOAT tensor_shape { dim { size: -1 } }>"},
+  };
+  for (const auto& [value, expected] : cases) {
+    EXPECT_EQ(Summary("attr { key: 'k' value { " + value + " } }"),
+              "{{node n}} = X[k=" + expected + "]()");
+  }
+}
+
+TEST(Hover, TellsAllAboutANode) {
+  EXPECT_EQ(HoverText(R"(
+    node { name: "x" op: "Placeholder" device: "/cpu:0" @dtype=DT_FLOAT
+           @shape={ shape { dim { size: -1 } dim { size: 3 } } } }
+    node { name: "sum" op: "AddN" input: ["x", "x:0", "^x"] device: "/job:a" @N=2 @T=DT_FLOAT
+           @_class=["loc:@x"]
+           experimental_debug_info { original_node_names: ["p", "q"] original_func_names: "f" } }
+    node { name: "twice" op: "Add" input: ["$0sum", "sum"] @T=DT_FLOAT }
+    node { name: "then" op: "NoOp" input: "^sum" })"),
+            R"({{node sum}} = AddN[N=2, T=DT_FLOAT, _class=["loc:@x"], _device="/job:a"](x, x:0, ^x)
+AddN(inputs: N * T) -> (sum: T)
+Inputs:
+  inputs[0] = x: float [?,3]
+  inputs[1] = x:0: float [?,3]
+Runs after: x
+Outputs:
+  :0 sum: float [?,3]
+Device: /job:a
+Colocated with: x on /cpu:0
+Consumers: twice, then (control)
+Originally: p in f, q
+)");
+}
+
+TEST(Hover, DecodesConstants) {
+  ExpectHovers({
+      {Constant(TensorOf("DT_INT32", {2}, R"(tensor_content: "\377\377\377\377\034\0\0\0")")),
+       "Value: [-1, 28]\n"},
+      {Constant(TensorOf("DT_FLOAT", {2, 2}, "float_val: [0.1, 2, 3]")),
+       "Value: [[0.1, 2], [3, 3]]\n"},
+      {Constant(TensorOf("DT_BOOL", {}, "bool_val: true")), "Value: true\n"},
+      {Constant(TensorOf("DT_STRING", {1}, R"(string_val: "é\n")")), R"(Value: ["é\n"])"},
+      {Constant(TensorOf("DT_FLOAT", {1000000000000000}, "float_val: 7")), "Value: all 7\n"},
+      {Constant(TensorOf("DT_INT8", {99}, "int_val: [1, 2]")), ", 2, ...]\n"},
+      {"node { @value={ " + TensorOf("DT_INT8", {1}, R"(tensor_content: "$0\377")") + " } }",
+       "Value: [-1]\n"},
+  });
+}
+
+TEST(Hover, ExplainsOpsAttrsAndFields) {
+  ExpectHovers({
+      {R"(node { op: "Conv$02D" })", "  dilations: list(int) = [1, 1, 1, 1]\n"},
+      {R"(node { op: "Conv$02D" })", "/tf/raw_ops/Conv2D\n"},
+      {R"(node { op: "Conv2D" attr { key: "pad$0ding" } })",
+       R"(Allowed: "SAME", "VALID", "EXPLICIT")"},
+      {R"(node { op: "AddN" attr { key: "N" value { i: $02 } } })",
+       "N: int >= 1\nRequired attr of"},
+      {R"(node { op: "Custom" attr { key: "_cl$0ass" } })", "same device"},
+      {R"(node { in$0put: "a" })", "repeated string input = 3\n"},
+      {R"(node { at$0tr {} })", "map<string, AttrValue> attr = 5\n"},
+      {R"(node { attr { value { $0i: 1 } } })", "Excludes: s, f, b"},
+      {R"(lib$0rary { })", "Field of: tensorflow.GraphDef"},
+      {R"(no$0de { name: "a" op: "NoOp" })", "{{node a}}"},
+      {R"(node { op: "Cus$0tom" })", "nothing"},
+      {R"(node { name: "a" input: "$0b" })", "nothing"},
+      {R"(node { name: "a" } # no$0de)", "nothing"},
+      {R"(item { na$0me: "a" })", "nothing"},
+      {"$0", "nothing"},
+  });
+}
+
+TEST(Hover, WorksInFunctions) {
+  const auto library = [](std::string_view cursor_after) {
+    std::string text = R"(node { name: "call" op: "Halve" @T=DT_HALF } library { function {
+      signature { name: "Halve" input_arg { name: "x" type_attr: "T" }
+                  output_arg { name: "y" type_attr: "T" } attr { name: "T" type: "type" } }
+      node_def { name: "split" op: "Split" input: ["x", "x"] @num_split=2 @T=DT_FLOAT }
+      ret { key: "y" value: "split:output:1" } } })";
+    return text.insert(text.find(cursor_after) + cursor_after.size(), "$0");
+  };
+  ExpectHovers({
+      {library(R"(op: "Ha)"), "DT_HALF"},
+      {library(R"(name: "Ha)"), "x: T"},
+      {library(R"(input: [")"), "x: T\nInput of: Halve\nConsumers: split\n"},
+      {library(R"(key: ")"), "Returns: split:output:1"},
+      {library(R"(value: ")"), ":1 output[1]: float (this one)"},
+  });
+}
+
+TEST(Hover, KnowsTheWeightsFile) {
+  const Options options{.weights = std::make_shared<Weights>(
+                            Weights{{"w", {"Const", true, DataType::kFloat, {3, 8}}}})};
+  EXPECT_EQ(HoverText(R"(node { name: "m" op: "MatMul" input: "$0w" })", options),
+            "w = Const: float [3,8]\nDefined in the weights file.\n");
+  EXPECT_NE(HoverText(R"(node { name: "$0m" op: "MatMul" input: "w" })", options)
+                .find("a = w: float [3,8]"),
+            std::string::npos);
+}
+
+TEST(Hover, IsBoundedWhateverTheNode) {
+  const std::string huge(100000, 'x');
+  std::string text = R"(node { name: "$0a" op: "Split" @num_split=2000000000 device: ")" + huge +
+                     '"' + Repeated(R"( input: "b" input: "^b")", 5000);
+  for (int i = 0; i < 2000; ++i) text += " @k" + std::to_string(i) + "=1";
+  text += " }" + Repeated(R"( node { name: "b" input: "a" })", 5000);
+  const std::string shown = HoverText(text);
+  EXPECT_NE(shown.find("and 4988 more"), std::string::npos);
+  EXPECT_LT(shown.size(), 5000U);
+}
+
+TEST(Card, KeepsTheAuthorsTextOutOfMarkdown) {
+  Card card{.headings = {"```\n# big"}};
+  card.Add("Device", "`![x](y)\n\n<b>");
+  EXPECT_EQ(ToMarkdown(card),
+            "````text\n```\\n# big\n````\n\n**Device:** `` `![x](y)\\n\\n<b> ``\n");
+}
+
+}  // namespace
+}  // namespace graphdef

@@ -1,0 +1,318 @@
+"""The server's lifecycle, synchronisation and diagnostics, and what a faulty client does to them."""
+
+import json
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from lsp_client import PATIENCE, SERVER, Client, RpcError, frame
+
+
+def node(name, *inputs, op="NoOp"):
+    fields = "".join(f' input: "{text}"' for text in inputs)
+    return f'node {{ name: "{name}" op: "{op}"{fields} }}\n'
+
+
+def codes(diagnostics):
+    return [item.get("code") for item in diagnostics]
+
+
+def body(**message):
+    return json.dumps({"jsonrpc": "2.0", **message}).encode()
+
+
+def notified(client, method, **expected):
+    def wanted(message):
+        return message.get("method") == method and expected.items() <= message["params"].items()
+
+    return client.take(wanted)["params"]
+
+
+class ServerTest(unittest.TestCase):
+    def start(self, *args, **kwargs):
+        client = Client(*args, **kwargs)
+        self.addCleanup(client.close)
+        return client
+
+    def assert_refused(self, code, call, *args, **kwargs):
+        with self.assertRaises(RpcError) as caught:
+            call(*args, **kwargs)
+        self.assertEqual(caught.exception.code, code)
+
+
+class Lifecycle(ServerTest):
+    def test_requests_need_a_running_server(self):
+        client = self.start(initialize=False)
+        client.open(node("a", "^b"))
+        self.assert_refused(-32002, client.request, "textDocument/hover")
+        client.request("initialize")
+        self.assert_refused(-32600, client.request, "initialize", {})
+        self.assert_refused(-32601, client.request, "$/unheardOf")
+        self.assertIsNone(client.request("shutdown"))
+        self.assert_refused(-32600, client.request, "shutdown")
+        client.notify("exit")
+        self.assertEqual(client.process.wait(PATIENCE), 0)
+        self.assertEqual(client.received, [])
+
+    def test_exit_without_shutdown_fails(self):
+        client = self.start()
+        client.notify("exit")
+        self.assertEqual(client.process.wait(PATIENCE), 1)
+
+    def test_a_file_as_input_is_answered_to_its_end(self):
+        with tempfile.TemporaryFile() as script:
+            script.write(frame(body(id=1, method="initialize")))
+            script.write(frame(body(id="1", method="shutdown")))
+            script.seek(0)
+            output = subprocess.check_output([SERVER], stdin=script, timeout=PATIENCE)
+        self.assertTrue(output.endswith(b'{"id":"1","jsonrpc":"2.0","result":null}'))
+
+    def test_leaves_when_nobody_listens(self):
+        with subprocess.Popen([SERVER], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+            server.stdout.close()
+            server.stdin.write(frame(body(id=1, method="initialize")))
+            server.stdin.flush()
+            self.assertEqual(server.wait(PATIENCE), 1)
+
+    def test_leaves_when_the_editor_is_gone(self):
+        client = self.start(initialize=False)
+        with subprocess.Popen([sys.executable, "-"], stdin=subprocess.PIPE) as editor:
+            client.request("initialize", {"processId": editor.pid})
+        self.assertEqual(client.process.wait(PATIENCE), 1)
+
+    def test_a_cancelled_request_gets_one_reply(self):
+        client = self.start(initialize=False)
+        client.request("initialize")
+        # The server blocks on its output while this holds the client's reader up.
+        with client.not_reading():
+            for index in range(8):
+                client.send(id=f"{index}{'x' * 100000}", method="unheardOf")
+            client.send(id="victim", method="unheardOf")
+            client.notify("$/cancelRequest", {"id": "victim"})
+            client.notify("$/cancelRequest", {"id": "unknown"})
+            client.notify("padding", {"longer than a pipe": "x" * 1000000})
+        self.assertEqual(client.reply_to("victim")["error"]["code"], -32800)
+        client.request("shutdown")
+        self.assertEqual(len(client.received), 8)
+
+
+class Faults(ServerTest):
+    def test_a_bad_message_gets_an_error_and_the_server_goes_on(self):
+        client = self.start()
+        document = client.open('node { name: "$0a" op: "NoOp" }')
+        for data, code in [
+            (frame(b"{"), -32700),
+            (frame(b""), -32700),
+            (b"Content-Length: many\r\n\r\n", -32700),
+            (frame(b"[1]"), -32600),
+            (frame(b'{"method": 1}'), -32600),
+        ]:
+            client.write(data)
+            self.assertEqual(client.reply_to(None)["error"]["code"], code)
+        for params in [None, [], {"textDocument": {"uri": "a:b"}}, {"textDocument": document.id}]:
+            self.assert_refused(-32602, client.request, "textDocument/hover", params)
+            client.notify("textDocument/didSave", params)
+        client.notify("textDocument/didOpen", [])
+        client.notify("textDocument/didChange", {"textDocument": {"uri": "a:b"}})
+        client.send(id=77, result=None)
+        self.assertIsNotNone(document.at_cursor("textDocument/hover"))
+        self.assertEqual([message for message in client.received if "id" in message], [])
+
+    def test_text_that_json_cannot_hold_keeps_its_columns(self):
+        client = self.start()
+        for bad in [rb"\ud83d", b"\xff"]:
+            document = client.open("")
+            document.text = (
+                'node { name: "a" op: "NoOp" attr { key: "_X" value { i: 1 } } input: "^b" }'
+            )
+            item = {**document.id, "version": 2, "text": document.text}
+            opening = body(method="textDocument/didOpen", params={"textDocument": item})
+            client.write(frame(opening.replace(b"X", bad)))
+            document.version = 2
+            [found] = document.diagnostics()
+            self.assertEqual(document.text_of(found["range"]), '"^b"')
+
+    def test_a_lost_edit_ends_the_document_rather_than_skew_it(self):
+        client = self.start()
+        for spoil in [lambda data: data[:-1], lambda data: data.replace(b"line", b"row")]:
+            document = client.open(node("a", "^b$0"))
+            change = {"range": document.range_of("b"), "text": "a"}
+            params = {"textDocument": document.id, "contentChanges": [change]}
+            client.write(frame(spoil(body(method="textDocument/didChange", params=params))))
+            self.assertIn("Reopen", notified(client, "window/showMessage")["message"])
+            self.assert_refused(-32602, document.at_cursor, "textDocument/hover")
+
+
+class Synchronisation(ServerTest):
+    def test_random_edits_end_as_a_fresh_open_does(self):
+        pieces = ["😀", "é", "\r\n", "\n", '"', "}", "#", " ", "", node("a", "^b"), node("b")]
+        for encoding in ["utf-8", "utf-16"]:
+            client = self.start({"general": {"positionEncodings": [encoding]}})
+            self.assertEqual(client.encoding, encoding)
+            generator = random.Random(1)
+            document = client.open(node("😀", "^é") * 5)
+            for _ in range(150):
+                begin = generator.randrange(len(document.text) + 1)
+                ends = [begin, min(begin + generator.randrange(4), len(document.text))]
+                if any(document.text[at - 1 : at + 1] == "\r\n" for at in ends):
+                    continue
+                start, end = map(document.position, ends)
+                edit = {"range": {"start": start, "end": end}, "newText": generator.choice(pieces)}
+                document.apply([edit])
+            self.assertEqual(document.diagnostics(), client.open(document.text).diagnostics())
+
+    def test_changes_apply_in_order_and_clamp(self):
+        client = self.start()
+        document = client.open("junk")
+
+        def at(line, character):
+            position = {"line": line, "character": character}
+            return {"start": position, "end": position}
+
+        changes = [
+            {"text": 'node { name: "a"\r\n'},
+            {"range": at(0, 999), "text": ' op: "NoOp"'},
+            {"range": at(999, 0), "text": 'input: "^b" }'},
+        ]
+        document.version = 5
+        params = {"textDocument": {**document.id, "version": 5}, "contentChanges": changes}
+        client.notify("textDocument/didChange", params)
+        [found] = document.diagnostics()
+        self.assertEqual(found["range"]["start"], {"line": 1, "character": 7})
+
+    def test_a_thousand_changes_in_one_message(self):
+        client = self.start()
+        document = client.open("".join(node(f"n{i}", "^x") for i in range(1000, 2200)) + node("y"))
+        first = document.range_of("x")
+        ranges = [{end: {**first[end], "line": line} for end in first} for line in range(1199)]
+        document.apply([{"range": item, "newText": "y"} for item in ranges])
+        self.assertEqual([d["range"]["start"]["line"] for d in document.diagnostics()], [1199])
+
+    def test_reopening_replaces_and_closing_clears(self):
+        client = self.start()
+        uri = "file:///c%3A/no+such.pbtxt"
+        self.assertEqual(client.open(node("a"), uri).diagnostics(), [])
+        self.assertEqual(codes(client.open(node("a", "^b"), uri).diagnostics()), ["unknown-input"])
+        client.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
+        cleared = notified(client, "textDocument/publishDiagnostics")
+        self.assertEqual(cleared, {"uri": uri, "diagnostics": []})
+
+
+class Diagnostics(ServerTest):
+    def test_notes_are_related_information_or_else_text(self):
+        text = node("a") + node("a")
+        [rich] = self.start().open(text).diagnostics()
+        self.assertEqual(rich["relatedInformation"][0]["location"]["range"]["start"]["line"], 0)
+        [plain] = self.start({}).open(text).diagnostics()
+        self.assertNotIn("relatedInformation", plain)
+        self.assertIn("\nline 1: ", plain["message"])
+
+    def test_the_cap_says_what_it_left_out(self):
+        text = "".join(node(f"n{i}", f"^missing{i}") for i in range(620))
+        notice, *findings = self.start().open(text).diagnostics()
+        self.assertEqual(codes(findings), ["unknown-input"] * 500)
+        self.assertIn("120 more findings", notice["message"])
+
+    def test_a_large_file_is_published_again_only_with_news(self):
+        client = self.start()
+        document = client.open(node("a", "^b") + node("b", "^c") + f"# {'x' * 300000}\n")
+        self.assertEqual(codes(document.diagnostics()), ["unknown-input"])
+        document.replace("^c", "^a")
+        self.assertEqual(document.diagnostics(), [])
+        self.assertEqual(codes(document.diagnostics()), ["cycle"])
+        client.request("shutdown")
+        self.assertEqual(client.received, [])
+
+
+class Configuration(ServerTest):
+    def test_the_file_is_watched_and_its_mistakes_shown(self):
+        folder = Path(tempfile.mkdtemp(prefix="a é ")).resolve()
+        self.addCleanup(shutil.rmtree, folder)
+        config = folder / "graphdef-ls.toml"
+        client = self.start({})
+        document = client.open(node("a", "^b"), (folder / "g.pbtxt").as_uri())
+        self.assertEqual(document.diagnostics()[0]["severity"], 1)
+
+        def save(text):
+            (folder / "draft").write_text(text)
+            (folder / "draft").replace(config)
+            return notified(client, "textDocument/publishDiagnostics", uri=config.as_uri())
+
+        [mistake] = save('[severity]\nunknown-input = "hint"\nno-such = "off"\n')["diagnostics"]
+        self.assertEqual(mistake["range"]["start"]["line"], 2)
+        self.assertIn("no-such", notified(client, "window/showMessage")["message"])
+        self.assertEqual(document.diagnostics()[0]["severity"], 4)
+        self.assertEqual(save('external = ["b"]\n')["diagnostics"], [])
+        self.assertEqual(document.diagnostics(), [])
+
+    def test_editor_settings_at_the_start_pushed_and_pulled(self):
+        client = self.start({"workspace": {"configuration": True}}, {"external": ["b"]})
+        document = client.open(node("a", "^b"))
+        self.assertEqual(document.diagnostics(), [])
+        settings = {"graphdef": {"severity": {"unknown-input": "warning"}}}
+        client.notify("workspace/didChangeConfiguration", {"settings": settings})
+        self.assertEqual(document.diagnostics()[0]["severity"], 2)
+        client.settings = {"severity": {"unknown-input": "info"}}
+        client.notify("workspace/didChangeConfiguration", {"settings": None})
+        self.assertEqual(document.diagnostics()[0]["severity"], 3)
+
+
+class Features(ServerTest):
+    def test_hover_and_definition_follow_the_clients_capabilities(self):
+        text = node("😀") + node("a") + node("b", "^😀", "^$0a")
+        rich, bare = self.start().open(text), self.start({}).open(text)
+        self.assertIn("```", rich.at_cursor("textDocument/hover")["contents"]["value"])
+        hover = bare.at_cursor("textDocument/hover")
+        self.assertTrue(hover["contents"]["value"].startswith("{{node a}} = NoOp[]()\n"))
+        self.assertEqual(bare.text_of(hover["range"]), '"^a"')
+        [link] = rich.at_cursor("textDocument/definition")
+        [location] = bare.at_cursor("textDocument/definition")
+        self.assertEqual(link["targetSelectionRange"], location["range"])
+        self.assertEqual(bare.text_of(location["range"]), "a")
+
+    def test_a_quick_fix_as_a_literal_and_as_a_command(self):
+        text = node("layer") + node("b", "^layre")
+        for capabilities in [None, {"workspace": {"applyEdit": True}}]:
+            client = self.start(capabilities)
+            document = client.open(text)
+            # Anywhere on the line will do.
+            where = {"range": document.range_of('"b"'), "context": {"only": ["quickfix"]}}
+            fix = document.request("textDocument/codeAction", **where)[0]
+            if capabilities is None:
+                self.assertEqual(codes(fix["diagnostics"]), ["unknown-input"])
+                client.apply(fix["edit"])
+            else:
+                client.request("workspace/executeCommand", fix)
+                self.assert_refused(-32801, client.request, "workspace/executeCommand", fix)
+            self.assertEqual(document.text, text.replace("layre", "layer"))
+
+    def test_fix_all_applies_only_safe_fixes(self):
+        def graph(*inputs):
+            users = node("b", *inputs, op="LoopCond") + node("c", *inputs, op="LoopCond")
+            return node("layer") + "# é\r\n" + users + node("d", "^layre")
+
+        client = self.start(options={"external": ["x"]})
+        document = client.open(graph("^layer", "x"))
+
+        def actions(*only):
+            where = {"range": document.range_of('"b"'), "context": {"only": only or None}}
+            return document.request("textDocument/codeAction", **where)
+
+        self.assertNotIn("source.fixAll.graphdef", [action["kind"] for action in actions()])
+        self.assertIn("Apply all safe fixes", [action["title"] for action in actions()])
+        [action] = actions("source.fixAll")
+        client.apply(action["edit"])
+        self.assertEqual(document.text, graph("x", "^layer"))
+        self.assertEqual(actions("source.fixAll"), [])
+
+        document = client.open(graph("^layer", "x"))
+        result = client.execute("graphdef.fixAll", {"textDocument": document.id})
+        self.assertEqual((result["fixed"], document.text), (2, graph("x", "^layer")))
+
+
+if __name__ == "__main__":
+    unittest.main()
