@@ -1,0 +1,24 @@
+local M = {}
+
+---@class graphdef.Options
+---@field path? string The graphdef-ls program, if it is not on PATH.
+---@field settings? table The keys of graphdef-ls.toml, which they override.
+
+--- Starts the server for text-format files from now on.
+---@param options? graphdef.Options
+function M.setup(options)
+  if vim.fn.has("nvim-0.11") == 0 then
+    vim.notify("graphdef: needs Neovim 0.11 or later", vim.log.levels.ERROR)
+    return
+  end
+  options = options or {}
+  vim.lsp.config("graphdef", {
+    cmd = options.path and { vim.fs.normalize(options.path), "--stdio" },
+    settings = options.settings and { graphdef = options.settings },
+    -- With these the first diagnostics already follow the settings.
+    init_options = options.settings,
+  })
+  vim.lsp.enable("graphdef")
+end
+
+return M

@@ -1,0 +1,55 @@
+-- Commands whose answer is a list of nodes, which goes to the quickfix list.
+local server = require("graphdef.server")
+
+local M = {}
+
+---@param title string
+local function show_matches(title)
+  return function(result, client)
+    for _, warning in ipairs(result.warnings) do
+      server.say(warning, vim.log.levels.WARN)
+    end
+    local items = {}
+    for index, match in ipairs(result.matches) do
+      local buffer = vim.uri_to_bufnr(match.location.uri)
+      local start = match.location.range.start
+      local line = vim.api.nvim_buf_get_lines(buffer, start.line, start.line + 1, false)[1] or ""
+      items[index] = {
+        bufnr = buffer,
+        lnum = start.line + 1,
+        col = vim.str_byteindex(line, client.offset_encoding, start.character, false) + 1,
+        text = match.summary,
+      }
+    end
+    if #items == 0 then
+      server.say("no matches")
+      return
+    end
+    local omitted = result.omitted > 0 and (" (%d more not listed)"):format(result.omitted) or ""
+    vim.fn.setqflist({}, " ", { title = title .. omitted, items = items })
+    vim.cmd("botright copen")
+  end
+end
+
+---@param pattern string
+function M.query(pattern)
+  server.execute(0, "graphdef.query", { pattern = pattern }, show_matches("Query " .. pattern))
+end
+
+---@param path string The log; if empty, it is the clipboard or else the last yank.
+function M.locate(path)
+  local log
+  if path ~= "" then
+    local file, reason = io.open(vim.fs.normalize(path), "rb")
+    if not file then
+      error(reason, 0)
+    end
+    log = file:read("*a")
+    file:close()
+  else
+    log = vim.fn.getreg(vim.fn.has("clipboard") == 1 and "+" or '"')
+  end
+  server.execute(0, "graphdef.locate", { log = log or "" }, show_matches("Nodes in the log"))
+end
+
+return M

@@ -1,0 +1,44 @@
+-- Reaching graphdef-ls, as a server or as a program.
+local M = {}
+
+---@param text string
+---@param level? integer
+function M.say(text, level)
+  vim.notify("graphdef: " .. text, level or vim.log.levels.INFO)
+end
+
+---@return string
+function M.program()
+  local cmd = vim.lsp.config.graphdef.cmd
+  return type(cmd) == "table" and cmd[1] or "graphdef-ls"
+end
+
+--- The buffer as it would be saved, but for its line ends.
+---@param buffer integer
+---@return string
+function M.text_of(buffer)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n") .. "\n"
+end
+
+--- Runs one of the server's commands on a buffer, and shows why if it is refused.
+---@param buffer integer
+---@param command string
+---@param argument table
+---@param on_result? fun(result: table, client: vim.lsp.Client)
+function M.execute(buffer, command, argument, on_result)
+  local client = vim.lsp.get_clients({ bufnr = buffer, name = "graphdef" })[1]
+  if not client then
+    error("the server is not attached to this buffer; see :checkhealth graphdef", 0)
+  end
+  argument.textDocument = { uri = vim.uri_from_bufnr(buffer) }
+  local params = { command = command, arguments = { argument } }
+  client:request("workspace/executeCommand", params, function(failure, result)
+    if failure then
+      M.say(failure.message, vim.log.levels.ERROR)
+    elseif on_result then
+      on_result(result, client)
+    end
+  end, buffer)
+end
+
+return M

@@ -1,0 +1,20 @@
+-- The picture of the graph, drawn by `graphdef-ls view` from the buffer's unsaved text.
+local server = require("graphdef.server")
+
+---@param path string Where to write it; if empty, it opens in the system's viewer.
+---@param whole boolean The whole graph, rather than what is around the cursor.
+return function(path, whole)
+  local output = path ~= "" and vim.fs.normalize(path) or vim.fn.tempname() .. ".svg"
+  local command = { server.program(), "view", "-", "-o", output }
+  if not whole then
+    vim.list_extend(command, { "--line", tostring(vim.fn.line(".")) })
+  end
+  local function finish(result)
+    if result.code ~= 0 then
+      server.say(vim.trim(result.stderr), vim.log.levels.ERROR)
+    elseif path ~= "" or not vim.ui.open(output) then
+      server.say("wrote " .. output)
+    end
+  end
+  vim.system(command, { stdin = server.text_of(0), text = true }, vim.schedule_wrap(finish))
+end

@@ -1,0 +1,10 @@
+vim.api.nvim_create_user_command("Graphdef", function(call)
+  require("graphdef.commands").run(call.args, call.bang)
+end, {
+  nargs = "+",
+  bang = true,
+  desc = "Draw, search or refactor a TensorFlow graph",
+  complete = function(lead, line)
+    return require("graphdef.commands").complete(lead, line)
+  end,
+})

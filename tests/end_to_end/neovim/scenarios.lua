@@ -1,0 +1,242 @@
+-- Usage: nvim --headless --clean -l scenarios.lua REPOSITORY SERVER, in an empty folder.
+local plugin = arg[1] .. "/editors/neovim"
+vim.opt.runtimepath:append(plugin)
+vim.cmd.runtime("plugin/graphdef.lua")
+require("graphdef").setup({ path = arg[2], settings = { external = { "elsewhere" } } })
+
+local T = 'attr { key: "T" value { type: DT_FLOAT } }'
+local GRAPH = {
+  'node { name: "image" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }',
+  'node { name: "copy" op: "Identity" input: "image" device: "/cpu:0" ' .. T .. " }",
+  'node { name: "scope/relu" op: "Relu" input: "copy" ' .. T .. " }",
+  "library { function {",
+  '  signature { name: "Negate" input_arg { name: "x" type: DT_FLOAT }',
+  '              output_arg { name: "y" type: DT_FLOAT } output_arg { name: "z" type: DT_FLOAT } }',
+  '  node_def { name: "neg" op: "Neg" input: "x" ' .. T .. " }",
+  '  ret { key: "y" value: "neg:y:0" } ret { key: "z" value: "neg:y:0" }',
+  "} }",
+}
+
+local messages = {}
+vim.notify = function(message)
+  table.insert(messages, message)
+end
+
+local function text(buffer)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer or 0, 0, -1, false), "\n")
+end
+
+local function has(haystack, needle)
+  return haystack:find(needle, 1, true) ~= nil
+end
+
+local function await(what, condition)
+  if not vim.wait(20000, condition, 10) then
+    local state = { messages = messages, diagnostics = vim.diagnostic.get(0), text = text() }
+    error(("never saw %s in %s"):format(what, vim.inspect(state)), 2)
+  end
+end
+
+local function await_text(present, absent)
+  await(present, function()
+    return has(text(), present) and not (absent and has(text(), absent))
+  end)
+end
+
+local function await_message(needle)
+  await(needle, function()
+    return has(table.concat(messages, "\n"), needle)
+  end)
+end
+
+local function await_codes(...)
+  local expected = { ... }
+  await("the findings " .. vim.inspect(expected), function()
+    local found = vim.diagnostic.get(0, { severity = { min = vim.diagnostic.severity.WARN } })
+    return vim.deep_equal(expected, vim.iter(found):map(function(item)
+      return item.code
+    end):totable())
+  end)
+end
+
+local function move_to(needle)
+  vim.fn.cursor(1, 1)
+  assert(vim.fn.search("\\V" .. needle, "c") > 0, needle)
+end
+
+local function keys(typed)
+  vim.api.nvim_feedkeys(vim.keycode(typed), "mtx", false)
+end
+
+local function choose(needle)
+  vim.ui.select = function(items, options, on_choice)
+    on_choice(assert(vim.iter(items):find(function(item)
+      return has(options.format_item(item), needle)
+    end)))
+  end
+end
+
+local function await_quickfix()
+  await("the quickfix window", function()
+    return vim.bo.buftype == "quickfix"
+  end)
+  return vim.fn.getqflist()
+end
+
+local scenarios = {}
+
+function scenarios.diagnostic_comes_and_goes()
+  vim.cmd([[2s/"image"/"imgae"/]])
+  await_codes("unknown-input")
+  local found = vim.diagnostic.get(0)[1]
+  assert(has(GRAPH[2]:sub(found.col + 1, found.end_col), "image") and found.lnum == 1)
+  vim.cmd([[2s/imgae/scope\/relu/]])
+  await_codes("cycle")
+  vim.cmd([[2s/scope\/relu/elsewhere/]])
+  await_codes()
+end
+
+function scenarios.hover()
+  move_to('input: "\\zscopy')
+  keys("K")
+  await("the hover window", function()
+    return vim.b.lsp_floating_preview ~= nil
+  end)
+  local shown = text(vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview))
+  assert(has(shown, '{{node copy}} = Identity[T=DT_FLOAT, _device="/cpu:0"](image)'), shown)
+end
+
+function scenarios.definition()
+  move_to('input: "\\zsimage')
+  keys("<C-]>")
+  await("the cursor on the definition", function()
+    return vim.fn.line(".") == 1 and vim.fn.expand("<cword>") == "image"
+  end)
+end
+
+function scenarios.completion()
+  vim.cmd([[3s/"copy"/"im"/]])
+  move_to('input: "im\\zs"')
+  vim.o.completeopt = "menu"
+  -- Insert mode lasts until the completion has arrived.
+  local timer = assert(vim.uv.new_timer())
+  local deadline = vim.uv.now() + 20000
+  timer:start(10, 10, vim.schedule_wrap(function()
+    if timer:is_active() and (not has(text(), '"im"') or vim.uv.now() > deadline) then
+      timer:stop()
+      vim.api.nvim_input("<Esc>")
+    end
+  end))
+  vim.api.nvim_feedkeys(vim.keycode("i<C-x><C-o>"), "tx!", false)
+  await_text('op: "Relu" input: "image"')
+end
+
+function scenarios.rename()
+  move_to("copy")
+  vim.lsp.buf.rename("twin")
+  await_text('input: "twin"', "copy")
+end
+
+function scenarios.quick_fix()
+  vim.cmd([[2s/"image"/"imgae"/]])
+  await_codes("unknown-input")
+  move_to("imgae")
+  choose('"image"')
+  keys("gra")
+  await_text(GRAPH[2])
+  await_codes()
+end
+
+function scenarios.fix_all()
+  vim.cmd([[3s/input: "copy"/input: "^image" &/]])
+  await_codes("control-input-order")
+  vim.cmd("Graphdef fix")
+  await_text('input: "copy" input: "^image"')
+end
+
+function scenarios.query()
+  vim.cmd("Graphdef query Relu(Identity(_))")
+  local items = await_quickfix()
+  assert(#items == 1 and items[1].lnum == 3 and has(items[1].text, "{{node scope/relu}}"))
+end
+
+function scenarios.locate()
+  vim.fn.writefile({ "InvalidArgumentError: no good", "\t [[{{node copy}}]]" }, "error.log")
+  vim.cmd("Graphdef locate error.log")
+  assert(await_quickfix()[1].lnum == 2)
+end
+
+function scenarios.view()
+  move_to("copy")
+  vim.cmd("Graphdef view picture.dot")
+  await_message("wrote picture.dot")
+  assert(has(table.concat(vim.fn.readfile("picture.dot")), "copy"))
+end
+
+for command, change in pairs({
+  ["rename-scope scope layer"] = { "layer/relu", "scope/" },
+  ["bypass copy"] = { 'op: "Relu" input: "image"', "Identity" },
+  ["bypass-matches Identity(Placeholder)"] = { 'op: "Relu" input: "image"', "Identity" },
+  ["extract scope/relu --inputs=copy"] = { "Placeholder", "image" },
+  ["strip devices"] = { "copy", "cpu" },
+  ["replace-input Negate x 2.5"] = { "2.5", "input_arg" },
+  ["remove-outputs Negate z"] = { 'key: "y"', '"z"' },
+}) do
+  scenarios[command] = function()
+    vim.cmd("Graphdef " .. command)
+    await_text(change[1], change[2])
+  end
+end
+
+function scenarios.sort()
+  vim.cmd("1move 3")
+  vim.cmd("Graphdef sort")
+  await_text(GRAPH[1] .. "\n" .. GRAPH[2])
+end
+
+function scenarios.function_body_and_back()
+  local origin = vim.api.nvim_get_current_buf()
+  vim.cmd("Graphdef function-body Negate")
+  await_text("_Retval")
+  vim.cmd([[%s/"Neg"/"Abs"/]])
+  vim.cmd("Graphdef swap-body")
+  await("the new body", function()
+    return has(text(origin), '"Abs"')
+  end)
+end
+
+function scenarios.refusals_are_shown()
+  vim.cmd("Graphdef bypass nowhere")
+  await_message("nowhere")
+  vim.cmd("Graphdef extract")
+  await_message("usage: :Graphdef extract OUTPUT")
+  assert(vim.deep_equal(vim.fn.getcompletion("Graphdef strip dev", "cmdline"), { "devices" }))
+end
+
+function scenarios.health()
+  vim.cmd("checkhealth graphdef")
+  await_text("running in", "ERROR")
+end
+
+function scenarios.help_covers_every_subcommand()
+  local page = vim.fn.readfile(plugin .. "/doc/graphdef.txt")
+  for _, name in ipairs(vim.fn.getcompletion("Graphdef ", "cmdline")) do
+    assert(vim.fn.match(page, [[^:Graphdef\S* ]] .. name .. [[\>]]) >= 0, name)
+  end
+end
+
+local failures = 0
+for name, scenario in vim.spairs(scenarios) do
+  local path = name:gsub("%W", "_") .. ".pbtxt"
+  vim.fn.writefile(GRAPH, path)
+  vim.cmd("silent! tabonly! | new | silent only! | silent edit " .. path)
+  await("the server", function()
+    return #vim.lsp.get_clients({ bufnr = 0, name = "graphdef" }) == 1
+  end)
+  messages = {}
+  local passed, reason = xpcall(scenario, debug.traceback)
+  io.write(passed and "ok      " or "FAILED  ", name, passed and "" or ": " .. reason, "\n")
+  failures = failures + (passed and 0 or 1)
+end
+io.write(failures == 0 and "all scenarios passed\n" or "")
+os.exit(failures == 0 and 0 or 1)
