@@ -64,6 +64,8 @@ class Analysis {
   // Both bring their answer up to date first.
   const NodeOrder& OrderOf(const Scope& scope) const;
   const ShapeInference& shapes() const;
+  // As far as inference has got, for answers that cannot wait.
+  const ShapeInference& last_shapes() const;
 
   WorkCounters counters() const;
 

@@ -68,7 +68,6 @@ struct Splice {
   std::vector<const Block*> removed;
   std::vector<const Block*> added;
   std::vector<const Container*> closed_for_good;  // those whose opener is gone
-  bool kind_may_differ = false;
 };
 
 class Document {
@@ -124,6 +123,8 @@ class Document {
   }
   Block& NewBlock(const BlockShape& shape, const Tree& tree, Container* reused = nullptr);
   void Recycle();
+  void Replace(size_t first, size_t end, const std::vector<Block*>& blocks,
+               const std::vector<Offset>& sizes);
 
   std::shared_ptr<const std::string> loaded_;
   FileKind kind_;
@@ -137,6 +138,7 @@ class Document {
   std::vector<const Container*> retired_containers_;
   std::vector<Block*> free_blocks_;
   std::vector<Container*> free_containers_;
+  Offset longest_lookahead_ = 0;
   bool has_calculator_ = false;
   uint64_t bytes_parsed_ = 0;
 
@@ -148,6 +150,7 @@ class Document {
     ColumnUnit unit = ColumnUnit::kByte;
   };
   mutable Cursor cursor_;
+  mutable Cursor line_cursor_;  // likewise for the last line start
 };
 
 }  // namespace graphdef

@@ -44,7 +44,7 @@ class Lexer {
   }
   // Where the next token's search starts. No byte past a few more than this has been read.
   Offset offset() const { return at_; }
-  static constexpr Offset kLookahead = 8;
+  static constexpr Offset kLookahead = 16;
 
  private:
   char Peek(Offset ahead = 0) const {

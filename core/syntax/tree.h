@@ -134,6 +134,7 @@ inline const FieldRecord& Field::record() const {
 }
 
 inline std::string_view Field::name() const {
+  if (info() != nullptr) return info()->name;
   const Span span = record().name;
   return tree_ != nullptr ? std::string_view(tree_->text.data() + span.begin, span.size()) : "";
 }

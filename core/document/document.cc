@@ -1,0 +1,180 @@
+// Storage of blocks. reparse.cc has Edit, and positions.cc the lines and columns.
+#include "core/document/document.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/support/input_error.h"
+
+namespace graphdef {
+
+Document::Document(std::shared_ptr<const std::string> text, FileKind kind)
+    : loaded_(std::move(text)), kind_(kind) {
+  if (loaded_->size() > kMaxDocumentSize) throw InputError("the text is larger than 2 GiB");
+  root_.message = RootMessage(kind);
+}
+
+Document::~Document() {
+  retired_blocks_.insert(retired_blocks_.end(), blocks_.begin(), blocks_.end());
+  for (const Block* block : retired_blocks_) {
+    if (block->owns_data) delete[] block->data;
+  }
+}
+
+void Document::Load(BlockSink* sink) {
+  const std::string_view text = *loaded_;
+  const ParseOptions options{.memo = sink};
+  // Enough for nearly any graph. What is not used is never touched, and so costs nothing.
+  const size_t likely_blocks = text.size() / 100 + 2;
+  blocks_.reserve(likely_blocks);
+  offsets_.reserve(likely_blocks);
+  lines_.reserve(likely_blocks);
+  Tree tree;
+  do {
+    const Offset begin = offsets_.back();
+    const BlockShape shape =
+        ParseBlock(text.substr(begin), begin, Before(blocks_.size()), options, tree);
+    Block& block = NewBlock(shape, tree);
+    const TextMeasure measure = Measure(tree.text);
+    block.data = tree.text.data();
+    block.ascii = measure.ascii;
+    block.index = blocks_.size();
+    blocks_.push_back(&block);
+    offsets_.push_back(begin + shape.size);
+    lines_.push_back(lines_.back() + measure.line_breaks);
+    if (!block.ascii) non_ascii_.push_back(&block);
+    if (sink != nullptr) sink->Add(block, tree);
+  } while (blocks_.back()->role != BlockRole::kEnd);
+  bytes_parsed_ += text.size();
+}
+
+Block& Document::NewBlock(const BlockShape& shape, const Tree& tree, Container* reused) {
+  const auto take = [&]<typename T>(std::vector<T*>& free) -> T& {
+    if (free.empty()) return arena_.New<T>();
+    T& item = *free.back();
+    free.pop_back();
+    return item = T();
+  };
+  Block& block = take(free_blocks_);
+  block.role = shape.role;
+  block.after = static_cast<const Container*>(shape.frame);
+  block.lookahead = shape.examined - shape.size;
+  block.has_problems = !tree.problems.empty();
+  block.damaged = tree.damaged;
+  if (const FieldInfo* info = tree.field().info())
+    block.field_index = static_cast<int8_t>(info->index);
+  if (shape.role == BlockRole::kOpener) {
+    Container& container = reused != nullptr ? *reused : take(free_containers_);
+    static_cast<Frame&>(container) = shape.opened;
+    container.opener = &block;
+    block.after = &container;
+  }
+  longest_lookahead_ = std::max(longest_lookahead_, block.lookahead);
+  has_calculator_ |= shape.has_calculator;
+  return block;
+}
+
+void Document::Recycle() {
+  for (const Block* block : retired_blocks_) {
+    if (block->owns_data) delete[] block->data;
+    free_blocks_.push_back(const_cast<Block*>(block));
+  }
+  for (const Container* container : retired_containers_) {
+    free_containers_.push_back(const_cast<Container*>(container));
+  }
+  retired_blocks_.clear();
+  retired_containers_.clear();
+}
+
+void Document::Replace(size_t first, size_t end, const std::vector<Block*>& blocks,
+                       const std::vector<Offset>& sizes) {
+  std::erase_if(non_ascii_,
+                [&](const Block* block) { return block->index >= first && block->index < end; });
+  auto next_non_ascii =
+      std::partition_point(non_ascii_.begin(), non_ascii_.end(),
+                           [&](const Block* block) { return block->index < first; });
+  const Offset old_end_offset = offsets_[end];
+  const uint32_t old_end_line = lines_[end];
+  const size_t new_end = first + blocks.size();
+  const auto resize = [&](auto& items, size_t at) {
+    if (new_end < end) items.erase(items.begin() + at, items.begin() + at + (end - new_end));
+    if (new_end > end) items.insert(items.begin() + at, new_end - end, {});
+  };
+  resize(blocks_, first);
+  resize(offsets_, first + 1);
+  resize(lines_, first + 1);
+  std::vector<const Block*> non_ascii;
+  for (size_t i = first; i < new_end; ++i) {
+    Block& block = *blocks[i - first];
+    const TextMeasure measure = Measure({block.data, sizes[i - first]});
+    block.index = i;
+    block.ascii = measure.ascii;
+    blocks_[i] = &block;
+    offsets_[i + 1] = offsets_[i] + sizes[i - first];
+    lines_[i + 1] = lines_[i] + measure.line_breaks;
+    if (!block.ascii) non_ascii.push_back(&block);
+  }
+  non_ascii_.insert(next_non_ascii, non_ascii.begin(), non_ascii.end());
+  const auto shift = [&](std::vector<uint32_t>& values, uint32_t old_value) {
+    const uint32_t delta = values[new_end] - old_value;  // modulo 2^32
+    if (delta == 0) return;
+    for (uint32_t& value : std::span(values).subspan(new_end + 1)) value += delta;
+  };
+  shift(offsets_, old_end_offset);
+  shift(lines_, old_end_line);
+  if (new_end != end) {
+    for (size_t i = new_end; i < blocks_.size(); ++i) const_cast<Block*>(blocks_[i])->index = i;
+  }
+  cursor_ = line_cursor_ = {};
+}
+
+std::string Document::Text(Span span) const {
+  span.end = std::min(span.end, size());
+  std::string text;
+  if (span.begin >= span.end) return text;
+  text.reserve(span.size());
+  for (size_t i = BlockAt(span.begin).index; text.size() < span.size(); ++i) {
+    const Offset at = span.begin + text.size();
+    text += TextOf(*blocks_[i]).substr(at - offsets_[i], span.end - at);
+  }
+  return text;
+}
+
+bool Document::IsPermanent(std::string_view text) const {
+  const std::less_equal<> not_after;
+  return not_after(loaded_->data(), text.data()) &&
+         not_after(text.data(), loaded_->data() + loaded_->size());
+}
+
+const Block& Document::BlockAt(Offset offset) const {
+  return *blocks_[std::upper_bound(offsets_.begin(), offsets_.end() - 1, offset) -
+                  offsets_.begin() - 1];
+}
+
+Span Document::SpanOf(const Container& container) const {
+  if (container.opener == nullptr) return {0, size()};
+  const auto is_inside = [&](const Container* inner) {
+    while (inner != nullptr && inner != &container) inner = inner->outer();
+    return inner != nullptr;
+  };
+  size_t end = container.opener->index + 1;
+  while (end < blocks_.size() && blocks_[end]->role != BlockRole::kEnd &&
+         is_inside(blocks_[end]->after) &&
+         (blocks_[end]->role != BlockRole::kOpener || is_inside(blocks_[end]->after->outer()))) {
+    ++end;
+  }
+  if (end < blocks_.size() && blocks_[end]->role == BlockRole::kCloser) ++end;
+  return {offsets_[container.opener->index], offsets_[end]};
+}
+
+Tree Document::Parse(const Block& block, const ParseOptions& options) const {
+  const Span span = SpanOf(block);
+  const size_t readable =
+      std::min<size_t>(size_t{span.size()} + block.lookahead, size() - span.begin);
+  Tree tree;
+  tree.records.reserve(32);
+  ParseBlock({block.data, readable}, span.begin, Before(block.index), options, tree);
+  return tree;
+}
+
+}  // namespace graphdef

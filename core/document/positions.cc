@@ -1,0 +1,97 @@
+// Lines and columns of a Document. There is no line table, only each block's first line.
+#include <algorithm>
+
+#include "core/document/document.h"
+
+namespace graphdef {
+namespace {
+
+// The offset past the line break at or after `at`, which must exist.
+size_t NextLine(std::string_view text, size_t at) {
+  uint32_t columns = UINT32_MAX;
+  at += SkipColumns(text.substr(at), columns, ColumnUnit::kByte);
+  return at + (text.substr(at).starts_with("\r\n") ? 2 : 1);
+}
+
+}  // namespace
+
+Offset Document::LineStart(uint32_t line) const {
+  if (line == 0) return 0;
+  if (line > lines_.back()) return size();
+  // The block that holds the line break before this line.
+  const size_t index = std::lower_bound(lines_.begin(), lines_.end(), line) - lines_.begin() - 1;
+  const std::string_view text = TextOf(*blocks_[index]);
+  size_t at = 0;
+  uint32_t current = lines_[index];
+  if (line_cursor_.block == blocks_[index] && line_cursor_.position.line <= line) {
+    at = line_cursor_.offset - offsets_[index];
+    current = line_cursor_.position.line;
+  }
+  for (; current < line; ++current) at = NextLine(text, at);
+  line_cursor_ = {blocks_[index], static_cast<Offset>(offsets_[index] + at), {line, 0}};
+  return line_cursor_.offset;
+}
+
+uint32_t Document::Columns(Span span, ColumnUnit unit) const {
+  uint32_t columns = span.size();
+  auto it = std::partition_point(non_ascii_.begin(), non_ascii_.end(), [&](const Block* block) {
+    return SpanOf(*block).end <= span.begin;
+  });
+  for (; it != non_ascii_.end() && SpanOf(**it).begin < span.end; ++it) {
+    const Offset base = SpanOf(**it).begin;
+    const Offset begin = std::max(span.begin, base);
+    const std::string_view part = TextOf(**it).substr(begin - base, span.end - begin);
+    columns -= part.size() - CountColumns(part, unit);
+  }
+  return columns;
+}
+
+Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
+  offset = std::min(offset, size());
+  const Block& block = BlockAt(offset);
+  const Offset base = offsets_[block.index];
+  const std::string_view text = TextOf(block);
+  if (offset > base && text.substr(offset - base - 1).starts_with("\r\n")) --offset;
+
+  const bool resumes = cursor_.block == &block && cursor_.unit == unit;
+  const Offset from = resumes ? cursor_.offset : base;
+  const Span between = {std::min(from, offset), std::max(from, offset)};
+  const uint32_t breaks = Measure(text.substr(between.begin - base, between.size())).line_breaks;
+  Position position = resumes ? cursor_.position : Position{lines_[block.index], 0};
+  if (resumes && breaks == 0) {
+    position.column += from < offset ? Columns(between, unit) : -Columns(between, unit);
+  } else {
+    position.line += from < offset ? breaks : -breaks;
+    position.column = Columns({LineStart(position.line), offset}, unit);
+  }
+  cursor_ = {&block, offset, position, unit};
+  return position;
+}
+
+Offset Document::OffsetOf(Position position, ColumnUnit unit) const {
+  Offset offset = LineStart(position.line);
+  for (size_t i = BlockAt(offset).index; i < blocks_.size(); ++i) {
+    const Offset rest = offsets_[i + 1] - offset;
+    if (blocks_[i]->ascii && lines_[i] == lines_[i + 1] && rest <= position.column) {
+      position.column -= rest;
+      offset += rest;
+      continue;
+    }
+    offset += SkipColumns(TextOf(*blocks_[i]).substr(offset - offsets_[i]), position.column, unit);
+    if (offset < offsets_[i + 1]) break;
+  }
+  return offset;
+}
+
+Span Document::LineSpan(uint32_t line) const {
+  const Offset begin = LineStart(line);
+  if (line >= lines_.back()) return {begin, size()};
+  const Offset end = LineStart(line + 1) - 1;
+  return {begin, end > begin && Text({end - 1, end + 1}) == "\r\n" ? end - 1 : end};
+}
+
+std::string_view Document::line_end() const {
+  return lines_.back() > 0 && LineStart(1) - LineSpan(0).end == 2 ? "\r\n" : "\n";
+}
+
+}  // namespace graphdef

@@ -1,0 +1,230 @@
+#include "core/graph/model.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/graph/node_store.h"
+#include "core/graph/parts.h"
+#include "core/graph/type_store.h"
+
+namespace graphdef {
+namespace {
+
+bool IsNode(const Block& block) {
+  const FieldInfo* field = block.role == BlockRole::kField ? block.field() : nullptr;
+  return field != nullptr && field->message != nullptr &&
+         field->message->role == MessageRole::kNode;
+}
+
+template <typename T>
+void SortUnique(std::vector<T>& items) {
+  std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+void NumberFrom(Scope& scope, size_t first) {
+  for (size_t i = first; i < scope.nodes.size(); ++i)
+    const_cast<Node*>(scope.nodes[i])->position = i;
+}
+
+}  // namespace
+
+class Model::State : public BlockSink {
+ public:
+  State(const Model& model, const Document& loaded, std::shared_ptr<const OpRegistry> registry)
+      : document(loaded),
+        ops(std::move(registry)),
+        types(document, *ops, arena),
+        nodes(types, arena),
+        parts(model, document, nodes) {}
+
+  const void* Recall(std::string_view text) const override { return types.Recall(text); }
+
+  void Add(const Block& block, const Tree& tree) override {
+    if (!IsNode(block)) {
+      parts.AddField(block);
+      return;
+    }
+    Scope& scope = ScopeFor(block);
+    Node& node = nodes.Add(scope, block, tree);
+    node.position = scope.nodes.size();
+    scope.nodes.push_back(&node);
+  }
+
+  void Refresh() {
+    parts.Refresh();
+    types.ResolveAgain(parts.graphs);
+  }
+
+  ModelChanges Apply(const Splice& splice) {
+    ModelChanges changes;
+    nodes.changes = &changes;
+    std::vector<Node*> old_nodes;
+    std::vector<const Block*> new_nodes;
+    for (const Block* block : splice.removed) {
+      if (Node* node = nodes.Find(*block)) {
+        old_nodes.push_back(node);
+      } else {
+        changes.structure |= parts.RemoveField(*block);
+        changes.containers.push_back(&block->owner());
+      }
+    }
+    for (const Block* block : splice.added) {
+      if (IsNode(*block)) {
+        new_nodes.push_back(block);
+      } else {
+        changes.structure |= parts.AddField(*block);
+        changes.containers.push_back(&block->owner());
+      }
+    }
+    // Typing inside a node keeps the node, so that only what really differs is redone.
+    const bool in_place = std::ranges::equal(
+        old_nodes, new_nodes,
+        [&](const Node* node, const Block* block) { return node->scope == &ScopeFor(*block); });
+    for (size_t i = 0; in_place && i < new_nodes.size(); ++i) {
+      old_nodes[i]->block = new_nodes[i];
+      new_nodes[i]->tag = old_nodes[i]->id + 1;
+    }
+    if (!in_place) RemoveNodes(old_nodes, changes);
+    for (const Container* container : splice.closed_for_good) RemovePart(*container, changes);
+    if (changes.structure) Refresh();
+    if (in_place) {
+      for (Node* node : old_nodes) {
+        const Tree tree = document.Parse(*node->block, {.memo = this});
+        nodes.Update(*node, tree);
+      }
+    } else {
+      AddNodes(new_nodes);
+    }
+    if (changes.structure) NoteUsersOfHeaders();
+    nodes.changes = nullptr;
+
+    std::erase_if(changes.nodes, [](const Node* node) { return node->scope == nullptr; });
+    SortUnique(changes.nodes);
+    for (const Node* node : changes.nodes) changes.scopes.push_back(node->scope);
+    SortUnique(changes.scopes);
+    std::erase_if(changes.containers,
+                  [&](const Container* container) { return !parts.Has(*container); });
+    SortUnique(changes.containers);
+    return changes;
+  }
+
+  const Document& document;
+  const std::shared_ptr<const OpRegistry> ops;
+  Arena arena;
+  TypeStore types;
+  NodeStore nodes;
+  Parts parts;
+
+ private:
+  Scope& ScopeFor(const Block& block) { return *parts.Of(block.owner()).scope; }
+
+  // The nodes of one splice lie side by side in each scope.
+  void RemoveNodes(const std::vector<Node*>& removed, ModelChanges& changes) {
+    std::map<Scope*, std::pair<uint32_t, uint32_t>> ranges;
+    for (Node* node : removed) {
+      ranges.try_emplace(node->scope, +node->position, 0).first->second.second = node->position + 1;
+      nodes.Remove(*node);
+    }
+    for (const auto& [scope, range] : ranges) {
+      scope->nodes.erase(scope->nodes.begin() + range.first, scope->nodes.begin() + range.second);
+      NumberFrom(*scope, range.first);
+      changes.scopes.push_back(scope);
+    }
+  }
+
+  void AddNodes(const std::vector<const Block*>& blocks) {
+    std::map<Scope*, std::vector<const Node*>> runs;
+    for (const Block* block : blocks) {
+      const Tree tree = document.Parse(*block, {.memo = this});
+      Scope& scope = ScopeFor(*block);
+      runs[&scope].push_back(&nodes.Add(scope, *block, tree));
+    }
+    for (const auto& [scope, run] : runs) {
+      const uint32_t index = run.front()->block->index;
+      const size_t at =
+          std::partition_point(scope->nodes.begin(), scope->nodes.end(),
+                               [&](const Node* node) { return node->block->index < index; }) -
+          scope->nodes.begin();
+      scope->nodes.insert(scope->nodes.begin() + at, run.begin(), run.end());
+      NumberFrom(*scope, at);
+    }
+  }
+
+  void RemovePart(const Container& container, ModelChanges& changes) {
+    if (container.is_list()) return;
+    const Part& part = parts.At(container);
+    if (part.own_graph != nullptr || part.own_function != nullptr)
+      std::erase(changes.scopes, part.scope);
+    parts.Remove(container);
+    changes.structure = true;
+  }
+
+  // The nodes whose meaning depends on the library, the declared ops or the producer version.
+  void NoteUsersOfHeaders() {
+    const auto note = [&](const Scope& scope) {
+      for (const Node* node : scope.nodes) {
+        const NodeType& type = *node->type;
+        const bool registered = type.origin == OpOrigin::kRegistered;
+        if (!registered || type.has_func_attrs || type.op->deprecated_since)
+          nodes.NoteChanged(*node);
+        if (!registered && node->symbol->node == node) nodes.NoteUsersChanged(*node->symbol);
+      }
+    };
+    for (const Graph* graph : parts.graphs) {
+      note(graph->scope);
+      for (const Function* function : graph->functions) note(function->scope);
+    }
+  }
+};
+
+Model::Model(Document& document, std::shared_ptr<const OpRegistry> ops)
+    : state_(std::make_unique<State>(*this, document, std::move(ops))) {
+  document.Load(state_.get());
+  state_->Refresh();
+}
+
+Model::~Model() = default;
+
+ModelChanges Model::Apply(const Splice& splice) { return state_->Apply(splice); }
+
+const Document& Model::document() const { return state_->document; }
+const OpRegistry& Model::ops() const { return *state_->ops; }
+std::span<const Graph* const> Model::graphs() const { return state_->parts.graphs; }
+std::span<const MetaGraph* const> Model::meta_graphs() const { return state_->parts.meta_graphs; }
+std::span<const Container* const> Model::containers() const { return state_->parts.containers; }
+const Graph* Model::main_graph() const { return graphs().empty() ? nullptr : graphs().front(); }
+
+const Node* Model::NodeOf(const Block& block) const { return state_->nodes.Find(block); }
+
+const Scope* Model::ScopeOf(const Container& container) const {
+  return state_->parts.At(container.holder()).scope;
+}
+
+const MetaGraph* Model::MetaGraphOf(const Container& container) const {
+  return state_->parts.At(container.holder()).meta_graph;
+}
+
+std::span<const Block* const> Model::FieldsOf(const Container& container) const {
+  return state_->parts.At(container.holder()).fields;
+}
+
+std::vector<const Block*> Model::FieldsOf(const Container& container, std::string_view name) const {
+  std::vector<const Block*> found;
+  for (const Block* block : FieldsOf(container)) {
+    if (block->field() != nullptr && block->field()->name == name) found.push_back(block);
+  }
+  return found;
+}
+
+uint32_t Model::node_id_limit() const { return state_->nodes.id_limit(); }
+
+std::string_view Model::OutputName(uint32_t output_id) const {
+  return state_->nodes.OutputName(output_id);
+}
+
+std::span<const Model::TypeUse> Model::types() const { return state_->types.uses(); }
+
+size_t Model::bytes_allocated() const { return state_->arena.bytes_used(); }
+
+}  // namespace graphdef

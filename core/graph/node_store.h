@@ -1,0 +1,63 @@
+// Turns the trees of node blocks into Nodes, and keeps the links between names and their users.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/graph/model.h"
+#include "core/graph/type_store.h"
+
+namespace graphdef {
+
+class NodeStore {
+ public:
+  NodeStore(TypeStore& types, Arena& arena) : types_(types), arena_(arena) {}
+
+  // None of these touches Scope::nodes.
+  Node& Add(Scope& scope, const Block& block, const Tree& tree);
+  void Update(Node& node, const Tree& tree);
+  void Remove(Node& node);
+
+  Symbol& Intern(Scope& scope, std::string_view name);
+
+  Node* Find(const Block& block) const { return block.tag != 0 ? &At(block.tag - 1) : nullptr; }
+  uint32_t id_limit() const { return id_limit_; }
+  std::string_view OutputName(uint32_t id) const { return output_names_[id]; }
+
+  uint64_t NextVersion() { return ++version_; }
+  void NoteChanged(const Node& node);
+  void NoteUsersChanged(const Symbol& symbol);
+
+  ModelChanges* changes = nullptr;  // null while loading; may get nodes that are later removed
+
+ private:
+  static constexpr uint32_t kChunk = 256;
+
+  Node& At(uint32_t id) const { return chunks_[id / kChunk][id % kChunk]; }
+  // Its references go to `references_`.
+  Node Summarize(Scope& scope, const Tree& tree);
+  void AddReference(Scope& scope, std::string_view text, bool is_colocation);
+  uint32_t OutputId(std::string_view name);
+  void Define(Node& node);
+  void Undefine(Node& node);
+  void Link(Node& node, size_t capacity);
+  static void Unlink(Node& node);
+
+  TypeStore& types_;
+  Arena& arena_;
+  std::vector<Node*> chunks_;
+  uint32_t id_limit_ = 0;
+  std::vector<uint32_t> free_ids_;
+  uint64_t version_ = 0;
+  std::vector<std::string_view> output_names_ = {""};
+  std::unordered_map<std::string_view, uint32_t> output_ids_;
+  // Reused from node to node.
+  std::vector<Reference> references_;
+  std::vector<const Attr*> attrs_;
+  std::array<std::string, 3> scratch_;
+};
+
+}  // namespace graphdef

@@ -1,0 +1,43 @@
+#include "core/graph/node_syntax.h"
+
+#include <algorithm>
+
+#include "core/graph/model.h"
+
+namespace graphdef {
+
+NodeSyntax::NodeSyntax(const Node& node)
+    : node_(&node), tree_(node.scope->model->document().Parse(*node.block)) {
+  references_.reserve(node.input_count + node.colocation_count);
+  for (const Field input : field().children("input")) references_.push_back(input);
+  if (node.colocation_count == 0) return;
+  for (const Field entry : attr("_class").Child("value").Child("list").children("s"))
+    references_.push_back(entry);
+}
+
+const Reference* NodeSyntax::ReferenceOf(Field string) const {
+  const auto it = std::find(references_.begin(), references_.end(), string);
+  return it != references_.end() ? node_->references + (it - references_.begin()) : nullptr;
+}
+
+Span NodeSyntax::anchor() const {
+  if (const Field written = name()) return written.value_span();
+  const Span word = field().name_span();
+  return word.empty() ? Span{word.begin, word.begin + 1} : word;  // in a list, its opening brace
+}
+
+Span NodeSyntax::AttrKeySpan(std::string_view key) const {
+  const Field written = attr(key).Child("key");
+  return written ? written.value_span() : anchor();
+}
+
+Span NodeSyntax::AttrValueSpan(std::string_view key) const {
+  for (const Field item : attr(key).Child("value").children()) {
+    return item.kind() == ValueKind::kMessage || item.kind() == ValueKind::kMissing
+               ? item.name_span()
+               : item.value_span();
+  }
+  return AttrKeySpan(key);
+}
+
+}  // namespace graphdef

@@ -1,0 +1,98 @@
+#include "core/graph/node_type.h"
+
+#include <algorithm>
+
+#include "core/graph/ports.h"
+
+namespace graphdef {
+namespace {
+
+FlowRole FlowRoleOf(std::string_view op) {
+  if (op.starts_with("Ref")) op.remove_prefix(3);
+  if (op == "Enter") return FlowRole::kEnter;
+  if (op == "Exit") return FlowRole::kExit;
+  if (op == "Merge" || op == "_XlaMerge") return FlowRole::kMerge;
+  if (op == "Switch" || op == "_SwitchN") return FlowRole::kSwitch;
+  if (op == "NextIteration") return FlowRole::kNextIteration;
+  return op == "LoopCond" ? FlowRole::kLoopCond : FlowRole::kNone;
+}
+
+bool HasHandle(const ArgRange& arg) {
+  for (int64_t i = 0; i < (arg.types != nullptr ? arg.count : 1); ++i) {
+    const DataType type = arg.TypeAt(i);
+    if (IsRef(type) || type == DataType::kResource || type == DataType::kVariant) return true;
+  }
+  return false;
+}
+
+template <typename T>
+const T* Scalar(const AttrValue* value, AttrKind kind) {
+  return value != nullptr && !value->is_list && value->kind == kind ? value->As<T>(kind).data()
+                                                                    : nullptr;
+}
+
+template <typename T>
+std::optional<T> Copied(const T* value) {
+  return value != nullptr ? std::optional(*value) : std::nullopt;
+}
+
+}  // namespace
+
+const AttrValue* NodeType::FindWritten(std::string_view name) const {
+  for (const Attr* attr : attrs) {
+    if (attr->name == name) return &attr->value;
+  }
+  return nullptr;
+}
+
+const AttrValue* NodeType::Find(std::string_view name) const {
+  if (const AttrValue* value = FindWritten(name)) return value;
+  const AttrDef* attr = op != nullptr ? op->FindAttr(name) : nullptr;
+  return attr != nullptr && attr->default_value ? &*attr->default_value : nullptr;
+}
+
+std::optional<int64_t> NodeType::Int(std::string_view name) const {
+  return Copied(Scalar<int64_t>(Find(name), AttrKind::kInt));
+}
+
+std::optional<bool> NodeType::Bool(std::string_view name) const {
+  return Copied(Scalar<bool>(Find(name), AttrKind::kBool));
+}
+
+std::optional<std::string_view> NodeType::String(std::string_view name) const {
+  return Copied(Scalar<std::string_view>(Find(name), AttrKind::kString));
+}
+
+DataType NodeType::Type(std::string_view name) const {
+  return Copied(Scalar<DataType>(Find(name), AttrKind::kType)).value_or(DataType::kUnknown);
+}
+
+const Shape* NodeType::ShapeAttr(std::string_view name) const {
+  return Scalar<Shape>(Find(name), AttrKind::kShape);
+}
+
+const Tensor* NodeType::TensorAttr(std::string_view name) const {
+  return Scalar<Tensor>(Find(name), AttrKind::kTensor);
+}
+
+const FuncValue* NodeType::Func(std::string_view name) const {
+  return Scalar<FuncValue>(Find(name), AttrKind::kFunc);
+}
+
+void DeriveFacts(NodeType& type, Arena& arena) {
+  type.flow = FlowRoleOf(type.op_name);
+  type.has_placeholders = std::ranges::any_of(
+      type.attrs, [](const Attr* attr) { return attr->value.HasPlaceholder(); });
+  type.has_func_attrs = std::ranges::any_of(
+      type.attrs, [](const Attr* attr) { return attr->value.kind == AttrKind::kFunc; });
+  type.attrs_checked_clean = false;
+  type.inputs = type.outputs = {};
+  if (type.op != nullptr) {
+    const AttrLookup lookup = [&](std::string_view name) { return type.Find(name); };
+    type.inputs = ExpandArgs(*type.op, type.op->inputs, lookup, arena);
+    type.outputs = ExpandArgs(*type.op, type.op->outputs, lookup, arena);
+  }
+  type.has_handle_inputs = std::ranges::any_of(type.inputs.args, HasHandle);
+}
+
+}  // namespace graphdef

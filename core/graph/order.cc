@@ -1,0 +1,103 @@
+#include "core/graph/order.h"
+
+#include <algorithm>
+
+#include "core/graph/edges.h"
+#include "core/support/digraph.h"
+
+namespace graphdef {
+namespace {
+
+// The node that must come before the user of `input`, if any.
+const Node* Predecessor(const Reference& input) {
+  const Node& user = *input.user;
+  if (user.damaged) return nullptr;
+  // A Merge needs one value from outside the loop to start.
+  if (IsBackEdge(input) && std::ranges::any_of(user.inputs(), [](const Reference& other) {
+        return other.is_data() && !IsBackEdge(other);
+      })) {
+    return nullptr;
+  }
+  // Which of several namesakes is meant is unknown, and the duplicate is the fault.
+  if (!user.scope->duplicates.empty() && user.scope->duplicates.contains(input.symbol))
+    return nullptr;
+  return input.target();
+}
+
+enum class Mark : uint8_t { kNew, kOpen, kSorted, kBlocked };
+
+std::vector<Cycle> FindCycles(const Scope& scope, const std::vector<Mark>& marks,
+                              const Interrupt& interrupt) {
+  Digraph graph;
+  std::vector<const Reference*> edges;
+  for (const Node* node : scope.nodes) {
+    graph.AddVertex();
+    if (marks[node->position] != Mark::kBlocked) continue;
+    interrupt.Poll();
+    for (const Reference& input : node->inputs()) {
+      const Node* source = Predecessor(input);
+      if (source == nullptr || marks[source->position] != Mark::kBlocked) continue;
+      graph.AddEdge(source->position);
+      edges.push_back(&input);
+    }
+  }
+  std::vector<Cycle> cycles;
+  for (const std::vector<uint32_t>& path : graph.Cycles(interrupt)) {
+    Cycle& cycle = cycles.emplace_back();
+    for (const uint32_t edge : path) cycle.push_back(edges[edge]);
+  }
+  return cycles;
+}
+
+}  // namespace
+
+NodeOrder SortNodes(const Scope& scope, const Interrupt& interrupt) {
+  struct Visit {
+    const Node* node;
+    uint32_t next_input = 0;
+    bool blocked = false;
+  };
+  NodeOrder order;
+  order.sorted.reserve(scope.nodes.size());
+  std::vector<Mark> marks(scope.nodes.size(), Mark::kNew);
+  std::vector<Visit> path;
+  for (const Node* start : scope.nodes) {
+    if (marks[start->position] == Mark::kNew) path.push_back({start});
+    while (!path.empty()) {
+      interrupt.Poll();
+      Visit& visit = path.back();
+      const Node& node = *visit.node;
+      marks[node.position] = Mark::kOpen;
+      const Node* unvisited = nullptr;
+      for (; visit.next_input < node.input_count; ++visit.next_input) {
+        const Node* source = Predecessor(node.references[visit.next_input]);
+        if (source == nullptr) continue;
+        if (marks[source->position] == Mark::kNew) {
+          unvisited = source;
+          break;
+        }
+        visit.blocked |= marks[source->position] != Mark::kSorted;
+      }
+      if (unvisited != nullptr) {
+        path.push_back({unvisited});
+        continue;
+      }
+      marks[node.position] = visit.blocked ? Mark::kBlocked : Mark::kSorted;
+      if (!visit.blocked) order.sorted.push_back(&node);
+      path.pop_back();
+    }
+  }
+  if (order.sorted.size() < scope.nodes.size()) order.cycles = FindCycles(scope, marks, interrupt);
+  return order;
+}
+
+const NodeOrder& OrderCache::Get(const Scope& scope, const Interrupt& interrupt) {
+  Entry& entry = entries_[&scope];
+  if (entry.edges_version != scope.edges_version) {
+    entry = {scope.edges_version, SortNodes(scope, interrupt)};
+    ++sorts_;
+  }
+  return entry.order;
+}
+
+}  // namespace graphdef

@@ -1,0 +1,18 @@
+// Expanding a signature's arguments with the attrs that give their counts and types.
+#pragma once
+
+#include <functional>
+
+#include "core/graph/node_type.h"
+
+namespace graphdef {
+
+using AttrLookup = std::function<const AttrValue*(std::string_view name)>;
+
+// A value that the attr may not take counts as absent, so that its fault is reported only once.
+Ports ExpandArgs(const OpDef& op, std::span<const ArgDef> args, const AttrLookup& lookup,
+                 Arena& arena);
+
+bool SamePorts(const Ports& a, const Ports& b);
+
+}  // namespace graphdef

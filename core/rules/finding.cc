@@ -1,0 +1,34 @@
+#include "core/rules/finding.h"
+
+namespace graphdef {
+namespace {
+constexpr std::string_view kSeverityNames[] = {"error", "warning", "info", "hint"};
+}
+
+std::string_view SeverityName(Severity severity) {
+  return kSeverityNames[static_cast<size_t>(severity)];
+}
+
+std::optional<Severity> SeverityFromName(std::string_view name) {
+  for (size_t i = 0; i < std::size(kSeverityNames); ++i) {
+    if (kSeverityNames[i] == name) return static_cast<Severity>(i);
+  }
+  return std::nullopt;
+}
+
+Finding& Finding::As(Severity level) {
+  severity = level;
+  return *this;
+}
+
+Finding& Finding::WithNote(Span where, std::string text) {
+  notes.push_back({where, std::move(text)});
+  return *this;
+}
+
+Finding& Finding::WithFix(Fix fix) {
+  fixes.push_back(std::move(fix));
+  return *this;
+}
+
+}  // namespace graphdef

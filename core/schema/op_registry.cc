@@ -1,0 +1,139 @@
+#include "core/schema/op_registry.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <unordered_map>
+
+#include "core/schema/embedded.h"
+#include "core/schema/schema.h"
+#include "core/support/arena.h"
+#include "core/support/input_error.h"
+#include "core/syntax/parser.h"
+#include "core/text/encoding.h"
+
+namespace graphdef {
+namespace {
+
+// The value of a `# key: value` line that the export script put at the top.
+std::string_view Header(std::string_view op_list, std::string_view key) {
+  const std::string prefix = fmt::format("# {}: ", key);
+  const size_t at = op_list.substr(0, 1024).find(prefix);
+  if (at == std::string_view::npos) return "";
+  op_list.remove_prefix(at + prefix.size());
+  return op_list.substr(0, op_list.find_first_of("\r\n"));
+}
+
+int32_t GraphDefVersion(std::string_view op_list) {
+  return std::atoi(std::string(Header(op_list, "graph-def-version")).c_str());
+}
+
+class BuiltinOps {
+ public:
+  static BuiltinOps& Get() {
+    static auto* const ops = new BuiltinOps();
+    return *ops;
+  }
+
+  const OpDef* Find(std::string_view name) {
+    const auto it =
+        std::lower_bound(entries_.begin(), entries_.end(), name,
+                         [](const Entry& entry, std::string_view key) { return entry.name < key; });
+    if (it == entries_.end() || it->name != name) return nullptr;
+    const std::lock_guard lock(mutex_);
+    if (it->op == nullptr) {
+      const Tree tree = ParseMessage(it->line, FindMessage("OpList"));
+      it->op = &(arena_.New<OpDef>() = DecodeOpDef(tree.field(), arena_));
+    }
+    return it->op;
+  }
+
+  void AppendNames(std::vector<std::string_view>& names) const {
+    for (const Entry& entry : entries_) names.push_back(entry.name);
+  }
+
+ private:
+  struct Entry {
+    std::string_view name;
+    std::string_view line;
+    const OpDef* op = nullptr;
+  };
+
+  BuiltinOps() {
+    constexpr std::string_view kPrefix = "op { name: \"";
+    for (std::string_view rest = EmbeddedOps(); !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n') + 1);
+      rest.remove_prefix(line.size());
+      if (!line.starts_with(kPrefix)) continue;
+      const std::string_view name = line.substr(kPrefix.size());
+      entries_.push_back({name.substr(0, name.find('"')), line});
+    }
+  }
+
+  std::vector<Entry> entries_;
+  std::mutex mutex_;
+  Arena arena_;
+};
+
+}  // namespace
+
+struct OpRegistry::State {
+  bool with_builtin_ops = true;
+  int32_t graph_def_version = 0;
+  Arena arena;
+  std::unordered_map<std::string_view, OpDef> added;
+};
+
+OpRegistry::OpRegistry(bool with_builtin_ops) : state_(std::make_unique<State>()) {
+  state_->with_builtin_ops = with_builtin_ops;
+  if (with_builtin_ops) state_->graph_def_version = GraphDefVersion(EmbeddedOps());
+}
+
+OpRegistry::~OpRegistry() = default;
+
+std::shared_ptr<const OpRegistry> OpRegistry::Builtin() {
+  static const auto registry = std::make_shared<const OpRegistry>(true);
+  return registry;
+}
+
+std::string_view OpRegistry::BuiltinTensorFlowVersion() {
+  return Header(EmbeddedOps(), "tensorflow-version");
+}
+
+void OpRegistry::Add(std::string_view op_list) {
+  const Tree tree = ParseMessage(op_list, FindMessage("OpList"));
+  for (const Problem& problem : tree.problems) {
+    if (!problem.is_error()) continue;
+    throw InputError(fmt::format("line {}: {}",
+                                 Measure(op_list.substr(0, problem.span.begin)).line_breaks + 1,
+                                 problem.message));
+  }
+  for (const Field field : tree.root().children("op")) {
+    const OpDef op = DecodeOpDef(field, state_->arena);
+    state_->added.insert_or_assign(op.name, op);
+  }
+  state_->graph_def_version = std::max(state_->graph_def_version, GraphDefVersion(op_list));
+}
+
+const OpDef* OpRegistry::Find(std::string_view name) const {
+  if (const auto it = state_->added.find(name); it != state_->added.end()) return &it->second;
+  return state_->with_builtin_ops ? BuiltinOps::Get().Find(name) : nullptr;
+}
+
+std::vector<std::string_view> OpRegistry::Names() const {
+  std::vector<std::string_view> names;
+  if (state_->with_builtin_ops) BuiltinOps::Get().AppendNames(names);
+  if (state_->added.empty()) return names;
+  for (const auto& [name, op] : state_->added) names.push_back(name);
+  std::sort(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
+
+bool OpRegistry::has_builtin_ops() const { return state_->with_builtin_ops; }
+
+int32_t OpRegistry::graph_def_version() const { return state_->graph_def_version; }
+
+}  // namespace graphdef

@@ -1,0 +1,172 @@
+// Summarising shapes and tensors; declared in attr_value.h.
+#include <algorithm>
+#include <cstring>
+
+#include "core/schema/attr_value.h"
+#include "core/support/arena.h"
+#include "core/support/intern_table.h"
+#include "core/syntax/tree.h"
+
+namespace graphdef {
+namespace {
+
+struct IntegerRange {
+  int64_t least;
+  int64_t most;
+};
+
+// Absent for the types that do not hold integers.
+std::optional<IntegerRange> RangeOf(DataType type) {
+  using enum DataType;
+  switch (type) {
+    case kBool:
+      return {{0, 1}};
+    case kInt8:
+    case kQint8:
+      return {{INT8_MIN, INT8_MAX}};
+    case kUint8:
+    case kQuint8:
+      return {{0, UINT8_MAX}};
+    case kInt16:
+    case kQint16:
+      return {{INT16_MIN, INT16_MAX}};
+    case kUint16:
+    case kQuint16:
+      return {{0, UINT16_MAX}};
+    case kInt32:
+    case kQint32:
+      return {{INT32_MIN, INT32_MAX}};
+    case kUint32:
+      return {{0, UINT32_MAX}};
+    case kInt64:
+    case kUint64:
+      return {{INT64_MIN, INT64_MAX}};
+    default:
+      return std::nullopt;
+  }
+}
+
+int64_t LittleEndian(std::string_view bytes, bool is_signed) {
+  uint64_t value = is_signed && (bytes.back() & 0x80) != 0 ? UINT64_MAX : 0;
+  for (size_t i = bytes.size(); i-- > 0;) value = value << 8 | static_cast<unsigned char>(bytes[i]);
+  return static_cast<int64_t>(value);
+}
+
+// One varint length for each string, then all their bytes.
+bool StringsAddUp(std::string_view content, int64_t count) {
+  uint64_t total = 0;
+  size_t at = 0;
+  for (; count > 0; --count) {
+    for (int shift = 0;; shift += 7) {
+      if (at == content.size() || shift > 28) return false;
+      total += static_cast<uint64_t>(content[at] & 0x7F) << shift;
+      if ((content[at++] & 0x80) == 0) break;
+    }
+  }
+  return total == content.size() - at;
+}
+
+// Reads only the start of a long string, so two tensors may differ yet look alike.
+uint32_t Fingerprint(Field value, uint32_t seed) {
+  constexpr size_t kEnough = 4096;
+  if (value.kind() == ValueKind::kString) return HashBytes(value.String(kEnough), seed);
+  if (value.kind() == ValueKind::kMessage) return seed + 1;
+  const FieldType type = value.info()->type;
+  const double number = type == FieldType::kFloat || type == FieldType::kDouble
+                            ? value.Float()
+                            : static_cast<double>(value.Int());
+  return HashBytes({reinterpret_cast<const char*>(&number), sizeof number}, seed);
+}
+
+void KeepIntegers(Field proto, Field content, IntegerRange range, int64_t count, Tensor& tensor,
+                  Arena& arena) {
+  const size_t width = ElementSize(tensor.dtype);
+  if (tensor.content_size != 0 && tensor.content_size != count * width) return;
+  const std::span<int64_t> integers = arena.NewArray<int64_t>(count);
+  if (tensor.content_size != 0) {
+    const std::string bytes = content.String();
+    if (bytes.size() != tensor.content_size) return;
+    for (size_t i = 0; i < integers.size(); ++i) {
+      integers[i] = LittleEndian(std::string_view(bytes).substr(i * width, width), range.least < 0);
+    }
+  } else {
+    size_t filled = 0;
+    for (const Field value : proto.children(ValueFieldOf(tensor.dtype))) {
+      if (filled < integers.size()) integers[filled++] = value.Int();
+    }
+    if (filled > 0) std::fill(integers.begin() + filled, integers.end(), integers[filled - 1]);
+  }
+  tensor.integers = integers;
+}
+
+}  // namespace
+
+std::optional<int64_t> Shape::element_count() const {
+  if (unknown_rank || std::any_of(dims.begin(), dims.end(), [](int64_t dim) { return dim < 0; })) {
+    return std::nullopt;
+  }
+  int64_t count = 1;
+  for (const int64_t dim : dims) {
+    if (__builtin_mul_overflow(count, dim, &count)) return std::nullopt;
+  }
+  return count;
+}
+
+std::string ToString(const Shape& shape) {
+  if (shape.unknown_rank) return "<unknown>";
+  std::string out = "[";
+  for (const int64_t dim : shape.dims) {
+    if (out.size() > 1) out += ',';
+    out += dim == -1 ? "?" : std::to_string(dim);
+  }
+  return out + ']';
+}
+
+Shape DecodeShape(Field shape, Arena& arena) {
+  const std::span<int64_t> dims = arena.NewArray<int64_t>(shape.children("dim").size());
+  size_t i = 0;
+  for (const Field dim : shape.children("dim")) dims[i++] = dim.Child("size").Int();
+  return {.unknown_rank = shape.Child("unknown_rank").Int() != 0, .dims = dims};
+}
+
+Tensor DecodeTensor(Field proto, Arena& arena) {
+  Tensor tensor;
+  tensor.dtype = static_cast<DataType>(proto.Child("dtype").Int());
+  tensor.shape = DecodeShape(proto.Child("tensor_shape"), arena);
+  const Field content = proto.Child("tensor_content");
+  if (content.kind() == ValueKind::kString) {
+    tensor.content_size = content.record().count;
+    tensor.fingerprint = Fingerprint(content, 0);
+  }
+  const std::optional<IntegerRange> range = RangeOf(tensor.dtype);
+  for (const Field value : proto.children()) {
+    if (value.info() == nullptr || value.kind() == ValueKind::kMissing ||
+        !value.name().ends_with("_val"))
+      continue;
+    if (value.name() != ValueFieldOf(tensor.dtype)) {
+      tensor.has_foreign_values = true;
+      continue;
+    }
+    // `float8_val` is one string with a byte for each element.
+    const bool is_run = value.kind() == ValueKind::kScalar || !value.info()->repeated;
+    tensor.value_count += is_run ? value.record().count : 1;
+    tensor.fingerprint = Fingerprint(value, tensor.fingerprint);
+    tensor.has_wide_value |= range && (value.Int() < range->least || value.Int() > range->most);
+  }
+  const std::optional<int64_t> count = tensor.shape.element_count();
+  if (tensor.content_size != 0 && count.value_or(0) != 0) {
+    if (tensor.dtype == DataType::kString) {
+      tensor.has_bad_content = !StringsAddUp(content.String(), *count);
+    } else if (tensor.dtype == DataType::kBool) {
+      tensor.has_bad_content =
+          content.String().find_first_not_of(std::string_view("\0\1", 2)) != std::string::npos;
+    }
+  }
+  if (range && count && *count <= Tensor::kMaxKeptElements && !tensor.has_wide_value &&
+      !tensor.has_bad_content) {
+    KeepIntegers(proto, content, *range, *count, tensor, arena);
+  }
+  return tensor;
+}
+
+}  // namespace graphdef

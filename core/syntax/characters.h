@@ -1,0 +1,13 @@
+// Character classes of the text format, whatever the locale.
+#pragma once
+
+namespace graphdef {
+
+inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+inline bool IsOctalDigit(char c) { return c >= '0' && c <= '7'; }
+inline bool IsHexDigit(char c) { return IsDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); }
+inline bool IsLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+inline bool IsWordCharacter(char c) { return IsLetter(c) || c == '_' || IsDigit(c); }
+inline bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+}  // namespace graphdef

@@ -1,0 +1,171 @@
+#include "core/syntax/field_checks.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "core/syntax/literal.h"
+#include "core/text/encoding.h"
+#include "core/text/quote.h"
+#include "core/text/spelling.h"
+
+namespace graphdef {
+namespace {
+
+std::string Expectation(const FieldInfo& field) {
+  switch (field.type) {
+    case FieldType::kMessage:
+      return "a message in braces";
+    case FieldType::kString:
+    case FieldType::kBytes:
+      return "a string in quotes";
+    case FieldType::kInt32:
+      return "a 32-bit integer";
+    case FieldType::kInt64:
+      return "a 64-bit integer";
+    case FieldType::kUint32:
+      return "an unsigned 32-bit integer";
+    case FieldType::kUint64:
+      return "an unsigned 64-bit integer";
+    case FieldType::kFloat:
+    case FieldType::kDouble:
+      return "a decimal number";
+    case FieldType::kBool:
+      return "true or false";
+    case FieldType::kEnum:
+      return "a value of " + field.enumeration->name;
+  }
+  return "";
+}
+
+bool IsText(FieldType type) { return type == FieldType::kString || type == FieldType::kBytes; }
+bool IsReal(FieldType type) { return type == FieldType::kFloat || type == FieldType::kDouble; }
+
+bool Fits(Field field) {
+  const FieldInfo& info = *field.info();
+  if (IsText(info.type)) return field.kind() == ValueKind::kString;
+  if (field.kind() != ValueKind::kScalar || info.type == FieldType::kMessage) return false;
+  return IsReal(info.type) ? DecodeFloat(field.value_text()).has_value()
+                           : DecodeInteger(field.value_text(), info).has_value();
+}
+
+std::string LikelyEnumValue(const EnumInfo& enumeration, const std::string& written) {
+  // People write dtypes as Python does.
+  const std::string as_data_type = written == "float32" || written == "DT_FLOAT32"   ? "DT_FLOAT"
+                                   : written == "float64" || written == "DT_FLOAT64" ? "DT_DOUBLE"
+                                   : written == "float16" || written == "DT_FLOAT16"
+                                       ? "DT_HALF"
+                                       : "DT_" + written;
+  for (const std::string& attempt : {written, as_data_type}) {
+    if (enumeration.Find(attempt) != nullptr) return attempt;
+  }
+  for (const std::string& attempt : {written, as_data_type}) {
+    Speller speller(attempt);
+    for (const EnumInfo::Value& value : enumeration.values) speller.Consider(value.name);
+    if (!speller.best().empty()) return std::string(speller.best());
+  }
+  return "";
+}
+
+}  // namespace
+
+Problem UnknownField(const MessageInfo& message, std::string_view name, Span span) {
+  Speller speller(name);
+  for (const FieldInfo& field : message.fields) speller.Consider(field.name);
+  std::string_view likely = speller.best();
+  if (name == "node" && message.role == MessageRole::kFunction) likely = "node_def";
+  if (name == "node_def" && message.role == MessageRole::kGraph) likely = "node";
+  Problem problem{.kind = ProblemKind::kUnknownField,
+                  .span = span,
+                  .message = fmt::format("{} has no field {}{}", message.name, Quoted(name),
+                                         DidYouMean(likely))};
+  if (!likely.empty()) {
+    problem.replacement = likely;
+  } else {
+    std::vector<std::string> names;
+    names.reserve(message.fields.size());
+    for (const FieldInfo& field : message.fields) names.push_back(field.name);
+    if (!names.empty()) problem.message += "; it has " + Joined(names);
+  }
+  return problem;
+}
+
+std::optional<Problem> CheckValue(Field field) {
+  const FieldInfo& info = *field.info();
+  const Span span = field.record().value;
+  if (Fits(field)) {
+    if (info.type != FieldType::kString || field.record().plain || IsValidUtf8(field.String())) {
+      return std::nullopt;
+    }
+    return Problem{.kind = ProblemKind::kInvalidUtf8,
+                   .span = span,
+                   .message = fmt::format(
+                       "\"{}\" is not valid UTF-8, which Python's parser refuses", info.name)};
+  }
+  Problem problem{.kind = ProblemKind::kInvalidValue,
+                  .span = span,
+                  .message = fmt::format("\"{}\" takes {}, not {}", info.name, Expectation(info),
+                                         Printable(field.value_text(), 40))};
+  const std::string written =
+      field.kind() == ValueKind::kString ? field.String(100) : std::string(field.value_text());
+  if (IsText(info.type)) {
+    problem.replacement = StringLiteral(written);
+  } else if (info.type == FieldType::kEnum) {
+    if (const std::string likely = LikelyEnumValue(*info.enumeration, written); !likely.empty()) {
+      problem.message += "; did you mean " + likely + "?";
+      problem.replacement = likely;
+    }
+  }
+  return problem;
+}
+
+bool CountsAsSet(Field field) {
+  const FieldInfo& info = *field.info();
+  if (info.type == FieldType::kMessage || info.oneof >= 0) return true;
+  if (IsText(info.type)) return field.record().count != 0;
+  if (!IsReal(info.type)) return field.Int() != 0;
+  const double value = field.Float();
+  const bool zero = info.type == FieldType::kFloat
+                        ? std::abs(value) < 1 && static_cast<float>(value) == 0
+                        : value == 0;
+  return !zero || std::signbit(value);
+}
+
+Problem DuplicateField(Field earlier, Field field) {
+  return {
+      .kind = ProblemKind::kDuplicateField,
+      .span = field.record().name,
+      .message = earlier.info() == field.info()
+                     ? fmt::format("\"{}\" is given twice, but holds one value", field.name())
+                     : fmt::format(R"("{}" cannot be set beside "{}": {} holds only one of them)",
+                                   field.name(), earlier.name(), field.parent().message()->name),
+      .related = earlier.record().name};
+}
+
+std::string MapKey(Field entry) {
+  const Field key = entry.Child("key");
+  return IsText(entry.message()->fields[0].type) ? key.String() : std::to_string(key.Int());
+}
+
+void CheckMapKeys(Field message, std::vector<Problem>& problems) {
+  const auto key_span = [](Field entry) {
+    const Field key = entry.Child("key");
+    return key ? key.record().value : entry.record().name;
+  };
+  std::map<std::pair<const FieldInfo*, std::string>, Field> latest;
+  for (const Field entry : message.children()) {
+    if (entry.message() == nullptr || entry.info() == nullptr || !entry.info()->is_map) continue;
+    const auto [it, is_new] = latest.try_emplace({entry.info(), MapKey(entry)}, entry);
+    if (is_new) continue;
+    problems.push_back(
+        {.kind = entry.name() == "attr" ? ProblemKind::kDuplicateAttr : ProblemKind::kDuplicateKey,
+         .span = key_span(it->second),
+         .message = fmt::format("{} {} is given again below, so this entry is ignored",
+                                entry.name(), Quoted(it->first.second)),
+         .related = key_span(entry)});
+    it->second = entry;
+  }
+}
+
+}  // namespace graphdef

@@ -1,0 +1,228 @@
+#include "core/syntax/lexer.h"
+
+#include <algorithm>
+
+#include "core/syntax/characters.h"
+#include "core/syntax/literal.h"
+#include "core/syntax/scan.h"
+#include "core/text/encoding.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kCurlyQuotes[] = {"“", "”", "‘", "’", "„"};
+// No-break, narrow no-break, thin, en, em, zero-width and ideographic spaces.
+constexpr std::string_view kUnicodeSpaces[] = {"\xC2\xA0",     "\xE2\x80\xAF", "\xE2\x80\x89",
+                                               "\xE2\x80\x82", "\xE2\x80\x83", "\xE2\x80\x8B",
+                                               "\xE3\x80\x80"};
+constexpr std::string_view kConflictMarkers[] = {"<<<<<<< ", "=======", "||||||| ", ">>>>>>> "};
+constexpr size_t kProblemLimit = 64;
+
+template <size_t N>
+size_t MatchLength(std::string_view text, const std::string_view (&choices)[N]) {
+  for (const std::string_view choice : choices) {
+    if (text.starts_with(choice)) return choice.size();
+  }
+  return 0;
+}
+
+}  // namespace
+
+Token Lexer::Next() {
+  const char* const text = text_.data();
+  const size_t size = text_.size();
+  Token token;
+  while (true) {
+    size_t at = at_;
+    while (at < size && IsSpace(text[at])) ++at;
+    at_ = at;
+    token.span = {at_, at_};
+    if (at >= size) return token;
+    const char c = text[at];
+    if (IsLetter(c) || c == '_') {
+      while (++at < size && IsWordCharacter(text[at])) {
+      }
+      at_ = at;
+      token.kind = TokenKind::kIdentifier;
+    } else if (c == '{' || c == '}' || c == ':') {
+      token.kind = TokenKind::kSymbol;
+      token.symbol = c;
+      ++at_;
+    } else if (c == '"' || c == '\'') {
+      LexString(token);
+    } else if (IsDigit(c) || (c == '.' && IsDigit(Peek(1)))) {
+      LexNumber(token);
+    } else if (c == '#') {
+      SkipComment();
+      continue;
+    } else if (SkipForeignTrivia()) {
+      continue;
+    } else if (c > ' ' && c <= '~') {
+      token.kind = TokenKind::kSymbol;
+      token.symbol = c;
+      ++at_;
+    } else {
+      LexJunk(token);
+    }
+    token.span.end = at_;
+    return token;
+  }
+}
+
+void Lexer::SkipComment() {
+  while (Peek() != '\n' && Peek() != '\0') ++at_;
+}
+
+// What people mean as white space or a comment is reported, and then treated as such.
+bool Lexer::SkipForeignTrivia() {
+  const Offset begin = at_;
+  const std::string_view rest = text_.substr(at_);
+  if (StartsWith("//") || StartsWith("/*")) {
+    const bool to_line_end = StartsWith("//");
+    at_ += 2;
+    if (to_line_end) {
+      SkipComment();
+    } else {
+      at_ = std::min(text_.find("*/", at_), text_.size() - 2) + 2;
+    }
+    Report({begin, begin + 2}, "comments in text format start with #, not // or /*",
+           Cause::kForeignComment, to_line_end ? std::optional<std::string>("#") : std::nullopt);
+  } else if (const size_t marker = MatchLength(rest, kConflictMarkers)) {
+    at_ += marker;
+    SkipComment();
+    Report({begin, begin + 7}, "a merge conflict is not resolved", Cause::kMergeConflict);
+  } else if (StartsWith(kByteOrderMark)) {
+    at_ += kByteOrderMark.size();
+    Report({begin, at_}, "TensorFlow refuses a byte order mark; save as UTF-8 without one",
+           Cause::kOwn, "");
+    if (problems_ != nullptr) problems_->back().kind = ProblemKind::kByteOrderMark;
+  } else if (MatchLength(rest, kUnicodeSpaces) != 0) {
+    while (const size_t length = MatchLength(text_.substr(at_), kUnicodeSpaces)) at_ += length;
+    Report({begin, at_}, "a no-break or other Unicode space, where only a plain space will do",
+           Cause::kUnicodeSpace, " ");
+  }
+  return at_ != begin;
+}
+
+void Lexer::LexNumber(Token& token) {
+  const auto skip = [&](bool (*in_class)(char)) {
+    const Offset begin = at_;
+    while (in_class(Peek())) ++at_;
+    return at_ != begin;
+  };
+  const auto take = [&](char a, char b) {
+    const bool found = Peek() == a || Peek() == b;
+    at_ += found;
+    return found;
+  };
+  bool sound = true;
+  token.kind = TokenKind::kInteger;
+  if (Peek() == '0' && (Peek(1) | 0x20) == 'x') {
+    at_ += 2;
+    sound = skip(IsHexDigit);
+  } else if (Peek() == '0' && IsDigit(Peek(1))) {
+    skip(IsOctalDigit);
+  } else {
+    skip(IsDigit);
+    const Offset integer_end = at_;
+    if (take('.', '.')) skip(IsDigit);
+    if (take('e', 'E')) {
+      take('+', '-');
+      sound = skip(IsDigit);
+    }
+    take('f', 'F');
+    if (at_ != integer_end) token.kind = TokenKind::kFloat;
+  }
+  if (!skip([](char c) { return IsWordCharacter(c) || c == '.'; }) && sound) return;
+  token.faulty = true;
+  const Span span = {token.span.begin, at_};
+  Report(span, Printable(text_.substr(span.begin, span.size()), 40) + " is not a number");
+}
+
+void Lexer::LexString(Token& token) {
+  const char quote = text_[at_++];
+  token.kind = TokenKind::kString;
+  token.plain = true;
+  Offset next_vector_scan = at_;
+  while (true) {
+    const size_t plain = SkipPlainRun(text_.substr(at_), quote);
+    at_ += plain;
+    token.decoded_size += plain;
+    const char c = Peek();
+    if (c == quote) {
+      ++at_;
+      return;
+    }
+    token.plain = false;
+    if (c == '\n' || c == '\0') break;
+    if (c != '\\') {
+      ++at_;
+      ++token.decoded_size;
+    } else if (at_ >= next_vector_scan) {
+      const StringRun run = SkipEscapedRun(text_.substr(at_), quote);
+      at_ += run.length;
+      token.decoded_size += run.decoded_size;
+      next_vector_scan = at_ + 64;
+    } else if (const Escape escape = DecodeEscape(text_.substr(at_)); escape.length != 0) {
+      at_ += escape.length;
+      token.decoded_size += escape.bytes.size();
+    } else {
+      if (!token.faulty && at_ + 1 < text_.size() && Peek(1) != '\n') {
+        const auto length =
+            static_cast<Offset>(std::max<size_t>(CharacterLength(text_.substr(at_ + 1)), 1));
+        Report({at_, at_ + 1 + length}, Printable(text_.substr(at_, 1 + length)) +
+                                            " is no valid escape; a backslash is written \\\\");
+        token.faulty = true;
+      }
+      ++at_;
+    }
+  }
+  token.faulty = true;
+  const Span span = {token.span.begin, at_ - (text_[at_ - 1] == '\r')};
+  if (at_ == text_.size()) {
+    Report(span, "the file ends inside a string; is it cut short?", Cause::kEarlyEnd);
+  } else if (Peek() == '\0') {
+    Report(span, "a NUL byte in a string must be written \\000");
+  } else {
+    Report(span, "a quote is missing: a string must end on the line where it starts");
+  }
+}
+
+void Lexer::LexJunk(Token& token) {
+  const Offset begin = at_;
+  token.faulty = true;
+  if (const size_t opening = MatchLength(text_.substr(at_), kCurlyQuotes)) {
+    at_ += opening;
+    size_t closing = 0;
+    while (closing == 0 && Peek() != '\n' && Peek() != '\0') {
+      closing = Peek() == '"' ? 1 : MatchLength(text_.substr(at_), kCurlyQuotes);
+      at_ += std::max<size_t>(closing, 1);
+    }
+    token.kind = TokenKind::kString;
+    const std::string_view inside = text_.substr(begin + opening, at_ - begin - opening - closing);
+    Report({begin, at_}, "curly quotes, as a word processor writes them; use straight ones",
+           Cause::kCurlyQuote, StringLiteral(inside));
+    return;
+  }
+  token.kind = TokenKind::kJunk;
+  do {
+    ++at_;
+  } while (at_ < text_.size() && !IsSpace(Peek()) && (Peek() < ' ' || Peek() > '~'));
+  Report({begin, at_}, "unexpected " + Printable(text_.substr(begin, at_ - begin), 40) +
+                           " outside a string or a comment");
+}
+
+void Lexer::Report(Span span, std::string message, Cause cause,
+                   std::optional<std::string> replacement) {
+  if (problems_ == nullptr) return;
+  // Keeps the latest, which may lie in the next block and so be dropped.
+  if (problems_->size() == kProblemLimit) problems_->pop_back();
+  problems_->push_back({.cause = cause,
+                        .span = span,
+                        .message = std::move(message),
+                        .replacement = std::move(replacement)});
+}
+
+}  // namespace graphdef
