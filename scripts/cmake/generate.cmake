@@ -1,7 +1,7 @@
-# Source files that the build writes. Each function appends the file's path to the list SOURCES.
+# Source files that the build writes. Each function appends the file's path to the list LIST_NAME.
 
 # Defines `std::string_view graphdef::NAME()`, declared in HEADER, which returns the bytes of FILE.
-function(graphdef_embed sources header name file)
+function(graphdef_embed list_name header name file)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} hex HEX)
   string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
@@ -13,12 +13,12 @@ std::string_view graphdef::@name@() {
   return {kBytes, sizeof kBytes - 1};
 }
 ]])
-  set(${sources} ${${sources}} ${output} PARENT_SCOPE)
+  set(${list_name} ${${list_name}} ${output} PARENT_SCOPE)
 endfunction()
 
 # Defines `std::span<const TYPE* const> graphdef::NAME()`, declared in HEADER. It lists one constant
 # for each source file in FOLDER: foo_bar.cc must define `extern const TYPE graphdef::SPACE::kFooBar`.
-function(graphdef_table sources header name type space folder)
+function(graphdef_table list_name header name type space folder)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cc)
   set(declarations "")
   set(rows "")
@@ -50,5 +50,5 @@ std::span<const @type@* const> @name@() {
 }
 }
 ]])
-  set(${sources} ${${sources}} ${output} PARENT_SCOPE)
+  set(${list_name} ${${list_name}} ${output} PARENT_SCOPE)
 endfunction()
