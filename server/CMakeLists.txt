@@ -17,3 +17,5 @@ add_executable(graphdef-ls main.cc)
 target_compile_definitions(graphdef-ls PRIVATE GRAPHDEF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(graphdef-ls PRIVATE graphdef_server)
 set_target_properties(graphdef-ls PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(${PROJECT_SOURCE_DIR}/scripts/cmake/install.cmake)

@@ -7,6 +7,7 @@
 #include <new>
 #include <utility>
 
+#include "core/document/file_kind.h"
 #include "server/cli/file_names.h"
 #include "server/cli/lint/safe_fixes.h"
 #include "server/io/files.h"
@@ -65,7 +66,7 @@ FileResult LintOrThrow(const LintJob& job) {
   const Origin& origin = source.origin;
   // Unity and others use the same endings for text of their own.
   if (!job.named && !origin.binary && HasBinaryName(origin.name) &&
-      !source.text.starts_with("node")) {
+      GuessKind(source.text).kind == FileKind::kForeign) {
     return {.tally = {.skipped = 1}};
   }
   FileResult result;
