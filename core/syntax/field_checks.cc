@@ -143,6 +143,10 @@ Problem DuplicateField(Field earlier, Field field) {
       .related = earlier.record().name};
 }
 
+std::string IgnoredEntryMessage(std::string_view map, std::string_view key) {
+  return fmt::format("{} {} is given again below, so this entry is ignored", map, Quoted(key));
+}
+
 std::string MapKey(Field entry) {
   const Field key = entry.Child("key");
   return IsText(entry.message()->fields[0].type) ? key.String() : std::to_string(key.Int());
@@ -161,8 +165,7 @@ void CheckMapKeys(Field message, std::vector<Problem>& problems) {
     problems.push_back(
         {.kind = entry.name() == "attr" ? ProblemKind::kDuplicateAttr : ProblemKind::kDuplicateKey,
          .span = key_span(it->second),
-         .message = fmt::format("{} {} is given again below, so this entry is ignored",
-                                entry.name(), Quoted(it->first.second)),
+         .message = IgnoredEntryMessage(entry.name(), it->first.second),
          .related = key_span(entry)});
     it->second = entry;
   }

@@ -1,0 +1,247 @@
+#include "core/analysis/analysis.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/analysis/block_checks.h"
+#include "core/analysis/passes.h"
+#include "core/analysis/suppressions.h"
+#include "core/document/file_kind.h"
+#include "core/rules/name_suggester.h"
+#include "core/rules/opencv.h"
+#include "core/shapes/shape_inference.h"
+#include "core/support/input_error.h"
+
+namespace graphdef {
+namespace {
+
+Dialect DialectOf(const Model& model, const Options& options) {
+  if (options.dialect) return *options.dialect;
+  const bool has_weights = options.weights != nullptr &&
+                           model.document().kind() == FileKind::kGraph &&
+                           model.main_graph()->versions_block == nullptr;
+  return has_weights || LooksLikeOpenCv(model) ? Dialect::kOpenCv : Dialect::kTensorFlow;
+}
+
+// All that follows from one loading of the text.
+struct Loaded {
+  Loaded(std::shared_ptr<const std::string> text, FileKind kind, const Options& options)
+      : document(std::move(text), kind),
+        model(document, options.ops),
+        dialect(DialectOf(model, options)),
+        runner(options, dialect),
+        shapes(model, orders),
+        suppressions(document),
+        bytes_at_load(model.bytes_allocated()) {}
+
+  WorkCounters counters() const {
+    return {document.bytes_parsed(), blocks.nodes_checked(), passes.scopes_checked(),
+            orders.sorts(), shapes.nodes_inferred()};
+  }
+
+  Document document;
+  Model model;
+  Dialect dialect;
+  RuleRunner runner;
+  OrderCache orders;
+  ShapeInference shapes;
+  NameSuggester suggester;
+  Suppressions suppressions;
+  BlockChecks blocks;
+  Passes passes;
+  size_t bytes_at_load;
+};
+
+WorkCounters operator+(const WorkCounters& a, const WorkCounters& b) {
+  return {a.bytes_parsed + b.bytes_parsed, a.nodes_checked + b.nodes_checked,
+          a.scopes_checked + b.scopes_checked, a.sorts + b.sorts,
+          a.nodes_inferred + b.nodes_inferred};
+}
+
+bool IsEarlier(const Finding& a, const Finding& b) {
+  return std::tie(a.span.begin, a.span.end, a.code, a.message) <
+         std::tie(b.span.begin, b.span.end, b.code, b.message);
+}
+
+void SortAndCap(Report& report, size_t cap) {
+  std::vector<Finding>& findings = report.findings;
+  const auto sort = [&] {
+    if (!std::is_sorted(findings.begin(), findings.end(), IsEarlier))
+      std::sort(findings.begin(), findings.end(), IsEarlier);
+  };
+  sort();
+  if (findings.size() <= cap) return;
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
+  report.omitted += findings.size() - cap;
+  findings.resize(cap);
+  sort();
+}
+
+}  // namespace
+
+class Analysis::State {
+ public:
+  void Load(std::string source) {
+    if (source.size() > kMaxDocumentSize) throw InputError("the text is larger than 2 GiB");
+    if (loaded != nullptr) earlier_work = earlier_work + loaded->counters();
+    loaded.reset();
+    const auto text = std::make_shared<const std::string>(std::move(source));
+    guess_ = options.kind ? KindGuess{*options.kind, true} : GuessKind(*text);
+    loaded = std::make_unique<Loaded>(text, guess_.kind, options);
+    if (IsMediaPipe()) loaded = std::make_unique<Loaded>(text, FileKind::kForeign, options);
+  }
+
+  void Edit(Span span, std::string_view text) {
+    Document& document = loaded->document;
+    span.end = std::min(span.end, document.size());
+    span.begin = std::min(span.begin, span.end);
+    if (IsWholesale(span, text)) {
+      return Load(document.Text({0, span.begin})
+                      .append(text)
+                      .append(document.Text({span.end, document.size()})));
+    }
+    const Splice splice = document.Edit(span, text);
+    if (KindDiffersAfter(span, text)) return Load(document.Text());
+    const ModelChanges changes = loaded->model.Apply(splice);
+    if (HasTooMuchGarbage() || DialectOf(loaded->model, options) != loaded->dialect)
+      return Load(document.Text());
+    if (changes.structure) loaded->orders.Clear();
+    loaded->shapes.Invalidate(changes);
+    loaded->blocks.Apply(splice, changes);
+    loaded->passes.Apply(loaded->model, splice, changes);
+    if (loaded->suppressions.Apply(splice)) loaded->blocks.RecountAll();
+  }
+
+  RuleContext Context(const Interrupt& interrupt) {
+    return RuleContext({loaded->model, options, loaded->dialect, loaded->orders, loaded->shapes,
+                        loaded->suggester, interrupt});
+  }
+
+  bool Admit(Finding& finding) {
+    if (loaded->suppressions.Covers(finding)) return false;
+    const auto setting = options.severities.find(finding.code);
+    if (setting == options.severities.end()) return true;
+    finding.severity = setting->second.value_or(finding.severity);
+    return setting->second.has_value();
+  }
+
+  Options options;
+  std::unique_ptr<Loaded> loaded;
+  WorkCounters earlier_work;
+
+ private:
+  bool IsMediaPipe() const {
+    return !guess_.declared && guess_.kind == FileKind::kGraph && loaded->document.has_calculator();
+  }
+
+  // Loading is then as quick as splicing, or the only way to learn the kind.
+  bool IsWholesale(Span span, std::string_view text) const {
+    constexpr size_t kLarge = 1 << 16;
+    const size_t touched = span.size() + text.size();
+    return (touched > kLarge && touched > loaded->document.size() / 4) || IsMediaPipe();
+  }
+
+  bool KindDiffersAfter(Span span, std::string_view text) {
+    if (IsMediaPipe()) return true;
+    if (options.kind || span.begin > guess_.examined) return false;
+    const Document& document = loaded->document;
+    for (size_t size = guess_.examined + text.size() + 256;; size *= 2) {
+      const KindGuess fresh = GuessKind(
+          document.Text({0, static_cast<Offset>(std::min<size_t>(size, document.size()))}));
+      if (fresh.examined > size && size < document.size()) continue;
+      const bool differs = fresh.kind != guess_.kind || fresh.declared != guess_.declared;
+      guess_ = fresh;
+      return differs;
+    }
+  }
+
+  bool HasTooMuchGarbage() const {
+    constexpr size_t kSlack = 1 << 20;
+    return loaded->model.bytes_allocated() > loaded->bytes_at_load * 3 / 2 + kSlack;
+  }
+
+  KindGuess guess_;
+};
+
+Analysis::Analysis(std::string text, Options options) : state_(std::make_unique<State>()) {
+  state_->options = std::move(options);
+  state_->Load(std::move(text));
+}
+
+Analysis::~Analysis() = default;
+
+void Analysis::Edit(Span span, std::string_view text) { state_->Edit(span, text); }
+
+void Analysis::SetOptions(Options options) {
+  state_->options = std::move(options);
+  state_->Load(document().Text());
+}
+
+bool Analysis::Settle(Stage stage, const Interrupt& interrupt) {
+  Loaded& loaded = *state_->loaded;
+  RuleContext context = state_->Context(interrupt);
+  try {
+    loaded.passes.SettleStructure(loaded.runner, context);
+    if (stage == Stage::kShapes && !loaded.passes.shapes_are_settled()) {
+      if (loaded.runner.needs_shapes()) loaded.shapes.Run(interrupt);
+      loaded.passes.SettleShapes(loaded.runner, context);
+    }
+  } catch (const Interrupted&) {
+    return false;
+  }
+  return true;
+}
+
+bool Analysis::is_settled(Stage stage) const {
+  const Passes& passes = state_->loaded->passes;
+  return passes.structure_is_settled() &&
+         (stage == Stage::kStructure || passes.shapes_are_settled());
+}
+
+Report Analysis::Diagnose(size_t cap) {
+  Loaded& loaded = *state_->loaded;
+  const Interrupt never;
+  RuleContext context = state_->Context(never);
+  loaded.suggester.RenewBudget();
+  ProblemReporter problems;
+  const auto admit = [&](Finding& finding) { return state_->Admit(finding); };
+  Report report = loaded.blocks.Run(loaded.runner, context, problems, admit, cap);
+  std::vector<Finding> of_passes;
+  loaded.passes.AppendFindings(of_passes);
+  for (Finding& finding : of_passes) {
+    if (admit(finding)) report.findings.push_back(std::move(finding));
+  }
+  problems.DropEchoes(report.findings);
+  SortAndCap(report, cap);
+  for (Finding& finding : report.findings) {
+    if (!state_->options.fixes) {
+      finding.fixes = {};
+    } else if (std::optional<Fix> fix = loaded.suppressions.FixFor(finding)) {
+      finding.WithFix(std::move(*fix));
+    }
+  }
+  return report;
+}
+
+const Document& Analysis::document() const { return state_->loaded->document; }
+const Model& Analysis::model() const { return state_->loaded->model; }
+const Options& Analysis::options() const { return state_->options; }
+Dialect Analysis::dialect() const { return state_->loaded->dialect; }
+
+const NodeOrder& Analysis::OrderOf(const Scope& scope) const {
+  return state_->loaded->orders.Get(scope);
+}
+
+const ShapeInference& Analysis::shapes() const {
+  state_->loaded->shapes.Run();
+  return last_shapes();
+}
+
+const ShapeInference& Analysis::last_shapes() const { return state_->loaded->shapes; }
+
+WorkCounters Analysis::counters() const {
+  return state_->earlier_work + state_->loaded->counters();
+}
+
+}  // namespace graphdef

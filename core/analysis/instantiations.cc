@@ -1,0 +1,114 @@
+#include "core/analysis/instantiations.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <set>
+#include <unordered_set>
+
+#include "core/graph/instantiation.h"
+#include "core/rules/call_site.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+namespace {
+
+constexpr size_t kLongestBindings = 4096;
+
+// Absent while a value still depends on the caller's caller.
+std::optional<std::string> BindingsText(const Call& call) {
+  std::string text;
+  for (const Attr& attr : call.bindings) {
+    if (attr.name.starts_with('_')) continue;
+    if (attr.value.HasPlaceholder()) return std::nullopt;
+    const bool is_type = attr.value.kind == AttrKind::kType && !attr.value.is_list;
+    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", attr.name,
+                        is_type ? DataTypeName(attr.value.types()[0])
+                                : AttrValueText(attr.value).value_or("a tensor"));
+  }
+  return text;
+}
+
+class InstantiationChecker {
+ public:
+  InstantiationChecker(const RuleRunner& runner, RuleContext& context)
+      : runner_(runner), context_(context) {}
+  ~InstantiationChecker() { context_.instantiation = nullptr; }
+
+  void Run(const Graph& graph) {
+    for (const Function* function : graph.functions) {
+      if (IsGeneric(*function)) generic_.insert(function);
+    }
+    if (generic_.empty()) return;
+    for (Call& call : CallsIn(graph)) pending_.push_back(std::move(call));
+    for (; !pending_.empty() && work_ < kMaxInstantiatedNodes; pending_.pop_front()) {
+      context_.interrupt().Poll();
+      Check(pending_.front());
+    }
+  }
+
+ private:
+  std::vector<Finding> CheckBody(const Function& function, const Instantiation* instantiation) {
+    std::vector<Finding> findings;
+    findings.swap(context_.findings);
+    context_.instantiation = instantiation;
+    for (const Node* node : function.scope.nodes) runner_.CheckNode(*node, context_);
+    runner_.CheckScope(function.scope, context_);
+    findings.swap(context_.findings);
+    work_ += function.scope.nodes.size() + 1;
+    return findings;
+  }
+
+  void Check(const Call& call) {
+    if (!generic_.contains(call.callee) || call.node->damaged || call.attr.starts_with('_')) return;
+    const std::optional<std::string> bindings = BindingsText(call);
+    if (!bindings || bindings->size() > kLongestBindings ||
+        !done_.emplace(call.callee, *bindings).second)
+      return;
+    if (baselined_.insert(call.callee).second) {
+      for (const Finding& finding : CheckBody(*call.callee, nullptr))
+        reported_.emplace(finding.code, finding.span.begin);
+    }
+    // A value of the wrong kind is the call's fault, and is reported there.
+    std::vector<Attr> usable = call.bindings;
+    for (const Attr& attr : usable) {
+      const AttrDef* declared = call.callee->signature.FindAttr(attr.name);
+      if (declared != nullptr && !declared->Accepts(attr.value)) return;
+    }
+    const Instantiation& instantiation =
+        instantiations_.emplace_back(*call.callee, std::move(usable), call.by_op_name());
+    for (Finding& finding : CheckBody(*call.callee, &instantiation)) {
+      if (!reported_.emplace(finding.code, finding.span.begin).second) continue;
+      finding.message += fmt::format(" (when {} calls {}{}{})", Quoted(call.node->name()),
+                                     Quoted(call.callee_name), bindings->empty() ? "" : " with ",
+                                     Printable(*bindings));
+      finding.fixes.clear();  // they would suit this call only
+      context_.findings.push_back(
+          finding.WithNote(rules::CallSpan(context_, call), "the call is here"));
+    }
+    for (const Node* node : call.callee->scope.nodes) {
+      if (!node->type->has_placeholders) continue;
+      for (Call& inner : CallsOf(*node, instantiation.TypeOf(*node)))
+        pending_.push_back(std::move(inner));
+    }
+  }
+
+  const RuleRunner& runner_;
+  RuleContext& context_;
+  std::unordered_set<const Function*> generic_;
+  std::unordered_set<const Function*> baselined_;
+  std::deque<Call> pending_;
+  std::deque<Instantiation> instantiations_;  // pending calls view their values
+  std::set<std::pair<const Function*, std::string>> done_;
+  std::set<std::pair<std::string_view, Offset>> reported_;
+  size_t work_ = 0;
+};
+
+}  // namespace
+
+void CheckInstantiations(const Graph& graph, const RuleRunner& runner, RuleContext& context) {
+  InstantiationChecker(runner, context).Run(graph);
+}
+
+}  // namespace graphdef

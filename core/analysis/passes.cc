@@ -1,0 +1,123 @@
+#include "core/analysis/passes.h"
+
+#include "core/analysis/instantiations.h"
+#include "core/rules/name_suggester.h"
+
+namespace graphdef {
+namespace {
+
+// Returns false if the span lay in the text that was parsed again.
+bool Move(Span& span, const Splice& splice) {
+  if (span.end <= splice.old_span.begin && span.begin < splice.old_span.begin) return true;
+  if (span.begin < splice.old_span.end) return false;
+  const Offset delta = splice.new_span.end - splice.old_span.end;  // modulo 2^32
+  span = {span.begin + delta, span.end + delta};
+  return true;
+}
+
+void Move(std::vector<Finding>& findings, const Splice& splice) {
+  for (Finding& finding : findings) {
+    if (!Move(finding.span, splice)) finding.code = {};
+    finding.fixes.clear();
+    for (Note& note : finding.notes) {
+      if (!Move(note.span, splice)) note.message.clear();
+    }
+    std::erase_if(finding.notes, [](const Note& note) { return note.message.empty(); });
+  }
+  std::erase_if(findings, [](const Finding& finding) { return finding.code.empty(); });
+}
+
+}  // namespace
+
+void Passes::MarkStale(Unit unit) {
+  current_.erase(unit);
+  if (unit != kShapes) structure_is_settled_ = false;
+}
+
+void Passes::MarkStale(const Scope& scope) {
+  MarkStale({Kind::kScope, &scope});
+  MarkStale({Kind::kGraph, scope.graph});
+  if (scope.function == nullptr) MarkStale({Kind::kMetaGraph, scope.graph->meta_graph});
+  MarkStale(kShapes);
+}
+
+void Passes::Apply(const Model& model, const Splice& splice, const ModelChanges& changes) {
+  // A unit with findings is run again after any edit, so that their text and spans are exact.
+  for (auto& [unit, findings] : findings_) {
+    Move(findings, splice);
+    MarkStale(unit);
+  }
+  if (changes.structure) {
+    current_.clear();
+    structure_is_settled_ = false;
+  }
+  for (const Scope* scope : changes.scopes) MarkStale(*scope);
+  for (const Container* container : changes.containers) {
+    MarkStale({Kind::kContainer, container});
+    const Scope* scope = model.ScopeOf(*container);
+    if (container->role() == MessageRole::kFunction) MarkStale(*scope);
+    if (container->role() == MessageRole::kLibrary) MarkStale({Kind::kGraph, scope->graph});
+    if (container->role() == MessageRole::kMetaGraph) {
+      const MetaGraph* meta_graph = model.MetaGraphOf(*container);
+      MarkStale({Kind::kMetaGraph, meta_graph});
+      MarkStale({Kind::kGraph, meta_graph->graph});
+    }
+  }
+}
+
+template <typename Check>
+void Passes::Settle(Unit unit, RuleContext& context, const Check& check) {
+  if (current_.contains(unit)) return;
+  context.findings.clear();
+  context.suggester().RenewBudget();
+  check();
+  current_.insert(unit);
+  if (context.findings.empty()) {
+    findings_.erase(unit);
+  } else {
+    findings_[unit] = std::move(context.findings);
+  }
+}
+
+void Passes::SettleStructure(const RuleRunner& runner, RuleContext& context) {
+  if (structure_is_settled_) return;
+  const Model& model = context.model();
+  const auto settle_scope = [&](const Scope& scope) {
+    Settle({Kind::kScope, &scope}, context, [&] {
+      runner.CheckScope(scope, context);
+      ++scopes_checked_;
+    });
+  };
+  for (const Graph* graph : model.graphs()) {
+    settle_scope(graph->scope);
+    for (const Function* function : graph->functions) settle_scope(function->scope);
+    Settle({Kind::kGraph, graph}, context, [&] {
+      runner.CheckGraph(*graph, context);
+      CheckInstantiations(*graph, runner, context);
+    });
+  }
+  for (const MetaGraph* meta_graph : model.meta_graphs()) {
+    Settle({Kind::kMetaGraph, meta_graph}, context,
+           [&] { runner.CheckMetaGraph(*meta_graph, context); });
+  }
+  for (const Container* container : model.containers()) {
+    Settle({Kind::kContainer, container}, context,
+           [&] { runner.CheckContainer(*container, context); });
+  }
+  // What is still stale belongs to parts that are gone.
+  std::erase_if(findings_, [&](const auto& entry) {
+    return entry.first != kShapes && !current_.contains(entry.first);
+  });
+  structure_is_settled_ = true;
+}
+
+void Passes::SettleShapes(const RuleRunner& runner, RuleContext& context) {
+  Settle(kShapes, context, [&] { runner.CheckShapes(context); });
+}
+
+void Passes::AppendFindings(std::vector<Finding>& findings) const {
+  for (const auto& [unit, cached] : findings_)
+    findings.insert(findings.end(), cached.begin(), cached.end());
+}
+
+}  // namespace graphdef

@@ -1,0 +1,75 @@
+#include "core/analysis/rule_runner.h"
+
+#include <algorithm>
+
+#include "core/graph/instantiation.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+
+RuleRunner::RuleRunner(const Options& options, Dialect dialect) {
+  for (const Rule* rule : AllRules()) {
+    const auto setting = options.severities.find(rule->code);
+    if (setting != options.severities.end() && !setting->second) continue;
+    if (!(dialect == Dialect::kOpenCv ? rule->for_opencv : rule->for_tensorflow)) continue;
+    rules_.push_back(rule);
+    if (rule->check_node != nullptr) node_rules_.push_back(rule);
+  }
+}
+
+template <typename Hook, typename... Arguments>
+void RuleRunner::Run(Hook Rule::*hook, RuleContext& context, const Arguments&... arguments) const {
+  for (const Rule* rule : rules_) {
+    context.rule = rule;
+    if (rule->*hook != nullptr) (rule->*hook)(arguments..., context);
+  }
+}
+
+void RuleRunner::CheckNode(const Node& node, RuleContext& context) const {
+  if (node.damaged) return;
+  const NodeType& type = TypeOf(node, context.instantiation);
+  if (!type.attrs_checked_clean) {
+    const size_t before = context.findings.size();
+    Run(&Rule::check_attrs, context, node, type);
+    // A placeholder is fine in a function and a fault outside.
+    type.attrs_checked_clean = context.findings.size() == before && !type.has_placeholders;
+  }
+  for (const Rule* rule : node_rules_) {
+    context.rule = rule;
+    rule->check_node(node, type, context);
+  }
+}
+
+void RuleRunner::CheckContainer(const Container& container, RuleContext& context) const {
+  Run(&Rule::check_container, context, container);
+}
+
+void RuleRunner::CheckScope(const Scope& scope, RuleContext& context) const {
+  Run(&Rule::check_scope, context, scope);
+  for (const CustomRule& custom : context.options().custom_rules) {
+    const Rule rule{.code = custom.code, .severity = custom.severity};
+    for (const Node* node : custom.find(scope)) {
+      context.interrupt().Poll();
+      context.rule = &rule;
+      context.Report(*node, context.SpanOf(*node), Printable(custom.message, 2000));
+    }
+    context.rule = nullptr;
+  }
+}
+
+void RuleRunner::CheckGraph(const Graph& graph, RuleContext& context) const {
+  Run(&Rule::check_graph, context, graph);
+}
+
+void RuleRunner::CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) const {
+  Run(&Rule::check_meta_graph, context, meta_graph);
+}
+
+void RuleRunner::CheckShapes(RuleContext& context) const { Run(&Rule::check_shapes, context); }
+
+bool RuleRunner::needs_shapes() const {
+  return std::ranges::any_of(rules_,
+                             [](const Rule* rule) { return rule->check_shapes != nullptr; });
+}
+
+}  // namespace graphdef

@@ -1,0 +1,144 @@
+#include "core/analysis/suppressions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/syntax/lexer.h"
+
+namespace graphdef {
+namespace {
+
+constexpr std::string_view kMarker = "graphdef-ls:";
+constexpr Offset kNarrow = 4096;
+
+// Text that protobuf cannot parse cannot be waved through.
+bool CanBeSuppressed(const Finding& finding) {
+  const std::string_view code = finding.code;
+  return code != "syntax" &&
+         (finding.severity != Severity::kError ||
+          (code != "unknown-field" && code != "invalid-value" && code != "duplicate-field"));
+}
+
+bool IsMarked(const Document& document, const Block& block) {
+  const std::string_view text = document.TextOf(block);
+  const size_t hash = text.find('#');
+  return hash != std::string_view::npos && text.find(kMarker, hash) != std::string_view::npos;
+}
+
+std::string_view Trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
+}
+
+}  // namespace
+
+bool Suppressions::Apply(const Splice& splice) {
+  is_read_ = false;
+  if (!marked_) return false;
+  const std::unordered_set<const Block*> removed(splice.removed.begin(), splice.removed.end());
+  bool changed =
+      std::erase_if(*marked_, [&](const Block* block) { return removed.contains(block); }) > 0;
+  for (const Block* block : splice.added) {
+    if (!IsMarked(document_, *block)) continue;
+    marked_->push_back(block);
+    changed = true;
+  }
+  return changed;
+}
+
+bool Suppressions::Covers(const Finding& finding) {
+  if (!marked_) {
+    marked_.emplace();
+    for (const Block* block : document_.blocks()) {
+      if (IsMarked(document_, *block)) marked_->push_back(block);
+    }
+  }
+  if (!is_read_) {
+    wide_.clear();
+    narrow_.clear();
+    for (const Block* block : *marked_) Read(*block);
+    std::sort(narrow_.begin(), narrow_.end(), [](const Directive& a, const Directive& b) {
+      return a.covered.begin < b.covered.begin;
+    });
+    is_read_ = true;
+  }
+  if (marked_->empty() || !CanBeSuppressed(finding)) return false;
+  const Offset at = finding.span.begin;
+  const auto covers = [&](const Directive& directive) {
+    return directive.covered.begin <= at && at < directive.covered.end &&
+           (directive.code.empty() || directive.code == finding.code);
+  };
+  const auto first = std::ranges::partition_point(
+      narrow_, [&](const Directive& d) { return size_t{d.covered.begin} + kNarrow < at; });
+  const auto last = std::ranges::partition_point(
+      narrow_, [&](const Directive& d) { return d.covered.begin <= at; });
+  return std::any_of(first, last, covers) || std::ranges::any_of(wide_, covers);
+}
+
+// Comments are what lies between tokens, so a `#` inside a string is never taken for one.
+void Suppressions::Read(const Block& block) {
+  const std::string_view text = document_.TextOf(block);
+  const Offset base = document_.SpanOf(block).begin;
+  Lexer lexer(text);
+  Token token = lexer.Next();
+  const Span first_token = {base + token.span.begin, base + token.span.end};
+  for (size_t gap = 0;; gap = token.span.end, token = lexer.Next()) {
+    const std::string_view before = text.substr(0, token.span.begin);
+    for (size_t hash = before.find('#', gap); hash != std::string_view::npos;) {
+      const size_t end = std::min(before.find('\n', hash), before.size());
+      const bool trails = gap > 0 && before.find('\n', gap) >= hash;
+      ReadComment(block, {static_cast<Offset>(hash), static_cast<Offset>(end)}, first_token,
+                  base + token.span.begin, trails);
+      hash = before.find('#', end);
+    }
+    if (token.kind == TokenKind::kEnd) return;
+  }
+}
+
+void Suppressions::ReadComment(const Block& block, Span comment, Span first_token,
+                               Offset next_token, bool trails) {
+  std::string_view text = document_.TextOf(block).substr(comment.begin, comment.size());
+  const size_t marker = text.find(kMarker);
+  if (marker == std::string_view::npos) return;
+  text = Trimmed(text.substr(marker + kMarker.size()));
+  const std::string_view verb = text.substr(0, text.find_first_of("[ \t"));
+  if (verb != "ignore" && verb != "ignore-file") return;
+
+  Span covered = {0, document_.size() + 1};
+  if (verb == "ignore") {
+    const Offset on_line = trails ? document_.SpanOf(block).begin + comment.begin : next_token;
+    covered = document_.LineSpan(document_.PositionOf(on_line, ColumnUnit::kByte).line);
+    if (covered.Touches(first_token.begin)) {
+      covered.end =
+          std::max(covered.end, (block.role == BlockRole::kOpener ? document_.SpanOf(*block.after)
+                                                                  : document_.SpanOf(block))
+                                    .end);
+    }
+  }
+  std::vector<Directive>& directives = covered.size() <= kNarrow ? narrow_ : wide_;
+  text = Trimmed(text.substr(verb.size()));
+  if (!text.starts_with('[')) return directives.push_back({covered, ""});
+  for (text = text.substr(1, text.find(']') - 1); !text.empty();) {
+    const size_t comma = std::min(text.find(','), text.size());
+    if (const std::string_view code = Trimmed(text.substr(0, comma)); !code.empty())
+      directives.push_back({covered, std::string(code)});
+    text.remove_prefix(std::min(comma + 1, text.size()));
+  }
+}
+
+std::optional<Fix> Suppressions::FixFor(const Finding& finding) const {
+  if (!CanBeSuppressed(finding) || finding.unnecessary) return std::nullopt;
+  const Position position = document_.PositionOf(finding.span.begin, ColumnUnit::kByte);
+  Offset start = finding.span.begin - position.column;
+  if (start == 0 && document_.Text({0, 3}) == "\xEF\xBB\xBF") start = 3;
+  std::string indent = document_.Text({start, start + 80});
+  indent.resize(std::min(indent.find_first_not_of(" \t"), indent.size()));
+  return Fix{
+      fmt::format("Suppress {} here", finding.code),
+      {{{start, start},
+        fmt::format("{}# {} ignore[{}]{}", indent, kMarker, finding.code, document_.line_end())}}};
+}
+
+}  // namespace graphdef

@@ -1,0 +1,26 @@
+// Where a call is written.
+#pragma once
+
+#include "core/graph/calls.h"
+#include "core/rules/context.h"
+
+namespace graphdef::rules {
+
+// The string that names the callee; null if that comes from a placeholder or is absent.
+inline Field CalleeName(const NodeSyntax& syntax, const Call& call) {
+  if (call.by_op_name()) return syntax.op();
+  const Field value = syntax.attr(call.attr).Child("value");
+  size_t index = 0;
+  for (const Field func : (value.Child("list") ? value.Child("list") : value).children("func")) {
+    if (index++ == call.index) return func.Child("name");
+  }
+  return {};
+}
+
+inline Span CallSpan(RuleContext& context, const Call& call) {
+  const NodeSyntax& syntax = context.Syntax(*call.node);
+  const Field name = CalleeName(syntax, call);
+  return name ? name.value_span() : syntax.AttrValueSpan(call.attr);
+}
+
+}  // namespace graphdef::rules

@@ -1,0 +1,81 @@
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+std::string Given(const AttrValue& value) {
+  if (value.is_mixed) return "a list of several kinds";
+  if (value.kind == AttrKind::kNone) return value.is_list ? "an empty list" : "no value";
+  return value.is_list ? fmt::format("list({})", AttrKindName(value.kind))
+                       : std::string(AttrKindName(value.kind));
+}
+
+// The same value in the form that the attr takes, where there is one.
+std::optional<std::string> Converted(const AttrDef& attr, AttrValue value) {
+  if (value.is_mixed || (!attr.is_list && value.size != 1)) return std::nullopt;
+  value.is_list = attr.is_list;
+  if (value.kind == attr.kind) return AttrValueText(value);
+  if (attr.is_list || value.kind != AttrKind::kInt) return std::nullopt;
+  const int64_t number = value.ints()[0];
+  if (attr.kind == AttrKind::kFloat) return fmt::format("f: {}", number);
+  if (attr.kind == AttrKind::kBool && (number == 0 || number == 1))
+    return fmt::format("b: {}", number == 1);
+  return std::nullopt;
+}
+
+void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
+  if (context.is_opencv()) {
+    const AttrValue* variance = type.op_name == "PriorBox" ? type.FindWritten("variance") : nullptr;
+    if (variance == nullptr || variance->kind == AttrKind::kTensor) return;
+    context.Report(node, context.Syntax(node).AttrValueSpan("variance"),
+                   "OpenCV's PriorBox takes \"variance\" as a tensor, not " + Given(*variance));
+    return;
+  }
+  if (type.op == nullptr) return;
+  for (const Attr* written : type.attrs) {
+    const AttrDef* attr = type.op->FindAttr(written->name);
+    const AttrValue& value = written->value;
+    if (attr == nullptr || attr->kind == AttrKind::kNone || attr->Accepts(value)) continue;
+    const bool is_placeholder = value.kind == AttrKind::kPlaceholder;
+    if (is_placeholder && node.scope->function != nullptr) continue;
+    const Span span = context.Syntax(node).AttrValueSpan(attr->name);
+    if (is_placeholder) {
+      context.Report(
+          node, span,
+          fmt::format("attr {} is a placeholder, but only a function's caller can fill one in",
+                      Quoted(attr->name)));
+      continue;
+    }
+    const std::string_view field = AttrKindField(attr->kind);
+    Finding& finding =
+        context.Report(node, span,
+                       fmt::format("attr {} of {} takes {}, written {}, but has {}",
+                                   Quoted(attr->name), Printable(type.op_name), attr->type,
+                                   attr->is_list ? fmt::format("list {{ {} ... }}", field)
+                                                 : fmt::format("in the field \"{}\"", field),
+                                   Given(value)));
+    if (const std::optional<std::string> text = Converted(*attr, value);
+        text && context.instantiation == nullptr) {
+      finding.WithFix(
+          {"Change to " + Printable(*text, 60), {SetAttr(context, node, attr->name, *text)}});
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule kAttrType{
+    .code = "attr-type",
+    .summary = "An attr's value is of the wrong kind.",
+    .explanation =
+        "Nothing is converted: `i: 1` is no float, and a scalar is no list. A list fills one "
+        "field only. A `placeholder` has a meaning only inside a function.",
+    .example =
+        R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+node { name: "b" op: "LeakyRelu" input: "a" attr { key: "alpha" value { i: 1 } } }
+)",
+    .for_opencv = true,
+    .check_attrs = CheckAttrs,
+};
+
+}  // namespace graphdef::rules

@@ -1,0 +1,133 @@
+#include "core/rules/bound_attrs.h"
+#include "core/rules/rule_kit.h"
+#include "core/schema/attr_limits.h"
+
+namespace graphdef::rules {
+namespace {
+
+constexpr size_t kMaxRank = 254;
+
+std::string_view ShapeFault(const Shape& shape) {
+  if (shape.unknown_rank && !shape.dims.empty()) return "it has both unknown_rank and dimensions";
+  if (std::ranges::any_of(shape.dims, [](int64_t dim) { return dim < -1; }))
+    return "a dimension is a size, or -1 if unknown";
+  if (shape.dims.size() > kMaxRank) return "it has more than 254 dimensions";
+  const bool fully_known = !shape.unknown_rank && std::ranges::count(shape.dims, -1) == 0;
+  return fully_known && !shape.element_count() ? "it has 2^63 elements or more" : "";
+}
+
+void ReportForbidden(const Node& node, const NodeType& type, const AttrDef& attr,
+                     const AttrValue& value, size_t index, RuleContext& context) {
+  std::vector<std::string> allowed;
+  for (const DataType dtype : attr.allowed.types()) allowed.push_back(DataTypeName(dtype));
+  for (const std::string_view text : attr.allowed.strings()) allowed.push_back(Quoted(text));
+  const bool is_type = value.kind == AttrKind::kType;
+  const std::string why = is_type && IsRef(value.types()[index]) ? "an attr never holds a ref type"
+                          : allowed.empty()                      ? "that is not a type"
+                                            : "it takes " + Joined(allowed, ", ", 24);
+  Finding& finding = context.Report(
+      node, context.Syntax(node).AttrValueSpan(attr.name),
+      fmt::format("attr {} of {} cannot be {}: {}", Quoted(attr.name), Printable(type.op_name),
+                  is_type ? DataTypeName(value.types()[index]) : Quoted(value.strings()[index]),
+                  why));
+  if (is_type || value.is_list || context.instantiation != nullptr) return;
+  Speller speller(value.strings()[0]);
+  for (const std::string_view text : attr.allowed.strings()) speller.Consider(text);
+  if (!speller.best().empty()) finding.WithFix(ChangeTo(finding.span, speller.best()));
+}
+
+void CheckForOpenCv(const Node& node, const NodeType& type, RuleContext& context) {
+  const AttrValue* strides = type.FindWritten("strides");
+  if (strides != nullptr && strides->ints().size() == 2) {
+    context.Report(node, context.Syntax(node).AttrValueSpan("strides"),
+                   "OpenCV needs a stride for each dimension, as in [1, 2, 2, 1]");
+  }
+  const std::string_view padding = type.String("padding").value_or("");
+  if (padding == "same" || padding == "valid") {
+    Finding& finding = context.Report(node, context.Syntax(node).AttrValueSpan("padding"),
+                                      "OpenCV takes padding in upper case only");
+    finding.WithFix(ChangeTo(finding.span, padding == "same" ? "SAME" : "VALID"));
+  }
+}
+
+void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
+  if (context.is_opencv()) return CheckForOpenCv(node, type, context);
+  if (type.op == nullptr) return;
+  for (const Attr* written : type.attrs) {
+    const AttrDef* attr = type.op->FindAttr(written->name);
+    const AttrValue& value = written->value;
+    if (attr == nullptr || !attr->Accepts(value)) continue;
+    const auto report = [&](const std::string& what) {
+      context.Report(
+          node, context.Syntax(node).AttrValueSpan(attr->name),
+          fmt::format("attr {} of {} {}", Quoted(attr->name), Printable(type.op_name), what));
+    };
+    if (const std::optional<size_t> index = FirstForbiddenItem(*attr, value)) {
+      ReportForbidden(node, type, *attr, value, *index, context);
+    } else if (IsBelowMinimum(*attr, value)) {
+      report(attr->is_list
+                 ? fmt::format("needs at least {}, but has {}", Counted(*attr->minimum, "item"),
+                               value.size)
+                 : fmt::format("must be at least {}, but is {}", *attr->minimum, value.ints()[0]));
+    }
+    for (const Shape& shape : value.shapes()) {
+      const std::string_view fault = ShapeFault(shape);
+      if (fault.empty()) continue;
+      report(fmt::format("cannot be {}: {}", Printable(ToString({false, shape.dims}), 80), fault));
+      break;
+    }
+  }
+}
+
+// The first placeholder in `value` that nothing can bind.
+std::optional<std::string_view> Unbound(const AttrValue& value, const Function& function,
+                                        BoundAttrs& bound) {
+  if (value.kind == AttrKind::kPlaceholder && !bound.Has(function, value.placeholder()))
+    return value.placeholder();
+  for (const FuncValue& func : value.funcs()) {
+    for (const Attr& attr : func.attrs) {
+      if (const auto name = Unbound(attr.value, function, bound)) return name;
+    }
+  }
+  return std::nullopt;
+}
+
+void CheckGraph(const Graph& graph, RuleContext& context) {
+  BoundAttrs bound(graph);
+  for (const Function* function : graph.functions) {
+    for (const Node* node : function->scope.nodes) {
+      if (!node->type->has_placeholders || node->damaged) continue;
+      for (const Attr* attr : node->type->attrs) {
+        const std::optional<std::string_view> name = Unbound(attr->value, *function, bound);
+        if (!name) continue;
+        Speller speller(*name);
+        for (const AttrDef& declared : function->signature.attrs) speller.Consider(declared.name);
+        context.Report(
+            *node, context.Syntax(*node).AttrValueSpan(attr->name),
+            fmt::format("placeholder {} gets no value: function {} declares no such attr, and no "
+                        "caller gives one{}",
+                        Quoted(*name), Quoted(function->name()), DidYouMean(speller.best())));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule kAttrValue{
+    .code = "attr-value",
+    .summary = "An attr has a value that the op does not allow.",
+    .explanation =
+        "A type or string is not among the allowed ones, a number or a list's length is below"
+        " the minimum, a shape is impossible, or a function's `placeholder` names an attr "
+        "that neither its signature declares nor any caller gives.",
+    .example =
+        R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_INT32 } } }
+node { name: "b" op: "Sqrt" input: "a" attr { key: "T" value { type: DT_INT32 } } }
+)",
+    .for_opencv = true,
+    .check_attrs = CheckAttrs,
+    .check_graph = CheckGraph,
+};
+
+}  // namespace graphdef::rules

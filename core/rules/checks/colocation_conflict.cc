@@ -1,0 +1,69 @@
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+void Report(const ColocationConflict& conflict, RuleContext& context) {
+  const Node& first = *conflict.first;
+  const Node& second = *conflict.second;
+  std::string chain = Printable(first.name());
+  const Node* tip = &first;
+  for (const Reference* tie : conflict.chain) {
+    tip = tie->user == tip ? tie->target() : tie->user;
+    chain += fmt::format(" -[{}]- {}", tie->is_data() ? "input" : "_class", Printable(tip->name()));
+  }
+  const std::string requests = fmt::format("{} asks for {} and {} for {}", Quoted(first.name()),
+                                           Printable(first.type->device), Quoted(second.name()),
+                                           Printable(second.type->device));
+  const std::string ties = conflict.chain.empty() ? "a long chain ties them together"
+                                                  : "they are tied together: " + chain;
+  Finding& finding = conflict.overridden
+                         ? context
+                               .Report(first, context.Syntax(first).device().value_span(),
+                                       fmt::format("{}, but {}; TensorFlow puts both on the latter",
+                                                   requests, ties))
+                               .As(Severity::kInfo)
+                         : context.Report(*conflict.tie, fmt::format("{}, but {}", requests, ties));
+  if (first.scope->function != nullptr && !conflict.tie->is_data()) finding.As(Severity::kWarning);
+  for (const Node* node : {&first, &second}) {
+    if (node == &first && conflict.overridden) continue;
+    finding.WithNote(context.Syntax(*node).device().value_span(),
+                     Quoted(node->name()) + " asks for its device here");
+  }
+  for (const Reference* tie : conflict.chain) {
+    if (tie == conflict.tie && !conflict.overridden) continue;
+    finding.WithNote(
+        context.SpanOf(*tie),
+        fmt::format("this ties {} to {}", Quoted(tie->user->name()), Quoted(tie->symbol->name())));
+  }
+}
+
+void CheckScope(const Scope& scope, RuleContext& context) {
+  for (const ColocationConflict& conflict :
+       ColocationConflicts(scope, context.options().placement, context.interrupt())) {
+    Report(conflict, context);
+  }
+}
+
+}  // namespace
+
+extern const Rule kColocationConflict{
+    .code = "colocation-conflict",
+    .summary = "Nodes that must share a device ask for different ones.",
+    .explanation =
+        "`_class` entries, and edges that carry a ref or a resource, tie nodes into groups "
+        "that are placed together. A conflict through `_class`, or between two variables, is "
+        "an error; through `_class` in a function body it is a warning. Where an edge only "
+        "makes a node follow its variable, it is an `info`. `--soft-placement`, "
+        "`--ignore-colocation` and `--ignore-user-placement` change the verdict as they do in"
+        " TensorFlow.",
+    .example = R"(node { name: "a" op: "NoOp" device: "/device:CPU:0" }
+node {
+  name: "b" op: "NoOp" device: "/device:GPU:0"
+  attr { key: "_class" value { list { s: "loc:@a" } } }
+}
+)",
+    .check_scope = CheckScope,
+};
+
+}  // namespace graphdef::rules

@@ -1,0 +1,177 @@
+#include "core/rules/call_site.h"
+#include "core/rules/gradients.h"
+#include "core/rules/rule_kit.h"
+#include "core/support/digraph.h"
+
+namespace graphdef::rules {
+namespace {
+
+// Which attrs of a calling op list the types that its function takes and returns.
+struct Contract {
+  std::string_view takes;
+  std::string_view returns;  // empty for exactly one tensor of any type
+};
+
+std::optional<Contract> ContractOf(std::string_view op, std::string_view attr) {
+  if (op.starts_with("Stateless")) op.remove_prefix(9);
+  if (op == "While" && (attr == "body" || attr == "cond"))
+    return Contract{"T", attr == "body" ? "T" : ""};
+  const bool calls = (IsPartitionedCall(op) && attr == "f") ||
+                     (op == "Case" && attr == "branches") ||
+                     (op == "If" && (attr == "then_branch" || attr == "else_branch"));
+  return calls ? std::optional(Contract{"Tin", "Tout"}) : std::nullopt;
+}
+
+std::string BindingFault(const Call& call) {
+  const OpDef& signature = call.callee->signature;
+  for (const AttrDef& attr : signature.attrs) {
+    const AttrValue* value = FindAttr(call.bindings, attr.name);
+    if (value == nullptr && !attr.default_value)
+      return fmt::format("needs attr {}, which goes inside the func value", Quoted(attr.name));
+    if (value != nullptr && value->kind != AttrKind::kPlaceholder && attr.kind != AttrKind::kNone &&
+        !attr.Accepts(*value)) {
+      return fmt::format("takes {} for attr {}", attr.type, Quoted(attr.name));
+    }
+  }
+  for (const std::span<const ArgDef> args : {signature.inputs, signature.outputs}) {
+    for (const ArgDef& arg : args) {
+      if (arg.is_list() && IsPartitionedCall(call.node->op()))
+        return fmt::format("has the list argument {}, which a partitioned call cannot pass",
+                           Quoted(arg.name));
+      for (const std::string_view attr : {arg.type == DataType::kUnknown ? arg.type_attr : "",
+                                          arg.number_attr, arg.type_list_attr}) {
+        if (signature.FindAttr(attr) == nullptr || FindAttr(call.bindings, attr) != nullptr)
+          continue;
+        return fmt::format(
+            "needs attr {} inside the func value, since its default does not apply to an argument",
+            Quoted(attr));
+      }
+    }
+  }
+  return "";
+}
+
+std::string TypeFault(const Ports& ports, std::string_view verb, const NodeType& type,
+                      std::string_view attr) {
+  if (!ports.known) return "";
+  if (attr.empty())
+    return ports.size() == 1
+               ? ""
+               : fmt::format("returns {}, but a loop's condition is one tensor", TypeList(ports));
+  const AttrValue* list = type.Find(attr);
+  if (list == nullptr || !AttrDef{.kind = AttrKind::kType, .is_list = true}.Accepts(*list))
+    return "";
+  if (ports.size() != list->size)
+    return fmt::format("{} {} {}, but attr {} lists {}", verb, Counted(ports.size(), "tensor"),
+                       TypeList(ports), attr, list->size);
+  for (size_t i = 0; i < list->size; ++i) {
+    const DataType declared = WithoutRef(ports.TypeAt(i));
+    if (declared == DataType::kUnknown || declared == list->types()[i] ||
+        !IsValueType(list->types()[i]))
+      continue;
+    return fmt::format("{} {} as {}, but attr {} lists {} at position {}", verb,
+                       Quoted(ports.ArgAt(i)->def->name), ShortDataTypeName(declared), attr,
+                       ShortDataTypeName(list->types()[i]), i);
+  }
+  return "";
+}
+
+void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
+  if (!type.has_func_attrs) return;
+  for (const Call& call : CallsOf(node, type)) {
+    const std::optional<Contract> contract = ContractOf(type.op_name, call.attr);
+    if (!contract || call.callee == nullptr || call.callee->signature_damaged) continue;
+    const Instantiation callee(*call.callee, call.bindings, false);
+    std::string fault = BindingFault(call);
+    if (fault.empty()) fault = TypeFault(callee.arguments(), "takes", type, contract->takes);
+    if (fault.empty()) fault = TypeFault(callee.results(), "returns", type, contract->returns);
+    if (fault.empty()) continue;
+    context
+        .Report(node, CallSpan(context, call),
+                fmt::format("function {} {}", Quoted(call.callee_name), fault))
+        .WithNote(SignatureSpan(*call.callee), "the function is defined here");
+  }
+}
+
+void CheckRecursion(const Graph& graph,
+                    const std::unordered_map<const Function*, uint32_t>& numbers,
+                    RuleContext& context) {
+  Digraph calls;
+  std::vector<Call> edges;
+  for (const Function* function : graph.functions) {
+    calls.AddVertex();
+    for (const Node* node : function->scope.nodes) {
+      context.interrupt().Poll();
+      if (node->damaged || (node->type->callee == nullptr && !IsPartitionedCall(node->op())))
+        continue;
+      for (Call& call : CallsOf(*node)) {
+        if (call.callee == nullptr ||
+            (!call.by_op_name() && (call.attr != "f" || node->type->callee != nullptr)))
+          continue;
+        calls.AddEdge(numbers.at(call.callee));
+        edges.push_back(std::move(call));
+      }
+    }
+  }
+  for (const std::vector<uint32_t>& cycle : calls.Cycles(context.interrupt())) {
+    const std::string path = CyclePath(cycle.size(), [&](size_t i) {
+      return std::string(edges[cycle[i]].node->scope->function->name());
+    });
+    const Call& closing = edges[cycle.back()];
+    context.Report(
+        *closing.node, CallSpan(context, closing),
+        fmt::format("this call recurses without a condition, which crashes TensorFlow: {}", path));
+  }
+}
+
+void CheckGradientCycles(const Graph& graph, RuleContext& context) {
+  const std::vector<Gradient> entries = GradientsOf(graph);
+  std::unordered_map<std::string_view, uint32_t> entry_of;
+  for (uint32_t i = 0; i < entries.size(); ++i) entry_of.emplace(entries[i].function.text, i);
+  Digraph gradients;
+  std::vector<const Gradient*> edges;
+  for (const Gradient& entry : entries) {
+    gradients.AddVertex();
+    const auto next = entry_of.find(entry.gradient.text);
+    if (next == entry_of.end() || graph.FindFunction(entry.gradient.text) == nullptr) continue;
+    gradients.AddEdge(next->second);
+    edges.push_back(&entry);
+  }
+  for (const std::vector<uint32_t>& cycle : gradients.Cycles()) {
+    context.Report(
+        edges[cycle.back()]->gradient.span,
+        "these gradients form a circle, which Python's importer refuses: " +
+            CyclePath(cycle.size(), [&](size_t i) { return edges[cycle[i]]->function.text; }));
+  }
+}
+
+void CheckGraph(const Graph& graph, RuleContext& context) {
+  std::unordered_map<const Function*, uint32_t> numbers;
+  for (const Function* function : graph.functions) numbers.emplace(function, numbers.size());
+  CheckRecursion(graph, numbers, context);
+  CheckGradientCycles(graph, context);
+}
+
+}  // namespace
+
+extern const Rule kFunctionCall{
+    .code = "function-call",
+    .summary = "A function does not fit the node that calls it.",
+    .explanation =
+        "The functions of PartitionedCall, If, Case and While must take and return the types "
+        "that the node lists, and a While's `cond` returns one tensor. A callee's attrs go "
+        "inside the `func` value. Recursion without a condition crashes TensorFlow, and "
+        "Python refuses gradients that form a circle.",
+    .example = R"(signature {
+  name: "F"
+  input_arg { name: "x" type: DT_FLOAT }
+  output_arg { name: "y" type: DT_FLOAT }
+}
+node_def { name: "again" op: "F" input: "x" }
+ret { key: "y" value: "again:y:0" }
+)",
+    .check_node = CheckNode,
+    .check_graph = CheckGraph,
+};
+
+}  // namespace graphdef::rules

@@ -1,0 +1,87 @@
+#include <unordered_set>
+
+#include "core/rules/bound_attrs.h"
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+std::string FaultOf(const ArgDef& arg, const Function& function, BoundAttrs& bound) {
+  if (!IsValidNodeName(arg.name))
+    return "is not named as a node may be, and TensorFlow makes a node of it";
+  if (arg.type == DataType::kUnknown && arg.type_attr.empty() && arg.type_list_attr.empty())
+    return "has no type, type_attr or type_list_attr";
+  for (const std::string_view attr :
+       {arg.type == DataType::kUnknown ? arg.type_attr : "", arg.number_attr, arg.type_list_attr}) {
+    if (!attr.empty() && !bound.Has(function, attr))
+      return fmt::format(
+          "depends on attr {}, which the signature does not declare and no caller gives",
+          Quoted(attr));
+  }
+  return "";
+}
+
+void CheckArgs(const Function& function, std::span<const ArgDef> args, std::string_view part,
+               BoundAttrs& bound, RuleContext& context) {
+  std::unordered_set<std::string_view> names;
+  for (size_t i = 0; i < args.size(); ++i) {
+    const std::string fault =
+        names.insert(args[i].name).second ? FaultOf(args[i], function, bound) : "is declared twice";
+    if (!fault.empty())
+      context.Report(&function, SignatureSpan(function, part, i),
+                     fmt::format("{} {} {}", part, Quoted(args[i].name), fault));
+  }
+}
+
+void CheckGraph(const Graph& graph, RuleContext& context) {
+  BoundAttrs bound(graph);
+  for (const Function* function : graph.functions) {
+    context.interrupt().Poll();
+    if (function->signature_damaged) continue;
+    const OpDef& signature = function->signature;
+    CheckArgs(*function, signature.inputs, "input_arg", bound, context);
+    CheckArgs(*function, signature.outputs, "output_arg", bound, context);
+    for (size_t i = 0; i < signature.attrs.size(); ++i) {
+      const AttrDef& attr = signature.attrs[i];
+      const bool is_first = signature.FindAttr(attr.name) == &attr;
+      if (is_first && attr.kind != AttrKind::kNone) continue;
+      context.Report(function, SignatureSpan(*function, "attr", i),
+                     is_first
+                         ? fmt::format("attr {} has type {}, but the types are string, int, float, "
+                                       "bool, type, shape, tensor, func and list(...) of those",
+                                       Quoted(attr.name), Quoted(attr.type))
+                         : fmt::format("attr {} is declared twice", Quoted(attr.name)));
+    }
+  }
+}
+
+void CheckScope(const Scope& scope, RuleContext& context) {
+  if (context.instantiation == nullptr) return;
+  const Ports& arguments = context.instantiation->arguments();
+  for (size_t i = 0; arguments.known && i < arguments.args.size(); ++i) {
+    if (arguments.args[i].count != 0) continue;
+    context.Report(scope.function, SignatureSpan(*scope.function, "input_arg", i),
+                   fmt::format("input_arg {} is an empty list, which TensorFlow cannot instantiate",
+                               Quoted(arguments.args[i].def->name)));
+  }
+}
+
+}  // namespace
+
+extern const Rule kInvalidSignature{
+    .code = "invalid-signature",
+    .summary = "A function's signature cannot be instantiated.",
+    .explanation =
+        "Two inputs, outputs or attrs share a name, an argument has an invalid name or no "
+        "type, its type or length comes from an attr that nothing gives, an attr has an "
+        "unknown type, or a call makes a list argument empty.",
+    .example = R"(signature {
+  name: "F"
+  input_arg { name: "x" type_attr: "T" }
+}
+)",
+    .check_scope = CheckScope,
+    .check_graph = CheckGraph,
+};
+
+}  // namespace graphdef::rules

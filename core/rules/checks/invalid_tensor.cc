@@ -1,0 +1,119 @@
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+struct Fault {
+  Severity severity;
+  std::string_view field;  // of the TensorProto, to point at
+  std::string message;
+};
+
+std::optional<Fault> FindContentFault(const Tensor& tensor, int64_t count) {
+  const std::string what = fmt::format("{} of shape {}", ShortDataTypeName(tensor.dtype),
+                                       Printable(ToString({false, tensor.shape.dims}), 80));
+  const int size = ElementSize(tensor.dtype);
+  if (size != 0 && (tensor.content_size % size != 0 || tensor.content_size / size != count)) {
+    return Fault{Severity::kError, "tensor_content",
+                 fmt::format("tensor_content has {}, but {} takes {} of {} each",
+                             Counted(tensor.content_size, "byte"), what, Counted(count, "element"),
+                             Counted(size, "byte"))};
+  }
+  if (tensor.has_bad_content) {
+    return Fault{Severity::kError, "tensor_content",
+                 tensor.dtype == DataType::kBool
+                     ? "each byte of a bool tensor_content must be 0 or 1"
+                     : "tensor_content does not hold " + what +
+                           ": a varint length for each string, then all their bytes"};
+  }
+  if (tensor.value_count == 0) return std::nullopt;
+  return Fault{Severity::kWarning, ValueFieldOf(tensor.dtype),
+               fmt::format("{} is ignored beside tensor_content", ValueFieldOf(tensor.dtype))};
+}
+
+std::optional<Fault> FindFault(const Tensor& tensor, DataType declared) {
+  const std::optional<int64_t> count = Shape{false, tensor.shape.dims}.element_count();
+  if (!count) {
+    const bool negative =
+        std::ranges::any_of(tensor.shape.dims, [](int64_t dim) { return dim < 0; });
+    return Fault{Severity::kError, "tensor_shape",
+                 negative ? "a constant's dimensions must all be known, so none can be negative"
+                          : "this shape has 2^63 elements or more"};
+  }
+  if (tensor.dtype == DataType::kUnknown)
+    return Fault{Severity::kError, "dtype",
+                 "the tensor has no dtype of its own; the node's attr does not stand in for it"};
+  if (IsValueType(declared) && tensor.dtype != declared) {
+    return Fault{Severity::kError, "dtype",
+                 fmt::format("the tensor is {}, but the node's dtype attr is {}",
+                             DataTypeName(tensor.dtype), DataTypeName(declared))};
+  }
+  if (tensor.shape.unknown_rank)
+    return Fault{Severity::kWarning, "tensor_shape",
+                 "a constant cannot have an unknown rank, so this is read as a scalar"};
+  if (*count == 0) return std::nullopt;
+  if (tensor.content_size != 0) return FindContentFault(tensor, *count);
+  const std::string_view field = ValueFieldOf(tensor.dtype);
+  if (tensor.has_foreign_values) {
+    return Fault{Severity::kWarning, "",
+                 fmt::format("a {} tensor takes its values from {}, so these are ignored",
+                             ShortDataTypeName(tensor.dtype), field)};
+  }
+  const int64_t values =
+      field.ends_with("complex_val") ? tensor.value_count / 2 : tensor.value_count;
+  if (values > *count) {
+    return Fault{Severity::kWarning, field,
+                 fmt::format("the shape holds {}, but there are {}; the rest are dropped",
+                             Counted(*count, "value"), values)};
+  }
+  if (!tensor.has_wide_value) return std::nullopt;
+  return Fault{
+      Severity::kWarning, field,
+      fmt::format("a value does not fit in {}, and wraps around", ShortDataTypeName(tensor.dtype))};
+}
+
+// Without a name, the first value field that the dtype does not read.
+Field Culprit(Field proto, std::string_view name, DataType dtype) {
+  for (const Field field : proto.children()) {
+    if (name.empty() ? field.name().ends_with("_val") && field.name() != ValueFieldOf(dtype)
+                     : field.name() == name)
+      return field;
+  }
+  return {};
+}
+
+void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
+  const Tensor* tensor =
+      type.op_name == "Const" || type.op_name == "HostConst" ? type.TensorAttr("value") : nullptr;
+  const std::optional<Fault> fault =
+      tensor != nullptr ? FindFault(*tensor, type.Type("dtype")) : std::nullopt;
+  if (!fault) return;
+  const NodeSyntax& syntax = context.Syntax(node);
+  const Field culprit =
+      Culprit(syntax.attr("value").Child("value").Child("tensor"), fault->field, tensor->dtype);
+  const Span span = !culprit                  ? syntax.AttrValueSpan("value")
+                    : fault->field == "dtype" ? culprit.value_span()
+                                              : culprit.name_span();
+  context.Report(node, span, fault->message).As(fault->severity);
+}
+
+}  // namespace
+
+extern const Rule kInvalidTensor{
+    .code = "invalid-tensor",
+    .summary = "A Const's tensor contradicts itself or its node.",
+    .explanation =
+        "Errors: a dimension is negative, the tensor's dtype is absent or differs from the "
+        "node's, or `tensor_content` has the wrong length. Warnings: values that TensorFlow "
+        "silently drops, ignores or wraps. Fewer values than elements is fine: the last one "
+        "repeats.",
+    .example = R"(node {
+  name: "c" op: "Const"
+  attr { key: "dtype" value { type: DT_FLOAT } }
+  attr { key: "value" value { tensor { dtype: DT_INT32 int_val: 1 } } }
+}
+)",
+    .check_attrs = CheckAttrs,
+};
+
+}  // namespace graphdef::rules

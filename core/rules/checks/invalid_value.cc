@@ -1,0 +1,19 @@
+#include "core/rules/rule.h"
+
+namespace graphdef::rules {
+
+// The parser finds these.
+extern const Rule kInvalidValue{
+    .code = "invalid-value",
+    .summary = "A value does not fit its field.",
+    .explanation =
+        "For example an unknown enum name, an integer out of range, a fraction for an integer"
+        " or a string without quotes. Invalid UTF-8 in a `string` field is a warning, since "
+        "only Python's parser refuses it.",
+    .example =
+        R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT32 } } }
+)",
+    .for_opencv = true,
+};
+
+}  // namespace graphdef::rules

@@ -1,0 +1,55 @@
+#include "core/graph/object_graph.h"
+#include "core/rules/rule_kit.h"
+#include "core/support/digraph.h"
+
+namespace graphdef::rules {
+namespace {
+
+constexpr size_t kMaxNotes = 12;
+
+void CheckContainer(const Container& container, RuleContext& context) {
+  if (container.role() != MessageRole::kObjectGraph) return;
+  const std::vector<SavedObject> objects = ReadObjectGraph(context.model(), container);
+  Digraph graph;
+  std::vector<std::pair<size_t, const ObjectEdge*>> edges;
+  for (size_t id = 0; id < objects.size(); ++id) {
+    graph.AddVertex();
+    for (const ObjectEdge& edge : objects[id].dependencies) {
+      if (edge.target < 0 || edge.target >= std::ssize(objects)) continue;
+      graph.AddEdge(edge.target);
+      edges.emplace_back(id, &edge);
+    }
+  }
+  for (const std::vector<uint32_t>& cycle : graph.Cycles(context.interrupt())) {
+    const auto path_at = [&](size_t i) {
+      return ObjectPath(objects, edges[cycle[i % cycle.size()]].first);
+    };
+    Finding& finding = context.Report(
+        edges[cycle.back()].second->span,
+        "each of these objects must be loaded after the next: " + CyclePath(cycle.size(), path_at));
+    for (size_t i = 0; i + 1 < std::min(cycle.size(), kMaxNotes); ++i) {
+      finding.WithNote(
+          edges[cycle[i]].second->span,
+          fmt::format("{} needs {}", Printable(path_at(i)), Printable(path_at(i + 1))));
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule kObjectCycle{
+    .code = "object-cycle",
+    .summary = "A SavedModel's objects cannot be loaded in any order.",
+    .explanation =
+        "`children` may form cycles, but what an object needs first may not: its "
+        "`dependencies`, a function's captured inputs, a resource's `_create_resource`, and a"
+        " slot variable's optimizer and original variable.",
+    .example = R"(object_graph_def {
+  nodes { children { node_id: 1 local_name: "layer" } dependencies { node_id: 1 } }
+  nodes { dependencies { node_id: 0 } }
+}
+)",
+    .check_container = CheckContainer,
+};
+
+}  // namespace graphdef::rules

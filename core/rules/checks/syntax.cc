@@ -1,0 +1,19 @@
+#include "core/rules/rule.h"
+
+namespace graphdef::rules {
+
+// The parser finds these.
+extern const Rule kSyntax{
+    .code = "syntax",
+    .summary = "The file is not protobuf text format.",
+    .explanation =
+        "A brace, quote, colon or comma is missing or out of place. Comments start with `#`. "
+        "A node with such an error keeps its name and is otherwise left unchecked, so the "
+        "rest of the file works as usual. A byte order mark, which TensorFlow also refuses, "
+        "is a warning.",
+    .example = R"(node { name "a" op: "NoOp" }
+)",
+    .for_opencv = true,
+};
+
+}  // namespace graphdef::rules

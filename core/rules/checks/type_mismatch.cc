@@ -1,0 +1,107 @@
+#include "core/rules/rule_kit.h"
+#include "core/schema/attr_limits.h"
+
+namespace graphdef::rules {
+namespace {
+
+bool IsMismatch(const DataInput& input, DataType expected) {
+  return input.type != DataType::kUnknown && expected != DataType::kUnknown &&
+         !Feeds(input.type, expected);
+}
+
+std::string Reason(const NodeType& type, const ArgDef& arg) {
+  const std::string_view attr = arg.type_list_attr.empty() ? arg.type_attr : arg.type_list_attr;
+  if (attr.empty() || arg.type != DataType::kUnknown) return "";
+  if (type.FindWritten(attr) != nullptr) return fmt::format(" (from attr {})", Printable(attr));
+  return fmt::format(" (the default of attr {}, which is not set)", Printable(attr));
+}
+
+// Only if every input that the attr governs has that type.
+void OfferAttr(Finding& finding, const Node& node, const ArgDef& arg, DataType given,
+               const std::vector<DataInput>& inputs, RuleContext& context) {
+  const NodeType& type = *node.type;
+  const AttrDef* attr = type.op->FindAttr(arg.type_attr);
+  if (attr == nullptr || FirstForbiddenItem(*attr, {&given, 1, AttrKind::kType})) return;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (type.inputs.ArgAt(i)->def->type_attr == arg.type_attr && IsMismatch(inputs[i], given))
+      return;
+  }
+  finding.WithFix({fmt::format("Set {} to {}", Printable(attr->name), DataTypeName(given)),
+                   {SetAttr(context, node, attr->name, "type: " + DataTypeName(given))}});
+}
+
+void OfferCast(Finding& finding, const Node& node, const DataInput& input, DataType expected,
+               RuleContext& context) {
+  const DataType given = WithoutRef(input.type);
+  if (ElementSize(given) == 0 || ElementSize(expected) == 0 || Resolve(*input.reference).count != 1)
+    return;
+  std::string name = fmt::format("{}/Cast", node.name());
+  for (int n = 1; node.scope->FindNode(name) != nullptr; ++n)
+    name = fmt::format("{}/Cast_{}", node.name(), n);
+  const std::string rest =
+      fmt::format("input: {} {} {}", StringLiteral(ToString(SpellingOf(*input.reference))),
+                  AttrEntryText("DstT", "type: " + DataTypeName(expected)),
+                  AttrEntryText("SrcT", "type: " + DataTypeName(given)));
+  finding.WithFix(
+      {"Insert a Cast to " + ShortDataTypeName(expected),
+       {InsertNodeBefore(context.document(), context.Syntax(node), NodeFields(name, "Cast", rest)),
+        {finding.span, StringLiteral(node.scope->function != nullptr ? name + ":y:0" : name)}}});
+}
+
+void Report(const Node& node, const NodeType& type, const std::vector<DataInput>& inputs,
+            size_t position, RuleContext& context) {
+  const DataInput& input = inputs[position];
+  const ArgDef& arg = *type.inputs.ArgAt(position)->def;
+  const DataType expected = type.inputs.TypeAt(position);
+  const bool lacks_ref = WithRef(input.type) == expected;
+  Finding& finding = context.Report(
+      *input.reference,
+      fmt::format("{} is {}, but input {} of {} takes {}{}",
+                  Quoted(ToString(SpellingOf(*input.reference))), ShortDataTypeName(input.type),
+                  Quoted(arg.name), Printable(type.op_name), ShortDataTypeName(expected),
+                  lacks_ref ? ": a variable itself, not a value read from it or frozen"
+                            : Reason(type, arg)));
+  if (input.node != nullptr)
+    finding.WithNote(context.SpanOf(*input.node), Quoted(input.node->name()) + " is defined here");
+  if (IsRef(expected) || context.instantiation != nullptr || !context.options().fixes) return;
+  OfferAttr(finding, node, arg, WithoutRef(input.type), inputs, context);
+  OfferCast(finding, node, input, expected, context);
+}
+
+void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
+  thread_local std::vector<DataInput> inputs;
+  if (node.input_count == 0 || !ExpandDataInputs(node, inputs, context.instantiation) ||
+      std::ssize(inputs) != type.inputs.size())
+    return;
+  std::vector<std::pair<DataType, DataType>> reported;  // one wrong attr is one fault
+  for (const ArgRange& arg : type.inputs.args) {
+    for (int64_t i = 0; i < arg.count; ++i) {
+      const DataInput& input = inputs[arg.begin + i];
+      if (!IsMismatch(input, arg.TypeAt(i))) continue;
+      const std::pair types(WithoutRef(input.type), WithoutRef(arg.TypeAt(i)));
+      if (!arg.def->type_attr.empty()) {
+        if (std::ranges::find(reported, types) != reported.end()) continue;
+        reported.push_back(types);
+      }
+      Report(node, type, inputs, arg.begin + i, context);
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule kTypeMismatch{
+    .code = "type-mismatch",
+    .summary = "An input's dtype is not the one that the op expects.",
+    .explanation =
+        "TensorFlow converts nothing and never infers an attr from the inputs, so a type attr"
+        " that is left out has its default. A ref (`float_ref`) may feed a plain input, but a"
+        " plain value cannot feed a ref input.",
+    .example =
+        R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+node { name: "b" op: "Neg" input: "a" attr { key: "T" value { type: DT_INT32 } } }
+)",
+    .check_node = CheckNode,
+};
+
+}  // namespace graphdef::rules

@@ -1,0 +1,67 @@
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+// Where the graph must load in an older TensorFlow, the built-in one knows what the attr means.
+bool ExplainSkew(Finding& finding, const NodeType& type, const Attr& attr, Fix& removal,
+                 const OpRegistry& ops) {
+  const OpDef* newer = ops.has_builtin_ops() ? nullptr : OpRegistry::Builtin()->Find(type.op_name);
+  const AttrDef* known = newer != nullptr ? newer->FindAttr(attr.name) : nullptr;
+  if (known == nullptr) return false;
+  removal.safe = known->default_value && *known->default_value == attr.value;
+  finding.message += removal.safe
+                         ? " in the given op list; it has its default value, so removing it is safe"
+                         : " in the given op list; it does not have its default value, so removing "
+                           "it may change results";
+  return true;
+}
+
+void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
+  // A call may bind placeholders that the signature does not declare.
+  if (type.op == nullptr || type.callee != nullptr) return;
+  const OpRegistry& ops = context.model().ops();
+  for (const Attr* attr : type.attrs) {
+    if (attr->name.starts_with('_') || type.op->FindAttr(attr->name) != nullptr) continue;
+    const AttrDef* meant = LikelyAttr(type, attr->name);
+    if (meant != nullptr && !meant->default_value) continue;  // missing-attr names both
+    const NodeSyntax& syntax = context.Syntax(node);
+    Finding& finding = context.Report(
+        node, syntax.AttrKeySpan(attr->name),
+        fmt::format("{} has no attr {}", Printable(type.op_name), Quoted(attr->name)));
+    Fix removal{"Remove attr " + Quoted(attr->name),
+                {RemoveField(context.document(), syntax.attr(attr->name))}};
+    if (!ExplainSkew(finding, type, *attr, removal, ops)) {
+      const bool is_newer =
+          ops.graph_def_version() != 0 && node.scope->graph->producer > ops.graph_def_version();
+      if (is_newer && meant == nullptr)
+        finding.As(Severity::kInfo).message += " in this version of TensorFlow";
+      finding.message += ", so it is ignored" + DidYouMean(meant != nullptr ? meant->name : "");
+      if (meant != nullptr) finding.WithFix(ChangeTo(finding.span, meant->name));
+    }
+    finding.WithFix(std::move(removal));
+  }
+}
+
+}  // namespace
+
+extern const Rule kUnknownAttr{
+    .code = "unknown-attr",
+    .severity = Severity::kWarning,
+    .summary = "The op has no attr of this name.",
+    .explanation =
+        "TensorFlow logs it and goes on without it, so a misspelt attr silently takes its "
+        "default. Names that start with `_` are not checked. It is an `info` in a graph from "
+        "a newer TensorFlow. With `--no-builtin-ops`, the message says whether the attr has "
+        "its default value and so is safe to remove.",
+    .example =
+        R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+node {
+  name: "b" op: "LeakyRelu" input: "a"
+  attr { key: "alpah" value { f: 0.1 } }
+}
+)",
+    .check_attrs = CheckAttrs,
+};
+
+}  // namespace graphdef::rules

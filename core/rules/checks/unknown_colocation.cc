@@ -1,0 +1,51 @@
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+Fix Drop(const Reference& entry, RuleContext& context) {
+  const NodeSyntax& syntax = context.Syntax(*entry.user);
+  const Field field = entry.user->colocation_count == 1 ? syntax.attr("_class") : syntax.Of(entry);
+  return {"Drop the colocation", {RemoveField(context.document(), field)}, true};
+}
+
+void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context) {
+  const Scope& scope = *node.scope;
+  for (const Reference& entry : node.colocations()) {
+    const std::string_view name = entry.symbol->name();
+    if (entry.malformed || entry.symbol->is_defined() ||
+        context.options().placement.ignore_colocation ||
+        IsExternal(scope, name, context.options())) {
+      continue;
+    }
+    Finding& finding =
+        context.Report(entry, fmt::format("{} is colocated with {}, but no node has that name",
+                                          Quoted(node.name()), Quoted(name)));
+    if (scope.function != nullptr) finding.As(Severity::kWarning);
+    const std::string_view tensor_of = ParseInput(name, false).name;
+    const std::string likely = !tensor_of.empty() && scope.FindNode(tensor_of) != nullptr
+                                   ? std::string(tensor_of)
+                                   : context.suggester().NodeName(scope, name, &node);
+    Suggest(finding, context, scope, likely, std::string(kColocationPrefix) + likely);
+    if (context.options().fixes) finding.WithFix(Drop(entry, context));
+  }
+}
+
+}  // namespace
+
+extern const Rule kUnknownColocation{
+    .code = "unknown-colocation",
+    .summary = "A `loc:@` entry names no node.",
+    .explanation =
+        "It is often left behind when a node is renamed or removed. It names a node, never a "
+        "tensor such as `a:0`. In a function body, where TensorFlow does not check it, this "
+        "is a warning.",
+    .example = R"(node {
+  name: "a" op: "NoOp"
+  attr { key: "_class" value { list { s: "loc:@gone" } } }
+}
+)",
+    .check_node = CheckNode,
+};
+
+}  // namespace graphdef::rules

@@ -1,0 +1,197 @@
+#include <map>
+#include <unordered_set>
+
+#include "core/graph/mentions.h"
+#include "core/graph/object_graph.h"
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+bool IsInSignature(const Endpoint& endpoint) {
+  return endpoint.place <= Endpoint::kSignatureOutput;
+}
+
+std::string Owner(const Endpoint& endpoint) {
+  switch (endpoint.place) {
+    case Endpoint::kSignatureInput:
+    case Endpoint::kSignatureOutput:
+      return fmt::format("{} {} of signature {}",
+                         endpoint.place == Endpoint::kSignatureInput ? "input" : "output",
+                         Quoted(endpoint.key), Quoted(endpoint.owner));
+    case Endpoint::kCollection:
+      return "collection " + Quoted(endpoint.owner);
+    case Endpoint::kVariable:
+      return fmt::format("the {} of a variable in collection {}", endpoint.key,
+                         Quoted(endpoint.owner));
+    case Endpoint::kSaver:
+      return "the saver's " + endpoint.key;
+    default:
+      return "an asset";
+  }
+}
+
+void CheckEndpoint(const Endpoint& endpoint, const Scope& scope, Severity severity,
+                   RuleContext& context) {
+  if (endpoint.text.empty() &&
+      (endpoint.place == Endpoint::kSaver || endpoint.place == Endpoint::kVariable))
+    return;
+  InputSpelling spelling = ParseInput(endpoint.text, false);
+  if (IsExternal(scope, spelling.name, context.options())) return;
+  const auto report = [&](const std::string& why) -> Finding& {
+    return context
+        .Report(endpoint.span,
+                fmt::format("{} is {}, but {}", Owner(endpoint), Quoted(endpoint.text), why))
+        .As(severity);
+  };
+  const Source source = Resolve(scope, spelling);
+  if (spelling.malformed || spelling.is_control) {
+    report("an endpoint is written node or node:index");
+  } else if (source.status == Source::kUnknownName) {
+    Finding& finding = report(WhyUnresolved(source, spelling, scope));
+    const std::string likely = context.suggester().NodeName(scope, spelling.name);
+    spelling.name = likely;
+    Suggest(finding, context, scope, likely, ToString(spelling));
+    if (endpoint.place == Endpoint::kVariable)
+      finding.fixes.clear();  // the literal holds more than the name
+  } else if (spelling.index >= 0 && source.status == Source::kIndexOutOfRange) {
+    report(WhyUnresolved(source, spelling, scope));
+  } else if (spelling.index < 0 && endpoint.place == Endpoint::kSignatureInput) {
+    report("an input names a tensor, so it needs an index")
+        .WithFix(ChangeTo(endpoint.span, endpoint.text + ":0"));
+  }
+}
+
+// `signature` is the endpoints of one; `seen` starts with the nodes that the loader feeds for all
+// of them.
+void CheckFeeds(std::span<const Endpoint> signature, std::unordered_set<const Node*> seen,
+                const Scope& scope, RuleContext& context) {
+  for (const Endpoint& endpoint : signature) {
+    if (endpoint.place != Endpoint::kSignatureInput) continue;
+    const Node* node = scope.FindNode(ParseInput(endpoint.text, false).name);
+    if (node == nullptr) return;  // it may be the one that is needed
+    seen.insert(node);
+  }
+  for (const Endpoint& output : signature) {
+    if (output.place != Endpoint::kSignatureOutput) continue;
+    std::vector<const Node*> pending = {scope.FindNode(ParseInput(output.text, false).name)};
+    while (!pending.empty()) {
+      context.interrupt().Poll();
+      const Node* node = pending.back();
+      pending.pop_back();
+      if (node == nullptr || !seen.insert(node).second) continue;
+      for (const Reference& input : node->inputs()) pending.push_back(input.target());
+      if (node->op() != "Placeholder") continue;
+      context
+          .Report(output.span,
+                  fmt::format(
+                      "{} depends on the Placeholder {}, which is not among the signature's inputs",
+                      Owner(output), Quoted(node->name())))
+          .WithNote(context.SpanOf(*node), "the Placeholder is here");
+    }
+  }
+}
+
+// What must be there, as opposed to what must resolve.
+void CheckRequiredParts(Field field, Severity of_signatures, RuleContext& context) {
+  const Field value = field.Child("value");
+  const std::string key = field.Child("key").String();
+  if (field.name() == "saver_def") {
+    for (const char* name : {"save_tensor_name", "restore_op_name"}) {
+      if (field.Child(name).String().empty())
+        context.Report(field.name_span(), fmt::format("the saver has no {}", name));
+    }
+  } else if (field.name() == "collection_def" &&
+             (key == "saved_model_main_op" || key == "legacy_init_op")) {
+    const size_t count = value.Child("node_list").children("value").size();
+    if (count != 1)
+      context.Report(
+          field.Child("key").value_span(),
+          fmt::format("collection {} must name exactly one node, not {}", Quoted(key), count));
+  } else if (field.name() == "signature_def") {
+    for (const Field entry : value.children()) {
+      const Field info = entry.Child("value");
+      if ((entry.name() != "inputs" && entry.name() != "outputs") ||
+          entry.kind() != ValueKind::kMessage || info.Child("name") || info.Child("coo_sparse") ||
+          info.Child("composite_tensor")) {
+        continue;
+      }
+      context
+          .Report(entry.name_span(), fmt::format("{} of signature {} names no tensor",
+                                                 Quoted(entry.Child("key").String()), Quoted(key)))
+          .As(of_signatures);
+    }
+  }
+}
+
+void CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) {
+  if (meta_graph.graph == nullptr) return;
+  const Scope& scope = meta_graph.graph->scope;
+  const Severity of_signatures =
+      meta_graph.object_graph != nullptr ? Severity::kWarning : Severity::kError;
+  std::map<std::pair<std::string_view, std::string>, std::vector<Endpoint>>
+      entries;  // a later one replaces an earlier
+  std::unordered_set<const Node*> assets;
+  for (const Block* block : context.model().FieldsOf(*meta_graph.container)) {
+    if (block->role != BlockRole::kField || block->damaged || block->field() == nullptr) continue;
+    const Tree tree = context.document().Parse(*block);
+    CheckRequiredParts(tree.field(), of_signatures, context);
+    const std::string key =
+        block->field()->is_map ? tree.field().Child("key").String() : std::to_string(block->index);
+    for (const Endpoint& endpoint :
+         entries[{block->field()->name, key}] = EndpointsOf(context.model(), *block)) {
+      if (endpoint.place == Endpoint::kAsset)
+        assets.insert(scope.FindNode(ParseInput(endpoint.text, false).name));
+    }
+  }
+  for (const auto& [key, endpoints] : entries) {
+    for (const Endpoint& endpoint : endpoints) {
+      CheckEndpoint(endpoint, scope, IsInSignature(endpoint) ? of_signatures : Severity::kError,
+                    context);
+    }
+    if (key.first == "signature_def" && !key.second.starts_with("__saved_model_") &&
+        meta_graph.object_graph == nullptr) {
+      CheckFeeds(endpoints, assets, scope, context);
+    }
+  }
+}
+
+void CheckContainer(const Container& container, RuleContext& context) {
+  if (container.role() != MessageRole::kObjectGraph) return;
+  const std::vector<SavedObject> objects = ReadObjectGraph(context.model(), container);
+  std::unordered_set<Offset> reported;
+  for (size_t id = 0; id < objects.size(); ++id) {
+    for (const auto* edges : {&objects[id].children, &objects[id].dependencies}) {
+      for (const ObjectEdge& edge : *edges) {
+        if ((edge.target >= 0 && edge.target < std::ssize(objects)) ||
+            !reported.insert(edge.span.begin).second)
+          continue;
+        context.Report(
+            edge.span,
+            fmt::format("{} refers to object {}, but the object graph has {}, counted from 0",
+                        Printable(ObjectPath(objects, id)), edge.target,
+                        Counted(objects.size(), "object")));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule kUnknownEndpoint{
+    .code = "unknown-endpoint",
+    .summary = "A signature, a collection or the saver names a tensor that the graph lacks.",
+    .explanation =
+        "An endpoint is `node` or `node:index`; a signature's inputs need the index, and must"
+        " include every Placeholder that its outputs depend on. The names inside serialized "
+        "variables are checked too, and so are the `node_id`s of the object graph. In an "
+        "object-based SavedModel, which Python loads without its signatures, a fault in one "
+        "is a warning.",
+    .example = R"(graph_def { node { name: "train" op: "NoOp" } }
+collection_def { key: "train_op" value { node_list { value: "trian" } } }
+)",
+    .check_container = CheckContainer,
+    .check_meta_graph = CheckMetaGraph,
+};
+
+}  // namespace graphdef::rules

@@ -1,0 +1,65 @@
+#include "core/rules/call_site.h"
+#include "core/rules/gradients.h"
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+void Explain(Finding& finding, const Graph& graph, std::string_view name, bool can_fix,
+             RuleContext& context) {
+  finding.message = "the library has no function " + Quoted(name);
+  if (context.model().ops().Find(name) != nullptr) {
+    finding.message += "; an op of that name cannot stand in for one";
+  } else if (const std::string likely = context.suggester().FunctionName(graph, name);
+             !likely.empty()) {
+    finding.message += DidYouMean(likely);
+    if (can_fix) finding.WithFix(ChangeTo(finding.span, likely));
+  }
+}
+
+void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
+  if (!type.has_func_attrs || type.op == nullptr) return;
+  for (const Call& call : CallsOf(node, type)) {
+    const AttrDef* attr = type.op->FindAttr(call.attr);
+    if (call.callee != nullptr || attr == nullptr || attr->kind != AttrKind::kFunc) continue;
+    // An optional function is left out by giving it no name.
+    if (call.callee_name.empty() && attr->default_value) continue;
+    if (type.op_name == "SymbolicGradient" &&
+        context.model().ops().Find(call.callee_name) != nullptr)
+      continue;
+    const Field name = CalleeName(context.Syntax(node), call);
+    Explain(context.Report(node, CallSpan(context, call), ""), *node.scope->graph, call.callee_name,
+            static_cast<bool>(name), context);
+  }
+}
+
+void CheckGraph(const Graph& graph, RuleContext& context) {
+  if (graph.functions.empty()) return;  // then Python's importer does not look
+  for (const Gradient& entry : GradientsOf(graph)) {
+    for (const Gradient::Name* name : {&entry.function, &entry.gradient}) {
+      if (graph.FindFunction(name->text) == nullptr)
+        Explain(context.Report(name->span, ""), graph, name->text, !name->text.empty(), context);
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule kUnknownFunction{
+    .code = "unknown-function",
+    .summary = "A `func` attr or a `gradient` entry names no function of the library.",
+    .explanation =
+        "This holds even for a branch that is never taken. SymbolicGradient may also name a "
+        "registered op. Attrs that start with `_` are not checked.",
+    .example = R"(node {
+  name: "call" op: "PartitionedCall"
+  attr { key: "Tin" value { list { } } }
+  attr { key: "Tout" value { list { } } }
+  attr { key: "f" value { func { name: "gone" } } }
+}
+)",
+    .check_node = CheckNode,
+    .check_graph = CheckGraph,
+};
+
+}  // namespace graphdef::rules

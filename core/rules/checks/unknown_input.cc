@@ -1,0 +1,98 @@
+#include "core/rules/opencv.h"
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+void SuggestNode(Finding& finding, const Reference& input, RuleContext& context) {
+  const Scope& scope = *input.user->scope;
+  InputSpelling spelling = SpellingOf(input);
+  const std::string suggestion = context.suggester().NodeName(scope, spelling.name, input.user);
+  spelling.name = suggestion;
+  Suggest(finding, context, scope, suggestion, ToString(spelling));
+}
+
+void OfferPlaceholder(Finding& finding, const Reference& input, const NodeType& type,
+                      RuleContext& context) {
+  const Node& node = *input.user;
+  const std::string_view name = input.symbol->name();
+  if (node.scope->function != nullptr || !input.is_data() || input.index > 0 ||
+      !IsValidNodeName(name))
+    return;
+  // Control inputs come last, so this is the flat position.
+  DataType dtype = type.inputs.TypeAt(&input - node.references);
+  if (IsRef(dtype)) return;
+  if (dtype == DataType::kUnknown) dtype = DataType::kFloat;
+  const std::string fields =
+      NodeFields(name, "Placeholder", AttrEntryText("dtype", "type: " + DataTypeName(dtype)));
+  finding.WithFix({"Create a Placeholder " + Quoted(name),
+                   {InsertNodeBefore(context.document(), context.Syntax(node), fields)}});
+}
+
+// OpenCV takes constants, and nothing else, from the binary file.
+void CheckForOpenCv(const Reference& input, RuleContext& context) {
+  const std::string_view name = input.symbol->name();
+  const bool is_first = &input == input.user->references;
+  const Weights* weights = context.options().weights.get();
+  if (weights == nullptr) {
+    if (!is_first) return;
+    const bool may_be_weight = MayStartWithWeight(input.user->op());
+    Finding& finding = context.Report(
+        input,
+        fmt::format("no node is named {}{}", Quoted(name),
+                    may_be_weight
+                        ? ", so it must be a constant in the weights file (check with --weights)"
+                        : ", and OpenCV takes only constants from the weights file"));
+    SuggestNode(finding.As(may_be_weight ? Severity::kWarning : Severity::kError), input, context);
+    return;
+  }
+  if (const auto it = weights->find(name); it != weights->end()) {
+    if (it->second.is_constant) return;
+    context.Report(input, fmt::format("{} is only in the weights file, where its op is {}, but "
+                                      "OpenCV takes only constants from there; "
+                                      "name the constant itself, or add the node to this file",
+                                      Quoted(name), Printable(it->second.op)));
+    return;
+  }
+  Finding& finding = context.Report(
+      input, "neither this file nor the weights file has a node named " + Quoted(name));
+  const std::string weight = is_first ? "" : context.suggester().WeightName(*weights, name);
+  if (weight.empty()) return SuggestNode(finding, input, context);
+  Suggest(finding, context, *input.user->scope, weight, weight);
+}
+
+void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
+  for (const Reference& input : node.inputs()) {
+    if (input.symbol->is_defined() || input.malformed) continue;
+    const Source source = Resolve(input, context.instantiation);
+    if (source.status != Source::kUnknownName ||
+        IsExternal(*node.scope, input.symbol->name(), context.options()))
+      continue;
+    if (context.is_opencv()) {
+      CheckForOpenCv(input, context);
+      continue;
+    }
+    Finding& finding = context.Report(input, WhyUnresolved(source, SpellingOf(input), *node.scope));
+    SuggestNode(finding, input, context);
+    if (context.options().fixes) OfferPlaceholder(finding, input, type, context);
+  }
+}
+
+}  // namespace
+
+extern const Rule kUnknownInput{
+    .code = "unknown-input",
+    .summary = "An input names no node.",
+    .explanation =
+        "A function body sees its own nodes and arguments, never the graph's. Declare inputs "
+        "that live in another graph with `--external`. In an OpenCV graph only a node's first"
+        " input must be in the text; the others are checked when `--weights` names the binary"
+        " file.",
+    .example = R"(node { name: "conv_1" op: "NoOp" }
+node { name: "done" op: "NoOp" input: "^conv1" }
+)",
+    .for_opencv = true,
+    .check_node = CheckNode,
+};
+
+}  // namespace graphdef::rules

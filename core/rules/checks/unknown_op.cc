@@ -1,0 +1,86 @@
+#include <set>
+
+#include "core/rules/opencv.h"
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+void Offer(Finding& finding, std::string_view suggestion, std::string_view otherwise) {
+  finding.message += suggestion.empty() ? otherwise : DidYouMean(suggestion);
+  if (!suggestion.empty()) finding.WithFix(ChangeTo(finding.span, suggestion));
+}
+
+void CheckForOpenCv(const Node& node, const NodeType& type, RuleContext& context) {
+  if (std::ranges::find(OpenCvOps(), type.op_name) != OpenCvOps().end()) return;
+  Speller speller(type.op_name);
+  for (const std::string_view op : OpenCvOps()) speller.Consider(op);
+  Offer(context
+            .Report(node, context.Syntax(node).op().value_span(),
+                    "OpenCV has no built-in layer " + Quoted(type.op_name))
+            .As(Severity::kWarning),
+        type.op == nullptr ? speller.best() : "",
+        "; it fails at forward() unless your program registers one");
+}
+
+// An op that a newer TensorFlow has, and the one given with --ops lacks.
+bool IsTooNew(const NodeType& type, const OpRegistry& ops) {
+  return !ops.has_builtin_ops() && OpRegistry::Builtin()->Find(type.op_name) != nullptr;
+}
+
+void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
+  if (type.op_name.empty()) return;
+  if (context.is_opencv()) return CheckForOpenCv(node, type, context);
+  if (type.origin == OpOrigin::kRegistered || type.origin == OpOrigin::kFunction) return;
+  const OpRegistry& ops = context.model().ops();
+  if (IsTooNew(type, ops)) {
+    context.Report(node, context.Syntax(node).op().value_span(),
+                   fmt::format("the given op list lacks {}, though TensorFlow {} has it",
+                               Quoted(type.op_name), OpRegistry::BuiltinTensorFlowVersion()));
+  } else if (type.origin == OpOrigin::kUnknown) {
+    Offer(context.Report(node, context.Syntax(node).op().value_span(),
+                         "no op or function is named " + Quoted(type.op_name)),
+          context.suggester().OpName(ops, *node.scope->graph, type.op_name),
+          "; declare a custom op with --ops");
+  }
+}
+
+void CheckGraph(const Graph& graph, RuleContext& context) {
+  if (graph.meta_graph == nullptr || context.is_opencv()) return;
+  std::set<std::string_view> reported;
+  const auto check = [&](const Scope& scope) {
+    for (const Node* node : scope.nodes) {
+      if (node->type->origin != OpOrigin::kDeclaredInFile || node->damaged ||
+          IsTooNew(*node->type, context.model().ops()) || !reported.insert(node->op()).second) {
+        continue;
+      }
+      context
+          .Report(*node, context.Syntax(*node).op().value_span(),
+                  Quoted(node->op()) +
+                      " is a custom op: it is checked against stripped_op_list, but the loader "
+                      "needs its library")
+          .As(Severity::kInfo);
+    }
+  };
+  check(graph.scope);
+  for (const Function* function : graph.functions) check(function->scope);
+}
+
+}  // namespace
+
+extern const Rule kUnknownOp{
+    .code = "unknown-op",
+    .summary = "An op is neither registered nor a function of the library.",
+    .explanation =
+        "Op names are case-sensitive. Declare custom ops with `--ops`. An op that only the "
+        "file's own `stripped_op_list` declares is checked against that signature, with one "
+        "`info`, since the loader still needs its library. For OpenCV, whose users can "
+        "register layers, this is a warning.",
+    .example = R"(node { name: "a" op: "Noop" }
+)",
+    .for_opencv = true,
+    .check_attrs = CheckAttrs,
+    .check_graph = CheckGraph,
+};
+
+}  // namespace graphdef::rules

@@ -1,0 +1,44 @@
+#include "core/rules/rule_kit.h"
+
+namespace graphdef::rules {
+namespace {
+
+void CheckGraph(const Graph& graph, RuleContext& context) {
+  if (graph.versions_block == nullptr || graph.versions_block->damaged) return;
+  const Tree tree = context.document().Parse(*graph.versions_block);
+  const Field versions = tree.field();
+  if (graph.producer < 0)
+    context.Report(versions.Child("producer").value_span(),
+                   "a producer version cannot be negative");
+  const int32_t consumer = context.model().ops().graph_def_version();
+  if (consumer == 0) return;
+  if (const Field least = versions.Child("min_consumer"); least.Int() > consumer) {
+    context.Report(
+        least.value_span(),
+        fmt::format("the graph needs GraphDef version {} or later, but this TensorFlow has {}",
+                    least.Int(), consumer));
+  }
+  for (const Field bad : versions.children("bad_consumers")) {
+    if (bad.Int() == consumer)
+      context.Report(bad.value_span(),
+                     fmt::format("the graph refuses GraphDef version {}, which this TensorFlow has",
+                                 consumer));
+  }
+}
+
+}  // namespace
+
+extern const Rule kVersionMismatch{
+    .code = "version-mismatch",
+    .summary = "The graph's `versions` rule out this TensorFlow.",
+    .explanation =
+        "`producer` is negative, `min_consumer` is above the GraphDef version of the "
+        "TensorFlow that loads the graph, or `bad_consumers` lists that version. A producer "
+        "from the future is fine. The version is the built-in one, or that of the exported "
+        "list given with `--ops --no-builtin-ops`.",
+    .example = R"(versions { producer: 27 min_consumer: 99999 }
+)",
+    .check_graph = CheckGraph,
+};
+
+}  // namespace graphdef::rules
