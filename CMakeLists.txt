@@ -17,20 +17,12 @@ option(GRAPHDEF_WERROR "Treat warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${GRAPHDEF_WERROR}>:-Werror>)
 
-find_package(Threads REQUIRED)
-find_package(Protobuf REQUIRED)
-find_package(fmt REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
-
+include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/generate.cmake)
 
 add_subdirectory(core)
-foreach(part protocol server)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
-endforeach()
+add_subdirectory(protocol)
+add_subdirectory(server)
 
 if(GRAPHDEF_TESTS)
   enable_testing()

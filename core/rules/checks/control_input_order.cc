@@ -23,8 +23,9 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
   const Reference* control = nullptr;
   for (const Reference& input : node.inputs()) {
     if (input.is_control() && context.is_opencv()) {
+// OpenCV's own scripts leave dangling ones after a layer's weights, where they do no harm.
       context.Report(input, "OpenCV reads a control input as one more data input; remove it")
-          .As(Severity::kWarning)
+          .As(input.symbol->is_defined() ? Severity::kWarning : Severity::kInfo)
           .WithFix({"Remove the control input",
                     {RemoveField(context.document(), context.Syntax(node).Of(input))}});
     } else if (input.is_control()) {

@@ -70,7 +70,7 @@ void Report(const Node& node, const NodeType& type, const std::vector<DataInput>
 
 void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
   thread_local std::vector<DataInput> inputs;
-  if (node.input_count == 0 || !ExpandDataInputs(node, inputs, context.instantiation) ||
+  if (!type.inputs.known || node.input_count == 0 || !ExpandDataInputs(node, inputs, context.instantiation) ||
       std::ssize(inputs) != type.inputs.size())
     return;
   std::vector<std::pair<DataType, DataType>> reported;  // one wrong attr is one fault

@@ -69,8 +69,8 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
         IsExternal(*node.scope, input.symbol->name(), context.options()))
       continue;
     if (context.is_opencv()) {
-      CheckForOpenCv(input, context);
-      continue;
+      if (input.is_data()) CheckForOpenCv(input, context);
+continue;
     }
     Finding& finding = context.Report(input, WhyUnresolved(source, SpellingOf(input), *node.scope));
     SuggestNode(finding, input, context);
