@@ -1,0 +1,336 @@
+"""Runs lint, rules and convert as a user or a CI job would."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from lsp_client import PATIENCE, ROOT, SERVER
+
+CLEAN = 'node {\n  name: "start"\n  op: "NoOp"\n}\n'
+BROKEN = CLEAN + 'node {\n  name: "end"\n  op: "NoOp"\n  input: "^strat"\n}\n'
+FLOAT = 'attr { key: "T" value { type: DT_FLOAT } }'
+PLACEHOLDER = (
+    'node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }\n'
+)
+MISORDERED = (
+    CLEAN + PLACEHOLDER + f'node {{ name: "y" op: "Neg" input: "^start" input: "x" {FLOAT} }}\n'
+)
+WARNED = "\ufeff" + CLEAN
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def call(self, *arguments, status=0, stdin=""):
+        done = subprocess.run(
+            [SERVER, *arguments],
+            cwd=self.folder,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=PATIENCE,
+            check=False,
+        )
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done
+
+    def findings(self, *arguments, status=1, stdin=""):
+        done = self.call("lint", "--format=json", *arguments, status=status, stdin=stdin)
+        return json.loads(done.stdout)
+
+    def codes(self, *arguments, status=1):
+        return [finding["code"] for finding in self.findings(*arguments, status=status)]
+
+    def binary(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        self.call("convert", "--to=binary", "-", name, stdin=text)
+        return self.folder / name
+
+
+class UsageTest(CommandTest):
+    def test_bad_usage_names_the_mistake(self):
+        for arguments, message in [
+            (["lnit"], 'did you mean "lint"'),
+            (["lint"], "PATH is missing"),
+            (["lint", "--fromat=json", "g"], 'did you mean "--format"'),
+            (["lint", "--format=xml", "g"], "text, json, sarif, github"),
+            (["lint", "g", "--ops"], "--ops needs a value"),
+            (["lint", "--fix=no", "g"], "--fix takes no value"),
+            (["lint", "--kind=Graph", "g"], "GraphDef"),
+            (["lint", "--jobs=many", "g"], "whole number"),
+            (["lint", "--severity=cycel=off", "g"], 'did you mean "cycle"'),
+            (["lint", "--no-builtin-ops", "g"], "no op list"),
+            (["convert", "a", "b", "c"], '"c" is one argument too many'),
+            (["inspect"], "Commands:"),
+            (["rules", "cycel"], 'did you mean "cycle"'),
+        ]:
+            with self.subTest(arguments):
+                done = self.call(*arguments, status=2)
+                self.assertIn(message, done.stderr)
+                self.assertEqual(done.stdout, "")
+
+    def test_every_command_has_help_and_is_in_the_man_page(self):
+        man_page = self.call("man").stdout.replace("\\-", "-")
+        pending = [[]]
+        while pending:
+            words = pending.pop()
+            text = self.call(*words, "--help").stdout
+            self.assertIn(" ".join(["Usage: graphdef-ls", *words]), text)
+            if "\nCommands:\n" in text:
+                following = self.call("complete", "--", *words, "").stdout.split()
+                self.assertTrue(following)
+                pending += [[*words, word] for word in following]
+            else:
+                self.assertIn(".SS \\&" + " ".join(words), man_page)
+
+    def test_completion_offers_options_and_their_values(self):
+        self.assertEqual(self.call("complete", "--", "lint", "--form").stdout, "--format\n")
+        self.assertEqual(self.call("complete", "--", "lint", "--format", "s").stdout, "sarif\n")
+
+    def test_version_names_tensorflow(self):
+        self.assertRegex(self.call("--version").stdout, r"^graphdef-ls \d.*TensorFlow \d+\.\d+")
+
+    def test_a_full_disk_is_a_failure(self):
+        with open("/dev/full", "w") as full:
+            done = subprocess.run([SERVER, "rules"], stdout=full, stderr=subprocess.PIPE)
+        self.assertEqual(done.returncode, 2)
+
+
+class FormatTest(CommandTest):
+    def test_text_underlines_the_range(self):
+        self.write("g.pbtxt", BROKEN.replace("\n", "\r\n").replace("  ", "\t"))
+        done = self.call("lint", "g.pbtxt", status=1)
+        heading, source, underline = done.stdout.splitlines()[:3]
+        self.assertRegex(heading, r"^g\.pbtxt:8:9: error: .* \[unknown-input\]$")
+        self.assertEqual(source, '    8 |   input: "^strat"')
+        self.assertEqual(underline, "      |          ^~~~~~~~")
+        self.assertIn("1 error", done.stderr)
+        self.assertIn("\x1b[", self.call("lint", "--color=always", "g.pbtxt", status=1).stdout)
+
+    def test_text_clips_a_long_line_and_escapes_control_characters(self):
+        padding = f'node {{ name: "{"é" * 50_000}" op: "NoOp" }} '
+        self.write("g\x1b.pbtxt", padding + BROKEN.replace("\n", " ") + "# \x1b[2J" + "é" * 500)
+        output = self.call("lint", "g\x1b.pbtxt", status=1).stdout
+        self.assertIn('"^strat"', output)
+        self.assertNotIn("\x1b", output)
+        self.assertLess(len(output), 3000)
+
+    def test_json_counts_characters(self):
+        text = 'node { name: "a" op: "NoOp" attr { key: "_é" value { s: "😀" } } input: "^b" }'
+        [finding] = self.findings("--stdin-filename", 'a "b".pbtxt', "-", stdin=text)
+        column = text.index('"^b"') + 1
+        expected = {"path": 'a "b".pbtxt', "line": 1, "column": column, "end_line": 1}
+        expected |= {"end_column": column + 4, "severity": "error", "code": "unknown-input"}
+        expected |= {"node": "a", "function": None, "binary": False}
+        self.assertEqual({key: finding[key] for key in expected}, expected)
+        self.assertEqual(self.findings("-", stdin=CLEAN, status=0), [])
+
+    def test_sarif_holds_results_rules_and_failures(self):
+        self.write("a b.pbtxt", CLEAN + BROKEN)
+        log = json.loads(self.call("lint", "--format=sarif", "a b.pbtxt", "gone", status=2).stdout)
+        [run] = log["runs"]
+        duplicate, unknown = run["results"]
+        place = unknown["locations"][0]["physicalLocation"]
+        self.assertEqual(place["artifactLocation"]["uri"], "a%20b.pbtxt")
+        self.assertEqual(place["region"]["startLine"], 12)
+        self.assertEqual(len(duplicate["relatedLocations"]), 1)
+        self.assertIn(unknown["ruleId"], [rule["id"] for rule in run["tool"]["driver"]["rules"]])
+        self.assertFalse(run["invocations"][0]["executionSuccessful"])
+
+    def test_github_annotations_cannot_be_forged(self):
+        self.write("a,b.pbtxt", 'node { name: "a" op: "NoOp" input: "^x%0A\\n::error::y" }')
+        [line] = self.call("lint", "--format=github", ".", status=1).stdout.splitlines()
+        self.assertRegex(line, r"^::error title=[^,]*,file=a%2Cb\.pbtxt,line=1,endLine=1,col=36,")
+        self.assertIn("x%250A", line)
+
+
+class FilesTest(CommandTest):
+    def test_folders_come_in_a_stable_order(self):
+        names = sorted(f"d{n % 3}/g {n}é.PBTXT" for n in range(30))
+        for name in [*names, ".git/g.pbtxt", "notes.txt"]:
+            self.write(name, BROKEN)
+        self.write("labels.pbtxt", "item { id: 1 }")
+        self.write("icon.png.meta", "fileFormatVersion: 2\nguid: 0a1b\n")
+        self.write("fingerprint.pb", b"\x08\x07\x10\x05\x18\x09")
+        (self.folder / "d0" / "loop").symlink_to(self.folder)
+        (self.folder / "self.pbtxt").symlink_to("self.pbtxt")
+        paths = [finding["path"] for finding in self.findings("--jobs=4", ".")]
+        self.assertEqual(paths, [f"./{name}" for name in names])
+        summary = self.call("lint", ".", status=1).stderr
+        self.assertRegex(summary, "Checked 31 files: 30 errors. 1 file held no .* Skipped 2 files")
+
+    def test_each_unreadable_file_gets_one_message_and_stops_no_other(self):
+        self.write("z.pbtxt", BROKEN)
+        whole = self.binary("whole.pb", BROKEN).read_bytes()
+        for content, cause in [
+            (CLEAN.encode("utf-16"), "UTF-16"),
+            ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n", "Git LFS"),
+            (whole[:-3], "binary GraphDef that is cut short"),
+            (b"\x1c\0\0\0TFL3\0\0\0", "binary, but no GraphDef"),
+            (None, "No such file"),
+        ]:
+            with self.subTest(cause):
+                path = self.write("a.pbtxt", content or "")
+                if content is None:
+                    path.unlink()
+                done = self.call("lint", "-q", "--format=json", "a.pbtxt", "z.pbtxt", status=2)
+                [message] = done.stderr.splitlines()
+                self.assertRegex(message, rf"a\.pbtxt: .*{cause}")
+                self.assertEqual([f["path"] for f in json.loads(done.stdout)], ["z.pbtxt"])
+
+    def test_binary_files_are_reported_by_name(self):
+        self.binary("model/saved_model.pb", f"meta_graphs {{ graph_def {{ {BROKEN} }} }}")
+        output = self.call("lint", "model", status=1).stdout
+        self.assertRegex(output, r'^model/saved_model\.pb: node "end": error: ')
+        self.assertIn("meta_graphs {", self.call("convert", "model", "-").stdout)
+        self.binary("g.pbtxt", CLEAN)
+        self.assertIn("this is a binary GraphDef", self.call("lint", "g.pbtxt").stderr)
+
+    def test_convert_loses_nothing_or_writes_nothing(self):
+        original = self.binary("g.pb", BROKEN).read_bytes()
+        self.call("convert", "g.pb", "g.pbtxt")
+        self.assertEqual((self.folder / "g.pbtxt").read_text(), BROKEN)
+        self.assertIn("text already", self.call("convert", "g.pbtxt", "h.pbtxt", status=2).stderr)
+
+        self.write("new.pb", original + b"\x78\x01")
+        self.assertIn(
+            "unknown field 15", self.call("convert", "new.pb", "g.pbtxt", status=2).stderr
+        )
+        self.assertEqual((self.folder / "g.pbtxt").read_text(), BROKEN)
+        self.assertEqual(self.codes("new.pb"), ["unknown-input"])
+
+
+class FixTest(CommandTest):
+    def test_keeps_the_link_the_mode_and_the_line_ends(self):
+        real = self.write("real.txt", ("\ufeff" + MISORDERED).replace("\n", "\r\n"))
+        real.chmod(0o640)
+        (self.folder / "g.pbtxt").symlink_to("real.txt")
+        self.assertIn("Fixed 2 findings", self.call("lint", "--fix", "g.pbtxt").stderr)
+        mended = MISORDERED.replace('"^start" input: "x"', '"x" input: "^start"')
+        self.assertEqual(real.read_bytes().decode(), mended.replace("\n", "\r\n"))
+        self.assertEqual(real.stat().st_mode & 0o777, 0o640)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["g.pbtxt", "real.txt"])
+
+    def test_leaves_a_guess_alone(self):
+        done = self.call("lint", "--fix", "-", stdin=BROKEN, status=1)
+        self.assertEqual(done.stdout, BROKEN)
+        self.assertIn("[unknown-input]", done.stderr)
+
+    def test_keeps_a_binary_file_binary_and_whole(self):
+        path = self.binary("g.pb", MISORDERED)
+        newer = path.read_bytes() + b"\x78\x01"
+        self.call("lint", "--fix", "g.pb")
+        self.assertRegex(self.call("convert", "g.pb", "-").stdout, r'"x"\s+input: "\^start"')
+        path.write_bytes(newer)
+        self.call("lint", "--fix", "g.pb", status=2)
+        self.assertEqual(path.read_bytes(), newer)
+
+
+class SettingsTest(CommandTest):
+    def test_options_reach_the_rules(self):
+        self.write("broken.pbtxt", BROKEN)
+        self.assertEqual(self.codes("--external=a,strat", "broken.pbtxt", status=0), [])
+        self.assertEqual(self.codes("--kind=foreign", "broken.pbtxt", status=0), [])
+        self.call("lint", "--severity=unknown-input=info", "broken.pbtxt")
+        self.write("warned.pbtxt", WARNED)
+        self.call("lint", "warned.pbtxt")
+        self.call("lint", "--deny-warnings", "warned.pbtxt", status=1)
+
+    def test_op_lists_add_to_the_built_in_ops_or_replace_them(self):
+        self.write("g.pbtxt", CLEAN + 'node { name: "m" op: "Mine" }')
+        self.write("ops.pbtxt", 'op { name: "Mine" }')
+        self.write("ops.pb", b"\n\x06\n\x04Mine")
+        self.assertEqual([f["node"] for f in self.findings("g.pbtxt")], ["m"])
+        for ops in ("ops.pbtxt", "ops.pb"):
+            self.assertEqual(self.codes("--ops", ops, "g.pbtxt", status=0), [])
+        findings = self.findings("--ops=ops.pb", "--no-builtin-ops", "g.pbtxt")
+        self.assertEqual([f["node"] for f in findings], ["start"])
+
+    def test_weights_resolve_the_inputs_of_an_opencv_graph(self):
+        tensor = "tensor { dtype: DT_FLOAT float_val: 1 }"
+        self.binary(
+            "w.pb",
+            f'node {{ name: "bias" op: "Const" attr {{ key: "value" value {{ {tensor} }} }} }}',
+        )
+        graph = PLACEHOLDER + 'node { name: "y" op: "BiasAdd" input: "x" input: "%s" }'
+        options = ["--dialect=opencv", "--weights=w.pb", "-"]
+        self.assertEqual(self.findings(*options, stdin=graph % "bias", status=0), [])
+        [finding] = self.findings(*options, stdin=graph % "bais")
+        self.assertIn('"bias"', finding["message"])
+
+    def test_config_file(self):
+        self.write(
+            "graphdef-ls.toml",
+            """
+            exclude = ["old"]
+            [[override]]
+            files = ["parts/*.pbtxt"]
+            external = ["strat"]
+            [[rule]]
+            code = "no-neg"
+            pattern = "Neg"
+            message = "the device has no Neg"
+            severity = "error"
+            """,
+        )
+        self.write("old/g.pbtxt", BROKEN)
+        self.write("parts/g.pbtxt", BROKEN)
+        self.write("own.pbtxt", MISORDERED.replace('input: "^start"', ""))
+        [finding] = self.findings(".")
+        self.assertEqual((finding["code"], finding["node"]), ("no-neg", "y"))
+        self.assertEqual(self.codes("old/g.pbtxt"), ["unknown-input"])
+        self.assertEqual(self.codes("--force-exclude", "old/g.pbtxt", status=0), [])
+        self.assertEqual(self.codes("--no-config", "."), ["unknown-input"] * 2)
+
+    def test_a_mistake_in_the_config_file_is_told_once(self):
+        self.write("graphdef-ls.toml", '\ndialekt = "opencv"')
+        self.write("a.pbtxt", CLEAN)
+        self.write("b.pbtxt", CLEAN)
+        [message] = self.call("lint", ".", status=2).stderr.splitlines()
+        self.assertRegex(message, r'graphdef-ls\.toml:2:1: .* did you mean "dialect"')
+
+    def test_the_documented_config_files_are_valid(self):
+        self.write("detector.pbtxt", PLACEHOLDER)
+        self.write("custom_ops.pbtxt", 'op { name: "Mine" }')
+        self.binary("detector.pb", CLEAN)
+        samples = [
+            sample
+            for page in ("configuration.md", "opencv.md")
+            for sample in re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+        ]
+        self.assertTrue(samples)
+        for sample in samples:
+            self.write("graphdef-ls.toml", sample)
+            self.call("lint", "detector.pbtxt")
+
+
+class RulesTest(CommandTest):
+    def test_lists_and_explains(self):
+        rules = json.loads(self.call("rules", "--format=json").stdout)
+        listed = [line.split()[0] for line in self.call("rules").stdout.splitlines()]
+        self.assertEqual(listed, [rule["code"] for rule in rules])
+        cycle = rules[listed.index("cycle")]
+        self.assertIn(cycle["example"].strip(), self.call("rules", "cycle").stdout)
+
+    def test_the_reference_is_current(self):
+        is_current = (ROOT / "docs" / "rules.md").read_text() == self.call(
+            "rules", "--format=markdown"
+        ).stdout
+        self.assertTrue(is_current, "docs/rules.md is stale: run scripts/update-rules")
+
+
+if __name__ == "__main__":
+    unittest.main()
