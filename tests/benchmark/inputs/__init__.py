@@ -1,0 +1,1 @@
+"""The graphs that the benchmark runs on, written as TensorFlow would print them."""

@@ -1,0 +1,69 @@
+"""The inputs by name, made when first asked for and kept in a folder."""
+
+import hashlib
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from . import odd
+from .frozen import frozen_graph
+from .saved_model import saved_model
+from .training import training_graph
+
+ODD_GRAPHS: dict[str, Callable[[int], Iterator[str]]] = {
+    "unknown-inputs": odd.unknown_inputs,
+    "hub": odd.hub,
+    "long-cycle": odd.long_cycle,
+    "one-colocation-group": odd.one_colocation_group,
+    "calling-functions": odd.calling_functions,
+    "one-line": odd.one_line,
+}
+WITH_ERRORS = {"unknown-inputs", "long-cycle"}
+TENFOLD = "-x10"
+
+# Each with what it is given at a scale of 1.
+_MAKERS: dict[str, tuple[Callable[[int], Iterator[str]], int]] = {
+    "nodes-15k": (training_graph, 15_000),
+    "nodes-100k": (training_graph, 105_000),
+    "nodes-1m": (training_graph, 1_000_000),
+    "weights": (lambda size: frozen_graph(12, size), 100_000_000),
+    "functions": (saved_model, 76),
+    "1kb": (lambda _: frozen_graph(1, 300), 1),
+    **{name: (make, 100_000) for name, make in ODD_GRAPHS.items()},
+    **{name + TENFOLD: (make, 1_000_000) for name, make in ODD_GRAPHS.items()},
+}
+
+
+def _write(name: str, scale: float, path: Path) -> None:
+    make, amount = _MAKERS[name]
+    unfinished = path.with_suffix(".part")
+    with unfinished.open("w", encoding="ascii") as file:
+        file.writelines(make(max(1, round(amount * scale))))
+    unfinished.replace(path)
+
+
+class Catalog:
+    def __init__(self, cache: Path, scale: float) -> None:
+        self._folder = cache / f"scale-{scale:g}"
+        self._scale = scale
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._drop_if_stale()
+
+    def _drop_if_stale(self) -> None:
+        sources = sorted(Path(__file__).parent.glob("*.py"))
+        digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+        stamp = self._folder / "generator.sha256"
+        if not stamp.exists() or stamp.read_text() != digest:
+            for name in _MAKERS:
+                (self._folder / f"{name}.pbtxt").unlink(missing_ok=True)
+            stamp.write_text(digest)
+
+    def path(self, name: str) -> Path:
+        path = self._folder / f"{name}.pbtxt"
+        if not path.exists():
+            print(f"writing {path}", file=sys.stderr)
+            # Apart, since a child's peak memory starts from this process's.
+            with ProcessPoolExecutor(1) as pool:
+                pool.submit(_write, name, self._scale, path).result()
+        return path

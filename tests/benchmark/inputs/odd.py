@@ -1,0 +1,92 @@
+"""Broken and oddly shaped graphs, each about as large as a training graph of `nodes` nodes."""
+
+import random
+import re
+from collections.abc import Iterator
+from string import Template
+
+from . import text_format as tf
+from .text_format import FLOAT, Message
+from .training import training_graph
+
+_NAME = "residual_network/block/activation_"
+_SHAPE = tf.dims((-1, 64))
+_OUTPUT_SHAPES = tf.listed("shape", [_SHAPE])
+_SOURCE = tf.node(f"{_NAME}0", "Placeholder", dtype=tf.dtype(FLOAT), shape=[("shape", _SHAPE)])
+
+
+def _chain(nodes: int, first: Message | None, source: str, **attrs: Message) -> Iterator[str]:
+    """In `source`, `$previous` is the number of the node before."""
+    link = tf.node(f"{_NAME}$number", "Relu", [_NAME + source], T=tf.dtype(FLOAT), **attrs)
+    template = Template(tf.render([("node", link)]))
+    if first is not None:
+        yield tf.render([("node", first)])
+    for number in range(0 if first is None else 1, nodes):
+        yield template.substitute(number=number, previous=(number - 1) % nodes)
+    yield tf.render(tf.VERSIONS)
+
+
+def unknown_inputs(nodes: int) -> Iterator[str]:
+    """Each input is one letter away from a name, so each has a suggestion to find."""
+    input_end = re.compile(r'^(  input: ".*)"$', re.MULTILINE)
+    return (input_end.sub(r'\1q"', node) for node in training_graph(nodes))
+
+
+def hub(nodes: int) -> Iterator[str]:
+    return _chain(nodes + 1, _SOURCE, "0", _output_shapes=_OUTPUT_SHAPES)
+
+
+def long_cycle(nodes: int) -> Iterator[str]:
+    return _chain(nodes, None, "$previous", _output_shapes=_OUTPUT_SHAPES)
+
+
+def one_colocation_group(nodes: int) -> Iterator[str]:
+    with_previous = tf.listed("s", [tf.quoted(f"loc:@{_NAME}$previous")])
+    return _chain(nodes, _SOURCE, "$previous", _class=with_previous)
+
+
+def one_line(nodes: int) -> Iterator[str]:
+    return (node.replace("\n", " ") for node in training_graph(nodes))
+
+
+def _call(name: str, callee: str, source: str) -> Message:
+    types = tf.listed("type", [FLOAT])
+    function: Message = [("func", [("name", tf.quoted(callee))])]
+    return tf.node(name, "PartitionedCall", [source], Tin=types, Tout=types, f=function)
+
+
+def _function(steps: list[Message], result: str) -> Template:
+    signature: Message = [
+        ("name", '"__inference_step_$number"'),
+        ("input_arg", [("name", '"x"'), ("type", FLOAT)]),
+        ("output_arg", [("name", '"y"'), ("type", FLOAT)]),
+    ]
+    function: Message = [
+        ("signature", signature),
+        *(("node_def", step) for step in steps),
+        tf.entry("ret", "y", tf.quoted(result)),
+    ]
+    return Template(tf.render([("function", function)], "  "))
+
+
+def calling_functions(nodes: int) -> Iterator[str]:
+    """A function for each ten nodes. It calls the one before it, and two more at random."""
+    steps, source = [], "x"
+    for index in range(7):
+        name = f"block/activation_{index}"
+        steps.append(tf.node(name, "Relu", [source], T=tf.dtype(FLOAT)))
+        source = f"{name}:activations:0"
+    leaf = _function(steps, source)
+    for callee in ("previous", "second", "third"):
+        steps.append(_call(f"call_{callee}", f"__inference_step_${callee}", source))
+        source = f"call_{callee}:output:0"
+    caller = _function(steps, source)
+
+    count = max(2, nodes // 10)
+    pick = random.Random(1).randrange
+    entry_call = _call("call", f"__inference_step_{count - 1}", f"{_NAME}0")
+    yield tf.render([("node", _SOURCE), ("node", entry_call)]) + "library {\n"
+    yield leaf.substitute(number=0)
+    for n in range(1, count):
+        yield caller.substitute(number=n, previous=n - 1, second=pick(n), third=pick(n))
+    yield "}\n" + tf.render(tf.VERSIONS)

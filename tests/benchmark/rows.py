@@ -1,0 +1,188 @@
+"""What is measured, and the target of each."""
+
+import functools
+import math
+import resource
+import statistics
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from . import commands, typist
+from .commands import Command, Cost
+from .inputs.catalog import ODD_GRAPHS, TENFOLD, WITH_ERRORS, Catalog
+from .server import Server
+from .table import Row, duration, megabytes
+
+_BASE = "nodes-100k"
+_LARGE_INPUTS = (_BASE, "nodes-1m", "weights")
+_SAMPLES_PER_RUN = 40
+_LONG_SESSION_EDITS = 10_000
+_GROWTH_ALLOWED = 1.05  # the allocator's noise
+
+
+def _percentile_95(seconds: list[float]) -> float:
+    return sorted(seconds)[math.ceil(0.95 * len(seconds)) - 1]
+
+
+def _against_protoc(work: str, seconds: float, protoc: float, limit: float | None) -> Row:
+    return Row(work, duration(seconds), f"protoc {duration(protoc)}", seconds / protoc, limit)
+
+
+def _against_file(work: str, size: float, path: Path, limit: float | None) -> Row:
+    file_size = max(1, path.stat().st_size)
+    return Row(work, megabytes(size), f"file {megabytes(file_size)}", size / file_size, limit)
+
+
+def _peak_memory(name: str, cost: Cost, path: Path, limit: float | None) -> Row:
+    """Linux never reports a child's peak as less than its parent's."""
+    hidden = cost.peak_bytes <= resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    work = f"Peak memory, {name}" + (" (upper bound)" if hidden else "")
+    return _against_file(work, cost.peak_bytes, path, limit)
+
+
+class Benchmark:
+    def __init__(self, binary: Path, catalog: Catalog, runs: int, scale: float) -> None:
+        self._binary, self._catalog, self._runs, self._scale = binary, catalog, runs, scale
+        self._races: dict[str, list[Cost]] = {}
+
+    def _lint(self, name: str) -> Command:
+        status = 1 if name.removesuffix(TENFOLD) in WITH_ERRORS else 0
+        return commands.lint(self._binary, self._catalog.path(name), (status,))
+
+    def _race(self, name: str) -> list[Cost]:
+        """Our cost and protoc's."""
+        if name not in self._races:
+            racers = [self._lint(name), commands.protoc(self._catalog.path(name))]
+            runs = self._runs * (10 if name == "1kb" else 1)
+            self._races[name] = commands.median_costs(racers, runs)
+        return self._races[name]
+
+    @functools.cached_property
+    def _base_text(self) -> str:
+        return self._catalog.path(_BASE).read_text()
+
+    def _keystroke(self, work: str, seconds: float, limit: float) -> Row:
+        """The yardstick of all editor work is protoc's time on one graph."""
+        return _against_protoc(work, seconds, self._race(_BASE)[1].seconds, limit)
+
+    def lint(self) -> Iterator[Row]:
+        limits = {**dict.fromkeys(_LARGE_INPUTS, 1 / 5), "nodes-15k": None, "functions": None}
+        for name, limit in limits.items():
+            ours, protoc = self._race(name)
+            yield _against_protoc(f"`lint`, {name}", ours.seconds, protoc.seconds, limit)
+
+    def memory(self) -> Iterator[Row]:
+        for name in _LARGE_INPUTS:
+            yield _peak_memory(name, self._race(name)[0], self._catalog.path(name), 2)
+
+    def scaling(self) -> Iterator[Row]:
+        small, large = (self._race(name)[0].seconds for name in (_BASE, "nodes-1m"))
+        against = f"{_BASE} {duration(small)}"
+        yield Row("`lint`, nodes-1m", duration(large), against, large / small, 12)
+
+    def startup(self) -> Iterator[Row]:
+        ours, protoc = self._race("1kb")
+        yield _against_protoc("`lint`, 1 KB", ours.seconds, protoc.seconds, 2)
+
+    def odd(self) -> Iterator[Row]:
+        for name in ODD_GRAPHS:
+            odd, clean = commands.median_costs([self._lint(name), self._lint(_BASE)], self._runs)
+            size, clean_size = (self._catalog.path(n).stat().st_size for n in (name, _BASE))
+            par = clean.seconds * size / clean_size
+            against = f"{megabytes(size)} of {_BASE} {duration(par)}"
+            yield Row(f"`lint`, {name}", duration(odd.seconds), against, odd.seconds / par, 3)
+
+    def odd_scaling(self) -> Iterator[Row]:
+        for name in ODD_GRAPHS:
+            both = [self._lint(name), self._lint(name + TENFOLD)]
+            small, large = (cost.seconds for cost in commands.median_costs(both, self._runs))
+            work = f"`lint`, {name} at ten times the size"
+            yield Row(work, duration(large), f"{name} {duration(small)}", large / small, 12)
+
+    def own_file(self, path: Path) -> Iterator[Row]:
+        racers = [commands.lint(self._binary, path, (0, 1)), commands.protoc(path)]
+        ours, protoc = commands.median_costs(racers, self._runs)
+        yield _against_protoc(f"`lint`, {path.name}", ours.seconds, protoc.seconds, None)
+        yield _peak_memory(path.name, ours, path, None)
+
+    def opening(self) -> Iterator[Row]:
+        seconds = []
+        for _ in range(self._runs):
+            with Server(self._binary) as server:
+                seconds.append(server.open(self._base_text))
+        work = f"`didOpen` to first diagnostics, {_BASE}"
+        yield self._keystroke(work, statistics.median(seconds), 1)
+
+    def edits(self) -> Iterator[Row]:
+        count = self._runs * _SAMPLES_PER_RUN
+        for name, limit in [(_BASE, 1 / 250), ("functions", 1 / 250), ("nodes-1m", 1 / 100)]:
+            text = self._catalog.path(name).read_text()
+            places = typist.input_places(text, count // 2, in_functions=name == "functions")
+            with Server(self._binary) as server:
+                server.open(text)
+                server.wait_until_idle()
+                seconds = typist.break_and_mend(server, places, range(count), pause=True)
+            work = f"Edit of an input to its diagnostics, p95, {name}"
+            yield self._keystroke(work, _percentile_95(seconds), limit)
+
+    def cycle(self) -> Iterator[Row]:
+        text = self._base_text
+        with Server(self._binary) as server:
+            server.open(text)
+            places = typist.input_places(text, self._runs * 4)
+            seconds = [typist.close_cycle(server, text, place) for place in places]
+        work = f"Edit that closes a cycle to its diagnostic, {_BASE}"
+        yield self._keystroke(work, statistics.median(seconds), 1 / 50)
+
+    def requests(self) -> Iterator[Row]:
+        places = typist.input_places(self._base_text, self._runs * _SAMPLES_PER_RUN)
+        limits = {"hover": 1 / 250, "definition": 1 / 250, "completion": 1 / 50}
+        with Server(self._binary) as server:
+            server.open(self._base_text)
+            server.wait_until_idle()
+            seconds = {method: typist.ask_at(server, method, places) for method in limits}
+        for method, limit in limits.items():
+            work = f"{method.capitalize()}, p95, {_BASE}"
+            yield self._keystroke(work, _percentile_95(seconds[method]), limit)
+
+    def server_memory(self) -> Iterator[Row]:
+        half = 2 * math.ceil(_LONG_SESSION_EDITS * self._scale / 4)
+        places = typist.input_places(self._base_text, half // 2)
+        with Server(self._binary) as server:
+            server.open(self._base_text)
+            sizes = []
+            for edits in (range(0), range(half), range(half, 2 * half)):
+                typist.break_and_mend(server, places, edits, pause=False)
+                server.wait_until_idle()
+                sizes.append(server.resident_bytes())
+        opened, midway, last = sizes
+        path, after = self._catalog.path(_BASE), f"after {2 * half:,} edits"
+        yield _against_file(f"Server memory, {_BASE} open", opened, path, 4)
+        yield _against_file(f"Server memory {after}", last, path, 4)
+        against = f"after {half:,} edits {megabytes(midway)}"
+        yield Row(
+            f"Growth of server memory {after}",
+            megabytes(last),
+            against,
+            last / midway,
+            _GROWTH_ALLOWED,
+        )
+
+
+Group = Callable[[Benchmark], Iterator[Row]]
+
+# A child's peak memory starts from this process's, so `memory` comes before the groups that
+# load a graph here to send it to the server.
+GROUPS: dict[str, Group] = {
+    "lint": Benchmark.lint,
+    "memory": Benchmark.memory,
+    "scaling": Benchmark.scaling,
+    "startup": Benchmark.startup,
+    "odd": Benchmark.odd,
+    "odd-scaling": Benchmark.odd_scaling,
+    "open": Benchmark.opening,
+    "edit": Benchmark.edits,
+    "cycle": Benchmark.cycle,
+    "requests": Benchmark.requests,
+    "server-memory": Benchmark.server_memory,
+}

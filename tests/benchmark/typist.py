@@ -1,0 +1,88 @@
+"""What a user does in a generated graph, at places spread through the file."""
+
+import random
+import re
+import time
+from dataclasses import dataclass
+
+from .commands import BenchmarkError
+from .server import URI, Server
+
+_GRAPH_INPUT = re.compile(r'^  input: "(?!\^)', re.MULTILINE)
+_BODY_INPUT = re.compile(r'^ {10}input: "(?!\^)', re.MULTILINE)  # in a SavedModel's function
+_LONGEST_PAUSE_SECONDS = 0.05
+_LONGEST_CYCLE = 50
+
+
+@dataclass(frozen=True)
+class Place:
+    offset: int
+    line: int
+    column: int
+
+
+def input_places(text: str, count: int, *, in_functions: bool = False) -> list[Place]:
+    """The starts of the names in data inputs, in no particular order."""
+    pattern = _BODY_INPUT if in_functions else _GRAPH_INPUT
+    places: list[Place] = []
+    line = counted_to = 0
+    for index in range(count):
+        if match := pattern.search(text, max(counted_to, index * len(text) // count)):
+            line += text.count("\n", counted_to, match.end())
+            counted_to = match.end()
+            places.append(Place(match.end(), line, len(match[0])))
+    if not places:
+        raise BenchmarkError("the graph has no input to edit; raise --scale")
+    random.Random(1).shuffle(places)
+    return places
+
+
+def break_and_mend(server: Server, places: list[Place], edits: range, pause: bool) -> list[float]:
+    """Each typo is new. With pauses, edits meet the server's background passes at any stage."""
+    pauses = random.Random(1)
+    seconds = []
+    for edit in edits:
+        place = places[edit // 2 % len(places)]
+        typo = f"q{edit // 2}"
+        if edit % 2 == 0:
+            columns, text = (place.column, place.column), typo
+        else:
+            columns, text = (place.column, place.column + len(typo)), ""
+        seconds.append(server.edit(place.line, columns, text, "unknown-input", shown=bool(text)))
+        if pause:
+            time.sleep(pauses.uniform(0, _LONGEST_PAUSE_SECONDS))
+    return seconds
+
+
+def _node_around(text: str, offset: int) -> tuple[int, int]:
+    return text.rfind("node {\n", 0, offset), text.index("\n}\n", offset) + 1
+
+
+def close_cycle(server: Server, text: str, place: Place) -> float:
+    """Makes a distant ancestor of the node at `place` wait for it, and takes that back."""
+    start, end = _node_around(text, place.offset)
+    name = text[start:end].split('"')[1]
+    for _ in range(_LONGEST_CYCLE):
+        source = _GRAPH_INPUT.search(text, start, end)
+        if source is None:
+            break
+        producer = text[source.end() : text.index('"', source.end())]
+        start, end = _node_around(text, text.rindex(f'  name: "{producer}"\n', 0, start))
+    line, added = text.count("\n", 0, end), f'  input: "^{name}" '
+    server.wait_until_idle()
+    seconds = server.edit(line, (0, 0), added, "cycle", shown=True)
+    server.edit(line, (0, len(added)), "", "cycle", shown=False)
+    return seconds
+
+
+def ask_at(server: Server, method: str, places: list[Place]) -> list[float]:
+    seconds = []
+    for index, place in enumerate(places):
+        # Completion has a different job after each length of prefix.
+        position = {"line": place.line, "character": place.column + index % 13}
+        params = {"textDocument": {"uri": URI}, "position": position}
+        taken, result = server.request(f"textDocument/{method}", params)
+        if not result or (method == "completion" and not result["items"]):
+            raise BenchmarkError(f"{method} had no answer on line {place.line + 1}")
+        seconds.append(taken)
+    return seconds
