@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/support/input_error.h"
+#include "core/function_item/function_item.h"
 #include "core/text/quote.h"
-#include "core/text/spelling.h"
 #include "server/cli/output.h"
 
 namespace graphdef {
@@ -48,12 +47,7 @@ const Scope& ChosenScope(const Arguments& arguments, const Input& input) {
     const bool lone_function = input.analysis.document().kind() == FileKind::kFunction;
     return lone_function && !graph.functions.empty() ? graph.functions.front()->scope : graph.scope;
   }
-  const std::string name = arguments.Value("--function");
-  if (const Function* function = graph.FindFunction(name)) return function->scope;
-  Speller speller(name);
-  for (const Function* function : graph.functions) speller.Consider(function->name());
-  throw InputError(
-      fmt::format("no function is named {}{}", Quoted(name), DidYouMean(speller.best())));
+  return FunctionNamed(graph, arguments.Value("--function")).scope;
 }
 
 bool WantsJson(const Arguments& arguments) { return arguments.Value("--format") == "json"; }
