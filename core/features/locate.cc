@@ -21,6 +21,9 @@ constexpr size_t kMaxMentions = 1000;
 constexpr size_t kMaxPlacesOfMention = 20;
 constexpr size_t kMaxNameSize = 2000;  // every suffix of a name is looked up
 
+// Eager execution runs each op in a function of its own, which no file holds.
+constexpr std::string_view kEagerWrapper = "__wrapped__";
+
 using Nodes = std::vector<const Node*>;
 
 // Partitioning names the transfer of a node's output `NODE/_12`.
@@ -100,7 +103,7 @@ class Locator {
   void AddFunction(const LogMention& mention) {
     const Function* function = FindFunction(mention.name);
     if (function != nullptr) Add({.mention = std::string(mention.name), .function = function});
-    if (mention.kind == LogMention::kOp) return;
+    if (mention.kind == LogMention::kOp || mention.name.starts_with(kEagerWrapper)) return;
     latest_function_name_ = mention.name;
     latest_function_ = function;
     if (function == nullptr) Warn("no function is named " + Quoted(mention.name));

@@ -229,6 +229,7 @@ class SearchTest(unittest.TestCase):
             "own prefix": ["dense/MatMul"],
             "in function": ["gather"],
             "called eagerly": ["gather", None],
+            "in a dataset": [None, "gather"],
             "no device": ["remote"],
             "unknown input": ["picked"],
             "missing attr": ["remote"],

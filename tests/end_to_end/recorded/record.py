@@ -77,6 +77,9 @@ def record_errors() -> None:
         "own prefix": lambda: run("my/model", "dense/MatMul", x=[[1.0]]),
         "in function": lambda: run("", "picked", x=[1.0], index=5),
         "called eagerly": lambda: traced(tf.ones([1]), tf.constant(5)),
+        "in a dataset": lambda: list(
+            tf.data.Dataset.from_tensors(5).map(lambda i: traced(tf.ones([1]), i))
+        ),
         "no device": lambda: run("", "remote", placed=True, x=1.0),
         "unknown input": lambda: load("", lambda nodes: nodes["picked"].input.append("^gone")),
         "missing attr": lambda: load("", lambda nodes: nodes["remote"].ClearField("attr")),
