@@ -1,0 +1,12 @@
+// Layout by Graphviz's `dot`, found on PATH.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace graphdef {
+
+// Throws InputError if `dot` is missing or fails. Its own messages go to stderr.
+std::string DotToSvg(std::string_view dot);
+
+}  // namespace graphdef
