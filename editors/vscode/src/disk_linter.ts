@@ -1,0 +1,130 @@
+// Runs `graphdef-ls lint` into the Problems panel, for files that VS Code hides from extensions.
+import { execFile } from "node:child_process";
+import * as path from "node:path";
+import * as vscode from "vscode";
+
+import { inert } from "./notifications";
+import { findProgram } from "./program";
+import { isGraph } from "./server";
+
+const MOST_LISTED = 1000; // the Problems panel shows no more for one file
+const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
+
+const SEVERITIES = {
+  error: vscode.DiagnosticSeverity.Error,
+  warning: vscode.DiagnosticSeverity.Warning,
+  info: vscode.DiagnosticSeverity.Information,
+  hint: vscode.DiagnosticSeverity.Hint,
+};
+
+interface Finding {
+  line: number;
+  column: number;
+  end_line: number;
+  end_column: number;
+  severity: keyof typeof SEVERITIES;
+  code: string;
+  message: string;
+}
+
+export class DiskLinter implements vscode.Disposable {
+  private readonly problems = vscode.languages.createDiagnosticCollection("graphdef-on-disk");
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    // The server takes over a file that it can see.
+    context.subscriptions.push(
+      vscode.workspace.onDidOpenTextDocument((document) => {
+        if (isGraph(document)) this.problems.delete(document.uri);
+      }),
+      vscode.workspace.onDidSaveTextDocument((document) => {
+        this.problems.delete(document.uri);
+      }),
+    );
+  }
+
+  dispose(): void {
+    this.problems.dispose();
+  }
+
+  async lint(uri: vscode.Uri): Promise<void> {
+    const name = inert(path.basename(uri.fsPath));
+    const open = vscode.window.visibleTextEditors.map((editor) => editor.document);
+    if (open.some((document) => document.uri.fsPath === uri.fsPath && isGraph(document))) {
+      void vscode.window.showInformationMessage(`${name} is already checked as you type.`);
+      return;
+    }
+    const findings = await vscode.window.withProgress(
+      {
+        location: vscode.ProgressLocation.Notification,
+        title: `Linting ${name}`,
+        cancellable: true,
+      },
+      (_, token) => runLint(findProgram(this.context), uri, token),
+    );
+    if (!findings) return;
+
+    findings.sort((a, b) => SEVERITIES[a.severity] - SEVERITIES[b.severity]);
+    this.problems.set(uri, findings.slice(0, MOST_LISTED).map(toDiagnostic));
+    if (findings.length === 0) {
+      void vscode.window.showInformationMessage(`${name} has no problems.`);
+      return;
+    }
+    if (findings.length > MOST_LISTED) {
+      void vscode.window.showWarningMessage(
+        `${name} has ${findings.length} problems; the worst ${MOST_LISTED} are listed.`,
+      );
+    }
+    await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
+  }
+}
+
+/** Undefined if it was cancelled. */
+function runLint(
+  program: string,
+  uri: vscode.Uri,
+  token: vscode.CancellationToken,
+): Promise<Finding[] | undefined> {
+  const args = ["lint", "--format=json", ...settingsAsFlags(), uri.fsPath];
+  const folder = vscode.workspace.getWorkspaceFolder(uri) ?? vscode.workspace.workspaceFolders?.[0];
+  const options = { cwd: folder?.uri.fsPath, maxBuffer: MOST_OUTPUT_BYTES };
+  return new Promise<string | undefined>((resolve, reject) => {
+    const child = execFile(program, args, options, (error, stdout, stderr) => {
+      if (token.isCancellationRequested) resolve(undefined);
+      else if (!error || error.code === 1) resolve(stdout);
+      else reject(new Error(stderr.trim() || error.message));
+    });
+    token.onCancellationRequested(() => child.kill());
+  }).then((json) => (json === undefined ? undefined : (JSON.parse(json) as Finding[])));
+}
+
+function settingsAsFlags(): string[] {
+  const settings = vscode.workspace.getConfiguration("graphdef");
+  const flags: string[] = [];
+  for (const key of ["kind", "dialect", "weights", "ops", "external", "fetch"]) {
+    const values = [settings.get<string | string[] | null>(key) ?? []].flat();
+    flags.push(...values.filter((value) => value !== "").map((value) => `--${key}=${value}`));
+  }
+  for (const key of ["soft-placement", "ignore-colocation", "ignore-user-placement"]) {
+    if (settings.get(key) === true) flags.push(`--${key}`);
+  }
+  if (settings.get("builtin-ops") === false) flags.push("--no-builtin-ops");
+  for (const [code, level] of Object.entries(
+    settings.get<Record<string, string>>("severity", {}),
+  )) {
+    flags.push(`--severity=${code}=${level}`);
+  }
+  return flags;
+}
+
+function toDiagnostic(finding: Finding): vscode.Diagnostic {
+  const position = (line: number, column: number) =>
+    new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
+  const range = new vscode.Range(
+    position(finding.line, finding.column),
+    position(finding.end_line, finding.end_column),
+  );
+  const diagnostic = new vscode.Diagnostic(range, finding.message, SEVERITIES[finding.severity]);
+  diagnostic.source = "graphdef-ls (on disk)";
+  diagnostic.code = finding.code;
+  return diagnostic;
+}

@@ -1,0 +1,65 @@
+import * as vscode from "vscode";
+
+import { DiskLinter } from "./disk_linter";
+import { showError } from "./notifications";
+import { Preview } from "./preview/preview";
+import * as refactors from "./refactors";
+import { locate, query } from "./search";
+import { isGraph, Server } from "./server";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = (running = new Server(context));
+  const preview = new Preview(context.extensionUri, server);
+  const linter = new DiskLinter(context);
+
+  function command(name: string, run: (argument: unknown) => Promise<void> | void): void {
+    const guarded = async (argument: unknown) => {
+      try {
+        await run(argument);
+      } catch (error) {
+        showError(error);
+      }
+    };
+    context.subscriptions.push(vscode.commands.registerCommand(`graphdef-ls.${name}`, guarded));
+  }
+
+  command("restartServer", () => server.restart());
+  command("lintOnDisk", (uri) => linter.lint(uri instanceof vscode.Uri ? uri : activeFile()));
+  command("showPreview", () => {
+    preview.show(activeGraphEditor());
+  });
+  for (const [name, run] of Object.entries({ query, locate, ...refactors })) {
+    command(name, () => run(server, activeGraphEditor()));
+  }
+
+  context.subscriptions.push(
+    preview,
+    linter,
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("graphdef.server.path")) void server.restart();
+    }),
+  );
+  void server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function activeGraphEditor(): vscode.TextEditor {
+  const editor = vscode.window.activeTextEditor;
+  if (editor && isGraph(editor.document)) return editor;
+  throw new Error(
+    "Put the cursor in a .pbtxt file first. VS Code hides files over 50 MB from extensions; " +
+      'for those, run "GraphDef: Lint the File on Disk".',
+  );
+}
+
+/** Asks the tab, since a file over 50 MB has no text editor that an extension can see. */
+function activeFile(): vscode.Uri {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  if (input instanceof vscode.TabInputText && input.uri.scheme === "file") return input.uri;
+  throw new Error("Open a saved graph file first, or right-click one in the Explorer.");
+}

@@ -1,0 +1,17 @@
+import * as vscode from "vscode";
+
+import type { Range } from "./preview/messages";
+
+export function toRange({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+/** Puts the cursor at the start of `range`, in the column where the document already shows. */
+export async function jumpTo(document: vscode.TextDocument, range: Range): Promise<void> {
+  const { start } = toRange(range);
+  const showing = vscode.window.visibleTextEditors.find((editor) => editor.document === document);
+  await vscode.window.showTextDocument(document, {
+    viewColumn: showing?.viewColumn ?? vscode.ViewColumn.One,
+    selection: new vscode.Range(start, start),
+  });
+}

@@ -1,0 +1,113 @@
+// The connection to the language server.
+import * as vscode from "vscode";
+import {
+  ExecuteCommandRequest,
+  LanguageClient,
+  MessageType,
+  ShowMessageNotification,
+  type ShowMessageParams,
+} from "vscode-languageclient/node";
+
+import { inert, messageOf, showError, withInertErrors } from "./notifications";
+import { findProgram } from "./program";
+
+// Other extensions claim .pbtxt under these ids, and whichever wins, the server still attaches.
+const GRAPHS = ["file", "untitled"].flatMap((scheme) => [
+  ...["pbtxt", "textproto", "prototext"].map((language) => ({ scheme, language })),
+  { scheme, pattern: "**/*.{pbtxt,PBTXT}" },
+]);
+
+export function isGraph(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(GRAPHS, document) > 0;
+}
+
+export class Server {
+  private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
+  private readonly log = vscode.window.createOutputChannel("GraphDef", { log: true });
+  private readonly started = new vscode.EventEmitter<void>();
+  readonly onDidStart = this.started.event;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    context.subscriptions.push(this.log, this.started);
+  }
+
+  /** Starts the server if it is not running. A failure is shown, not thrown. */
+  async restart(): Promise<void> {
+    this.client = this.stop()
+      .then(() => this.start())
+      .catch((error: unknown) => {
+        void this.offerRemedies(error);
+        return undefined;
+      });
+    if (await this.client) this.started.fire();
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.client;
+    await client?.dispose().catch((error: unknown) => {
+      this.log.warn(`The server did not stop cleanly: ${messageOf(error)}`);
+    });
+  }
+
+  /** Sends `params` with the document's `textDocument` added. */
+  async request<Result>(method: string, document: vscode.TextDocument, params: object) {
+    const client = await this.connected();
+    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    return client.sendRequest<Result>(method, { textDocument, ...params });
+  }
+
+  /** Runs one of the server's commands on the document. */
+  async execute<Result>(command: string, document: vscode.TextDocument, argument: object) {
+    const client = await this.connected();
+    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    return client.sendRequest<Result>(ExecuteCommandRequest.method, {
+      command,
+      arguments: [{ textDocument, ...argument }],
+    });
+  }
+
+  private async connected(): Promise<LanguageClient> {
+    const client = await this.client;
+    if (client) return client;
+    throw new Error('The server is not running. "GraphDef: Restart the Server" says why.');
+  }
+
+  private async start(): Promise<LanguageClient> {
+    const client = new LanguageClient(
+      "graphdef",
+      "graphdef-ls",
+      { command: findProgram(this.context), args: ["--stdio"] },
+      {
+        documentSelector: GRAPHS,
+        outputChannel: this.log,
+        initializationOptions: () => vscode.workspace.getConfiguration("graphdef"),
+        synchronize: { configurationSection: "graphdef" },
+        middleware: {
+          executeCommand: (command, args, next) => withInertErrors<unknown>(next(command, args)),
+          prepareRename: (document, position, token, next) =>
+            withInertErrors(next(document, position, token)),
+          provideRenameEdits: (document, position, name, token, next) =>
+            withInertErrors(next(document, position, name, token)),
+        },
+      },
+    );
+    client.onNotification(ShowMessageNotification.type, showMessage);
+    await client.start();
+    return client;
+  }
+
+  private async offerRemedies(error: unknown): Promise<void> {
+    const [settings, retry] = ["Open Settings", "Try Again"];
+    const choice = await vscode.window.showErrorMessage(inert(messageOf(error)), settings, retry);
+    if (choice === retry) await this.restart();
+    if (choice === settings) {
+      await vscode.commands.executeCommand("workbench.action.openSettings", "graphdef.server.path");
+    }
+  }
+}
+
+function showMessage({ type, message }: ShowMessageParams): void {
+  if (type === MessageType.Error) showError(message);
+  else if (type === MessageType.Warning) void vscode.window.showWarningMessage(inert(message));
+  else void vscode.window.showInformationMessage(inert(message));
+}

@@ -1,0 +1,163 @@
+// What is checked in VS Code, in order. Each step leaves the file saved.
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+
+import { ONE_TRY, retry, type Workbench } from "./workbench";
+
+export interface Setting {
+  machineSettings: string;
+  screenshot: (name: string) => Promise<void>;
+}
+
+export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promise<void>> = {
+  async "a squiggle marks the misspelt input"(code) {
+    await code.goTo("conv/Rleu");
+    await code.page.locator(".squiggly-error").waitFor({ state: "attached" });
+  },
+
+  async "the grammar tells a field from its value"(code) {
+    const colourOf = (text: string) =>
+      code
+        .shown(".view-line > span > span", new RegExp(`^${text}$`))
+        .getAttribute("class", ONE_TRY);
+    await retry(async () => {
+      assert.notEqual(await colourOf("input"), await colourOf("attr"));
+    });
+  },
+
+  async "hover describes an input's node"(code, { screenshot }) {
+    await retry(async () => {
+      await code.goTo('input: "conv/BiasAdd');
+      await code.run("Show or Focus Hover");
+      await code.shown(".monaco-hover", /14,\s*14,\s*8/).waitFor(ONE_TRY);
+    });
+    await screenshot("hover");
+  },
+
+  async "definition leads to the node"(code) {
+    await retry(async () => {
+      await code.goTo('input: "conv/kernel');
+      await code.page.keyboard.press("F12");
+      await code.cursorOnLineOf('name: "conv/kernel"').waitFor(ONE_TRY);
+    });
+  },
+
+  async "the preview draws the node under the cursor, with shapes and faults"(
+    code,
+    { screenshot },
+  ) {
+    await code.run("GraphDef: Show the Graph Beside the Text");
+    await code.box("conv/kernel").waitFor();
+    await code.goTo('name: "conv/BiasAdd');
+    await code.preview.locator(".node.focus", { hasText: "conv/BiasAdd" }).waitFor();
+    await code.preview.locator(".node.error", { hasText: "unknown-input" }).waitFor();
+    await code.preview.getByText("float[?,14,14,8]").first().waitFor();
+    await screenshot("preview");
+  },
+
+  async "a click in the preview jumps to the text"(code, { screenshot }) {
+    await code.box("residual").click();
+    await code.cursorOnLineOf('name: "residual"').waitFor();
+    await code.preview.locator(".node.undefined", { hasText: "conv/Rleu" }).waitFor();
+    await screenshot("fault");
+  },
+
+  async "a quick fix mends the input, and the preview follows"(code, { screenshot }) {
+    const fix = code.shown(".action-widget .monaco-list-row", "conv/Relu");
+    await retry(async () => {
+      await code.goTo("conv/Rleu");
+      await code.page.keyboard.press("Control+.");
+      await fix.waitFor(ONE_TRY);
+    });
+    await screenshot("quick-fix");
+    await code.page.keyboard.press("Enter");
+    await code.saveAndCheck((text) => {
+      assert.match(text, /input: "conv\/Relu"/);
+    });
+    await code.page.locator(".squiggly-error").waitFor({ state: "detached" });
+    await code.preview.locator(".node.undefined").waitFor({ state: "detached" });
+  },
+
+  async "the whole graph opens and closes a name scope"(code, { screenshot }) {
+    await code.preview.getByRole("button", { name: "Whole graph" }).click();
+    await code.box("conv/").click();
+    await code.box("kernel").waitFor();
+    await screenshot("name-scope");
+    await code.preview.getByRole("button", { name: "Back" }).click();
+    await code.box("conv/").waitFor();
+  },
+
+  async "completion finishes an op's name"(code) {
+    await code.goTo('op: "Softmax"');
+    for (const key of ["Backspace", "Backspace", "Backspace"]) await code.page.keyboard.press(key);
+    const suggestion = code.shown(".suggest-widget .monaco-list-row", /^Softplus(?!Grad)/);
+    await retry(async () => {
+      await code.page.keyboard.press("Escape");
+      await code.page.keyboard.press("Control+Space");
+      await suggestion.click(ONE_TRY);
+    });
+    await code.saveAndCheck((text) => {
+      assert.match(text, /op: "Softplus"\n/);
+    });
+  },
+
+  async "rename reaches every use"(code) {
+    const input = code.page.locator(".rename-box input");
+    await retry(async () => {
+      await code.goTo('name: "conv/BiasAdd');
+      await code.page.keyboard.press("F2");
+      await input.fill("conv/sum", ONE_TRY);
+    });
+    await input.press("Enter");
+    await code.saveAndCheck((text) => {
+      assert.equal(text.match(/"conv\/sum"/g)?.length, 3);
+      assert.match(text, /op: "BiasAdd"/);
+    });
+  },
+
+  async "a query lists its matches and jumps to one"(code) {
+    await code.run("GraphDef: Find Nodes by Pattern");
+    await code.answer("Find Nodes by Pattern", "Relu(BiasAdd(Conv2D, _))");
+    await code.shown(".quick-input-list .monaco-list-row", "conv/Relu").click();
+    await code.cursorOnLineOf('name: "conv/Relu"').waitFor();
+  },
+
+  async "a refactor asks for its arguments and edits the text"(code) {
+    await code.run("GraphDef: Rename a Name Scope");
+    await code.answer("The name scope", "conv");
+    await code.answer("Its new name", "stem");
+    await code.saveAndCheck((text) => {
+      assert.match(text, /input: "stem\/Relu"/);
+      assert.doesNotMatch(text, /"conv\//);
+    });
+  },
+
+  async "markup in a name stays text in the preview"(code) {
+    await code.goTo('name: "scores"');
+    await code.page.keyboard.insertText("<i>&amp;");
+    await code.box("scores<i>&amp;").waitFor();
+    await code.saveAndCheck((text) => {
+      assert.match(text, /scores<i>/);
+    });
+  },
+
+  async "a file that is not open is linted into the Problems panel"(code) {
+    await code.run("File: Focus on Files Explorer");
+    const problem = code.shown(".markers-panel .monaco-list-row", "NoSuchOp");
+    await retry(async () => {
+      await code.page.keyboard.press("Escape");
+      await code.shown(".explorer-item", "on disk.pbtxt").click({ ...ONE_TRY, button: "right" });
+      await code.shown(".monaco-menu .action-item", "Lint the File on Disk").hover(ONE_TRY);
+      await code.page.keyboard.press("Enter");
+      await problem.waitFor(ONE_TRY);
+    });
+  },
+
+  async "a missing server gets a message"(code, { machineSettings }) {
+    await retry(async () => {
+      const missing = `/missing/${Date.now()}/graphdef-ls`; // new each time, so that it is a change
+      fs.writeFileSync(machineSettings, JSON.stringify({ "graphdef.server.path": missing }));
+      await code.shown(".notification-list-item", "graphdef.server.path").waitFor(ONE_TRY);
+    });
+  },
+};

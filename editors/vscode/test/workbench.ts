@@ -1,0 +1,97 @@
+// Drives VS Code's user interface as a person would.
+import * as fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+
+/** It only turns a hang into a failure: nothing waits for longer than its condition needs. */
+export const PATIENCE = 240_000;
+/** How long one try of a step that `retry` repeats may take. */
+export const ONE_TRY = { timeout: 15_000 };
+
+/** Repeats a step that VS Code may drop, as when the focus moves or a provider is not ready. */
+export async function retry(step: () => Promise<void> | void): Promise<void> {
+  const deadline = Date.now() + PATIENCE;
+  for (;;) {
+    try {
+      await step();
+      return;
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(250);
+    }
+  }
+}
+
+export class Workbench {
+  constructor(
+    readonly page: Page,
+    private readonly file: string,
+  ) {}
+
+  get preview(): FrameLocator {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  box(label: string): Locator {
+    return this.preview
+      .locator(".node")
+      .filter({ has: this.preview.getByText(label, { exact: true }) })
+      .first();
+  }
+
+  shown(selector: string, text: string | RegExp): Locator {
+    return this.page.locator(`${selector}:visible`).filter({ hasText: text }).first();
+  }
+
+  /** The first line of the saved file that holds `text`, and the column within it; both from 1. */
+  placeOf(text: string): { line: number; column: number } {
+    const lines = fs.readFileSync(this.file, "utf8").split("\n");
+    const index = lines.findIndex((line) => line.includes(text));
+    if (index < 0) throw new Error(`The file lacks ${text}`);
+    return { line: index + 1, column: (lines[index]?.indexOf(text) ?? 0) + 1 };
+  }
+
+  cursorOnLineOf(text: string): Locator {
+    return this.shown('[id="status.editor.selection"]', `Ln ${this.placeOf(text).line},`);
+  }
+
+  /** Puts the cursor before the last character of `text`. */
+  async goTo(text: string): Promise<void> {
+    const { line, column } = this.placeOf(text);
+    const end = column + text.length - 1;
+    await retry(async () => {
+      await this.page
+        .locator(".tab", { hasText: /^model\.pbtxt/ })
+        .first()
+        .click(ONE_TRY);
+      await this.quickOpen(`:${line}:${end}`, `line ${line}`);
+      await this.shown('[id="status.editor.selection"]', `Ln ${line}, Col ${end}`).waitFor(ONE_TRY);
+    });
+  }
+
+  async run(command: string): Promise<void> {
+    await retry(() => this.quickOpen(`>${command}`, command));
+  }
+
+  async answer(prompt: string, text: string): Promise<void> {
+    await this.shown(".quick-input-widget", prompt).waitFor();
+    await this.page.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Saves until the file on disk satisfies `check`, since an edit may still be on its way. */
+  async saveAndCheck(check: (text: string) => void): Promise<void> {
+    await retry(async () => {
+      await this.page.keyboard.press("Control+s");
+      await sleep(250);
+      check(fs.readFileSync(this.file, "utf8"));
+    });
+  }
+
+  private async quickOpen(typed: string, row: string): Promise<void> {
+    await this.page.keyboard.press("Escape");
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(typed, ONE_TRY);
+    await this.shown(".quick-input-list .monaco-list-row", row).click(ONE_TRY);
+  }
+}

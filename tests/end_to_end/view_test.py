@@ -1,0 +1,130 @@
+"""`graphdef-ls view` and the `graphdef/view` request."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+from lsp_client import SERVER, Client, RpcError
+
+GRAPH = """\
+node { name: "start" op: "NoOp" }
+node { name: "layer/a" op: "NoOp" input: "^start" }
+node { name: "layer/b" op: "NoOp" input: "^layer/a" }
+node { name: "end" op: "NoOp" input: "^layer/b" input: "^gone" }
+library { function { signature { name: "f" } node_def { name: "inner" op: "NoOp" } } }
+"""
+
+
+def view(*arguments, text=GRAPH, file="-", env=None):
+    command = [SERVER, "view", file, *arguments]
+    return subprocess.run(command, input=text, env=env, capture_output=True, text=True, check=False)
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def test_chooses_what_to_draw(self):
+        cases = [
+            ([], "layer/\\n2 nodes", "layer/a"),
+            (["--name-scope", "layer/"], 'label="a\\nNoOp"', "2 nodes\\n"),
+            (["--node", "start", "--depth", "1"], "layer/a", "layer/b"),
+            (["--line", "4"], "gone\\nnot defined", "start"),
+            (["--function", "f"], "inner", "start"),
+            (["--max-boxes", "1"], "left out", "start"),
+        ]
+        for arguments, present, absent in cases:
+            with self.subTest(arguments):
+                result = view(*arguments)
+                self.assertEqual(result.returncode, 0, result.stderr)
+                self.assertIn(present, result.stdout)
+                self.assertNotIn(absent, result.stdout)
+
+    def test_refuses_with_a_reason(self):
+        cases = [
+            (["--node", "strat"], 'did you mean "start"'),
+            (["--function", "nothing"], "no function"),
+            (["--name-scope", "lay"], "no node is in"),
+            (["--line", "99"], "--line must be"),
+            (["--line", "1", "--node", "end"], "together"),
+            (["--max-boxes", "0"], "--max-boxes must be"),
+            (["-o", self.folder / "graph.png"], "cannot tell the format"),
+        ]
+        for arguments, reason in cases:
+            with self.subTest(arguments):
+                result = view(*arguments)
+                self.assertEqual((result.returncode, result.stdout), (2, ""))
+                self.assertIn(reason, result.stderr)
+
+    def test_never_replaces_the_graph(self):
+        graph = self.folder / "graph.pbtxt"
+        graph.write_text(GRAPH)
+        self.assertEqual(view("--format", "dot", "-o", graph, file=graph).returncode, 2)
+        self.assertEqual(graph.read_text(), GRAPH)
+
+    def test_says_that_svg_needs_graphviz(self):
+        output = self.folder / "graph.svg"
+        result = view("-o", output, env={**os.environ, "PATH": str(self.folder)})
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("install Graphviz", result.stderr)
+        self.assertFalse(output.exists())
+
+    @unittest.skipUnless(shutil.which("dot"), "Graphviz is not installed")
+    def test_names_stay_text_in_svg(self):
+        names = ['a" URL="x', "<b>bold<b>", "&lt;&bogus;", "é→", "a|{b}"]
+        text = "".join(f"node {{ name: '{name}' op: 'NoOp' }}\n" for name in names)
+        text += r"node { name: '\\N\\' op: '\n\x01\xff\uffff' }"
+        output = self.folder / "graph.SVG"
+        result = view("-o", output, text=text)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        elements = list(ElementTree.parse(output).iter())
+        tags = {element.tag.rpartition("}")[2] for element in elements}
+        self.assertLessEqual(tags, {"svg", "g", "title", "text", "path", "polygon"})
+        texts = [element.text or "" for element in elements]
+        for name in names:
+            self.assertIn(name, texts)
+        self.assertTrue(any(text.startswith("\\") and "N" in text for text in texts), texts)
+
+
+class RequestTest(unittest.TestCase):
+    def setUp(self):
+        self.client = self.enterContext(Client())
+
+    def test_follows_the_cursor_and_the_edits(self):
+        document = self.client.open(GRAPH.replace('"end"', '"e$0nd"'))
+        picture = document.at_cursor("graphdef/view", depth=1)
+        focus = picture["boxes"][picture["focus"]]
+        self.assertEqual(document.text_of(focus["range"]), '"end"')
+        self.assertIn("gone", focus["message"])
+        self.assertEqual([box["name"] for box in picture["boxes"]], ["end", "layer/b", "gone"])
+
+        document.replace("^gone", "^start")
+        picture = document.at_cursor("graphdef/view", depth=1)
+        self.assertEqual([box["name"] for box in picture["boxes"]], ["end", "layer/b", "start"])
+        self.assertNotIn("error", picture["dot"])
+
+    def test_overview_points_at_the_name_scope_of_the_cursor(self):
+        document = self.client.open(GRAPH.replace('"layer/b"', '"layer/$0b"'))
+        for name_scope, kind, name in [("", "name-scope", "layer"), ("layer", "op", "layer/b")]:
+            picture = document.at_cursor("graphdef/view", mode="overview", nameScope=name_scope)
+            focus = picture["boxes"][picture["focus"]]
+            self.assertEqual((focus["kind"], focus["name"]), (kind, name))
+
+    def test_a_file_without_a_graph_has_no_picture(self):
+        self.assertIsNone(self.client.open('item { id: 1 name: "cat" }').request("graphdef/view"))
+        self.assertEqual(self.client.open("$0").at_cursor("graphdef/view")["boxes"], [])
+
+    def test_refuses_bad_parameters(self):
+        document = self.client.open(GRAPH)
+        for params in [{"mode": "3d"}, {"depth": -1}, {"maxBoxes": "many"}]:
+            with self.subTest(params), self.assertRaises(RpcError) as raised:
+                document.request("graphdef/view", **params)
+            self.assertEqual(raised.exception.code, -32602)
+
+
+if __name__ == "__main__":
+    unittest.main()
