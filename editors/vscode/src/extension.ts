@@ -39,6 +39,7 @@ export function activate(context: vscode.ExtensionContext): void {
     linter,
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("graphdef.server.path")) void server.restart();
+      else if (change.affectsConfiguration("graphdef")) server.settingsChanged().catch(showError);
     }),
   );
   void server.restart();

@@ -1,6 +1,7 @@
 // The connection to the language server.
 import * as vscode from "vscode";
 import {
+  DidChangeConfigurationNotification,
   ExecuteCommandRequest,
   LanguageClient,
   MessageType,
@@ -49,6 +50,12 @@ export class Server {
     });
   }
 
+  /** Tells the server to ask for its settings again. */
+  async settingsChanged(): Promise<void> {
+    const client = await this.client;
+    await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
+  }
+
   /** Sends `params` with the document's `textDocument` added. */
   async request<Result>(method: string, document: vscode.TextDocument, params: object) {
     const client = await this.connected();
@@ -81,7 +88,6 @@ export class Server {
         documentSelector: GRAPHS,
         outputChannel: this.log,
         initializationOptions: () => vscode.workspace.getConfiguration("graphdef"),
-        synchronize: { configurationSection: "graphdef" },
         middleware: {
           executeCommand: (command, args, next) => withInertErrors<unknown>(next(command, args)),
           prepareRename: (document, position, token, next) =>

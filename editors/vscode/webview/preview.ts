@@ -34,7 +34,7 @@ function render({ mode, canGoBack, caption, drawing }: PageState): void {
   drawing.boxes.forEach((box, index) => {
     decorate(box, index, index === drawing.focus);
   });
-  if (isNew || drawing.focus !== before?.focus) {
+  if (isNew || drawing.focus !== before.focus) {
     const where = isNew ? "center" : "nearest";
     picture.querySelector(".focus")?.scrollIntoView({ block: where, inline: where });
   }
