@@ -23,10 +23,14 @@ std::string TensorLabel(const Reference& input, const ShapeInference& shapes) {
   if (!source.found()) return "";
   std::string label;
   if (source.TypeAt() != DataType::kUnknown) label = ShortDataTypeName(source.TypeAt());
-  if (source.node != nullptr && source.count == 1) {
-    const Shape shape = shapes.OutputShape(*source.node, source.first);
+  if (source.count == 1) {
+    const Shape shape = source.node != nullptr
+                            ? shapes.OutputShape(*source.node, source.first)
+                            : shapes.ArgumentShape(*input.user->scope->function, source.first);
     if (!shape.unknown_rank) label += ToString(shape);
-    if (source.first > 0) label = fmt::format(":{} {}", source.first, label);
+  }
+  if (source.node != nullptr && source.first > 0) {
+    label = fmt::format(":{} {}", source.first, label);
   }
   return Printable(label, kLabelLimit);
 }

@@ -25,6 +25,8 @@ interface Finding {
   severity: keyof typeof SEVERITIES;
   code: string;
   message: string;
+  node: string | null;
+  binary: boolean;
 }
 
 export class DiskLinter implements vscode.Disposable {
@@ -117,13 +119,13 @@ function settingsAsFlags(): string[] {
 }
 
 function toDiagnostic(finding: Finding): vscode.Diagnostic {
-  const position = (line: number, column: number) =>
-    new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
-  const range = new vscode.Range(
-    position(finding.line, finding.column),
-    position(finding.end_line, finding.end_column),
-  );
-  const diagnostic = new vscode.Diagnostic(range, finding.message, SEVERITIES[finding.severity]);
+  const { line, column, end_line, end_column, node, binary } = finding;
+  // A binary file has no lines, so the node's name has to say where the fault is.
+  const range = binary
+    ? new vscode.Range(0, 0, 0, 0)
+    : new vscode.Range(line - 1, column - 1, end_line - 1, end_column - 1);
+  const message = binary && node !== null ? `${node}: ${finding.message}` : finding.message;
+  const diagnostic = new vscode.Diagnostic(range, message, SEVERITIES[finding.severity]);
   diagnostic.source = "graphdef-ls (on disk)";
   diagnostic.code = finding.code;
   return diagnostic;
