@@ -30,6 +30,12 @@ std::string Label(const std::vector<std::string>& lines) {
       if (c == '&') label += "amp;";
     }
   }
+  // XML forbids U+FFFE and U+FFFF, and Graphviz would copy them into an SVG. They become U+FFFD.
+  for (const std::string_view forbidden : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
+    for (size_t at = 0; (at = label.find(forbidden, at)) != std::string::npos;) {
+      label.replace(at, forbidden.size(), "\xEF\xBF\xBD");
+    }
+  }
   return fmt::format("label=\"{}\"", label);
 }
 

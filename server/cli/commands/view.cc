@@ -28,7 +28,8 @@ void RefuseTogether(const Arguments& arguments, std::string_view a, std::string_
 }
 
 bool WantsSvg(const Arguments& arguments, const std::string& output) {
-  if (arguments.Has("--format")) return arguments.Value("--format") == "svg";
+  const std::string format = arguments.Value("--format");
+  if (format != "auto") return format == "svg";
   if (output == "-") return false;
   std::string extension = std::filesystem::path(output).extension();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
@@ -126,7 +127,7 @@ extern const Command kView{[](Verbs& verbs) {
       .Example("view model.pbtxt --node conv1/Relu --depth 3 -o relu.svg")
       .Positional("FILE", "The graph, or - for stdin")
       .Option("-o,--output", "OUT", "The .dot, .gv or .svg file to write; stdout by default")
-      .Choice("--format", {"dot", "svg"}, "The format, where the name of OUT does not tell")
+      .Choice("--format", {"auto", "dot", "svg"}, "The format; auto goes by the name of OUT")
       .Option("--node", "NAME", "Draw the neighbourhood of this node")
       .Option("--line", "N", "Draw the neighbourhood of the node on this line")
       .Option("--depth", "N", "How many edges to follow each way from the node (default 2)")

@@ -93,7 +93,8 @@ TEST(Neighbourhood, LabelsDataEdgesWithPortTypeAndShape) {
 node { name: "x" op: "Placeholder" @dtype=DT_FLOAT @shape={ shape { dim { size: -1 } dim { size: 3 } } } }
 node { name: "p" op: "Placeholder" @dtype=DT_BOOL @shape={ shape { } } }
 node { name: "s" op: "Switch" input: "x" input: "p" @T=DT_FLOAT }
-node { name: "y" op: "Relu" input: "s:1" input: "^p" @T=DT_FLOAT })");
+node { name: "y" op: "Relu" input: "s:1" input: "^p" @T=DT_FLOAT }
+versions { producer: 27 })");
   EXPECT_EQ(Arrows(drawing.Around("s")),
             (Lines{"p -> s bool[]", "p ^> y", "s -> y :1 float[?,3]", "x -> s float[?,3]"}));
 }
