@@ -133,9 +133,11 @@ CallResult CallInference::Walk(const Function& function, Summary& summary,
 
   CallResult answer;
   std::vector<const NodeResult*> results(function.scope.nodes.size(), &nodes_.unknown());
-  const auto value_of = [&](const Node* node, int64_t port) {
-    if (node != nullptr) return results[node->position]->Output(port).best;
-    return port >= 0 && port < std::ssize(arguments) ? arguments[port] : values_.unknown();
+  const Views unknown = nodes_.unknown().other_outputs;
+  const auto views_of = [&](const Node* node, int64_t port) {
+    if (node != nullptr) return results[node->position]->Output(port);
+    return port >= 0 && port < std::ssize(arguments) ? Views{arguments[port], arguments[port]}
+                                                     : unknown;
   };
   std::vector<DataInput> sources;
   std::vector<Views> inputs;
@@ -146,18 +148,19 @@ CallResult CallInference::Walk(const Function& function, Summary& summary,
     if (!ExpandSoundInputs(*node, type, instantiation, sources)) continue;
     inputs.clear();
     for (const DataInput& source : sources) {
-      const Value* value =
-          IsBackEdge(*source.reference) ? values_.unknown() : value_of(source.node, source.port);
-      inputs.push_back({value, value});
+      inputs.push_back(IsBackEdge(*source.reference) ? unknown
+                                                     : views_of(source.node, source.port));
     }
     const NodeResult& result =
         nodes_.Infer(*function.scope.graph, type, inputs, Declarations::kIgnored);
     results[node->position] = &result;
-    if (result.fault != nullptr && answer.fault == nullptr && !summary.has_switch) {
+    if (result.fault == nullptr) continue;
+    const bool refused = result.fault->kind == ShapeFault::Kind::kRefused;
+    const ShapeFault*& first = refused ? answer.refused : answer.deduced;
+    if (first == nullptr && (refused || !summary.has_switch)) {
       auto& fault = values_.arena().New<ShapeFault>();
-      fault = {
-          .kind = ShapeFault::Kind::kInCallee, .callee_node = node, .callee_fault = result.fault};
-      answer.fault = &fault;
+      fault = {.callee_node = node, .callee_fault = result.fault};
+      first = &fault;
     }
   }
 
@@ -174,7 +177,7 @@ CallResult CallInference::Walk(const Function& function, Summary& summary,
     const Source source = name.is_control ? Source() : Resolve(function.scope, name, instantiation);
     const bool fits = source.found() && source.count == outputs.args[i].count;
     for (int64_t k = 0; k < outputs.args[i].count; ++k) {
-      answer.results.push_back(fits ? value_of(source.node, source.first + k) : values_.unknown());
+      answer.results.push_back(fits ? views_of(source.node, source.first + k) : unknown);
     }
   }
   return answer;

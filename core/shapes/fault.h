@@ -17,7 +17,7 @@ struct ShapeFault {
     kRefused,   // TensorFlow's importer finds it too
     kDeduced,   // it takes more than the importer knows
     kHarmless,  // TensorFlow goes on
-    kInCallee,  // the node calls a function that fails on these arguments
+
   };
 
   // An input that has a part in the fault.
@@ -32,7 +32,7 @@ struct ShapeFault {
   std::span<const Operand> operands;
   std::string_view attr;  // the attr to point at, if any
 
-  // For kInCallee: the node of the body that fails, and why.
+  // When the node calls a function that fails on these arguments: where in the body, and why.
   const Node* callee_node = nullptr;
   const ShapeFault* callee_fault = nullptr;
 };

@@ -131,9 +131,7 @@ NodeInference::Draft NodeInference::RunFunction(const ShapeFunction& function, c
   if (imported.failed()) return {.other_outputs = unknown_views_, .fault = imported.fault()};
 
   Draft draft{.fault = best.fault()};
-  if (best.failed() && best.fault()->kind == ShapeFault::Kind::kRefused) {
-    best.fault()->kind = ShapeFault::Kind::kDeduced;
-  }
+  if (best.failed()) best.fault()->kind = ShapeFault::Kind::kDeduced;
   const OpContext& ours = best.failed() ? imported : best;
   for (int64_t i = 0; i < std::max(ours.outputs_set(), imported.outputs_set()); ++i) {
     draft.outputs.push_back(Reconcile(ours.Output(i), imported.Output(i)));

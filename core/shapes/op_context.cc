@@ -208,12 +208,17 @@ bool OpContext::MayFold(std::initializer_list<int64_t> operands) {
 }
 
 Values OpContext::Call(const FuncValue& callee, const Values& arguments, bool always_runs) {
-  CallResult call = environment_.calls.Call(environment_.graph, callee, arguments);
-  if (call.fault != nullptr && always_runs && !failed()) {
+  const CallResult call = environment_.calls.Call(environment_.graph, callee, arguments);
+  const ShapeFault* fault = call.refused == nullptr && MayDeduce() ? call.deduced : call.refused;
+  if (fault != nullptr && always_runs && !failed()) {
     fault_ = &values().arena().New<ShapeFault>();
-    *fault_ = *call.fault;
+    *fault_ = *fault;
   }
-  return std::move(call.results);
+  Values results;
+  for (const Views& result : call.results) {
+    results.push_back(MayDeduce() ? result.best : values().WithoutElements(result.imported));
+  }
+  return results;
 }
 
 const Value* OpContext::Output(int64_t output) const {

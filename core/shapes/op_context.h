@@ -22,8 +22,10 @@ using Ints = std::vector<int64_t>;
 using Values = std::vector<const Value*>;
 
 struct CallResult {
-  Values results;  // empty if the callee cannot be inferred
-  const ShapeFault* fault = nullptr;
+  std::vector<Views> results;  // empty if the callee cannot be inferred
+  // The first fault in the body that the importer sees, and the first that it does not.
+  const ShapeFault* refused = nullptr;
+  const ShapeFault* deduced = nullptr;
 };
 
 class CallResolver {

@@ -117,28 +117,28 @@ void CheckScope(const Scope& scope, std::unordered_set<const Node*>& reported,
     const ShapeFault* fault = context.shapes().FaultOf(*node);
     const Kind kind = fault->kind;
     // What the importer lets by does harm only if the node runs. A function may be a branch.
-    if ((kind == Kind::kDeduced || kind == Kind::kInCallee) &&
-        (scope.function != nullptr || conditionals.Contains(*node))) {
+    if (kind == Kind::kDeduced && (scope.function != nullptr || conditionals.Contains(*node))) {
       continue;
     }
     std::vector<const Node*> calls;
-    for (; fault->kind == Kind::kInCallee; fault = fault->callee_fault) {
+    for (; fault->callee_node != nullptr; fault = fault->callee_fault) {
       calls.push_back(node);
       node = fault->callee_node;
     }
-    if (!reported.insert(node).second) continue;
+    // A fault that needs no caller is not blamed on one.
+    const ShapeFault* own = calls.empty() ? nullptr : context.shapes().FaultOf(*node);
+    if ((own != nullptr && own->kind == Kind::kRefused) || !reported.insert(node).second) continue;
     Finding& finding = Report(*node, *fault, calls, context);
-    if (kind == Kind::kDeduced || kind == Kind::kHarmless) finding.As(Severity::kWarning);
+    if (kind != Kind::kRefused) finding.As(Severity::kWarning);
   }
 }
 
 void Check(RuleContext& context) {
   std::unordered_set<const Node*> reported;
   for (const Graph* graph : context.model().graphs()) {
-    // Bodies first: a fault that needs no caller is not blamed on one.
+    CheckScope(graph->scope, reported, context);
     for (const Function* function : graph->functions)
       CheckScope(function->scope, reported, context);
-    CheckScope(graph->scope, reported, context);
   }
 }
 

@@ -17,8 +17,13 @@ const Value* Passed(OpContext& op, int64_t input, bool importer_evaluates) {
   return op.values().WithoutElements(value);
 }
 
-void Identity(OpContext& op) {
-  for (int64_t i = 0; i < op.input_count(); ++i) op.Set(i, Passed(op, i, true));
+void Identity(OpContext& op) { op.Set(0, Passed(op, 0, true)); }
+
+void IdentityN(OpContext& op) {
+  for (int64_t i = 0; i < op.input_count(); ++i) {
+    const bool whole = op.Input(i)->held.empty() || op.MayDeduce();
+    op.Set(i, whole ? Passed(op, i, true) : op.values().Get(op.In(i)));
+  }
 }
 
 void PassThrough(OpContext& op) { op.Set(0, Passed(op, 0, false)); }
@@ -58,19 +63,23 @@ void SetResults(OpContext& op, const Values& results) {
   for (int64_t i = 0; i < op.output_count(); ++i) op.Set(i, results[i]);
 }
 
+void CallOnce(OpContext& op, const FuncValue& callee) {
+  if (op.BoolAttr("_disable_call_shape_inference") && !op.MayDeduce()) return;
+  Values arguments;
+  for (int64_t i = 0; i < op.input_count(); ++i) arguments.push_back(Passed(op, i, true));
+  SetResults(op, op.Call(callee, arguments, /*always_runs=*/true));
+}
+
 void CallByOpName(OpContext& op) {
-  if (!op.MayDeduce()) return;
   std::vector<Attr> bindings;
   for (const Attr* attr : op.type().attrs) {
     if (!attr->name.starts_with('_')) bindings.push_back(*attr);
   }
-  SetResults(op, op.Call({op.name(), bindings}, op.InputsFrom(0), /*always_runs=*/true));
+  CallOnce(op, {op.name(), bindings});
 }
 
 void PartitionedCall(OpContext& op) {
-  const FuncValue* callee = op.type().Func("f");
-  if (callee == nullptr || !op.MayDeduce()) return;
-  SetResults(op, op.Call(*callee, op.InputsFrom(0), /*always_runs=*/true));
+  if (const FuncValue* callee = op.type().Func("f")) CallOnce(op, *callee);
 }
 
 // Returns whether the attr gives the shapes.
@@ -137,19 +146,18 @@ void Argument(OpContext& op) {
     return shapes.empty() || !IsValidShape(shapes[0]) ? std::nullopt
                                                       : std::optional(Dims(shapes[0]));
   };
-  if (op.type().outputs.TypeAt(0) != DataType::kResource) {
-    op.Set(0, first_valid("_output_shapes").value_or(Dims()));
-    return;
-  }
+  const Dims shape = first_valid("_output_shapes").value_or(Dims());
+  op.Set(0, shape);
+  if (op.type().outputs.TypeAt(0) != DataType::kResource) return;
   const AttrValue* types = op.type().Find("_handle_dtypes");
   const std::optional<Dims> contents = first_valid("_handle_shapes");
   if (!contents || types == nullptr || types->types().empty()) return;
-  // The importer gives the handle the shape of what it holds.
-  op.SetHandle(0, *contents, types->types()[0], *contents);
+  op.SetHandle(0, *contents, types->types()[0], shape);
 }
 
 constexpr ShapeFunction kOps[] = {
-    {"Identity IdentityN RefIdentity Snapshot StopGradient PreventGradient DebugGradientIdentity "
+    {"IdentityN", IdentityN},
+    {"Identity RefIdentity Snapshot StopGradient PreventGradient DebugGradientIdentity "
      "DebugGradientRefIdentity",
      Identity},
     {"Exit RefExit NextIteration RefNextIteration GuaranteeConst DeepCopy Copy CopyHost Print "
