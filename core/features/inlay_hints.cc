@@ -1,0 +1,80 @@
+#include "core/features/inlay_hints.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/features/blocks.h"
+#include "core/features/tensor_label.h"
+#include "core/graph/edges.h"
+#include "core/graph/node_syntax.h"
+#include "core/shapes/shape_inference.h"
+#include "core/text/quote.h"
+
+namespace graphdef {
+namespace {
+
+constexpr size_t kLongestArgument = 40;
+
+// The argument that `count` tensors feed from the flat `position` on; empty if that is unknown.
+std::string ArgumentLabel(const NodeType& type, int64_t position, int64_t count) {
+  if (type.op == nullptr) return "";
+  const auto name = [](const ArgDef& arg) { return Printable(arg.name, kLongestArgument); };
+  if (type.inputs.known) {
+    const ArgRange* arg = type.inputs.ArgAt(position);
+    if (arg == nullptr) return "";
+    if (!arg->def->is_list() || count != 1) return name(*arg->def) + ":";
+    return fmt::format("{}[{}]:", name(*arg->def), position - arg->begin);
+  }
+  // Without the lengths of lists, positions are certain up to the first one.
+  for (const ArgDef& arg : type.op->inputs) {
+    if (position-- == 0) return name(arg) + ":";
+    if (arg.is_list()) break;
+  }
+  return "";
+}
+
+std::string SourceLabel(const ShapeInference& shapes, const Scope& scope, const Source& source) {
+  if (!source.found()) return "";
+  if (source.count != 1) return Counted(source.count, "tensor");
+  return TensorLabel(source.TypeAt(), source.node != nullptr
+                                          ? shapes.OutputShape(*source.node, source.first)
+                                          : shapes.ArgumentShape(*scope.function, source.first));
+}
+
+}  // namespace
+
+std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span, size_t limit) {
+  std::vector<InlayHint> hints;
+  const auto add = [&](Offset offset, InlayHint::Kind kind, std::string label) {
+    if (!label.empty() && span.Touches(offset)) hints.push_back({offset, kind, std::move(label)});
+  };
+  const ShapeInference& shapes = analysis.shapes();
+  for (const Block* block : BlocksIn(analysis.document(), span)) {
+    const Node* node = analysis.model().NodeOf(*block);
+    if (node == nullptr || node->inputs().empty()) continue;
+    const NodeSyntax syntax(*node);
+    int64_t position = 0;
+    bool position_known = true;
+    for (const Reference& input : node->inputs()) {
+      if (hints.size() >= limit) return hints;
+      if (!input.is_data() || !syntax.Of(input)) continue;
+      const Span written = syntax.Of(input).value_span();
+      const Source source = Resolve(input);
+      const int64_t count = source.found() ? source.count : 1;
+      if (position_known) {
+        add(written.begin, InlayHint::kArgument, ArgumentLabel(*node->type, position, count));
+      }
+      add(written.end, InlayHint::kTensor, SourceLabel(shapes, *node->scope, source));
+      position += count;
+      // In a body, an input without an index may stand for a list.
+      if (source.status == Source::kUnknowable && node->scope->function != nullptr &&
+          input.index < 0) {
+        position_known = false;
+      }
+    }
+  }
+  return hints;
+}
+
+}  // namespace graphdef

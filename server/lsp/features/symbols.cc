@@ -1,0 +1,158 @@
+// The outline, workspace symbols and the call hierarchy: all that lists symbols.
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "core/features/call_hierarchy.h"
+#include "core/features/outline.h"
+#include "server/lsp/feature.h"
+
+namespace graphdef::features {
+namespace {
+
+// Only kinds that every client knows.
+int SymbolKind(OutlineKind kind) {
+  switch (kind) {
+    case OutlineKind::kGraph:
+      return 2;  // Module
+    case OutlineKind::kNameScope:
+      return 3;  // Namespace
+    case OutlineKind::kConstant:
+      return 14;  // Constant
+    case OutlineKind::kFunction:
+      return 12;  // Function
+    case OutlineKind::kSignature:
+      return 11;  // Interface
+    case OutlineKind::kOmission:
+      return 18;  // Array
+    case OutlineKind::kNode:
+      break;
+  }
+  return 13;  // Variable
+}
+
+// A DocumentSymbol, which is also most of a CallHierarchyItem.
+Json ToSymbol(const OpenDocument& document, const OutlineItem& item) {
+  Json symbol;
+  symbol["name"] = item.name;
+  symbol["detail"] = item.detail;
+  symbol["kind"] = SymbolKind(item.kind);
+  symbol["range"]["start"] = document.ToPosition(item.span.begin);
+  symbol["selectionRange"] = document.ToRange(item.name_span);
+  for (const OutlineItem& child : item.children) {
+    symbol["children"].push_back(ToSymbol(document, child));
+  }
+  symbol["range"]["end"] = document.ToPosition(item.span.end);
+  return symbol;
+}
+
+Json ToInformation(const OpenDocument& document, const OutlineItem& item, Span span,
+                   const std::string& container) {
+  Json symbol;
+  symbol["name"] = item.name;
+  symbol["kind"] = SymbolKind(item.kind);
+  symbol["location"] = document.ToLocation(span);
+  if (!container.empty()) symbol["containerName"] = container;
+  return symbol;
+}
+
+// For clients that cannot nest: name scopes go back into the names.
+void Flatten(const OpenDocument& document, std::vector<OutlineItem>& items,
+             const std::string& container, const std::string& prefix, Json& symbols) {
+  for (OutlineItem& item : items) {
+    item.name.insert(0, prefix);
+    if (item.kind == OutlineKind::kNameScope) {
+      Flatten(document, item.children, container, item.name + "/", symbols);
+    } else {
+      symbols.push_back(ToInformation(document, item, item.span, container));
+      Flatten(document, item.children, item.name, "", symbols);
+    }
+  }
+}
+
+Json DocumentSymbols(Session& session, const Json& params) {
+  const OpenDocument& document = session.DocumentOf(params);
+  std::vector<OutlineItem> items = Outline(document.analysis());
+  Json symbols = Json::array();
+  if (session.client().Has("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")) {
+    for (const OutlineItem& item : items) symbols.push_back(ToSymbol(document, item));
+  } else {
+    Flatten(document, items, "", "", symbols);
+  }
+  return symbols;
+}
+
+Json WorkspaceSymbols(Session& session, const Json& params) {
+  const std::vector<OpenDocument*> documents = session.documents();
+  std::vector<const Analysis*> analyses;
+  analyses.reserve(documents.size());
+  for (const OpenDocument* document : documents) analyses.push_back(&document->analysis());
+  Json symbols = Json::array();
+  for (const FoundSymbol& found : FindSymbols(analyses, StringMember(params, "query"))) {
+    symbols.push_back(ToInformation(*documents[found.document], found.item, found.item.name_span,
+                                    found.function));
+  }
+  return symbols;
+}
+
+// Its `data` finds the scope again by name, since the text may be edited while a tree is open.
+Json ToCallItem(const OpenDocument& document, const Scope& scope) {
+  Json item = ToSymbol(document,
+                       scope.function != nullptr ? ItemOf(*scope.function) : ItemOf(*scope.graph));
+  item["uri"] = document.uri();
+  const auto graphs = scope.model->graphs();
+  item["data"]["graph"] = std::ranges::find(graphs, scope.graph) - graphs.begin();
+  if (scope.function != nullptr) item["data"]["function"] = scope.function->name();
+  return item;
+}
+
+const Scope* ScopeOfCallItem(const OpenDocument& document, const Json& params) {
+  const auto graphs = document.analysis().model().graphs();
+  const int64_t index = IntMember(params, "item.data.graph");
+  if (index < 0 || index >= std::ssize(graphs)) return nullptr;
+  if (Member(params, "item.data.function").is_null()) return &graphs[index]->scope;
+  const Function* function =
+      graphs[index]->FindFunction(StringMember(params, "item.data.function"));
+  return function != nullptr ? &function->scope : nullptr;
+}
+
+Json PrepareCallHierarchy(Session& session, const Json& params) {
+  const OpenDocument& document = session.DocumentOf(params);
+  const Scope* scope = CallableAt(document.analysis(), document.Cursor(params));
+  return scope != nullptr ? Json::array({ToCallItem(document, *scope)}) : Json();
+}
+
+Json Calls(Session& session, const Json& params, bool incoming) {
+  const OpenDocument& document = session.DocumentAt(StringMember(params, "item.uri"));
+  Json calls = Json::array();
+  const Scope* scope = ScopeOfCallItem(document, params);
+  if (scope == nullptr) return calls;
+  for (const CallSites& sites : incoming ? IncomingCalls(*scope) : OutgoingCalls(*scope)) {
+    Json call;
+    call[incoming ? "from" : "to"] = ToCallItem(document, *sites.other);
+    for (const Span span : sites.spans) call["fromRanges"].push_back(document.ToRange(span));
+    calls.push_back(std::move(call));
+  }
+  return calls;
+}
+
+void Install(Registry& registry) {
+  registry.Advertise("documentSymbolProvider", true);
+  registry.OnRequest("textDocument/documentSymbol", DocumentSymbols);
+  registry.Advertise("workspaceSymbolProvider", true);
+  registry.OnRequest("workspace/symbol", WorkspaceSymbols);
+  registry.Advertise("callHierarchyProvider", true);
+  registry.OnRequest("textDocument/prepareCallHierarchy", PrepareCallHierarchy);
+  registry.OnRequest("callHierarchy/incomingCalls", [](Session& session, const Json& params) {
+    return Calls(session, params, /*incoming=*/true);
+  });
+  registry.OnRequest("callHierarchy/outgoingCalls", [](Session& session, const Json& params) {
+    return Calls(session, params, /*incoming=*/false);
+  });
+}
+
+}  // namespace
+
+extern const Feature kSymbols{Install};
+
+}  // namespace graphdef::features
