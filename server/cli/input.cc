@@ -40,6 +40,9 @@ Origin Locate(const Arguments& arguments, const std::string& path) {
 std::optional<FileKind> BinaryKind(const InputText& source) {
   const std::string_view bytes = source.text;
   const std::optional<FileKind> asked = source.options.kind;
+  if (bytes.empty() && HasBinaryName(source.origin.name) && asked != FileKind::kForeign) {
+    return asked.value_or(FileKind::kGraph);
+  }
   if (!HasControlBytes(bytes)) return std::nullopt;
   const std::optional<BinaryGuess> guess = GuessBinaryKind(bytes);
   if (!guess && !HasBinaryName(source.origin.name) && !IsMostlyBinary(bytes)) return std::nullopt;

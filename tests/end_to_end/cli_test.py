@@ -191,6 +191,11 @@ class FilesTest(CommandTest):
                 self.assertRegex(message, rf"a\.pbtxt: .*{cause}")
                 self.assertEqual([f["path"] for f in json.loads(done.stdout)], ["z.pbtxt"])
 
+    def test_an_empty_file_is_valid_but_remarked_on(self):
+        self.write("g.pb", "")
+        self.assertIn("g.pb: note: it is empty", self.call("lint", "g.pb").stderr)
+        self.assertEqual(self.call("convert", "g.pb", "-").stdout, "")
+
     def test_binary_files_are_reported_by_name(self):
         self.binary("model/saved_model.pb", f"meta_graphs {{ graph_def {{ {BROKEN} }} }}")
         output = self.call("lint", "model", status=1).stdout

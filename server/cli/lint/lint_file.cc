@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "core/document/file_kind.h"
+#include "core/features/safe_fixes.h"
 #include "server/cli/file_names.h"
-#include "server/cli/lint/safe_fixes.h"
 #include "server/io/files.h"
 
 namespace graphdef::lint {
@@ -73,6 +73,9 @@ FileResult LintOrThrow(const LintJob& job) {
   std::unique_ptr<FixedText> checked = Check(job, source, result);
   const Document& document = checked->analysis->document();
   if (origin.binary) NoteBinary(origin, document.kind(), result);
+  if (document.size() == 0) {
+    result.notes.push_back(PrintablePath(origin.name) + ": note: it is empty");
+  }
   Render(job, {origin, document, job.format.name(origin.name), job.color}, checked->report, result);
 
   Tally& tally = result.tally;

@@ -1,4 +1,4 @@
-#include "server/cli/lint/safe_fixes.h"
+#include "core/features/safe_fixes.h"
 
 #include <algorithm>
 #include <map>
