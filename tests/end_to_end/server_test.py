@@ -1,4 +1,4 @@
-"""The server's lifecycle, synchronisation and diagnostics, and what a faulty client does to them."""
+"""The lifecycle, synchronisation and diagnostics, and what a faulty client does to them."""
 
 import json
 import random
