@@ -118,16 +118,11 @@ function scenarios.completion()
   vim.cmd([[3s/"copy"/"im"/]])
   move_to('input: "im\\zs"')
   vim.o.completeopt = "menu"
-  -- Insert mode lasts until the completion has arrived.
-  local timer = assert(vim.uv.new_timer())
-  local deadline = vim.uv.now() + 20000
-  timer:start(10, 10, vim.schedule_wrap(function()
-    if timer:is_active() and (not has(text(), '"im"') or vim.uv.now() > deadline) then
-      timer:stop()
-      vim.api.nvim_input("<Esc>")
-    end
-  end))
-  vim.api.nvim_feedkeys(vim.keycode("i<C-x><C-o>"), "tx!", false)
+  -- Insert mode must last until the completion has arrived.
+  vim.keymap.set("i", "<F2>", function()
+    await_text('op: "Relu" input: "image"')
+  end)
+  keys("i<C-x><C-o><F2><Esc>")
   await_text('op: "Relu" input: "image"')
 end
 
