@@ -26,6 +26,8 @@ end
 ---@param argument table
 ---@param on_result? fun(result: table, client: vim.lsp.Client)
 function M.execute(buffer, command, argument, on_result)
+  -- Neovim sends a buffer's pending edits ahead of a request only if given its real number.
+  buffer = buffer == 0 and vim.api.nvim_get_current_buf() or buffer
   local client = vim.lsp.get_clients({ bufnr = buffer, name = "graphdef" })[1]
   if not client then
     error("the server is not attached to this buffer; see :checkhealth graphdef", 0)
