@@ -122,9 +122,10 @@ class FoldFinder {
 
 }  // namespace
 
-std::vector<Fold> Folds(const Document& document, size_t limit) {
+std::vector<Fold> Folds(const Document& document, size_t limit, const Interrupt& interrupt) {
   FoldFinder finder(document, limit);
   for (const Block* block : document.blocks()) {
+    interrupt.Poll();
     // The containers that are open still need their ends.
     if (!finder.full() || block->role != BlockRole::kField) finder.Add(*block);
   }

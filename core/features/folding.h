@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/document/document.h"
+#include "core/support/interrupt.h"
 
 namespace graphdef {
 
@@ -20,6 +21,6 @@ struct Fold {
 
 // Messages, lists and runs of comment lines, by first line. To stay within `limit`, it gives up
 // the most deeply nested first, and nodes and functions last.
-std::vector<Fold> Folds(const Document& document, size_t limit);
+std::vector<Fold> Folds(const Document& document, size_t limit, const Interrupt& interrupt = {});
 
 }  // namespace graphdef

@@ -44,13 +44,15 @@ std::string SourceLabel(const ShapeInference& shapes, const Scope& scope, const 
 
 }  // namespace
 
-std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span, size_t limit) {
+std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span, size_t limit,
+                                  const Interrupt& interrupt) {
   std::vector<InlayHint> hints;
   const auto add = [&](Offset offset, InlayHint::Kind kind, std::string label) {
     if (!label.empty() && span.Touches(offset)) hints.push_back({offset, kind, std::move(label)});
   };
   const ShapeInference& shapes = analysis.shapes();
   for (const Block* block : BlocksIn(analysis.document(), span)) {
+    interrupt.Poll();
     const Node* node = analysis.model().NodeOf(*block);
     if (node == nullptr || node->inputs().empty()) continue;
     const NodeSyntax syntax(*node);

@@ -21,7 +21,10 @@ struct InlayHint {
   std::string label;
 };
 
+inline constexpr size_t kMaxInlayHints = 50'000;
+
 // For the inputs in `span`, in order, until there are `limit`.
-std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span, size_t limit = 50'000);
+std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span,
+                                  size_t limit = kMaxInlayHints, const Interrupt& interrupt = {});
 
 }  // namespace graphdef

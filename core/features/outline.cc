@@ -54,36 +54,6 @@ size_t CountWithPrefix(Nodes nodes, std::string_view prefix, size_t known) {
   return count;
 }
 
-// The names of `nodes` share their first `known` bytes, which the enclosing items show.
-void AddNodes(Nodes nodes, size_t known, int depth, std::vector<OutlineItem>& items) {
-  while (!nodes.empty()) {
-    const std::string_view name = nodes.front()->name();
-    size_t end = depth < kDeepestNameScope ? ScopeEnd(name, known) : 0;
-    const size_t count = end == 0 ? 0 : CountWithPrefix(nodes, name.substr(0, end), known);
-    if (count < 2) {
-      items.push_back(ItemOf(*nodes.front()));
-      items.back().name = Label(name.substr(known));
-      nodes = nodes.subspan(1);
-      continue;
-    }
-    const Nodes members = nodes.first(count);
-    nodes = nodes.subspan(count);
-    // A scope that holds just one other is shown as one, `a/b`.
-    for (size_t next = ScopeEnd(name, end);
-         next != 0 && CountWithPrefix(members, name.substr(0, next), end) == count;
-         next = ScopeEnd(name, end)) {
-      end = next;
-    }
-    OutlineItem scope{.name = Label(name.substr(known, end - 1 - known)),
-                      .detail = Counted(count, "node"),
-                      .kind = OutlineKind::kNameScope};
-    AddNodes(members, end, depth + 1, scope.children);
-    scope.span = {scope.children.front().span.begin, scope.children.back().span.end};
-    scope.name_span = scope.children.front().name_span;
-    items.push_back(std::move(scope));
-  }
-}
-
 OutlineItem Omission(OutlineItem first, size_t count, std::string_view noun) {
   first.name = Counted(count, noun);
   first.detail = "not listed";
@@ -93,8 +63,8 @@ OutlineItem Omission(OutlineItem first, size_t count, std::string_view noun) {
 
 class Outliner {
  public:
-  Outliner(const Model& model, size_t limit)
-      : model_(model), nodes_left_(limit), functions_left_(limit) {}
+  Outliner(const Model& model, size_t limit, const Interrupt& interrupt)
+      : model_(model), interrupt_(interrupt), nodes_left_(limit), functions_left_(limit) {}
 
   std::vector<OutlineItem> Contents(const Graph& graph) {
     std::vector<OutlineItem> items = Contents(graph.scope);
@@ -124,6 +94,37 @@ class Outliner {
     return items;
   }
 
+  // The names of `nodes` share their first `known` bytes, which the enclosing items show.
+  void AddNodes(Nodes nodes, size_t known, int depth, std::vector<OutlineItem>& items) const {
+    while (!nodes.empty()) {
+      interrupt_.Poll();
+      const std::string_view name = nodes.front()->name();
+      size_t end = depth < kDeepestNameScope ? ScopeEnd(name, known) : 0;
+      const size_t count = end == 0 ? 0 : CountWithPrefix(nodes, name.substr(0, end), known);
+      if (count < 2) {
+        items.push_back(ItemOf(*nodes.front()));
+        items.back().name = Label(name.substr(known));
+        nodes = nodes.subspan(1);
+        continue;
+      }
+      const Nodes members = nodes.first(count);
+      nodes = nodes.subspan(count);
+      // A scope that holds just one other is shown as one, `a/b`.
+      for (size_t next = ScopeEnd(name, end);
+           next != 0 && CountWithPrefix(members, name.substr(0, next), end) == count;
+           next = ScopeEnd(name, end)) {
+        end = next;
+      }
+      OutlineItem scope{.name = Label(name.substr(known, end - 1 - known)),
+                        .detail = Counted(count, "node"),
+                        .kind = OutlineKind::kNameScope};
+      AddNodes(members, end, depth + 1, scope.children);
+      scope.span = {scope.children.front().span.begin, scope.children.back().span.end};
+      scope.name_span = scope.children.front().name_span;
+      items.push_back(std::move(scope));
+    }
+  }
+
   void AddSignatures(const MetaGraph& meta_graph, std::vector<OutlineItem>& items) const {
     for (const Block* block : model_.FieldsOf(*meta_graph.container, "signature_def")) {
       if (block->role != BlockRole::kField) continue;
@@ -137,6 +138,7 @@ class Outliner {
   }
 
   const Model& model_;
+  const Interrupt& interrupt_;
   size_t nodes_left_;
   size_t functions_left_;
 };
@@ -178,9 +180,10 @@ OutlineItem ItemOf(const Graph& graph) {
   return item;
 }
 
-std::vector<OutlineItem> Outline(const Analysis& analysis, size_t limit) {
+std::vector<OutlineItem> Outline(const Analysis& analysis, size_t limit,
+                                 const Interrupt& interrupt) {
   const auto graphs = analysis.model().graphs();
-  Outliner outliner(analysis.model(), limit);
+  Outliner outliner(analysis.model(), limit, interrupt);
   if (graphs.size() == 1) return outliner.Contents(*graphs.front());
   std::vector<OutlineItem> items;
   for (const Graph* graph : graphs.first(std::min(graphs.size(), limit))) {

@@ -36,9 +36,12 @@ OutlineItem ItemOf(const Node& node);          // under its full name
 OutlineItem ItemOf(const Function& function);  // without children
 OutlineItem ItemOf(const Graph& graph);        // likewise
 
+inline constexpr size_t kMaxOutlineItems = 20'000;
+
 // In file order. Neighbouring nodes that share a name scope are nested in it. Lists at most
 // `limit` nodes, and as many functions.
-std::vector<OutlineItem> Outline(const Analysis& analysis, size_t limit = 20'000);
+std::vector<OutlineItem> Outline(const Analysis& analysis, size_t limit = kMaxOutlineItems,
+                                 const Interrupt& interrupt = {});
 
 struct FoundSymbol {
   size_t document = 0;  // an index into those searched

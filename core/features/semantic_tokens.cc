@@ -130,9 +130,11 @@ class Classifier {
 
 }  // namespace
 
-std::vector<SemanticToken> SemanticTokens(const Analysis& analysis, Span span, size_t limit) {
+std::vector<SemanticToken> SemanticTokens(const Analysis& analysis, Span span, size_t limit,
+                                          const Interrupt& interrupt) {
   std::vector<SemanticToken> tokens;
   for (const Block* block : BlocksIn(analysis.document(), span)) {
+    interrupt.Poll();
     if (block->role != BlockRole::kField) continue;
     const Tree tree = analysis.document().Parse(*block);
     Classifier classifier(analysis.model(), *block);

@@ -20,8 +20,11 @@ struct SemanticToken {
   bool is_deprecated = false;
 };
 
+inline constexpr size_t kMaxSemanticTokens = 250'000;
+
 // The first `limit` that reach into `span`, in order. A name that resolves to nothing gets none.
 std::vector<SemanticToken> SemanticTokens(const Analysis& analysis, Span span,
-                                          size_t limit = 250'000);
+                                          size_t limit = kMaxSemanticTokens,
+                                          const Interrupt& interrupt = {});
 
 }  // namespace graphdef

@@ -24,11 +24,12 @@ uint32_t Modifiers(const SemanticToken& token) {
          (token.is_registered_op ? 4 : 0) | (token.is_deprecated ? 8 : 0);
 }
 
-Json EncodedTokens(const OpenDocument& document, Span span) {
+Json EncodedTokens(const OpenDocument& document, Span span, const Interrupt& interrupt) {
   const Document& text = document.analysis().document();
   std::vector<uint32_t> data;
   Position previous;
-  for (const SemanticToken& token : SemanticTokens(document.analysis(), span)) {
+  for (const SemanticToken& token :
+       SemanticTokens(document.analysis(), span, kMaxSemanticTokens, interrupt)) {
     const Position start = text.PositionOf(token.span.begin, document.unit());
     const Position end = text.PositionOf(token.span.end, document.unit());
     if (start.line != previous.line) previous.column = 0;
@@ -44,19 +45,20 @@ Json EncodedTokens(const OpenDocument& document, Span span) {
 
 Json AllTokens(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  return EncodedTokens(document, {0, document.analysis().document().size()});
+  return EncodedTokens(document, {0, document.analysis().document().size()}, session.interrupt());
 }
 
 Json TokensInRange(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  return EncodedTokens(document, document.SpanOf(Member(params, "range")));
+  return EncodedTokens(document, document.SpanOf(Member(params, "range")), session.interrupt());
 }
 
 Json Hints(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
   const Span span = document.SpanOf(Member(params, "range"));
   Json hints = Json::array();
-  for (InlayHint& hint : InlayHints(document.analysis(), span)) {
+  for (InlayHint& hint :
+       InlayHints(document.analysis(), span, kMaxInlayHints, session.interrupt())) {
     const bool is_argument = hint.kind == InlayHint::kArgument;
     Json json;
     json["position"] = document.ToPosition(hint.offset);

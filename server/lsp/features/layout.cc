@@ -30,7 +30,8 @@ Json FoldingRanges(Session& session, const Json& params) {
     limit = std::min(limit, wish.get<size_t>());
   }
   Json ranges = Json::array();
-  for (const Fold& fold : Folds(session.DocumentOf(params).analysis().document(), limit)) {
+  const Document& document = session.DocumentOf(params).analysis().document();
+  for (const Fold& fold : Folds(document, limit, session.interrupt())) {
     Json range;
     range["startLine"] = fold.first_line;
     range["endLine"] = fold.last_line;

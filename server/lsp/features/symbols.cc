@@ -72,7 +72,8 @@ void Flatten(const OpenDocument& document, std::vector<OutlineItem>& items,
 
 Json DocumentSymbols(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  std::vector<OutlineItem> items = Outline(document.analysis());
+  std::vector<OutlineItem> items =
+      Outline(document.analysis(), kMaxOutlineItems, session.interrupt());
   Json symbols = Json::array();
   if (session.client().Has("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")) {
     for (const OutlineItem& item : items) symbols.push_back(ToSymbol(document, item));

@@ -200,6 +200,18 @@ TEST(CallHierarchy, FollowsOpsAndFuncAttrs) {
   EXPECT_EQ(show(IncomingCalls(*graph)), "");
 }
 
+TEST(Structure, LongAnswersCanBeCancelled) {
+  std::string text;
+  for (int i = 0; i < 2000; ++i) text += "node {}\n";
+  const Analysis analysis(text);
+  const Span all{0, analysis.document().size()};
+  const Interrupt cancelled([] { return true; });
+  EXPECT_THROW(Outline(analysis, SIZE_MAX, cancelled), Interrupted);
+  EXPECT_THROW(Folds(analysis.document(), SIZE_MAX, cancelled), Interrupted);
+  EXPECT_THROW(SemanticTokens(analysis, all, SIZE_MAX, cancelled), Interrupted);
+  EXPECT_THROW(InlayHints(analysis, all, SIZE_MAX, cancelled), Interrupted);
+}
+
 TEST(Structure, SpansStayInOrderInTextCutAnywhere) {
   const std::string whole = Expand(kSavedModel);
   for (Offset cut = 0; cut <= whole.size(); ++cut) {
