@@ -44,6 +44,13 @@ const Graph* GraphOf(const Model& model, const Container& container) {
   return model.meta_graphs().empty() ? model.main_graph() : nullptr;
 }
 
+bool MayNameNodesOf(const Scope& scope, const Container& container) {
+  const MessageRole role = container.role();
+  if (role == MessageRole::kFunction) return scope.model->ScopeOf(container) == &scope;
+  return scope.function == nullptr || role == MessageRole::kObjectGraph ||
+         role == MessageRole::kDebugInfo;
+}
+
 class SiteFinder {
  public:
   SiteFinder(const Graph& graph, const SiteVisitor& visit) : graph_(graph), visit_(visit) {}
@@ -220,10 +227,15 @@ std::vector<const Block*> OtherBlocksOf(const Graph& graph, const Scope* scope) 
   std::vector<const Block*> blocks;
   for (const Container* container : model.containers()) {
     if (GraphOf(model, *container) != &graph) continue;
-    const bool is_function = container->role() == MessageRole::kFunction;
-    if (scope != nullptr && is_function && model.ScopeOf(*container) != scope) continue;
+    if (scope != nullptr && !MayNameNodesOf(*scope, *container)) continue;
+    // Of all saved objects only a captured tensor names a node of a body, and parsing is slower.
+    const bool only_captures = scope != nullptr && scope->function != nullptr &&
+                               container->role() == MessageRole::kObjectGraph;
     for (const Block* block : model.FieldsOf(*container)) {
-      if (block->role == BlockRole::kField && block->field() != nullptr) blocks.push_back(block);
+      if (block->role != BlockRole::kField || block->field() == nullptr) continue;
+      const std::string_view text = model.document().TextOf(*block);
+      if (only_captures && text.find("captured_tensor") == std::string_view::npos) continue;
+      blocks.push_back(block);
     }
   }
   return blocks;

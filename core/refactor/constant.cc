@@ -41,7 +41,13 @@ std::string OnOneLine(std::string_view text) {
 
 }  // namespace
 
-std::string TensorFields(std::string_view value, DataType type) {
+std::string ShapeFields(const Shape& shape) {
+  std::string fields = shape.unknown_rank ? "unknown_rank: true " : "";
+  for (const int64_t size : shape.dims) fields += fmt::format("dim {{ size: {} }} ", size);
+  return fields;
+}
+
+std::string TensorFields(std::string_view value, DataType type, const Shape& shape) {
   const std::string dtype = "dtype: " + DataTypeName(type);
   if (StartsWithField(value)) {
     const Tree tree = ParseTensor(value, value, type);
@@ -64,12 +70,13 @@ std::string TensorFields(std::string_view value, DataType type) {
   const std::string values =
       fmt::format("{}: {}", field, is_bare ? StringLiteral(value) : std::string(value));
   const Tree tree = ParseTensor(values, value, type);
-  size_t count = 0;
+  int64_t count = 0;
   for (const Field element : tree.root().children(field)) {
     count += element.kind() == ValueKind::kString ? 1 : element.record().count;
   }
-  const std::string dim = is_vector ? fmt::format("dim {{ size: {} }} ", count) : "";
-  return fmt::format("{} tensor_shape {{ {}}} {}", dtype, dim, OnOneLine(values));
+  std::string dims = shape.element_count() ? ShapeFields(shape) : "";
+  if (is_vector) dims = ShapeFields({.unknown_rank = false, .dims = {&count, 1}});
+  return fmt::format("{} tensor_shape {{ {}}} {}", dtype, dims, OnOneLine(values));
 }
 
 }  // namespace graphdef::refactor

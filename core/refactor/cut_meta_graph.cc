@@ -142,8 +142,8 @@ std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,
   if (!removed.empty()) notes.push_back("removed what no longer applies: " + Joined(removed));
   if (LosesVariables(cut)) {
     notes.emplace_back(
-        "variables remain without their initializers and collection entries; keep initializers "
-        "to restore them from a checkpoint");
+        "variables remain without their initializers and collection entries; to restore them "
+        "from a checkpoint, cut with --keep-initializers");
   }
   return staying;
 }

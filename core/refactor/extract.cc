@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/refactor/constant.h"
 #include "core/refactor/cut_meta_graph.h"
 #include "core/rules/source_edits.h"
 #include "core/shapes/shape_inference.h"
@@ -14,13 +15,6 @@ namespace {
 
 std::string TensorName(Cut::Tensor tensor) {
   return Quoted(fmt::format("{}:{}", tensor.node->name(), tensor.port));
-}
-
-std::string ShapeFields(const Shape& shape) {
-  if (shape.unknown_rank) return "shape { unknown_rank: true }";
-  std::string fields = "shape {";
-  for (const int64_t size : shape.dims) fields += fmt::format(" dim {{ size: {} }}", size);
-  return fields + " }";
 }
 
 std::string PlaceholderFields(const Analysis& analysis, const Cut::Input& input,
@@ -36,7 +30,7 @@ std::string PlaceholderFields(const Analysis& analysis, const Cut::Input& input,
                               Quoted(input.placeholder), DataTypeName(type), ToString(shape)));
   return fmt::format("name: {} op: \"Placeholder\" {} {}", StringLiteral(input.placeholder),
                      AttrEntryText("dtype", "type: " + DataTypeName(type)),
-                     AttrEntryText("shape", ShapeFields(shape)));
+                     AttrEntryText("shape", "shape { " + ShapeFields(shape) + "}"));
 }
 
 // The first Placeholder for a node that goes takes its place. Returns the nodes whose text stays.

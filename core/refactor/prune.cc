@@ -52,6 +52,7 @@ size_t RemoveOtherNodes(const Scope& scope, const NodeSet& kept, EditSet& edits)
 std::vector<std::pair<const Node*, const Block*>> NodesNamedOutside(const Scope& scope) {
   std::vector<std::pair<const Node*, const Block*>> named;
   for (const Block* block : OtherBlocksOf(*scope.graph, &scope)) {
+    if (block->owner().role() == MessageRole::kDebugInfo) continue;
     ForEachSite(*scope.model, *block, [&](const NameSite& site) {
       if (site.kind != NameKind::kNode || site.role != NameSite::kUse) return;
       const Node* node = site.scope == &scope ? scope.FindNode(site.name) : nullptr;

@@ -79,6 +79,11 @@ Refactoring RemoveOutputs(const Analysis& analysis, const Function& function,
   for (const Node* call : calls) UpdateCall(*call, removed, edits);
 
   std::vector<std::string> notes = {"updated " + Counted(std::ssize(calls), "call")};
+  for (const Node* call : calls) {
+    if (call->scope->function != nullptr || call->symbol->first_use != nullptr) continue;
+    notes.push_back(fmt::format("nothing consumes the call {}, so check the code that fetches it",
+                                Quoted(call->name())));
+  }
   std::vector<std::string> moves;
   for (size_t from = 0, to = 0; from < results.size(); ++from) {
     if (removed.contains(from)) continue;

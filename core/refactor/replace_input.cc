@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/features/references.h"
 #include "core/graph/edges.h"
 #include "core/refactor/constant.h"
 #include "core/refactor/signature.h"
 #include "core/rules/source_edits.h"
+#include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
 
 namespace graphdef::refactor {
@@ -47,15 +50,51 @@ void RespellUses(const Function& function, std::string_view argument, EditSet& e
   }
 }
 
-void UpdateCall(const Node& call, size_t index, EditSet& edits) {
+DataInput PassedAt(const Node& call, size_t index) {
   std::vector<DataInput> inputs;
   if (!ExpandDataInputs(call, inputs) || index >= inputs.size() ||
       Resolve(*inputs[index].reference).count != 1) {
     throw Refusal(fmt::format("{} has no input of its own for that argument",
                               DescribeBlock(*call.scope->model, *call.block)));
   }
+  return inputs[index];
+}
+
+bool CanBe(const Shape& partial, const Shape& shape) {
+  return partial.unknown_rank ||
+         std::ranges::equal(partial.dims, shape.dims, [](int64_t wanted, int64_t size) {
+           return wanted < 0 || wanted == size;
+         });
+}
+
+// The constant must have the shape of what the calls pass, as the nodes after them expect that.
+std::string FittingTensor(const Analysis& analysis, const std::vector<const Node*>& calls,
+                          size_t index, std::string_view value, DataType type) {
+  std::vector<Shape> passed;
+  for (const Node* call : calls) {
+    const DataInput input = PassedAt(*call, index);
+    passed.push_back(input.node != nullptr ? analysis.shapes().OutputShape(*input.node, input.port)
+                                           : Shape());
+  }
+  const auto known = std::ranges::find_if(
+      passed, [](const Shape& each) { return each.element_count().has_value(); });
+  std::string fields = TensorFields(value, type, known != passed.end() ? *known : Shape());
+
+  Arena arena;
+  const Tree tensor = ParseMessage(fields, FindMessage("TensorProto"));
+  const Shape shape = DecodeTensor(tensor.root(), arena).shape;
+  for (size_t i = 0; i < calls.size(); ++i) {
+    if (CanBe(passed[i], shape)) continue;
+    throw Refusal(fmt::format("the value has the shape {}, but {} passes {}", ToString(shape),
+                              DescribeBlock(analysis.model(), *calls[i]->block),
+                              ToString(passed[i])));
+  }
+  return fields;
+}
+
+void UpdateCall(const Node& call, size_t index, EditSet& edits) {
   const NodeSyntax syntax(call);
-  edits.Remove(syntax.Of(*inputs[index].reference));
+  edits.Remove(syntax.Of(*PassedAt(call, index).reference));
   if (call.type->callee == nullptr) RemoveFromList(syntax.attr("Tin"), "type", {index}, edits);
   const Field read_only = syntax.attr("_read_only_resource_inputs").Child("value").Child("list");
   for (const Field number : read_only.children("i")) {
@@ -74,10 +113,11 @@ Refactoring ReplaceInput(const Analysis& analysis, const Function& function, std
     throw Refusal(fmt::format("the type of {} depends on the caller", Quoted(argument.name)));
   }
   const std::vector<const Node*> calls = PlainCallsOf(function);
+  const std::string tensor = FittingTensor(analysis, calls, index, value, argument.type);
   const std::string constant =
       fmt::format("node_def {{ name: {} op: \"Const\" {} {} }}", StringLiteral(argument.name),
                   AttrEntryText("dtype", "type: " + DataTypeName(argument.type)),
-                  AttrEntryText("value", "tensor { " + TensorFields(value, argument.type) + " }"));
+                  AttrEntryText("value", "tensor { " + tensor + " }"));
 
   EditSet edits(analysis.document());
   const Tree signature = analysis.document().Parse(*function.signature_block);

@@ -80,6 +80,7 @@ void EditSet::RemoveSpan(Span span, bool in_list) {
   }
   const auto indent = IndentBefore(text_, span.begin);
   if (indent && rest.ends_line) {
+    RemoveSuppressions(CommentsAbove(text_, span.begin));
     const size_t line_end = text().substr(rest.next).starts_with("\r\n") ? 2 : 1;
     span = {static_cast<Offset>(span.begin - indent->size()),
             static_cast<Offset>(std::min(rest.next + line_end, text_.size()))};
@@ -90,6 +91,21 @@ void EditSet::RemoveSpan(Span span, bool in_list) {
     span.end = rest.next;
   }
   removals_.push_back(span);
+}
+
+// Left behind, they would silence the field that comes next.
+void EditSet::RemoveSuppressions(Span comments) {
+  for (Offset begin = comments.begin; begin < comments.end;) {
+    const auto end = static_cast<Offset>(text_.find('\n', begin) + 1);
+    const std::string_view line = text().substr(begin, end - begin);
+    if (line.find("graphdef-ls: ignore") != std::string_view::npos &&
+        line.find("ignore-file") == std::string_view::npos) {
+      const size_t indent = IndentBefore(text_, begin).value_or("").size();
+      removals_.push_back({static_cast<Offset>(begin - indent), end});
+    }
+    begin = RestAfter(text_, end).has_comment ? static_cast<Offset>(text_.find('#', end))
+                                              : comments.end;
+  }
 }
 
 void EditSet::InsertAfter(Field field, std::string_view text) {
@@ -160,7 +176,9 @@ void EditSet::DropDanglingComma(Offset offset, std::vector<Span>& commas) const 
     if (removed == nullptr) break;
     token = TokenBefore(document_, text_, removed->begin);
   }
-  if (token.symbol == ',') commas.push_back(token.span);
+  if (token.symbol != ',') return;
+  const LineRest rest = RestAfter(text_, token.span.end);
+  commas.push_back({token.span.begin, rest.ends_line ? token.span.end : rest.next});
 }
 
 std::vector<TextEdit> EditSet::Finish() {

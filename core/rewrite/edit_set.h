@@ -46,6 +46,7 @@ class EditSet {
 
  private:
   void RemoveSpan(Span span, bool in_list);
+  void RemoveSuppressions(Span comments);
   void DropDanglingComma(Offset offset, std::vector<Span>& commas) const;
   void MergeRemovals();
 
