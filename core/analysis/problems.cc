@@ -23,9 +23,9 @@ std::string_view CodeOf(ProblemKind kind) {
 }
 
 // What is absent may have been in the part that is lost, unless a note shows a likely match.
-bool ReportsAbsence(const Finding& finding) {
+bool ReportsAbsence(const Finding& finding, Offset cut) {
   const std::string_view code = finding.code;
-  return finding.notes.empty() &&
+  return (finding.notes.empty() || finding.notes[0].span.end > cut) &&
          (code == "unknown-input" || code == "unknown-colocation" || code == "unknown-op" ||
           code == "unknown-function" || code == "unknown-endpoint" || code == "function-return");
 }
@@ -40,6 +40,7 @@ void ProblemReporter::Report(const Block& block, RuleContext& context) {
   for (const Problem& problem : tree.problems) {
     if (problem.cause != Cause::kOwn && !seen_.insert(problem.cause).second) continue;
     if (problem.cause == Cause::kMergeConflict) conflict_ = problem.span;
+    if (problem.cause == Cause::kEarlyEnd) cut_ = problem.span.begin;
     context.rule = FindRule(CodeOf(problem.kind));
     Finding& finding = node != nullptr
                            ? context.Report(*node, problem.span, problem.message)
@@ -70,8 +71,8 @@ void ProblemReporter::Report(const Block& block, RuleContext& context) {
 void ProblemReporter::DropEchoes(std::vector<Finding>& findings) const {
   if (conflict_) {
     std::erase_if(findings, [&](const Finding& finding) { return finding.span != *conflict_; });
-  } else if (seen_.contains(Cause::kEarlyEnd)) {
-    std::erase_if(findings, ReportsAbsence);
+  } else if (cut_) {
+    std::erase_if(findings, [&](const Finding& finding) { return ReportsAbsence(finding, *cut_); });
   }
 }
 

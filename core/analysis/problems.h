@@ -18,6 +18,7 @@ class ProblemReporter {
  private:
   std::set<Cause> seen_;
   std::optional<Span> conflict_;
+  std::optional<Offset> cut_;
 };
 
 }  // namespace graphdef

@@ -18,7 +18,8 @@ Finding& RuleContext::Report(Span span, std::string message) {
 
 Finding& RuleContext::Report(const Function* function, Span span, std::string message) {
   Finding& finding = Report(span, std::move(message));
-  if (function != nullptr) finding.function = function->name().empty() ? "(unnamed)" : function->name();
+  if (function != nullptr)
+    finding.function = function->name().empty() ? "(unnamed)" : function->name();
   return finding;
 }
 

@@ -108,6 +108,7 @@ void FieldParser::ParseField(Open& open) {
       Recall(open, *info)) {
     return;
   }
+  if (name.end == tree_.text.size()) FailAtEnd(name);
   if (info == nullptr && open.message != nullptr) {
     has_calculator_ |= text == "calculator" && open.message->role == MessageRole::kNode;
     const auto& reserved = open.message->reserved_names;
@@ -284,6 +285,8 @@ void FieldParser::ParseScalar(uint32_t index) {
     const bool runs_on =
         tokens_.current().span.begin == record.value.end &&
         (tokens_.At('/') || tokens_.At(':') || tokens_.At('.') || tokens_.At(TokenKind::kString));
+    if (record.value.end == tree_.text.size() && problem->is_error())
+      return FailAtEnd(record.value);
     const bool ends_checks = runs_on && problem->is_error();
     if (ends_checks) problem->replacement.reset();
     Reject(std::move(*problem));
@@ -357,6 +360,7 @@ bool FieldParser::ParseFields(Open& open, char closer) {
 // For a name that the open message lacks: whether that is because its closer is missing.
 bool FieldParser::BelongsOutside(const Open& open) {
   const Token name = tokens_.current();
+  if (name.span.end == tree_.text.size()) return false;
   for (const Open* outer = open.outer; outer->outer != nullptr; outer = outer->outer) {
     if (open.message != nullptr && HasField(outer->message, tokens_, name)) {
       return BalanceFrom(open) == Balance::kMissingCloser;
@@ -434,6 +438,10 @@ void FieldParser::Fail(Span span, std::string message, Cause cause) {
   tree_.damaged = failed_ = true;
 }
 
+void FieldParser::FailAtEnd(Span word) {
+  Fail(word, "the file ends in the middle of a field; is it cut short?", Cause::kEarlyEnd);
+}
+
 void FieldParser::FailUnexpected(std::string_view expected) {
   const Token& token = tokens_.current();
   if (failed_ || token.faulty) {
@@ -461,7 +469,8 @@ void FieldParser::Finish(Offset size, Offset base) {
   bool has_lexical_error = false;
   for (Problem& problem : tokens_.problems()) {
     if (problem.span.begin >= size) break;
-    if (problem.kind == ProblemKind::kByteOrderMark && base + problem.span.begin != 0) {
+    if (base + problem.span.begin != 0 &&
+        tree_.text.substr(problem.span.begin).starts_with("\uFEFF")) {
       problem.kind = ProblemKind::kSyntax;
       problem.message = "a byte order mark in the middle of the file, as joining two files leaves";
     }

@@ -54,6 +54,7 @@ class FieldParser {
   bool ContinuesAfterCloser(const Open& open);
   Balance BalanceFrom(const Open& open);
   void Reject(Problem problem);
+  void FailAtEnd(Span word);  // the last word of a cut-off file is not judged
 
   TokenStream tokens_;
   const Frame* frame_;

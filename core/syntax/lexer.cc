@@ -72,7 +72,15 @@ Token Lexer::Next() {
 }
 
 void Lexer::SkipComment() {
+  const Offset begin = at_;
   while (Peek() != '\n' && Peek() != '\0') ++at_;
+  const std::string_view comment = text_.substr(begin, at_ - begin);
+  const size_t lone_return = comment.find('\r');
+  if (comment.find_first_not_of(" \t\r", lone_return) == std::string_view::npos) return;
+  Report({begin, static_cast<Offset>(begin + lone_return)},
+         "a lone CR does not end this comment, so the lines after it are ignored; save the file "
+         "with LF or CRLF line ends");
+  if (problems_ != nullptr) problems_->back().kind = ProblemKind::kByteOrderMark;
 }
 
 // What people mean as white space or a comment is reported, and then treated as such.

@@ -74,7 +74,7 @@ class BlockParser {
         frame().is_list() && tokens_.AtCloser() && frame().parent->parent != nullptr
             ? frame().parent
             : FrameWithField(frame(), tokens_, name);
-    if (owner == nullptr) return;
+    if (owner == nullptr || name.span.end == text_.size()) return;
     // It is the frame that is broken, so the block itself stays sound.
     tree_.problems.push_back(
         {.span = name.span,

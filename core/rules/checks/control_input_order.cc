@@ -23,7 +23,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
   const Reference* control = nullptr;
   for (const Reference& input : node.inputs()) {
     if (input.is_control() && context.is_opencv()) {
-// OpenCV's own scripts leave dangling ones after a layer's weights, where they do no harm.
+      // OpenCV's own scripts leave dangling ones after a layer's weights, where they do no harm.
       context.Report(input, "OpenCV reads a control input as one more data input; remove it")
           .As(input.symbol->is_defined() ? Severity::kWarning : Severity::kInfo)
           .WithFix({"Remove the control input",
@@ -49,7 +49,7 @@ extern const Rule kControlInputOrder{
     .summary = "A data input follows a control input.",
     .explanation =
         "Control inputs (`^node`) come last. OpenCV has no control inputs at all, and reads "
-        "them as data: there each is a warning.",
+        "them as data: there each is reported.",
     .example =
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "b" op: "Neg" input: "^a" input: "a" attr { key: "T" value { type: DT_FLOAT } } }

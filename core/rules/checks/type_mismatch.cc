@@ -30,22 +30,35 @@ void OfferAttr(Finding& finding, const Node& node, const ArgDef& arg, DataType g
                    {SetAttr(context, node, attr->name, "type: " + DataTypeName(given))}});
 }
 
-void OfferCast(Finding& finding, const Node& node, const DataInput& input, DataType expected,
-               RuleContext& context) {
-  const DataType given = WithoutRef(input.type);
-  if (ElementSize(given) == 0 || ElementSize(expected) == 0 || Resolve(*input.reference).count != 1)
-    return;
-  std::string name = fmt::format("{}/Cast", node.name());
-  for (int n = 1; node.scope->FindNode(name) != nullptr; ++n)
-    name = fmt::format("{}/Cast_{}", node.name(), n);
-  const std::string rest =
-      fmt::format("input: {} {} {}", StringLiteral(ToString(SpellingOf(*input.reference))),
-                  AttrEntryText("DstT", "type: " + DataTypeName(expected)),
-                  AttrEntryText("SrcT", "type: " + DataTypeName(given)));
-  finding.WithFix(
-      {"Insert a Cast to " + ShortDataTypeName(expected),
-       {InsertNodeBefore(context.document(), context.Syntax(node), NodeFields(name, "Cast", rest)),
-        {finding.span, StringLiteral(node.scope->function != nullptr ? name + ":y:0" : name)}}});
+// Casts every input that the finding stands for.
+void OfferCast(Finding& finding, const Node& node, const std::vector<DataInput>& inputs,
+               size_t position, RuleContext& context) {
+  const Ports& ports = node.type->inputs;
+  const DataType given = WithoutRef(inputs[position].type);
+  const DataType expected = ports.TypeAt(position);
+  if (ElementSize(given) == 0 || ElementSize(expected) == 0) return;
+  const size_t end = ports.ArgAt(position)->def->type_attr.empty() ? position + 1 : inputs.size();
+  const std::string attrs = AttrEntryText("DstT", "type: " + DataTypeName(expected)) + ' ' +
+                            AttrEntryText("SrcT", "type: " + DataTypeName(given));
+  Fix fix{"Insert a Cast to " + ShortDataTypeName(expected)};
+  int serial = 0;
+  for (size_t i = position; i < end; ++i) {
+    if (WithoutRef(inputs[i].type) != given || ports.TypeAt(i) != expected) continue;
+    const Reference& input = *inputs[i].reference;
+    if (Resolve(input).count != 1) return;
+    std::string name;
+    do {
+      name = fmt::format("{}/Cast{}", node.name(), serial == 0 ? "" : fmt::format("_{}", serial));
+      ++serial;
+    } while (node.scope->FindNode(name) != nullptr);
+    const std::string rest =
+        fmt::format("input: {} {}", StringLiteral(ToString(SpellingOf(input))), attrs);
+    fix.edits.push_back(
+        InsertNodeBefore(context.document(), context.Syntax(node), NodeFields(name, "Cast", rest)));
+    fix.edits.push_back({context.SpanOf(input),
+                         StringLiteral(node.scope->function != nullptr ? name + ":y:0" : name)});
+  }
+  finding.WithFix(std::move(fix));
 }
 
 void Report(const Node& node, const NodeType& type, const std::vector<DataInput>& inputs,
@@ -65,12 +78,13 @@ void Report(const Node& node, const NodeType& type, const std::vector<DataInput>
     finding.WithNote(context.SpanOf(*input.node), Quoted(input.node->name()) + " is defined here");
   if (IsRef(expected) || context.instantiation != nullptr || !context.options().fixes) return;
   OfferAttr(finding, node, arg, WithoutRef(input.type), inputs, context);
-  OfferCast(finding, node, input, expected, context);
+  OfferCast(finding, node, inputs, position, context);
 }
 
 void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
   thread_local std::vector<DataInput> inputs;
-  if (!type.inputs.known || node.input_count == 0 || !ExpandDataInputs(node, inputs, context.instantiation) ||
+  if (!type.inputs.known || node.input_count == 0 ||
+      !ExpandDataInputs(node, inputs, context.instantiation) ||
       std::ssize(inputs) != type.inputs.size())
     return;
   std::vector<std::pair<DataType, DataType>> reported;  // one wrong attr is one fault

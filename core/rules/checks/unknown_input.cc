@@ -70,7 +70,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
       continue;
     if (context.is_opencv()) {
       if (input.is_data()) CheckForOpenCv(input, context);
-continue;
+      continue;
     }
     Finding& finding = context.Report(input, WhyUnresolved(source, SpellingOf(input), *node.scope));
     SuggestNode(finding, input, context);
