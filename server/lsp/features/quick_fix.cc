@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/analysis.h"
-#include "server/cli/lint/safe_fixes.h"
+#include "core/features/safe_fixes.h"
 #include "server/lsp/diagnostics.h"
 #include "server/lsp/feature.h"
 

@@ -1,4 +1,0 @@
-// Moved.
-#pragma once
-
-#include "core/features/safe_fixes.h"
