@@ -108,7 +108,7 @@ end
 
 function scenarios.definition()
   move_to('input: "\\zsimage')
-  keys("<C-]>")
+  vim.lsp.buf.definition()
   await("the cursor on the definition", function()
     return vim.fn.line(".") == 1 and vim.fn.expand("<cword>") == "image"
   end)
