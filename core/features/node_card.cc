@@ -126,7 +126,7 @@ Card::Row Consumers(const Symbol& symbol) {
     if (!row.Admit()) continue;
     row.items.push_back({std::string(use->user->name()), use->is_control() ? "(control)" : ""});
   }
-  if (row.items.empty()) row.items.push_back({.note = "none"});
+  if (row.items.empty()) row.items.push_back({.note = "no node"});
   return row;
 }
 

@@ -61,6 +61,7 @@ bool EditorConfig::SetEditorSettings(const Json& section) {
 Configuration EditorConfig::For(std::string_view uri) {
   Configuration configuration = configurator_.For(PathOfUri(uri).value_or(""), settings_);
   configuration.options.editor_hints = true;
+  configuration.options.fixes = !configuration.excluded;
   return configuration;
 }
 

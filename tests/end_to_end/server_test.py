@@ -249,6 +249,18 @@ class Configuration(ServerTest):
         self.assertEqual(save('external = ["b"]\n')["diagnostics"], [])
         self.assertEqual(document.diagnostics(), [])
 
+    def test_an_excluded_file_is_neither_checked_nor_fixed(self):
+        folder = Path(tempfile.mkdtemp()).resolve()
+        self.addCleanup(shutil.rmtree, folder)
+        (folder / "graphdef-ls.toml").write_text('exclude = ["old.pbtxt"]\n')
+        client = self.start()
+        text = node("a") + node("b", "^$0a", "a", op="LoopCond")
+        old, new = (client.open(text, (folder / f"{n}.pbtxt").as_uri()) for n in ("old", "new"))
+        self.assertIn("control-input-order", codes(new.diagnostics()))
+        self.assertEqual(client.execute("graphdef.fixAll", {"textDocument": old.id})["fixed"], 0)
+        self.assertIsNotNone(old.at_cursor("textDocument/hover"))
+        self.assertEqual(client.received, [])
+
     def test_editor_settings_at_the_start_pushed_and_pulled(self):
         client = self.start({"workspace": {"configuration": True}}, {"external": ["b"]})
         document = client.open(node("a", "^b"))

@@ -40,7 +40,8 @@ bool HasSafeFix(const Finding& finding) { return std::ranges::any_of(finding.fix
 std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Span range) {
   const Report report = document.analysis().Diagnose(kMaxDiagnostics);
   std::vector<const Finding*> findings = FindingsAt(report, range);
-  if (findings.empty()) {
+  // A faded node is all around the cursor, and should not hide the fault on its line.
+  if (std::ranges::all_of(findings, &Finding::unnecessary)) {
     findings = FindingsAt(report, WholeLines(document.analysis().document(), range));
   }
 
