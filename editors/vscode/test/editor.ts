@@ -29,7 +29,10 @@ async function main(): Promise<void> {
     args: CHROMIUM_FLAGS,
     timeout: PATIENCE,
   });
-  const context = await browser.newContext({ viewport: { width: 1200, height: 720 } });
+  const context = await browser.newContext({
+    viewport: { width: 1200, height: 720 },
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
   context.setDefaultTimeout(PATIENCE);
   const page = await context.newPage();
   const screenshot = async (name: string) => {

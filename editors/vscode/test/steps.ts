@@ -46,6 +46,7 @@ export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promis
     code,
     { screenshot },
   ) {
+    await code.run("View: Toggle Primary Side Bar Visibility");
     await code.run("GraphDef: Show the Graph Beside the Text");
     await code.box("conv/kernel").waitFor();
     await code.goTo('name: "conv/BiasAdd');
@@ -122,6 +123,42 @@ export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promis
     await code.cursorOnLineOf('name: "conv/Relu"').waitFor();
   },
 
+  async "an error log in the clipboard leads to its node"(code) {
+    const log = "InvalidArgumentError: Incompatible shapes\n\t [[{{node residual}}]]";
+    await code.page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(log)})`);
+    await code.run("GraphDef: Locate the Nodes");
+    await code.shown(".quick-input-list .monaco-list-row", "residual").click();
+    await code.cursorOnLineOf('name: "residual"').waitFor();
+  },
+
+  async "a refusal is shown, and a link in it stays text"(code) {
+    const name = "[x](command:noop)";
+    await retry(async () => {
+      await code.run("GraphDef: Rename a Name Scope");
+      await code.answer("The name scope", name);
+      await code.answer("Its new name", "other");
+      // A link would read just "x".
+      await code.shown(".notification-list-item", /\[x\].?\(command:noop\)/).waitFor(ONE_TRY);
+    });
+    await code.run("Notifications: Clear All Notifications");
+  },
+
+  async "a function's body goes to a tab of its own and back"(code) {
+    await code.goTo('name: "squash');
+    await code.run("GraphDef: Open a Function's Body as a Graph");
+    await code.answer("The name of the function", "squash");
+    await code.answer("Values for its attrs", "");
+    await code.shown(".tab.active", "Untitled-1").waitFor();
+    await code.shown(".view-line > span > span", /^Tanh$/).dblclick();
+    await code.page.keyboard.insertText("Sigmoid");
+    await code.shown(".view-line", "Sigmoid").waitFor();
+    await code.run("GraphDef: Write This Graph Back");
+    await code.shown(".tab.active", /^model\.pbtxt/).waitFor();
+    await code.saveAndCheck((text) => {
+      assert.match(text, /op: "Sigmoid"/);
+    });
+  },
+
   async "a refactor asks for its arguments and edits the text"(code) {
     await code.run("GraphDef: Rename a Name Scope");
     await code.answer("The name scope", "conv");
@@ -138,6 +175,15 @@ export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promis
     await code.box("scores<i>&amp;").waitFor();
     await code.saveAndCheck((text) => {
       assert.match(text, /scores<i>/);
+    });
+  },
+
+  async "a changed setting reaches the server"(code, { machineSettings }) {
+    await code.page.locator(".squiggly-error").waitFor({ state: "attached" });
+    const settings = { "graphdef.severity": { "invalid-name": "warning" } };
+    await retry(async () => {
+      fs.writeFileSync(machineSettings, JSON.stringify(settings));
+      await code.page.locator(".squiggly-warning").waitFor({ ...ONE_TRY, state: "attached" });
     });
   },
 

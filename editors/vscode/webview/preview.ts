@@ -36,7 +36,9 @@ function render({ mode, canGoBack, caption, drawing }: PageState): void {
   });
   if (isNew || drawing.focus !== before.focus) {
     const where = isNew ? "center" : "nearest";
-    picture.querySelector(".focus")?.scrollIntoView({ block: where, inline: where });
+    // The corner of a wide picture may be blank, so without a focus any box is a better start.
+    const box = picture.querySelector(".focus") ?? (isNew ? picture.querySelector(".node") : null);
+    box?.scrollIntoView({ block: where, inline: where });
   }
 }
 
