@@ -67,6 +67,7 @@ export class Workbench {
       await this.quickOpen(`:${line}:${end}`, `line ${line}`);
       await this.shown('[id="status.editor.selection"]', `Ln ${line}, Col ${end}`).waitFor(ONE_TRY);
     });
+    await this.page.mouse.move(20, 500); // to a blank spot, where no tooltip can cover anything
   }
 
   async run(command: string): Promise<void> {
