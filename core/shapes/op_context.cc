@@ -75,6 +75,7 @@ std::optional<int64_t> OpContext::Number(int64_t input) const {
 }
 
 Dim OpContext::AsDim(int64_t input) {
+  if (Constant(input)) In(input, 0);
   const std::optional<int64_t> number = Number(input);
   if (number && *number < 0) {
     Fail(fmt::format("needs a size that is not negative, but gets {}", *number), {input});

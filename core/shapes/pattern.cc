@@ -29,7 +29,9 @@ class Matcher {
   explicit Matcher(OpContext& op) : op_(op) {}
 
   void MatchInput(std::string_view word, int64_t input) {
-    if (word[0] == '@') {
+    if (word[0] == '+') {
+      if (op_.MayDeduce()) MatchInput(word.substr(1), input);
+    } else if (word[0] == '@') {
       Match(word.substr(1), op_.Contents(input));
     } else if (word[0] == '=') {
       Match(word.substr(1), op_.AsShape(input));
@@ -109,10 +111,6 @@ std::string_view TakeWord(std::string_view& text, char separator) {
 }
 
 void ApplyPattern(std::string_view pattern, OpContext& op) {
-  if (pattern.starts_with('+')) {
-    if (!op.MayDeduce()) return;
-    pattern.remove_prefix(1);
-  }
   Matcher matcher(op);
   std::span<const ArgRange> inputs = op.type().inputs.args;
   for (std::string_view word = TakeWord(pattern); word != "->"; word = TakeWord(pattern)) {

@@ -10,8 +10,7 @@
 //   @WORD     an input whose contents match WORD: a resource or a ref
 //   =WORD     an input whose elements are a shape that matches WORD
 //   #n        an input that is a scalar with the value n
-//
-// A pattern that starts with `+` says more than TensorFlow's importer knows.
+//   +WORD     an input that TensorFlow's importer does not look at
 #pragma once
 
 #include <string_view>

@@ -165,7 +165,7 @@ constexpr ShapeFunction kOps[] = {
      PassThrough},
     {"Switch RefSwitch", Switch},
     {"_SwitchN", "S [] -> S"},
-    {"Merge RefMerge _XlaMerge", Merge},
+    {"Merge RefMerge", Merge},
     {"Enter RefEnter", Enter},
     {"LoopCond", "[] -> []"},
     {"EnsureShape", EnsureShape},
@@ -176,7 +176,7 @@ constexpr ShapeFunction kOps[] = {
     {"_Arg _DeviceArg", Argument},
     {"FakeParam", "-> {shape}"},
     {"ToBool", "-> []"},
-    {"TPUReplicatedInput NcclReduce", "S -> S"},
+    {"TPUReplicatedInput", "S -> S"},
     {"TPUReplicatedOutput CrossReplicaSum CollectivePermute CollectiveReduce CollectiveReduceV2 "
      "CollectiveReduceV3 NcclAllReduce NcclBroadcast",
      "S -> S"},

@@ -48,7 +48,12 @@ Dim WindowCount(OpContext& op, int64_t axis, Dim size, Dim window, int64_t strid
   if (padding == "SAME") return size <= 0 ? size : (size - 1) / stride + 1;
   if (padding == "EXPLICIT") {
     const std::span<const int64_t> amounts = op.IntsAttr("explicit_paddings");
-    if (std::ssize(amounts) < 2 * axis + 2) return kUnknownDim;
+    if (amounts.size() != 8) {
+      op.FailAttr("explicit_paddings",
+                  fmt::format("needs 8 entries in explicit_paddings, but gets {}", amounts.size()));
+      return kUnknownDim;
+    }
+    if (axis >= 4) return kUnknownDim;
     size = DimSum(size, DimSum(amounts[2 * axis], amounts[2 * axis + 1]));
   }
   const Dim reach = window > 0 ? DimSum(DimProduct(window - 1, dilation), 1) : kUnknownDim;
@@ -154,7 +159,7 @@ void PoolByInputs(OpContext& op) {
 }
 
 void ExtractPatches(OpContext& op) {
-  const Format format{op.name() == "ExtractImagePatches" ? 2 : 3};
+  const Format format;
   const Dims input = op.In(0, format.rank());
   const Dims window = Dims(PerDimension(op, "ksizes", format.rank())).Before(-1).From(1);
   const Ints strides = PerDimension(op, "strides", format.rank());
@@ -181,7 +186,7 @@ constexpr ShapeFunction kOps[] = {
      "[a,b,c,d] -> [a,b,c,d]"},
     {"MaxPool3DGrad", "[a,b,c,d,e] -> [a,b,c,d,e]"},
     {"MaxPoolGradGrad MaxPool3DGradGrad", Pool},
-    {"ExtractImagePatches ExtractVolumePatches", ExtractPatches},
+    {"ExtractImagePatches", ExtractPatches},
 };
 
 }  // namespace

@@ -1,4 +1,6 @@
 // Ops that work element by element, with or without broadcasting.
+#include <algorithm>
+
 #include "core/shapes/ops/arithmetic.h"
 #include "core/shapes/ops/families.h"
 #include "core/shapes/ops/layout.h"
@@ -58,10 +60,18 @@ void FoldedBinary(OpContext& op) {
 }
 
 void Equality(OpContext& op) {
+  const Dims a = op.In(0);
+  const Dims b = op.In(1);
+  bool broadcasts = a.ranked() && b.ranked();
+  for (int64_t back = 1; back <= std::min(a.rank(), b.rank()); ++back) {
+    broadcasts =
+        broadcasts && (a[-back] == 1 || b[-back] == 1 || (a[-back] == b[-back] && a[-back] >= 0));
+  }
   // Without the error, shapes that do not broadcast give a scalar.
-  if (op.type().Bool("incompatible_shape_error").value_or(true) || op.In(0).rank() == 0 ||
-      op.In(1).rank() == 0 || (op.In(0).is_full() && op.In(0).sizes() == op.In(1).sizes())) {
+  if (broadcasts || op.type().Bool("incompatible_shape_error").value_or(true)) {
     FoldedBinary(op);
+  } else if (a.is_full() && b.is_full()) {
+    op.Set(0, Dims::Scalar());
   }
 }
 

@@ -33,7 +33,8 @@ void CropAndResize(OpContext& op) {
 }
 
 void PaddedSuppression(OpContext& op) {
-  if (op.BoolAttr("pad_to_max_output_size")) op.Set(0, Dims{op.AsDim(2)});
+  if (!op.BoolAttr("pad_to_max_output_size")) return;
+  for (int64_t i = 0; i + 1 < op.output_count(); ++i) op.Set(i, Dims{op.AsDim(2)});
 }
 
 void CombinedSuppression(OpContext& op) {
@@ -75,14 +76,17 @@ constexpr ShapeFunction kOps[] = {
     {"CropAndResize", "[?,?,?,?] [?,4] [?] -> _", CropAndResize},
     {"CropAndResizeGradImage", "_ _ _ =[a,b,c,d] -> [a,b,c,d]"},
     {"CropAndResizeGradBoxes", "_ _ S -> S"},
-    {"AdjustContrast AdjustContrastv2 AdjustHue AdjustSaturation", "[S,h,w,c] [] -> [S,h,w,c]"},
+    {"AdjustHue AdjustSaturation", "[S,h,w,c] -> [S,h,w,c]"},
+    {"AdjustContrast AdjustContrastv2", "[S,h,w,c] [] -> [S,h,w,c]"},
     {"RGBToHSV HSVToRGB", "[S,3] -> [S,3]"},
     {"DrawBoundingBoxes DrawBoundingBoxesV2", "S -> S"},
     {"SampleDistortedBoundingBox SampleDistortedBoundingBoxV2 StatelessSampleDistortedBoundingBox",
      "[3] [?,?,4] -> [3] [3] [1,1,4]"},
-    {"NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3", "[n,4] [n] [] -> [?]"},
-    {"NonMaxSuppressionV4", "[n,4] [n] [] -> [?] []", PaddedSuppression},
-    {"NonMaxSuppressionV5", "[n,4] [n] [] -> [?] [?] []"},
+    {"NonMaxSuppression", "[n,4] [n] [] -> [?]"},
+    {"NonMaxSuppressionV2", "[n,4] [n] [] [] -> [?]"},
+    {"NonMaxSuppressionV3", "[n,4] [n] [] [] [] -> [?]"},
+    {"NonMaxSuppressionV4", "[n,4] [n] [] [] [] -> [?] []", PaddedSuppression},
+    {"NonMaxSuppressionV5", "[n,4] [n] [] [] [] [] -> [?] [?] []", PaddedSuppression},
     {"NonMaxSuppressionWithOverlaps", "[n,n] [n] [] -> [?]"},
     {"CombinedNonMaxSuppression", "[b,n,?,4] [b,n,?] [] [] -> _ _ _ [b]", CombinedSuppression},
 

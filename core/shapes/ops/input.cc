@@ -6,6 +6,8 @@
 namespace graphdef::shapes {
 namespace {
 
+constexpr int64_t kMaxFeatures = 1 << 14;  // a file can claim billions
+
 void ShapesFromAttr(OpContext& op) {
   const std::string_view attr = op.type().Find("shapes") != nullptr ? "shapes" : "output_shapes";
   const std::span<const Shape> shapes = op.ShapesAttr(attr);
@@ -40,32 +42,40 @@ void Dequeue(OpContext& op) {
 // Sets every tensor of the output argument `arg`.
 void SetArgument(OpContext& op, std::string_view arg, const Dims& shape) {
   const ArgRange* range = op.type().outputs.Find(arg);
-  if (range == nullptr || range->count > kMaxElements * kMaxElements) return;
+  if (range == nullptr || range->begin + range->count > kMaxFeatures) return;
   for (int64_t i = 0; i < range->count; ++i) op.Set(range->begin + i, shape);
 }
 
-void ParseExamples(OpContext& op, const Dims& batch) {
-  const Dim rank = DimSum(batch.rank(), 1);
-  const ArgRange* dense = op.type().outputs.Find("dense_values");
-  const std::span<const Shape> shapes = op.ShapesAttr("dense_shapes");
-  if (dense == nullptr || dense->count != std::ssize(shapes) ||
-      dense->begin > kMaxElements * kMaxElements)
-    return;
-  SetArgument(op, "sparse_indices", Dims{kUnknownDim, rank});
-  SetArgument(op, "sparse_values", Dims{kUnknownDim});
-  SetArgument(op, "sparse_shapes", Dims{rank});
-  for (int64_t i = 0; i < dense->count; ++i) op.Set(dense->begin + i, batch + Dims(shapes[i]));
-  SetArgument(op, "ragged_values", Dims{kUnknownDim});
-  SetArgument(op, "ragged_row_splits",
-              Dims{batch.ranked() ? DimSum(batch.count(), 1) : kUnknownDim});
+// One group of features, whose outputs and attrs start with `prefix`. Each has the dimensions
+// `outer` before its own.
+void ParseFeatures(OpContext& op, const std::string& prefix, const Dims& outer) {
+  const Dim rank = DimSum(outer.rank(), 1);
+  SetArgument(op, prefix + "sparse_indices", Dims{kUnknownDim, rank});
+  SetArgument(op, prefix + "sparse_values", Dims{kUnknownDim});
+  SetArgument(op, prefix + "sparse_shapes", Dims{rank});
+  SetArgument(op, prefix + "ragged_values", Dims{kUnknownDim});
+  SetArgument(op, prefix + "ragged_row_splits", Dims{DimSum(outer.count(), 1)});
+  const ArgRange* dense = op.type().outputs.Find(prefix + "dense_values");
+  const std::span<const Shape> shapes = op.ShapesAttr(prefix + "dense_shapes");
+  if (dense == nullptr || dense->count != std::ssize(shapes) || dense->begin > kMaxFeatures) return;
+  for (int64_t i = 0; i < dense->count; ++i) op.Set(dense->begin + i, outer + Dims(shapes[i]));
 }
 
 void ParseExample(OpContext& op) {
   op.In(1, 1);
-  ParseExamples(op, op.In(0, 1));
+  ParseFeatures(op, "", op.In(0, 1));
 }
-void ParseExampleV2(OpContext& op) { ParseExamples(op, op.InAtMost(0, 1)); }
-void ParseSingleExample(OpContext& op) { ParseExamples(op, op.In(0, 0)); }
+void ParseExampleV2(OpContext& op) { ParseFeatures(op, "", op.InAtMost(0, 1)); }
+void ParseSingleExample(OpContext& op) { ParseFeatures(op, "", op.In(0, 0)); }
+
+void ParseSequenceExample(OpContext& op) {
+  const Dims batch = op.InAtMost(0, 1);
+  ParseFeatures(op, "context_", batch);
+  ParseFeatures(op, "feature_list_", batch + Dims{kUnknownDim});
+  SetArgument(op, "feature_list_dense_lengths", batch);
+  SetArgument(op, "feature_list_ragged_outer_splits", Dims{DimSum(batch.count(), 1)});
+  SetArgument(op, "feature_list_ragged_inner_splits", Dims{kUnknownDim});
+}
 
 void DecodePaddedRaw(OpContext& op) {
   const Dim bytes = op.AsDim(1);
@@ -99,10 +109,10 @@ constexpr ShapeFunction kOps[] = {
      "AnonymousSeedGenerator AnonymousRandomSeedGenerator AnonymousMemoryCache DatasetCardinality "
      "DatasetToGraph DatasetToGraphV2 MutexV2 MutexLock",
      "-> []"},
-    {"IteratorGetNext IteratorGetNextSync OptionalGetValue DatasetToSingleElement ReduceDataset "
-     "MultiDeviceIteratorGetNextFromShard InfeedDequeueTuple OutfeedDequeueTuple "
-     "OutfeedDequeueTupleV2",
-     ShapesFromAttr},
+    {"IteratorGetNext IteratorGetNextSync OptionalGetValue DatasetToSingleElement "
+     "MultiDeviceIteratorGetNextFromShard",
+     "[] ->", ShapesFromAttr},
+    {"ReduceDataset InfeedDequeueTuple OutfeedDequeueTuple OutfeedDequeueTupleV2", ShapesFromAttr},
 
     {"FIFOQueueV2 PaddingFIFOQueueV2 RandomShuffleQueueV2", Queue},
     {"QueueDequeueV2 QueueDequeueManyV2 QueueDequeueUpToV2", Dequeue},
@@ -122,6 +132,8 @@ constexpr ShapeFunction kOps[] = {
     {"ParseExample", ParseExample},
     {"ParseExampleV2", ParseExampleV2},
     {"ParseSingleExample", ParseSingleExample},
+    {"ParseSequenceExample ParseSequenceExampleV2 ParseSingleSequenceExample",
+     ParseSequenceExample},
     {"DecodeCSV DecodeJSONExample", "S -> S"},
     {"DecodeRaw", "S -> [S,?]"},
     {"DecodePaddedRaw", DecodePaddedRaw},
@@ -135,7 +147,7 @@ constexpr ShapeFunction kOps[] = {
     {"MutableDenseHashTableV2 AnonymousHashTable AnonymousMutableHashTable LookupTableSize "
      "LookupTableSizeV2",
      "-> []"},
-    {"LookupTableFindV2", LookUp},
+    {"LookupTableFindV2", "[] ->", LookUp},
 
     {"SaveV2", "[] [?] [?] ->", SaveV2},
     {"RestoreV2", "[] [n] [n] -> _"},

@@ -108,6 +108,7 @@ void SetPart(OpContext& op, int64_t output, int64_t input, int64_t axis, Dim off
 }
 
 void Split(OpContext& op) {
+  if (op.Constant(0)) op.In(0, 0);
   const Dims input = op.In(1);
   op.SetOthers(Dims::OfRank(input.rank()));
   const std::optional<int64_t> given = op.Number(0);

@@ -123,7 +123,8 @@ constexpr ShapeFunction kOps[] = {
     {"LSTMBlockCell", "[b,?] [?,c] -> [b,c]"},
     {"LSTMBlockCellGrad", "[b,?] [?,c] -> [b,c] _ [c]", LstmCellGrad},
     {"BlockLSTM BlockLSTMV2", BlockLstm},
-    {"BlockLSTMGrad BlockLSTMGradV2", "_ X C H W I F O B -> X C H W I F O B"},
+    {"BlockLSTMGrad BlockLSTMGradV2",
+     "_ [t,b,x] [c,d] [e,f] [g,h] [i] [j] [k] [l] -> [t,b,x] [c,d] [e,f] [g,h] [i] [j] [k] [l]"},
     {"GRUBlockCell", "[b,?] [?,c] -> [b,c]"},
     {"CudnnRNN CudnnRNNV2 CudnnRNNV3", CudnnRnn},
     {"CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", "X H C P -> X H C P"},
@@ -144,7 +145,7 @@ constexpr ShapeFunction kOps[] = {
     {"Requantize", "S [] [] [] [] -> S []"},
     {"RequantizationRange", "_ [] [] -> []"},
     {"QuantizedBiasAdd", "_ _ [] [] [] [] -> _ []", BiasAdd},
-    {"QuantizedAdd QuantizedMul", "-> _ []", QuantisedBinary},
+    {"QuantizedAdd QuantizedMul", "_ _ [] [] [] [] -> _ []", QuantisedBinary},
 };
 
 }  // namespace

@@ -62,7 +62,8 @@ void PopBack(OpContext& op) {
 void GetItem(OpContext& op) { op.Set(0, op.Merge(ListElement(op), ElementShape(op, 2))); }
 
 void Gather(OpContext& op) {
-  op.Set(0, Dims{op.In(1, 1)[0]} + op.Merge(ListElement(op), ElementShape(op, 2)));
+  op.Set(0, Dims{op.In(1).rank() == 1 ? op.In(1)[0] : kUnknownDim} +
+                op.Merge(ListElement(op), ElementShape(op, 2)));
 }
 
 void Stack(OpContext& op) {
@@ -72,7 +73,7 @@ void Stack(OpContext& op) {
 
 void ConcatList(OpContext& op) {
   const Dims given = op.input_count() > 1 ? ElementShape(op, 1) : op.ShapeAttr("element_shape");
-  op.Set(0, op.Merge(ListElement(op), given).With(0, kUnknownDim));
+  op.Set(0, Dims{kUnknownDim} + op.Merge(ListElement(op), given).From(1));
   op.Set(1, Dims{kUnknownDim});
 }
 
@@ -126,7 +127,8 @@ constexpr ShapeFunction kOps[] = {
     {"TensorArrayV2", "[] -> [2]"},
     {"TensorArrayGradV2", "[2] -> [2]"},
     {"TensorArrayWriteV2 TensorArrayScatterV2", "[2] -> []"},
-    {"StackPush StackPushV2", "+_ S -> S"},
+    {"StackPush StackPushV2", "_ +S -> S"},
+    {"Stack StackV2", "-> [2]"},
 };
 
 }  // namespace

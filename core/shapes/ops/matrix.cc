@@ -87,8 +87,19 @@ void MatrixDiagPart(OpContext& op) {
 
 void MatrixDiag(OpContext& op) {
   const Dims input = op.InAtLeast(0, 1);
-  if (op.input_count() > 1 && (op.Number(1) != 0 || op.Number(2) != -1 || op.Number(3) != -1))
-    return;
+  // The later versions may also be asked for other diagonals and sizes.
+  if (op.input_count() > 1) {
+    if (op.Number(1) != 0) return;
+    const std::optional<int64_t> rows = op.Number(2);
+    const std::optional<int64_t> columns = op.Number(3);
+    if (rows != -1 || columns != -1) {
+      const auto size = [](std::optional<int64_t> given) {
+        return given > 0 ? *given : kUnknownDim;
+      };
+      op.Set(0, input.Before(-1) + Dims{size(rows), size(columns)});
+      return;
+    }
+  }
   op.Set(0, input + Dims{input[-1]});
 }
 

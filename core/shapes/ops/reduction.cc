@@ -61,9 +61,8 @@ void ArgExtreme(OpContext& op) {
 
 void DenseBincount(OpContext& op) {
   const Dims input = op.InAtMost(0, 2);
-  if (const Dim size = op.AsDim(1); size >= 0 && input.ranked()) {
-    op.Set(0, input.rank() == 2 ? Dims{input[0], size} : Dims{size});
-  }
+  const Dim size = op.AsDim(1);
+  if (input.rank() > 0) op.Set(0, input.Before(-1) + Dims{size});
 }
 
 constexpr ShapeFunction kOps[] = {

@@ -26,12 +26,22 @@ void Reshape(OpContext& op) {
     }
     if (rest > 0) shape = shape.With(free_axis, count / rest);
   }
+  if (shape.is_full() && std::ranges::count(input.sizes(), kUnknownDim) == 1) {
+    const Dim row =
+        input.With(std::ranges::find(input.sizes(), kUnknownDim) - input.sizes().begin(), 1)
+            .count();
+    if (row > 0 && shape.count() > 0 && shape.count() % row != 0) {
+      op.Fail(fmt::format("cannot arrange a multiple of {} elements as {}", row, ToString(shape)),
+              {0, 1});
+    }
+  }
   SetReshaped(op, shape);
 }
 
 void ExpandDims(OpContext& op) {
   const Dims input = op.In(0);
   const std::optional<int64_t> given = op.Number(1);
+  if (op.Constant(1) && !given) op.Fail("needs a single axis", {1});
   if (!input.ranked() || !given) return;
   if (const std::optional<int64_t> axis = op.Axis(*given, input.rank() + 1, 0)) {
     SetReshaped(op, input.Before(*axis) + Dims{1} + input.From(*axis));
@@ -217,6 +227,7 @@ void MoveBatchND(OpContext& op) {
 }
 
 void MoveBatch2D(OpContext& op) {
+  op.Set(0, Dims::OfRank(4));
   op.In(0, 4);
   MoveBatch(op, Dims{op.IntAttr("block_size"), op.IntAttr("block_size")}, 1);
 }

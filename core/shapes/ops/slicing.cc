@@ -15,7 +15,7 @@ void Slice(OpContext& op) {
   const Dims input = length >= 0 ? op.In(0, length) : op.In(0);
   if (!input.ranked() || op.failed()) return;
   const Ints unknown(input.rank(), kUnknownElement);
-  const Ints begins = op.Constant(1).value_or(unknown);
+  const Ints begins = op.Elements(1).value_or(unknown);
   const Ints sizes = op.Elements(2).value_or(unknown);
   Dims shape = input;
   for (int64_t axis = 0; axis < input.rank(); ++axis) {
@@ -167,6 +167,20 @@ void GatherNd(OpContext& op) {
   op.Set(0, indices.Before(-1) + params.From(indices[-1]));
 }
 
+// Each row of the indices picks a part of `target`, which the matching update must fit.
+void ScatterInto(OpContext& op, const Dims& target, int64_t indices_input) {
+  op.Set(0, target);
+  const Dims indices = op.In(indices_input);
+  const Dims updates = op.In(indices_input + 1);
+  if (!updates.ranked() || indices[-1] < 0 || indices[-1] > target.rank()) return;
+  const int64_t outer = indices.rank() - 1;
+  op.Merge(indices.Before(outer), updates.Before(outer));
+  op.Merge(target.From(indices[-1]), updates.From(outer));
+}
+
+void ScatterNd(OpContext& op) { ScatterInto(op, op.AsShape(2), 0); }
+void ScatterNdUpdate(OpContext& op) { ScatterInto(op, op.Contents(0), 1); }
+
 void UnsortedSegments(OpContext& op) {
   const Dims ids = op.In(1);
   op.In(2, 0);
@@ -206,21 +220,22 @@ constexpr ShapeFunction kOps[] = {
     {"Slice", Slice},
     {"StridedSlice", StridedSlice},
     {"StridedSliceGrad", "=S -> S"},
-    {"StridedSliceAssign TensorStridedSliceUpdate TensorScatterUpdate TensorScatterAdd "
-     "TensorScatterSub TensorScatterMin TensorScatterMax ScatterNdNonAliasingAdd InplaceUpdate "
-     "InplaceAdd InplaceSub",
-     "S -> S"},
+    {"StridedSliceAssign TensorStridedSliceUpdate InplaceUpdate InplaceAdd InplaceSub", "S -> S"},
+    {"TensorScatterUpdate TensorScatterAdd TensorScatterSub TensorScatterMin TensorScatterMax "
+     "ScatterNdNonAliasingAdd ScatterNdUpdate ScatterNdAdd ScatterNdSub ScatterNdMin ScatterNdMax "
+     "ResourceScatterNdUpdate ResourceScatterNdAdd ResourceScatterNdSub",
+     "_ [I,?] ->", ScatterNdUpdate},
     {"Gather ResourceGather", Gather},
     {"GatherV2", GatherV2},
     {"GatherNd ResourceGatherNd", GatherNd},
-    {"ScatterNd", "[I,?] [U,?] =S -> S"},
+    {"ScatterNd", "[I,?] [U,?] ->", ScatterNd},
     {"SegmentSum SegmentMean SegmentProd SegmentMin SegmentMax", "[?,S] [?] -> [?,S]"},
     {"SegmentSumV2 SegmentProdV2 SegmentMinV2 SegmentMaxV2 UnsortedSegmentSum UnsortedSegmentProd "
      "UnsortedSegmentMin UnsortedSegmentMax",
      UnsortedSegments},
     {"Where", Where},
     {"TopK TopKV2", TopK},
-    {"NthElement", "[S,?] [] -> S"},
+    {"NthElement", "[S,?] -> S"},
     {"Unique", "[n] -> [?] [n]"},
     {"UniqueWithCounts", "S -> [?] S [?]"},
     {"ListDiff", "[?] [?] -> [?]", ListDiff},

@@ -48,6 +48,28 @@ void Scatter(OpContext& op) {
   op.Set(0, variable);
 }
 
+// Checks the gradient against the variable and its slots.
+void Optimise(OpContext& op) {
+  const Ports& inputs = op.type().inputs;
+  const ArgRange* gradient =
+      inputs.Find("grad") != nullptr ? inputs.Find("grad") : inputs.Find("delta");
+  // The importer does this for refs, and for just one of the ops on resources.
+  const bool imported =
+      !op.name().starts_with("Resource") || op.name() == "ResourceApplyGradientDescent";
+  if (gradient == nullptr || (!imported && !op.MayDeduce())) return;
+  Dims variable;
+  for (const ArgRange& arg : inputs.args) {
+    if (arg.def->is_ref || arg.type == DataType::kResource)
+      variable = op.Merge(variable, op.Contents(arg.begin));
+  }
+  Dims update = op.In(gradient->begin);
+  if (const ArgRange* indices = inputs.Find("indices")) {
+    op.MergeDim(op.WithRankAtLeast(update, 1), 0, op.In(indices->begin), 0);
+    update = update.With(0, kUnknownDim);
+  }
+  op.Set(0, op.Merge(variable, update));
+}
+
 constexpr ShapeFunction kOps[] = {
     {"Variable", LegacyVariable},
     {"VariableV2 TemporaryVariable", "-> {shape}"},
@@ -58,49 +80,49 @@ constexpr ShapeFunction kOps[] = {
     {"AssignVariableOp AssignAddVariableOp AssignSubVariableOp", AssignVariable},
     {"Assign", Assign},
     {"AssignAdd AssignSub", "S S -> S"},
-    {"DestroyTemporaryVariable ScatterNdUpdate ScatterNdAdd ScatterNdSub ScatterNdMin ScatterNdMax",
-     "S -> S"},
+    {"DestroyTemporaryVariable", "S -> S"},
     {"CountUpTo ResourceCountUpTo", "@[] -> []"},
     {"ScatterUpdate ScatterAdd ScatterSub ScatterMul ScatterDiv ScatterMin ScatterMax "
      "ResourceScatterUpdate ResourceScatterAdd ResourceScatterSub ResourceScatterMul "
      "ResourceScatterDiv ResourceScatterMin ResourceScatterMax",
      Scatter},
 
-    {"ApplyGradientDescent ResourceApplyGradientDescent", "@S [] S -> S"},
-    {"ApplyProximalGradientDescent ResourceApplyProximalGradientDescent", "@S [] [] [] S -> S"},
-    {"ApplyAdadelta ResourceApplyAdadelta", "@S @S @S [] [] [] S -> S"},
-    {"ApplyAdagrad ResourceApplyAdagrad", "@S @S [] S -> S"},
-    {"ApplyAdagradV2 ResourceApplyAdagradV2", "@S @S [] [] S -> S"},
-    {"ApplyProximalAdagrad ResourceApplyProximalAdagrad", "@S @S [] [] [] S -> S"},
-    {"ApplyAdagradDA ResourceApplyAdagradDA", "@S @S @S S [] [] [] [] -> S"},
-    {"ApplyFtrl ResourceApplyFtrl ApplyFtrlV2 ResourceApplyFtrlV2", "@S @S @S S [] [] [] [] -> S"},
-    {"ApplyMomentum ResourceApplyMomentum ResourceApplyKerasMomentum", "@S @S [] S [] -> S"},
-    {"ApplyAdam ResourceApplyAdam", "@S @S @S [] [] [] [] [] [] S -> S"},
-    {"ResourceApplyAdamWithAmsgrad", "@S @S @S @S [] [] [] [] [] [] S ->"},
-    {"ApplyAdaMax ResourceApplyAdaMax", "@S @S @S [] [] [] [] [] S -> S"},
-    {"ApplyRMSProp ResourceApplyRMSProp", "@S @S @S [] [] [] [] S -> S"},
-    {"ApplyCenteredRMSProp ResourceApplyCenteredRMSProp", "@S @S @S @S [] [] [] [] S -> S"},
+    {"ApplyGradientDescent ResourceApplyGradientDescent", "@S [] _ ->", Optimise},
+    {"ApplyProximalGradientDescent ResourceApplyProximalGradientDescent", "@S [] [] [] _ ->",
+     Optimise},
+    {"ApplyAdadelta ResourceApplyAdadelta", "@S @S @S [] [] [] _ ->", Optimise},
+    {"ApplyAdagrad ResourceApplyAdagrad", "@S @S [] _ ->", Optimise},
+    {"ApplyAdagradV2 ResourceApplyAdagradV2", "@S @S [] [] _ ->", Optimise},
+    {"ApplyProximalAdagrad ResourceApplyProximalAdagrad", "@S @S [] [] [] _ ->", Optimise},
+    {"ApplyAdagradDA ResourceApplyAdagradDA", "@S @S @S _ [] [] [] [] ->", Optimise},
+    {"ApplyFtrl ResourceApplyFtrl ApplyFtrlV2 ResourceApplyFtrlV2", "@S @S @S _ [] [] [] [] ->",
+     Optimise},
+    {"ApplyMomentum ResourceApplyMomentum ResourceApplyKerasMomentum", "@S @S [] _ [] ->",
+     Optimise},
+    {"ApplyAdam ResourceApplyAdam", "@S @S @S [] [] [] [] [] [] _ ->", Optimise},
+    {"ResourceApplyAdamWithAmsgrad", "@S @S @S @S [] [] [] [] [] [] _ ->", Optimise},
+    {"ApplyAdaMax ResourceApplyAdaMax", "@S @S @S [] [] [] [] [] _ ->", Optimise},
+    {"ApplyRMSProp ResourceApplyRMSProp", "@S @S @S [] [] [] [] _ ->", Optimise},
+    {"ApplyCenteredRMSProp ResourceApplyCenteredRMSProp", "@S @S @S @S [] [] [] [] _ ->", Optimise},
     {"ApplyAddSign ResourceApplyAddSign ApplyPowerSign ResourceApplyPowerSign",
-     "@S @S [] [] [] [] S -> S"},
+     "@S @S [] [] [] [] _ ->", Optimise},
 
     {"SparseApplyProximalGradientDescent ResourceSparseApplyProximalGradientDescent",
-     "@[v,S] [] [] [] [n,S] [n] -> [v,S]"},
-    {"SparseApplyAdadelta ResourceSparseApplyAdadelta",
-     "@[v,S] @[v,S] @[v,S] [] [] [] [n,S] [n] -> [v,S]"},
+     "@S [] [] [] _ [?] ->", Optimise},
+    {"SparseApplyAdadelta ResourceSparseApplyAdadelta", "@S @S @S [] [] [] _ [?] ->", Optimise},
     {"SparseApplyAdagrad ResourceSparseApplyAdagrad SparseApplyMomentum "
      "ResourceSparseApplyMomentum "
      "ResourceSparseApplyKerasMomentum",
-     "@[v,S] @[v,S] [] [n,S] [n] -> [v,S]"},
-    {"SparseApplyAdagradV2 ResourceSparseApplyAdagradV2", "@[v,S] @[v,S] [] [] [n,S] [n] -> [v,S]"},
-    {"SparseApplyProximalAdagrad ResourceSparseApplyProximalAdagrad",
-     "@[v,S] @[v,S] [] [] [] [n,S] [n] -> [v,S]"},
+     "@S @S [] _ [?] ->", Optimise},
+    {"SparseApplyAdagradV2 ResourceSparseApplyAdagradV2", "@S @S [] [] _ [?] ->", Optimise},
+    {"SparseApplyProximalAdagrad ResourceSparseApplyProximalAdagrad", "@S @S [] [] [] _ [?] ->",
+     Optimise},
     {"SparseApplyAdagradDA ResourceSparseApplyAdagradDA SparseApplyFtrl ResourceSparseApplyFtrl "
      "SparseApplyFtrlV2 ResourceSparseApplyFtrlV2",
-     "@[v,S] @[v,S] @[v,S] [n,S] [n] [] [] [] [] -> [v,S]"},
-    {"SparseApplyRMSProp ResourceSparseApplyRMSProp",
-     "@[v,S] @[v,S] @[v,S] [] [] [] [] [n,S] [n] -> [v,S]"},
+     "@S @S @S _ [?] [] [] [] [] ->", Optimise},
+    {"SparseApplyRMSProp ResourceSparseApplyRMSProp", "@S @S @S [] [] [] [] _ [?] ->", Optimise},
     {"SparseApplyCenteredRMSProp ResourceSparseApplyCenteredRMSProp",
-     "@[v,S] @[v,S] @[v,S] @[v,S] [] [] [] [] [n,S] [n] -> [v,S]"},
+     "@S @S @S @S [] [] [] [] _ [?] ->", Optimise},
 };
 
 }  // namespace

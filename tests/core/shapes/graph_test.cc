@@ -76,8 +76,7 @@ TEST(OutputShapes, AreMergedAndChecked) {
         GraphText(SourceText("x", "[?,3]") + NodeText("n", "Relu", "x", Declaring(declared))));
     EXPECT_EQ(Mismatches(analysis), expected);
   }
-  const Analysis analysis(GraphText(NodeText("n", "NoSuchOp", "", Declaring(ShapeText("[5,3]"))) +
-                                    NodeText("r", "Relu", "n")));
+  const Analysis analysis(GraphText(NodeText("n", "NoSuchOp", "", Declaring(ShapeText("[5,3]")))));
   EXPECT_EQ(ShapesOf(analysis, "n"), "[5,3]");
 }
 

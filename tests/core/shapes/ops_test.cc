@@ -125,6 +125,11 @@ TEST(ShapeFunctions, SayWhatDoesNotFit) {
   }
 }
 
+TEST(ShapeFunctions, WarnOfAGradientThatTheImporterDoesNotCompare) {
+  Analysis analysis(TextOf({"ResourceApplyMomentum", "v[4] v[4] [] [5] []"}));
+  EXPECT_TRUE(Mismatches(analysis).starts_with("warning n: ResourceApplyMomentum needs equal"));
+}
+
 TEST(ShapeFunctions, LeaveOtherRulesTheirFaults) {
   const Case cases[] = {
       {"MatMul", "[2,3]", "", "an input too few"},
