@@ -36,10 +36,10 @@ std::vector<const Value*> DeclaredArguments(const Function& function, ValueTable
   };
   ForEachEntry(function, "attr", [&](Field entry) {
     if (entry.Child("key").String() != "_input_shapes") return;
+    const FieldRange shapes = entry.Child("value").Child("list").children("shape");
+    if (shapes.size() != arguments.size()) return;  // left over from another signature
     int64_t index = 0;
-    for (const Field shape : entry.Child("value").Child("list").children("shape")) {
-      declare(index++, shape);
-    }
+    for (const Field shape : shapes) declare(index++, shape);
   });
   ForEachEntry(function, "arg_attr", [&](Field entry) {
     const Field shapes = entry.Child("value").Entry("attr", "_output_shapes");

@@ -186,8 +186,15 @@ void OpContext::FailAttr(std::string_view attr, std::string_view reason,
   fault_->attr = values().arena().Copy(attr);
 }
 
+int64_t OpContext::settable_outputs() const {
+  if (output_count() <= kMaxElements) return output_count();
+  int64_t written = kMaxElements + input_count();
+  for (const Attr* attr : type_.attrs) written += 3 * int64_t{attr->value.size};
+  return std::min(written, output_count());
+}
+
 void OpContext::Set(int64_t output, const Value* value) {
-  if (output >= output_count()) return;
+  if (output >= settable_outputs()) return;
   if (output >= outputs_set()) outputs_.resize(output + 1);
   outputs_[output] = value;
 }

@@ -107,7 +107,9 @@ class OpContext {
                 std::initializer_list<int64_t> inputs = {});
   bool failed() const { return fault_ != nullptr; }
 
-  // Outputs that are not set are unknown.
+  // Outputs that are not set are unknown. A node can claim billions, so only as many can be set one
+  // by one as its inputs and attrs account for.
+  int64_t settable_outputs() const;
   void Set(int64_t output, const Value* value);
   void Set(int64_t output, const Dims& shape) { Set(output, values().Get(shape)); }
   void Set(int64_t output, const Dims& shape, const Ints& elements) {

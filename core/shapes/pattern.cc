@@ -125,7 +125,7 @@ void ApplyPattern(std::string_view pattern, OpContext& op) {
     if (pattern.empty()) {
       op.SetOthers(shape);
     } else {
-      if (output.count > kMaxElements) return;  // a file can claim billions
+      if (output.begin + output.count > op.settable_outputs()) return;
       for (int64_t i = 0; i < output.count; ++i) op.Set(output.begin + i, shape);
     }
   }

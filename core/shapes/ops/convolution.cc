@@ -16,10 +16,11 @@ struct Format {
   int64_t spatial(int64_t index) const { return index + (channels_first ? 2 : 1); }
 };
 
-// Absent for the vectorised format, which is not inferred.
+// Absent for the layouts that only GPU rewrites use, which are not inferred.
 std::optional<Format> FormatOf(const OpContext& op) {
   const std::string_view format = op.StringAttr("data_format");
-  if (format == "NCHW_VECT_C") return std::nullopt;
+  if (format == "NCHW_VECT_C" || op.StringAttr("filter_format").starts_with('O'))
+    return std::nullopt;
   const bool volume = op.name().find("3D") != std::string_view::npos;
   return Format{volume ? 3 : 2, format.starts_with("NC")};
 }
@@ -58,6 +59,10 @@ Dim WindowCount(OpContext& op, int64_t axis, Dim size, Dim window, int64_t strid
   }
   const Dim reach = window > 0 ? DimSum(DimProduct(window - 1, dilation), 1) : kUnknownDim;
   if (size < 0 || reach < 0) return kUnknownDim;
+  // These two follow their kernels, for which a window that is too large may give nothing.
+  if (op.name() == "ExtractImagePatches" || op.name() == "Dilation2D") {
+    if (reach > size && (reach - size) / 2 < stride) return 0;
+  }
   if (reach > size) {
     op.Fail(fmt::format("cannot fit a window of {} into a dimension of {}", reach, size), {0});
     return kUnknownDim;
@@ -136,7 +141,8 @@ void PoolWith(OpContext& op, const Format& format, const Ints& sizes, const Ints
   Dims shape =
       Slide(op, format, op.In(0, format.rank()), Dims(window), strides, Ints(format.rank(), 1));
   const int64_t channel = format.channel();
-  if (op.name().starts_with("MaxPool") && (sizes[channel] != 1 || strides[channel] != 1)) {
+  if (op.name().starts_with("MaxPool") && format.spatial_count == 2 &&
+      (sizes[channel] != 1 || strides[channel] != 1)) {
     shape = shape.With(
         channel, WindowCount(op, channel, shape[channel], sizes[channel], strides[channel], 1));
   }

@@ -6,8 +6,6 @@
 namespace graphdef::shapes {
 namespace {
 
-constexpr int64_t kMaxFeatures = 1 << 14;  // a file can claim billions
-
 void ShapesFromAttr(OpContext& op) {
   const std::string_view attr = op.type().Find("shapes") != nullptr ? "shapes" : "output_shapes";
   const std::span<const Shape> shapes = op.ShapesAttr(attr);
@@ -42,7 +40,7 @@ void Dequeue(OpContext& op) {
 // Sets every tensor of the output argument `arg`.
 void SetArgument(OpContext& op, std::string_view arg, const Dims& shape) {
   const ArgRange* range = op.type().outputs.Find(arg);
-  if (range == nullptr || range->begin + range->count > kMaxFeatures) return;
+  if (range == nullptr || range->begin + range->count > op.settable_outputs()) return;
   for (int64_t i = 0; i < range->count; ++i) op.Set(range->begin + i, shape);
 }
 
@@ -57,7 +55,7 @@ void ParseFeatures(OpContext& op, const std::string& prefix, const Dims& outer) 
   SetArgument(op, prefix + "ragged_row_splits", Dims{DimSum(outer.count(), 1)});
   const ArgRange* dense = op.type().outputs.Find(prefix + "dense_values");
   const std::span<const Shape> shapes = op.ShapesAttr(prefix + "dense_shapes");
-  if (dense == nullptr || dense->count != std::ssize(shapes) || dense->begin > kMaxFeatures) return;
+  if (dense == nullptr || dense->count != std::ssize(shapes)) return;
   for (int64_t i = 0; i < dense->count; ++i) op.Set(dense->begin + i, outer + Dims(shapes[i]));
 }
 

@@ -91,9 +91,12 @@ Dims QuantisationRange(OpContext& op, int64_t first) {
   const int64_t axis = op.type().Int("axis").value_or(-1);
   if (axis < -1) return {};
   const int64_t rank = axis == -1 ? 0 : 1;
-  const Dims range = op.Merge(op.In(first, rank), op.In(first + 1, rank));
-  if (axis == -1) return range;
-  return {op.MergeDim(op.InAtLeast(0, std::min(axis, kMaxRank) + 1), axis, range, 0)};
+  const Dims low = op.In(first, rank);
+  const Dims high = op.In(first + 1, rank);
+  if (axis == -1) return low;
+  const Dims input = op.InAtLeast(0, std::min(axis, kMaxRank) + 1);
+  op.MergeDim(input, axis, low, 0);
+  return {op.MergeDim(input, axis, high, 0)};
 }
 
 void Quantise(OpContext& op) {
@@ -145,7 +148,7 @@ constexpr ShapeFunction kOps[] = {
     {"Requantize", "S [] [] [] [] -> S []"},
     {"RequantizationRange", "_ [] [] -> []"},
     {"QuantizedBiasAdd", "_ _ [] [] [] [] -> _ []", BiasAdd},
-    {"QuantizedAdd QuantizedMul", "_ _ [] [] [] [] -> _ []", QuantisedBinary},
+    {"QuantizedAdd QuantizedMul", "-> _ []", QuantisedBinary},
 };
 
 }  // namespace

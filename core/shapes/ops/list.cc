@@ -38,7 +38,7 @@ void NewList(OpContext& op) { SetList(op, ElementShape(op, 0)); }
 
 void ListFromTensor(OpContext& op) {
   const Dims element = ElementShape(op, 1);
-  op.Merge(op.InAtLeast(0, 1).From(1), element);
+  op.Merge(op.In(0).From(1), element);
   SetList(op, element);
 }
 
@@ -62,7 +62,7 @@ void PopBack(OpContext& op) {
 void GetItem(OpContext& op) { op.Set(0, op.Merge(ListElement(op), ElementShape(op, 2))); }
 
 void Gather(OpContext& op) {
-  op.Set(0, Dims{op.In(1).rank() == 1 ? op.In(1)[0] : kUnknownDim} +
+  op.Set(0, (op.In(1).ranked() ? op.In(1) : Dims::OfRank(1)) +
                 op.Merge(ListElement(op), ElementShape(op, 2)));
 }
 

@@ -143,7 +143,11 @@ void RealFft(OpContext& op) {
   const int64_t rank = op.name().ends_with("3D") ? 3 : op.name().ends_with("2D") ? 2 : 1;
   const Dims input = op.InAtLeast(0, rank);
   op.ExpectDim(op.In(1, 1), 0, rank);
-  Dims lengths = op.Constant(1) ? op.AsShape(1) : Dims::OfRank(rank);
+  Dims lengths = Dims::OfRank(rank);
+  if (const std::optional<Ints> given = op.Constant(1); given && !op.failed()) {
+    for (int64_t i = 0; i < rank; ++i)
+      lengths = lengths.With(i, std::max((*given)[i], kUnknownDim));
+  }
   if (op.name().starts_with('R') && lengths[-1] > 0)
     lengths = lengths.With(-1, lengths[-1] / 2 + 1);
   op.Set(0, input.Before(-rank) + lengths);

@@ -204,7 +204,7 @@ void MoveBatch(OpContext& op, const Dims& block, int64_t margins) {
   const bool to_batch = op.name().starts_with("Space");
   Dims shape = op.InAtLeast(0, block.rank() + 1);
   op.Merge(op.In(margins), Dims{block.rank(), 2});
-  if (op.failed()) return;
+  if (op.failed() || !shape.ranked()) return;
   const std::optional<Ints> amounts = op.Constant(margins);
   shape = shape.With(
       0, to_batch ? DimProduct(shape[0], block.count()) : Quotient(op, shape[0], block.count()));

@@ -172,7 +172,7 @@ void ScatterInto(OpContext& op, const Dims& target, int64_t indices_input) {
   op.Set(0, target);
   const Dims indices = op.In(indices_input);
   const Dims updates = op.In(indices_input + 1);
-  if (!updates.ranked() || indices[-1] < 0 || indices[-1] > target.rank()) return;
+  if (updates.rank() < 1 || indices[-1] < 0 || indices[-1] > target.rank()) return;
   const int64_t outer = indices.rank() - 1;
   op.Merge(indices.Before(outer), updates.Before(outer));
   op.Merge(target.From(indices[-1]), updates.From(outer));

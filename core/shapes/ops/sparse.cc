@@ -43,7 +43,7 @@ constexpr ShapeFunction kOps[] = {
     {"SparseFillEmptyRows", "[n,r] [n] [r] [] -> [?,r] [?] [?] [n]", FillEmptyRows},
     {"SparseFillEmptyRowsGrad", "[n] [?] -> [n] []"},
     {"SparseAdd", "_ _ [r] -> [?,r] [?] [r]"},
-    {"SparseSlice", "-> [?,?] [?]"},
+    {"SparseSlice", "-> [?,?] [?] _"},
     {"SparseConcat", "[?,r] [?] [s] -> [?,r] [?] [s]"},
     {"SparseSoftmax", "[?,?] [n] [?] -> [n]"},
     {"SparseDenseCwiseMul SparseDenseCwiseDiv SparseDenseCwiseAdd", "[n,?] -> [n]"},

@@ -152,11 +152,12 @@ TEST(Calls, SpareABranchThatMayNeverRun) {
 }
 
 TEST(Calls, BodiesUseDeclaredArguments) {
-  const Analysis analysis(GraphText(
-      Library(FunctionText("f", "a b", NodeText("m", "MatMul", "a b"), "m:product:0",
-                           fmt::format("@_input_shapes={{ list {{ {} }} }} arg_attr {{ key: 1 "
-                                       "value {{ @_output_shapes={{ list {{ {} }} }} }} }}",
-                                       ShapeText("[2,3]"), ShapeText("[3,5]"))))));
+  const Analysis analysis(GraphText(Library(FunctionText(
+      "f", "a b", NodeText("m", "MatMul", "a b"), "m:product:0",
+      fmt::format(
+          "@_input_shapes={{ list {{ {} shape {{ unknown_rank: true }} }} }} arg_attr {{ key: 1 "
+          "value {{ @_output_shapes={{ list {{ {} }} }} }} }}",
+          ShapeText("[2,3]"), ShapeText("[3,5]"))))));
   EXPECT_EQ(ShapesOf(analysis, "m", "f"), "[2,5]");
 }
 
