@@ -38,13 +38,12 @@ install_programs() {
 
 # Sets up an optimised build in build/, unless one is there.
 configure() {
-  install_programs c++=g++ cmake ninja=ninja-build ccache pkg-config python3
+  install_programs c++=g++ cmake ninja=ninja-build pkg-config python3
   install_packages libasio-dev libfarmhash-dev libfmt-dev libgmock-dev libgtest-dev \
     libprotobuf-dev libre2-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
   local options=()
   if [[ ! -f $root/build/CMakeCache.txt ]]; then
     if command -v ninja >/dev/null; then options+=(-G Ninja); fi
-    if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   elif [[ -f $root/build/cmake_install.cmake ]]; then
     return 0
   fi
