@@ -95,7 +95,7 @@ Dims QuantisationRange(OpContext& op, int64_t first) {
   const Dims high = op.In(first + 1, rank);
   if (axis == -1) return low;
   const Dims input = op.InAtLeast(0, std::min(axis, kMaxRank) + 1);
-  op.MergeDim(input, axis, low, 0);
+
   return {op.MergeDim(input, axis, high, 0)};
 }
 
