@@ -8,6 +8,9 @@
 #include <google/protobuf/stubs/common.h>
 #include <google/protobuf/text_format.h>
 #include <google/protobuf/unknown_field_set.h>
+#if GOOGLE_PROTOBUF_VERSION < 4022000
+#include <google/protobuf/stubs/logging.h>
+#endif
 
 #include <bit>
 #include <cmath>
@@ -158,6 +161,9 @@ std::string TextToBinary(std::string_view text, const MessageInfo& type) {
 
   std::string bytes;
   {
+#if GOOGLE_PROTOBUF_VERSION < 4022000
+    const pb::LogSilencer quiet;  // it remarks on repeated map keys, which are kept in order
+#endif
     pb::io::StringOutputStream stream(&bytes);
     pb::io::CodedOutputStream coded(&stream);
     coded.SetSerializationDeterministic(true);

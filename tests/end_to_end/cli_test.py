@@ -217,6 +217,14 @@ class FilesTest(CommandTest):
         self.assertEqual((self.folder / "g.pbtxt").read_text(), BROKEN)
         self.assertEqual(self.codes("new.pb"), ["unknown-input"])
 
+    def test_convert_names_a_foreign_file_and_is_quiet_about_repeated_keys(self):
+        self.write("pipe.pbtxt", 'node { calculator: "A" }')
+        refusal = self.call("convert", "pipe.pbtxt", "pipe.pb", status=2).stderr
+        self.assertIn("not a TensorFlow graph", refusal)
+
+        self.write("twice.pbtxt", 'node { name: "a" op: "NoOp"' + ' attr { key: "_a" }' * 2 + "}")
+        self.assertEqual(self.call("convert", "twice.pbtxt", "twice.pb").stderr, "")
+
 
 class FixTest(CommandTest):
     def test_keeps_the_link_the_mode_and_the_line_ends(self):

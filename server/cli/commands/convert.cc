@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "core/analysis/analysis.h"
 #include "core/binary/conversion.h"
 #include "core/document/file_kind.h"
 #include "server/cli/command.h"
@@ -21,12 +22,14 @@ bool WantsBinary(const Arguments& arguments, const Origin& origin) {
 }
 
 std::string Encoded(const InputText& source, FileKind kind) {
+  std::string fault = "it is not a TensorFlow graph";
   try {
-    if (kind == FileKind::kForeign) throw InputError("it is not a TensorFlow graph");
-    return TextToBinary(source.text, *RootMessage(kind));
+    if (kind != FileKind::kForeign) return TextToBinary(source.text, *RootMessage(kind));
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", PrintablePath(source.origin.name), error.what()));
+    // Only a full parse tells a MediaPipe graph from a GraphDef.
+    if (OpenInput(source).analysis.document().kind() != FileKind::kForeign) fault = error.what();
   }
+  throw InputError(fmt::format("{}: {}", PrintablePath(source.origin.name), fault));
 }
 
 int Convert(const Arguments& arguments) {
