@@ -23,6 +23,22 @@ std::optional<std::string> Converted(const AttrDef& attr, AttrValue value) {
   return std::nullopt;
 }
 
+// Nothing checks a function's defaults until a call leaves the attr out.
+void CheckDefaults(const Node& node, const NodeType& type, RuleContext& context) {
+  for (const AttrDef& attr : type.op->attrs) {
+    if (!attr.default_value || attr.kind == AttrKind::kNone || attr.Accepts(*attr.default_value) ||
+        type.FindWritten(attr.name) != nullptr)
+      continue;
+    context
+        .Report(node, context.Syntax(node).op().value_span(),
+                fmt::format("attr {} of {} takes {}, but its default, which this call uses, has {}",
+                            Quoted(attr.name), Printable(type.op_name), attr.type,
+                            Given(*attr.default_value)))
+        .WithNote(SignatureSpan(*type.callee, "attr", &attr - type.op->attrs.data()),
+                  "the attr is declared here");
+  }
+}
+
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
   if (context.is_opencv()) {
     const AttrValue* variance = type.op_name == "PriorBox" ? type.FindWritten("variance") : nullptr;
@@ -32,6 +48,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
     return;
   }
   if (type.op == nullptr) return;
+  if (type.callee != nullptr && !type.callee->signature_damaged) CheckDefaults(node, type, context);
   for (const Attr* written : type.attrs) {
     const AttrDef* attr = type.op->FindAttr(written->name);
     const AttrValue& value = written->value;

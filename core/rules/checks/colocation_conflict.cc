@@ -24,7 +24,10 @@ void Report(const ColocationConflict& conflict, RuleContext& context) {
                                                    requests, ties))
                                .As(Severity::kInfo)
                          : context.Report(*conflict.tie, fmt::format("{}, but {}", requests, ties));
-  if (first.scope->function != nullptr && !conflict.tie->is_data()) finding.As(Severity::kWarning);
+  if (!conflict.tie->is_data()) {
+    if (first.scope->function != nullptr) finding.As(Severity::kWarning);
+    finding.message += "; pass --soft-placement if the graph runs with allow_soft_placement";
+  }
   for (const Node* node : {&first, &second}) {
     if (node == &first && conflict.overridden) continue;
     finding.WithNote(context.Syntax(*node).device().value_span(),

@@ -26,7 +26,7 @@ class FrameChecker {
         if (frame != kUnknown) frame = frames_[frame].parent;
         break;
       case FlowRole::kLoopCond:
-        if (frame != kUnknown && frame != kRoot) NoteLoopCond(node, frames_[frame]);
+        if (frame != kUnknown) NoteLoopCond(node, frames_[frame]);
         break;
       case FlowRole::kMerge:
         if (frame != kUnknown) merges_.push_back(&node);
@@ -126,7 +126,9 @@ class FrameChecker {
     }
     context_
         .Report(node, context_.SpanOf(node),
-                fmt::format("frame {} already has a LoopCond", Quoted(frame.name)))
+                frame.name.empty()
+                    ? "there is already a LoopCond outside any loop"
+                    : fmt::format("frame {} already has a LoopCond", Quoted(frame.name)))
         .WithNote(context_.SpanOf(*frame.loop_cond), "the first is here");
   }
 
@@ -141,7 +143,8 @@ void CheckScope(const Scope& scope, RuleContext& context) {
   const bool has_loop = std::ranges::any_of(scope.nodes, [&](const Node* node) {
     context.interrupt().Poll();
     const FlowRole role = node->type->flow;
-    return role == FlowRole::kEnter || role == FlowRole::kExit || role == FlowRole::kNextIteration;
+    return role == FlowRole::kEnter || role == FlowRole::kExit ||
+           role == FlowRole::kNextIteration || role == FlowRole::kLoopCond;
   });
   if (!has_loop) return;
   FrameChecker checker(scope, context);

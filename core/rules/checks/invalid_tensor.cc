@@ -48,15 +48,17 @@ std::optional<Fault> FindFault(const Tensor& tensor, DataType declared) {
                  fmt::format("the tensor is {}, but the node's dtype attr is {}",
                              DataTypeName(tensor.dtype), DataTypeName(declared))};
   }
+  if (*count != 0 && tensor.content_size != 0) {
+    if (std::optional<Fault> fault = FindContentFault(tensor, *count)) return fault;
+  }
   if (tensor.shape.unknown_rank)
     return Fault{Severity::kWarning, "tensor_shape",
                  "a constant cannot have an unknown rank, so this is read as a scalar"};
-  if (*count == 0) return std::nullopt;
-  if (tensor.content_size != 0) return FindContentFault(tensor, *count);
+  if (*count == 0 || tensor.content_size != 0) return std::nullopt;
   const std::string_view field = ValueFieldOf(tensor.dtype);
   if (tensor.has_foreign_values) {
     return Fault{Severity::kWarning, "",
-                 fmt::format("a {} tensor takes its values from {}, so these are ignored",
+                 fmt::format("a tensor of {} takes its values from {}, so these are ignored",
                              ShortDataTypeName(tensor.dtype), field)};
   }
   const int64_t values =

@@ -14,6 +14,9 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
     const std::string written = context.Syntax(node).Of(input).String();
     // A node with a forbidden name is the fault, not what names it.
     if (!written.empty() && input.malformed && scope.FindNode(written) != nullptr) continue;
+    // An argument's tensor has this name too, so TensorFlow finds it.
+    if (input.symbol->argument >= 0 && written == fmt::format("^{}:0", input.symbol->name()))
+      continue;
     const InputSpelling spelling = SpellingOf(input);
     Finding& finding =
         context.Report(input, fmt::format("{} is not a valid input: {}", Quoted(written),

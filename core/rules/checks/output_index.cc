@@ -5,7 +5,7 @@ namespace {
 
 void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context) {
   for (const Reference& input : node.inputs()) {
-    if (!input.is_data()) continue;
+    if (!input.is_data() && input.output_id == 0) continue;  // a body may write ^n:out:0
     const Source source = Resolve(input, context.instantiation);
     if (source.status != Source::kUnknownOutput && source.status != Source::kIndexOutOfRange)
       continue;

@@ -1,4 +1,5 @@
 #include "core/rules/rule_kit.h"
+#include "core/rules/traced_name.h"
 
 namespace graphdef::rules {
 namespace {
@@ -18,6 +19,8 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
         IsExternal(scope, name, context.options())) {
       continue;
     }
+    // Tracing copies the colocations around it into a body, where they name outer nodes.
+    if (scope.function != nullptr && IsTracedName(scope.function->name())) return;
     Finding& finding =
         context.Report(entry, fmt::format("{} is colocated with {}, but no node has that name",
                                           Quoted(node.name()), Quoted(name)));
@@ -39,7 +42,8 @@ extern const Rule kUnknownColocation{
     .explanation =
         "It is often left behind when a node is renamed or removed. It names a node, never a "
         "tensor such as `a:0`. In a function body, where TensorFlow does not check it, this "
-        "is a warning.",
+        "is a warning. Traced functions (`__inference_f_12`, `while_body_7`) are left alone: "
+        "TensorFlow writes the names of outer nodes into them.",
     .example = R"(node {
   name: "a" op: "NoOp"
   attr { key: "_class" value { list { s: "loc:@gone" } } }

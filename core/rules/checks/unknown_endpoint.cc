@@ -55,7 +55,9 @@ void CheckEndpoint(const Endpoint& endpoint, const Scope& scope, Severity severi
     if (endpoint.place == Endpoint::kVariable)
       finding.fixes.clear();  // the literal holds more than the name
   } else if (spelling.index >= 0 && source.status == Source::kIndexOutOfRange) {
-    report(WhyUnresolved(source, spelling, scope));
+    report(source.ports->args.empty()
+               ? Quoted(spelling.name) + " has no outputs; an op is named without an index"
+               : WhyUnresolved(source, spelling, scope));
   } else if (spelling.index < 0 && endpoint.place == Endpoint::kSignatureInput) {
     report("an input names a tensor, so it needs an index")
         .WithFix(ChangeTo(endpoint.span, endpoint.text + ":0"));
@@ -92,15 +94,33 @@ void CheckFeeds(std::span<const Endpoint> signature, std::unordered_set<const No
   }
 }
 
+// Those of the string fields `names` that `message` lacks or leaves empty.
+std::string Absent(Field message, std::initializer_list<const char*> names) {
+  std::vector<std::string> absent;
+  for (const char* name : names) {
+    if (message.Child(name).String().empty()) absent.emplace_back(name);
+  }
+  return Joined(absent, " or ");
+}
+
+// What a signature's TensorInfo lacks, if anything.
+std::string Lack(Field info) {
+  if (const Field sparse = info.Child("coo_sparse")) {
+    const std::string absent =
+        Absent(sparse, {"values_tensor_name", "indices_tensor_name", "dense_shape_tensor_name"});
+    return absent.empty() ? "" : "is sparse, but has no " + absent;
+  }
+  return info.Child("name") || info.Child("composite_tensor") ? "" : "names no tensor";
+}
+
 // What must be there, as opposed to what must resolve.
 void CheckRequiredParts(Field field, Severity of_signatures, RuleContext& context) {
   const Field value = field.Child("value");
   const std::string key = field.Child("key").String();
   if (field.name() == "saver_def") {
-    for (const char* name : {"save_tensor_name", "restore_op_name"}) {
-      if (field.Child(name).String().empty())
-        context.Report(field.name_span(), fmt::format("the saver has no {}", name));
-    }
+    if (const std::string absent = Absent(field, {"save_tensor_name", "restore_op_name"});
+        !absent.empty())
+      context.Report(field.name_span(), "the saver has no " + absent);
   } else if (field.name() == "collection_def" &&
              (key == "saved_model_main_op" || key == "legacy_init_op")) {
     const size_t count = value.Child("node_list").children("value").size();
@@ -110,15 +130,15 @@ void CheckRequiredParts(Field field, Severity of_signatures, RuleContext& contex
           fmt::format("collection {} must name exactly one node, not {}", Quoted(key), count));
   } else if (field.name() == "signature_def") {
     for (const Field entry : value.children()) {
-      const Field info = entry.Child("value");
       if ((entry.name() != "inputs" && entry.name() != "outputs") ||
-          entry.kind() != ValueKind::kMessage || info.Child("name") || info.Child("coo_sparse") ||
-          info.Child("composite_tensor")) {
+          entry.kind() != ValueKind::kMessage)
         continue;
-      }
+      const std::string lack = Lack(entry.Child("value"));
+      if (lack.empty()) continue;
       context
-          .Report(entry.name_span(), fmt::format("{} of signature {} names no tensor",
-                                                 Quoted(entry.Child("key").String()), Quoted(key)))
+          .Report(entry.name_span(),
+                  fmt::format("{} of signature {} {}", Quoted(entry.Child("key").String()),
+                              Quoted(key), lack))
           .As(of_signatures);
     }
   }

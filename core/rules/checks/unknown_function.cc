@@ -1,6 +1,7 @@
 #include "core/rules/call_site.h"
 #include "core/rules/gradients.h"
 #include "core/rules/rule_kit.h"
+#include "core/rules/traced_name.h"
 
 namespace graphdef::rules {
 namespace {
@@ -22,6 +23,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
   for (const Call& call : CallsOf(node, type)) {
     const AttrDef* attr = type.op->FindAttr(call.attr);
     if (call.callee != nullptr || attr == nullptr || attr->kind != AttrKind::kFunc) continue;
+    if (IsLeftOutOfFile(call.callee_name, context.model())) continue;
     // An optional function is left out by giving it no name.
     if (call.callee_name.empty() && attr->default_value) continue;
     if (type.op_name == "SymbolicGradient" &&
@@ -50,7 +52,8 @@ extern const Rule kUnknownFunction{
     .summary = "A `func` attr or a `gradient` entry names no function of the library.",
     .explanation =
         "This holds even for a branch that is never taken. SymbolicGradient may also name a "
-        "registered op. Attrs that start with `_` are not checked.",
+        "registered op. Attrs that start with `_` are not checked, nor are the traced functions "
+        "(`while_body_7`) that a lone FunctionDef calls.",
     .example = R"(node {
   name: "call" op: "PartitionedCall"
   attr { key: "Tin" value { list { } } }

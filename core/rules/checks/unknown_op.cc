@@ -2,6 +2,7 @@
 
 #include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
+#include "core/rules/traced_name.h"
 
 namespace graphdef::rules {
 namespace {
@@ -32,6 +33,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
   if (type.op_name.empty()) return;
   if (context.is_opencv()) return CheckForOpenCv(node, type, context);
   if (type.origin == OpOrigin::kRegistered || type.origin == OpOrigin::kFunction) return;
+  if (IsLeftOutOfFile(type.op_name, context.model())) return;
   const OpRegistry& ops = context.model().ops();
   if (IsTooNew(type, ops)) {
     context.Report(node, context.Syntax(node).op().value_span(),
