@@ -3,8 +3,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/features/field_role.h"
 #include "core/graph/node_syntax.h"
+#include "core/names/field_role.h"
 
 namespace graphdef {
 namespace {
@@ -13,7 +13,8 @@ namespace {
 const Function* FunctionNamedBy(Field field, const Graph& graph, const Node* node) {
   const FieldRole role = RoleOf(field.info());
   if (role == FieldRole::kOp) return node != nullptr ? node->type->callee : nullptr;
-  return role == FieldRole::kFunctionReference ? graph.FindFunction(field.String()) : nullptr;
+  if (role != FieldRole::kFunctionReference && role != FieldRole::kFunctionLabel) return nullptr;
+  return graph.FindFunction(field.String());
 }
 
 class CallCollector {

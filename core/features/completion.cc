@@ -3,8 +3,8 @@
 #include "core/features/completion/draft_node.h"
 #include "core/features/completion/offers.h"
 #include "core/features/completion/sources.h"
-#include "core/features/field_role.h"
 #include "core/graph/names.h"
+#include "core/names/field_role.h"
 
 namespace graphdef {
 namespace completion {
@@ -29,6 +29,7 @@ void OfferStrings(const Context& context, Offers& offers) {
     case FieldRole::kPlaceholder:
       return OfferPlaceholders(context, offers);
     case FieldRole::kFunctionReference:
+    case FieldRole::kFunctionLabel:
       return OfferFunctions(context, offers);
     case FieldRole::kReturnKey:
       return OfferResults(context, offers);

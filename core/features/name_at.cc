@@ -1,9 +1,10 @@
 #include "core/features/name_at.h"
 
 #include "core/graph/edges.h"
-#include "core/graph/mentions.h"
 #include "core/graph/names.h"
 #include "core/graph/node_syntax.h"
+#include "core/names/field_role.h"
+#include "core/names/name_sites.h"
 
 namespace graphdef {
 namespace {
@@ -14,32 +15,17 @@ Field StringAt(const Tree& tree, Offset offset) {
   return on_string ? field : Field();
 }
 
-bool Is(Field field, std::string_view message, std::string_view name) {
-  const MessageInfo* holder = field.parent().message();
-  return holder != nullptr && holder->name == message && field.name() == name;
-}
-
 NameUse UseOf(NameUse::Kind kind, Field string, std::string_view name, const Scope& scope) {
-  NameUse use{.kind = kind,
-              .name = std::string(name),
-              .span = string.value_span(),
-              .literal = string.value_span(),
-              .scope = &scope,
-              .function = scope.function};
-  if (!string.record().plain) return use;
-  const std::string_view text = string.value_text();
-  const size_t prefix =
-      text.substr(1).starts_with(kColocationPrefix) ? kColocationPrefix.size() : 0;
-  if (const size_t at = text.find(name, 1 + prefix); at != std::string_view::npos) {
-    use.span.begin += at;
-    use.span.end = use.span.begin + name.size();
-  }
-  return use;
+  return {.kind = kind,
+          .name = std::string(name),
+          .literal = string.value_span(),
+          .scope = &scope,
+          .function = scope.function};
 }
 
-NameUse FunctionUse(Field string, const Graph& graph) {
-  NameUse use = UseOf(NameUse::kFunction, string, string.String(), graph.scope);
-  use.function = graph.FindFunction(use.name);
+NameUse FunctionUse(Field string, std::string_view name, const Graph& graph) {
+  NameUse use = UseOf(NameUse::kFunction, string, name, graph.scope);
+  use.function = graph.FindFunction(name);
   return use;
 }
 
@@ -80,13 +66,12 @@ std::optional<NameUse> NameInNode(const Node& node, Offset offset) {
   }
   if (const Reference* reference = syntax.ReferenceOf(string)) {
     NameUse use = SymbolUse(string, reference->symbol->name(), scope);
-    use.reference = reference;
     if (reference->is_data()) use.port = PortOf(Resolve(*reference));
     return use;
   }
   if ((string == syntax.op() && node.type->callee != nullptr) ||
-      Is(string, "NameAttrList", "name")) {
-    return FunctionUse(string, *scope.graph);
+      RoleOf(string.info()) == FieldRole::kFunctionReference) {
+    return FunctionUse(string, string.String(), *scope.graph);
   }
   return std::nullopt;
 }
@@ -149,13 +134,23 @@ std::optional<NameUse> NameInFunction(Field field, Field string, const Scope& sc
   return is_control ? SymbolUse(string, value, scope) : TensorUse(string, value, scope);
 }
 
-// Outside nodes and signatures.
-bool NamesFunction(Field string) {
-  return Is(string, "NameAttrList", "name") || Is(string, "GradientDef", "function_name") ||
-         string.name() == "gradient_func" || Is(string, "SavedFunction", "concrete_functions") ||
-         Is(string, "SavedBareConcreteFunction", "concrete_function_name") ||
-         Is(string, "CapturedTensor", "concrete_function") ||
-         Is(string, "ConcreteFunctionsEntry", "key") || Is(string, "FunctionAliasesEntry", "key");
+NameUse UseAt(const NameSite& site) {
+  if (site.kind == NameKind::kFunction) {
+    return FunctionUse(site.field, site.name, *site.scope->graph);
+  }
+  const bool is_endpoint = site.role == NameSite::kUse && site.scope->function == nullptr;
+  return is_endpoint ? TensorUse(site.field, site.text, *site.scope)
+                     : SymbolUse(site.field, site.name, *site.scope);
+}
+
+// A string with several names gives the one under the cursor, or else its first.
+std::optional<NameUse> NameElsewhere(const Model& model, const Block& block, Offset offset) {
+  std::optional<NameUse> found;
+  ForEachSite(model, block, [&](const NameSite& site) {
+    if (site.role == NameSite::kOpaque || !site.field.value_span().Touches(offset)) return;
+    if (!found || (site.serialized == nullptr && site.span().Touches(offset))) found = UseAt(site);
+  });
+  return found;
 }
 
 }  // namespace
@@ -169,19 +164,10 @@ std::optional<NameUse> NameAt(const Model& model, Offset offset) {
   const Field string = StringAt(tree, offset);
   if (!string) return std::nullopt;
   const Scope* scope = model.ScopeOf(block.owner());
-  const MetaGraph* meta_graph = model.MetaGraphOf(block.owner());
-  const Graph* graph = meta_graph != nullptr ? meta_graph->graph : model.main_graph();
-  if (graph == nullptr) return std::nullopt;
-
-  if (NamesFunction(string)) return FunctionUse(string, *graph);
   if (scope != nullptr && scope->function != nullptr) {
-    return NameInFunction(tree.field(), string, *scope);
+    if (std::optional<NameUse> use = NameInFunction(tree.field(), string, *scope)) return use;
   }
-  if (block.owner().role() != MessageRole::kMetaGraph) return std::nullopt;
-  for (const Endpoint& endpoint : EndpointsOf(model, block)) {
-    if (endpoint.span == string.value_span()) return TensorUse(string, endpoint.text, graph->scope);
-  }
-  return std::nullopt;
+  return NameElsewhere(model, block, offset);
 }
 
 std::optional<Span> DefinitionOf(const NameUse& use) {

@@ -22,16 +22,13 @@ struct NameUse {
   Kind kind = kNode;
   bool is_definition = false;
   std::string name;  // decoded, without `^`, `loc:@` or a port
-  // The name alone; all of `literal` if that has escapes or is split in pieces.
-  Span span;
-  Span literal;  // the string that holds the name, with its quotes
+  Span literal;      // the string that holds the name, with its quotes
 
-  const Scope* scope = nullptr;          // where the name is looked up
-  const Node* node = nullptr;            // for kNode; null if none has the name
-  const Function* function = nullptr;    // the one named (or null), else the one around the cursor
-  int32_t index = -1;                    // in the signature's list, for the three kinds that it has
-  const Reference* reference = nullptr;  // if the string is an input or a colocation of a node
-  int64_t port = -1;                     // the flat output or argument that it stands for, if known
+  const Scope* scope = nullptr;        // where the name is looked up
+  const Node* node = nullptr;          // for kNode; null if none has the name
+  const Function* function = nullptr;  // the one named (or null), else the one around the cursor
+  int32_t index = -1;                  // in the signature's list, for the three kinds that it has
+  int64_t port = -1;                   // the flat output or argument that it stands for, if known
 };
 
 // The cursor may be anywhere in the string. An `op` counts only if it names a function.

@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "core/features/blocks.h"
-#include "core/features/field_role.h"
 #include "core/graph/device.h"
 #include "core/graph/names.h"
+#include "core/names/field_role.h"
 
 namespace graphdef {
 namespace {
@@ -38,33 +38,34 @@ class Classifier {
     const EnumInfo* type = field.info()->enumeration;
     if (type == nullptr || type->Find(field.value_text()) == nullptr) return std::nullopt;
     return SemanticToken{field.value_span(),
-                         type->name == "DataType" ? NameKind::kType : NameKind::kEnumValue};
+                         type->name == "DataType" ? TokenType::kType : TokenType::kEnumValue};
   }
 
   std::optional<SemanticToken> String(FieldRole role) const {
     switch (role) {
       case FieldRole::kNodeName:
-        return Definition(NameKind::kNode);
+        return Definition(TokenType::kNode);
       case FieldRole::kSignatureName:
-        return Definition(NameKind::kFunction);
+        return Definition(TokenType::kFunction);
       case FieldRole::kArgumentName:
-        return in_signature_ ? Definition(NameKind::kArgument) : std::nullopt;
+        return in_signature_ ? Definition(TokenType::kArgument) : std::nullopt;
       case FieldRole::kOp:
         return Op();
       case FieldRole::kFunctionReference:
+      case FieldRole::kFunctionLabel:
         if (scope_->graph->FindFunction(text_) == nullptr) return std::nullopt;
-        return Over(text_, NameKind::kFunction);
+        return Over(text_, TokenType::kFunction);
       case FieldRole::kDevice:
         if (!ParseDevice(text_)) return std::nullopt;
-        return Over(text_, NameKind::kDevice);
+        return Over(text_, TokenType::kDevice);
       case FieldRole::kAttrKey:
       case FieldRole::kPlaceholder:
-        return Over(text_, NameKind::kAttr);
+        return Over(text_, TokenType::kAttr);
       case FieldRole::kAttrString:
         return Colocation();
       case FieldRole::kReturnKey:
       case FieldRole::kControlReturnKey:
-        return Over(text_, NameKind::kArgument);
+        return Over(text_, TokenType::kArgument);
       case FieldRole::kInput:
       case FieldRole::kReturnValue:
       case FieldRole::kEndpointTensor:
@@ -79,7 +80,7 @@ class Classifier {
   }
 
   // `part` views `text_`. Escapes hide where it is written, so then the token is the whole literal.
-  SemanticToken Over(std::string_view part, NameKind kind) const {
+  SemanticToken Over(std::string_view part, TokenType kind) const {
     Span span = field_.value_span();
     if (field_.record().plain) {
       span.begin += 1 + (part.data() - text_.data());
@@ -88,7 +89,7 @@ class Classifier {
     return {span, kind};
   }
 
-  std::optional<SemanticToken> Definition(NameKind kind) const {
+  std::optional<SemanticToken> Definition(TokenType kind) const {
     SemanticToken token = Over(text_, kind);
     token.is_definition = true;
     token.is_constant = node_ != nullptr && node_->op() == "Const";
@@ -97,7 +98,7 @@ class Classifier {
 
   std::optional<SemanticToken> Op() const {
     if (node_ == nullptr || node_->type->op == nullptr) return std::nullopt;
-    SemanticToken token = Over(text_, NameKind::kFunction);
+    SemanticToken token = Over(text_, TokenType::kFunction);
     token.is_registered_op = node_->type->origin == OpOrigin::kRegistered;
     token.is_deprecated = node_->type->op->deprecated_since.has_value();
     return token;
@@ -114,8 +115,8 @@ class Classifier {
   std::optional<SemanticToken> Use(std::string_view name) const {
     const Symbol* symbol = name.empty() ? nullptr : scope_->FindSymbol(name);
     if (symbol == nullptr || !symbol->is_defined()) return std::nullopt;
-    if (symbol->argument >= 0) return Over(name, NameKind::kArgument);
-    SemanticToken token = Over(name, NameKind::kNode);
+    if (symbol->argument >= 0) return Over(name, TokenType::kArgument);
+    SemanticToken token = Over(name, TokenType::kNode);
     token.is_constant = symbol->node->op() == "Const";
     return token;
   }

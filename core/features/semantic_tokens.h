@@ -9,11 +9,11 @@
 
 namespace graphdef {
 
-enum class NameKind : uint8_t { kNode, kArgument, kFunction, kAttr, kDevice, kType, kEnumValue };
+enum class TokenType : uint8_t { kNode, kArgument, kFunction, kAttr, kDevice, kType, kEnumValue };
 
 struct SemanticToken {
   Span span;  // within one line
-  NameKind kind = NameKind::kNode;
+  TokenType kind = TokenType::kNode;
   bool is_definition = false;
   bool is_constant = false;
   bool is_registered_op = false;

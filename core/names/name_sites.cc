@@ -1,42 +1,12 @@
 #include "core/names/name_sites.h"
 
-#include <array>
-
 #include "core/graph/names.h"
 #include "core/graph/node_syntax.h"
+#include "core/names/field_role.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
 namespace {
-
-struct NamingField {
-  std::string_view message;
-  std::string_view field;
-  NameKind kind;
-  NameSite::Role role = NameSite::kUse;
-};
-
-// The strings that hold an endpoint of the graph or the name of a function, wherever they are.
-constexpr std::array kNamingFields = {
-    NamingField{"NameAttrList", "name", NameKind::kFunction},
-    NamingField{"TensorInfo", "name", NameKind::kNode},
-    NamingField{"CooSparse", "values_tensor_name", NameKind::kNode},
-    NamingField{"CooSparse", "indices_tensor_name", NameKind::kNode},
-    NamingField{"CooSparse", "dense_shape_tensor_name", NameKind::kNode},
-    NamingField{"SaverDef", "filename_tensor_name", NameKind::kNode},
-    NamingField{"SaverDef", "save_tensor_name", NameKind::kNode},
-    NamingField{"SaverDef", "restore_op_name", NameKind::kNode},
-    NamingField{"NodeList", "value", NameKind::kNode},
-    NamingField{"SavedConstant", "operation", NameKind::kNode},
-    NamingField{"GradientDef", "function_name", NameKind::kFunction, NameSite::kLabel},
-    NamingField{"GradientDef", "gradient_func", NameKind::kFunction},
-    NamingField{"RegisteredGradient", "gradient_func", NameKind::kFunction},
-    NamingField{"SavedFunction", "concrete_functions", NameKind::kFunction},
-    NamingField{"SavedBareConcreteFunction", "concrete_function_name", NameKind::kFunction},
-    NamingField{"CapturedTensor", "concrete_function", NameKind::kFunction},
-    NamingField{"ConcreteFunctionsEntry", "key", NameKind::kFunction},
-    NamingField{"FunctionAliasesEntry", "key", NameKind::kFunction, NameSite::kLabel},
-};
 
 const Graph* GraphOf(const Model& model, const Container& container) {
   if (const Scope* scope = model.ScopeOf(container)) return scope->graph;
@@ -121,16 +91,16 @@ class SiteFinder {
     for (uint32_t index = 1; index < tree.records.size(); ++index) {
       const Field field(&tree, index);
       if (field.kind() != ValueKind::kString || field.parent().message() == nullptr) continue;
-      const std::string_view message = field.parent().message()->name;
-      for (const NamingField& naming : kNamingFields) {
-        if (naming.message != message || naming.field != field.name()) continue;
-        if (naming.kind == NameKind::kFunction) {
-          FunctionName(field, naming.role);
-        } else {
-          Input(field, graph_.scope);
-        }
+      const FieldRole role = RoleOf(field.info());
+      if (role == FieldRole::kFunctionReference) {
+        FunctionName(field, NameSite::kUse);
+      } else if (role == FieldRole::kFunctionLabel) {
+        FunctionName(field, NameSite::kLabel);
+      } else if (role == FieldRole::kEndpointTensor || role == FieldRole::kEndpointNode) {
+        Input(field, graph_.scope);
+      } else if (field.parent().message()->name == "CapturedTensor" && field.name() == "name") {
+        CapturedTensor(field);
       }
-      if (message == "CapturedTensor" && field.name() == "name") CapturedTensor(field);
     }
   }
 

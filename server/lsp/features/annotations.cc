@@ -13,7 +13,7 @@ constexpr int kTypeHint = 1;
 constexpr int kParameterHint = 2;
 
 Json Legend() {
-  // In the order of NameKind, and of the bits of Modifiers.
+  // In the order of TokenType, and of the bits of Modifiers.
   return {{"tokenTypes",
            {"variable", "parameter", "function", "property", "namespace", "type", "enumMember"}},
           {"tokenModifiers", {"declaration", "readonly", "defaultLibrary", "deprecated"}}};

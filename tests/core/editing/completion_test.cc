@@ -117,6 +117,11 @@ TEST(Completion, OffersWhatFitsThePlace) {
       {"graph_def {" + kSources +
            "} signature_def { value { inputs { value { name: '$0' dtype: DT_INT32 } } } }",
        "u:1 i:0 u:0 f:0"},
+      {"graph_def { node { name: 'a' op: 'Const' } } signature_def { value { inputs { value {"
+       " coo_sparse { values_tensor_name: '$0' } } } } }",
+       "a:0"},
+      {"graph_def { node { name: 'a' } } object_graph_def { nodes { constant { operation: '$0'",
+       "a"},
   };
   for (const auto& [text, labels] : cases) EXPECT_EQ(Labels(text), labels) << text;
 }

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "core/analysis/analysis.h"
 #include "core/features/name_at.h"
-#include "tests/support/fixture.h"
 
 namespace graphdef {
 namespace {
@@ -69,21 +69,18 @@ TEST(Definition, FromTheEndpointsOfItsOwnMetaGraph) {
       signature_def { key: "s" value { inputs { key: "x" value { name: "»a:0" } } } } })");
 }
 
-TEST(NameAt, SpansTheNameAloneUnlessItIsEscaped) {
-  const std::pair<std::string, std::string> cases[] = {
-      {R"(input: "^$0loc")", "loc"},
-      {R"(input: "loc:$01")", "loc"},
-      {R"(input: "lo$0\143")", R"("lo\143")"},
-      {R"(@_class={ list { s: "$0loc:@loc" } })", "loc"},
-  };
-  for (const auto& [field, expected] : cases) {
-    const testing::Marked marked = testing::WithCursor("node { name: \"n\" " + field + " }");
-    const Analysis analysis(marked.text);
-    const NameUse use = NameAt(analysis.model(), marked.cursor).value_or(NameUse());
-    EXPECT_EQ(use.name, "loc");
-    EXPECT_EQ(analysis.document().Text(use.span), expected);
-    EXPECT_NE(marked.text[use.span.end + 1], '@');
-  }
+TEST(Definition, FromTheObjectGraphAndTheDebugInfo) {
+  CheckDefinition(R"(meta_graphs { graph_def { node { name: «"a" }
+      debug_info { name_to_trace_id { key: "»a@" value: 1 } } }
+    object_graph_def { nodes { constant { operation: "»a" } } } })");
+  CheckDefinition(R"(meta_graphs { graph_def { node { name: "n" }
+      library { function { signature { name: "f" } node_def { name: «"n" } } }
+      debug_info { name_to_trace_id { key: "»n@f" value: 1 } } }
+    object_graph_def { nodes { captured_tensor { name: "»n:0" concrete_function: "f" } } } })");
+  CheckDefinition(R"(library { function { signature { name: «"f" } node_def { name: "n" } }
+      function { signature { name: "g" }
+                 attr { key: "backward_function_name" value { s: "»f" } } } }
+    debug_info { name_to_trace_id { key: "n@»f" value: 1 } })");
 }
 
 }  // namespace

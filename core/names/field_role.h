@@ -18,6 +18,7 @@ enum class FieldRole : uint8_t {
   kAttrString,   // a colocation, if the attr is `_class`
   kPlaceholder,  // names an attr of the enclosing function
   kFunctionReference,
+  kFunctionLabel,  // may name a function, but needs none to exist
   kSignatureName,  // of a function, or of an op in `stripped_op_list`
   kArgumentName,
   kReturnKey,

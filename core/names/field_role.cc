@@ -1,4 +1,4 @@
-#include "core/features/field_role.h"
+#include "core/names/field_role.h"
 
 #include <initializer_list>
 #include <string_view>
@@ -40,13 +40,19 @@ FieldRole RoleOf(const FieldInfo* field) {
       {FieldAt("FunctionDef", {"ret", "value"}), kReturnValue},
       {FieldAt("FunctionDef", {"control_ret", "key"}), kControlReturnKey},
       {FieldAt("FunctionDef", {"control_ret", "value"}), kControlReturnValue},
-      {FieldAt("GradientDef", {"function_name"}), kFunctionReference},
+      {FieldAt("GradientDef", {"function_name"}), kFunctionLabel},
       {FieldAt("GradientDef", {"gradient_func"}), kFunctionReference},
       {FieldAt("RegisteredGradient", {"gradient_func"}), kFunctionReference},
       {FieldAt("SavedFunction", {"concrete_functions"}), kFunctionReference},
       {FieldAt("SavedBareConcreteFunction", {"concrete_function_name"}), kFunctionReference},
       {FieldAt("SavedObjectGraph", {"concrete_functions", "key"}), kFunctionReference},
+      {FieldAt("CapturedTensor", {"concrete_function"}), kFunctionReference},
+      {FieldAt("MetaGraphDef", {"meta_info_def", "function_aliases", "key"}), kFunctionLabel},
       {FieldAt("TensorInfo", {"name"}), kEndpointTensor},
+      {FieldAt("TensorInfo", {"coo_sparse", "values_tensor_name"}), kEndpointTensor},
+      {FieldAt("TensorInfo", {"coo_sparse", "indices_tensor_name"}), kEndpointTensor},
+      {FieldAt("TensorInfo", {"coo_sparse", "dense_shape_tensor_name"}), kEndpointTensor},
+      {FieldAt("SavedConstant", {"operation"}), kEndpointNode},
       {FieldAt("SaverDef", {"filename_tensor_name"}), kEndpointTensor},
       {FieldAt("SaverDef", {"save_tensor_name"}), kEndpointTensor},
       {FieldAt("SaverDef", {"restore_op_name"}), kEndpointNode},
