@@ -124,7 +124,9 @@ Card::Row Consumers(const Symbol& symbol) {
     if (use->kind == ReferenceKind::kColocation || use->user == previous) continue;
     previous = use->user;
     if (!row.Admit()) continue;
-    row.items.push_back({std::string(use->user->name()), use->is_control() ? "(control)" : ""});
+    Card::Item item{std::string(use->user->name()), use->is_control() ? "(control)" : ""};
+    if (item.code.empty()) item.note = "a node without a name";
+    row.items.push_back(std::move(item));
   }
   if (row.items.empty()) row.items.push_back({.note = "no node"});
   return row;

@@ -46,6 +46,11 @@ std::string Constant(const std::string& tensor) {
   return R"(node { name: "$0c" op: "Const" @value={ )" + tensor + " } }";
 }
 
+TEST(Hover, CountsAConsumerThatHasNoNameYet) {
+  ExpectHovers(
+      {{R"(node { name: "$0a" } node { input: "a" })", "Consumers: a node without a name"}});
+}
+
 TEST(Summary, SortsAttrsAndEndsThemWithTheDevice) {
   EXPECT_EQ(Summary(""), "{{node n}} = X[]()");
   EXPECT_EQ(
