@@ -3,4 +3,10 @@ return {
   cmd = { "graphdef-ls", "--stdio" },
   filetypes = { "pbtxt" },
   root_markers = { "graphdef-ls.toml", ".git" },
+  on_attach = function(client, buffer)
+    -- Before 0.12, CTRL-X CTRL-O expands snippets only after this.
+    if vim.fn.has("nvim-0.12") == 0 then
+      vim.lsp.completion.enable(true, client.id, buffer)
+    end
+  end,
 }

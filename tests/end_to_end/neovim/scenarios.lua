@@ -126,6 +126,28 @@ function scenarios.completion()
   await_text('op: "Relu" input: "image"')
 end
 
+function scenarios.op_snippet_between_quotes()
+  vim.fn.append(0, { "node {", '  name: "é" op: "Softsi" # "a comment"', "}" })
+  move_to('Softsi\\zs"')
+  vim.o.completeopt = "menuone"
+  vim.keymap.set("i", "<F2>", function()
+    await("the menu", function()
+      return vim.fn.pumvisible() == 1
+    end)
+  end)
+  keys("i<C-x><C-o><F2><C-y>")
+  await_text('op: "Softsign"\n  input: "features"\n  attr { key: "T"')
+  await_text('} } # "a comment"')
+  vim.snippet.stop()
+  keys("<Esc>")
+end
+
+function scenarios.indent()
+  vim.cmd("%delete")
+  keys('inode { # }<CR>name: "{"<CR>attr {<CR>value { i: 1 }<CR>}<CR>}<Esc>')
+  assert(text() == 'node { # }\n  name: "{"\n  attr {\n    value { i: 1 }\n  }\n}', text())
+end
+
 function scenarios.rename()
   move_to("copy")
   vim.lsp.buf.rename("twin")
@@ -166,6 +188,14 @@ function scenarios.view()
   vim.cmd("Graphdef view picture.dot")
   await_message("wrote picture.dot")
   assert(has(table.concat(vim.fn.readfile("picture.dot")), "copy"))
+end
+
+function scenarios.view_reads_the_configuration_above_the_file()
+  vim.fn.mkdir("project")
+  vim.fn.writefile({ 'kind = "foreign"' }, "project/graphdef-ls.toml")
+  vim.cmd("silent saveas project/graph.pbtxt")
+  vim.cmd("Graphdef view picture.dot")
+  await_message("not a TensorFlow graph")
 end
 
 for command, change in pairs({

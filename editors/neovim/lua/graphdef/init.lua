@@ -18,6 +18,11 @@ function M.setup(options)
     -- With these the first diagnostics already follow the settings.
     init_options = options.settings,
   })
+  -- Defined now, so that it runs before the handler that Neovim adds to expand the snippet.
+  vim.api.nvim_create_autocmd("CompleteDone", {
+    group = vim.api.nvim_create_augroup("graphdef", {}),
+    callback = require("graphdef.completion").drop_closing_quote,
+  })
   vim.lsp.enable("graphdef")
 end
 

@@ -6,6 +6,10 @@ local server = require("graphdef.server")
 return function(path, whole)
   local output = path ~= "" and vim.fs.normalize(path) or vim.fn.tempname() .. ".svg"
   local command = { server.program(), "view", "-", "-o", output }
+  local name = vim.api.nvim_buf_get_name(0)
+  if name ~= "" then
+    vim.list_extend(command, { "--stdin-filename", name }) -- so that graphdef-ls.toml is found
+  end
   if not whole then
     vim.list_extend(command, { "--line", tostring(vim.fn.line(".")) })
   end
