@@ -31,8 +31,9 @@ std::string Join(const std::vector<std::string>& items, std::string_view separat
 std::string SummarizeString(std::string_view bytes) {
   std::string literal = StringLiteral(bytes);
   if (literal.size() - 2 < kLongString) return literal;
-  return literal.substr(0, kKeptOfString + 1) + "..." +
-         literal.substr(literal.size() - kKeptOfString - 1);
+  const std::string_view text = literal;
+  return fmt::format("{}...{}", text.substr(0, kKeptOfString + 1),
+                     text.substr(text.size() - kKeptOfString - 1));
 }
 
 std::vector<std::string> SummarizeAttrs(Field holder);

@@ -22,8 +22,8 @@ std::string ValueText(const AttrValue& value) {
     return value.is_list ? "[" + Joined(names) + "]" : names.front();
   }
   const std::string text = AttrValueText(value).value_or("tensor { ... }");
-  const size_t colon = text.find(' ') - 1;
-  return colon < text.size() && text[colon] == ':' ? text.substr(colon + 2) : "{ " + text + " }";
+  const std::string scalar = fmt::format("{}: ", AttrKindField(value.kind));
+  return text.starts_with(scalar) ? text.substr(scalar.size()) : fmt::format("{{ {} }}", text);
 }
 
 std::string DeclaredType(const ArgDef& arg) {
