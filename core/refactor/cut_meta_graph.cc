@@ -10,26 +10,6 @@
 namespace graphdef::refactor {
 namespace {
 
-bool IsKept(const Cut& cut, std::string_view endpoint) {
-  const Node* node = cut.scope().FindNode(ParseInput(endpoint, false).name);
-  return node != nullptr && cut.kept().Has(*node);
-}
-
-// The endpoints of each serialized variable, starting with the variable itself.
-std::vector<std::vector<std::string>> Variables(const Graph& graph) {
-  std::vector<std::vector<std::string>> variables;
-  Span last;
-  for (const Block* block : GraphLevelBlocks(graph)) {
-    ForEachSite(*graph.scope.model, *block, [&](const NameSite& site) {
-      if (site.serialized != LayoutOfCollection("variables")) return;
-      if (site.span() != last) variables.emplace_back();
-      last = site.span();
-      variables.back().emplace_back(site.text);
-    });
-  }
-  return variables;
-}
-
 bool IsGone(const Cut& cut, const NameSite& site) {
   if (site.kind != NameKind::kNode || site.role != NameSite::kUse || site.scope != &cut.scope()) {
     return false;
@@ -88,28 +68,7 @@ bool NamesWhatIsGone(const Cut& cut, const Block& block) {
   return names;
 }
 
-bool LosesVariables(const Cut& cut) {
-  return std::ranges::any_of(Variables(*cut.scope().graph), [&](const auto& endpoints) {
-    const auto is_kept = [&](const std::string& endpoint) { return IsKept(cut, endpoint); };
-    return is_kept(endpoints.front()) && !std::ranges::all_of(endpoints, is_kept);
-  });
-}
-
 }  // namespace
-
-void KeepInitializers(Cut& cut) {
-  const std::vector<std::vector<std::string>> variables = Variables(*cut.scope().graph);
-  std::vector<bool> done(variables.size());
-  // An initializer may read another variable.
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (size_t index = 0; index < variables.size(); ++index) {
-      if (done[index] || !IsKept(cut, variables[index].front())) continue;
-      for (const std::string& endpoint : variables[index]) cut.Keep(endpoint);
-      done[index] = grew = true;
-    }
-  }
-}
 
 std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,
                                        std::vector<std::string>& notes) {
@@ -140,11 +99,6 @@ std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,
     std::erase_if(staying, [&](const Block* block) { return &block->owner() == objects; });
   }
   if (!removed.empty()) notes.push_back("removed what no longer applies: " + Joined(removed));
-  if (LosesVariables(cut)) {
-    notes.emplace_back(
-        "variables remain without their initializers and collection entries; to restore them "
-        "from a checkpoint, cut with --keep-initializers");
-  }
   return staying;
 }
 

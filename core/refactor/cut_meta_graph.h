@@ -8,9 +8,6 @@
 
 namespace graphdef::refactor {
 
-// Keeps the initializers of the variables that are kept, and so their collection entries.
-void KeepInitializers(Cut& cut);
-
 // Removes what names a node that is gone, and adds notes on that. Returns the graph-level blocks
 // that stay.
 std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,

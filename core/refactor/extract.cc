@@ -6,6 +6,7 @@
 
 #include "core/refactor/constant.h"
 #include "core/refactor/cut_meta_graph.h"
+#include "core/refactor/initializers.h"
 #include "core/rules/source_edits.h"
 #include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
@@ -114,6 +115,11 @@ Refactoring Extract(const Analysis& analysis, const Graph& graph, const ExtractR
   NoteOtherInputs(cut, request, notes);
 
   std::vector<const Block*> roots = CutMetaGraph(cut, edits, notes);
+  if (!request.keep_initializers && LosesInitializers(cut)) {
+    notes.emplace_back(
+        "variables or tables remain without what initializes or restores them; to keep that, cut "
+        "with --keep-initializers");
+  }
   std::ranges::copy(KeptCallers(scope, cut.kept()), std::back_inserter(roots));
   const size_t functions = RemoveUnreachedFunctions(graph, std::move(roots), edits);
   notes.push_back(fmt::format("removed {} of {}{}", removed,

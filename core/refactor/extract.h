@@ -11,7 +11,7 @@ namespace graphdef::refactor {
 struct ExtractRequest {
   std::vector<std::string> inputs;  // tensors that become Placeholders
   std::vector<std::string> outputs;
-  bool keep_initializers = false;  // of the variables that a meta graph lists
+  bool keep_initializers = false;  // of the variables and tables that stay
 };
 
 Refactoring Extract(const Analysis& analysis, const Graph& graph, const ExtractRequest& request);

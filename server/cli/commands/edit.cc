@@ -183,7 +183,7 @@ void DeclareGraphEdits(Verbs& verbs) {
           .ListOption("--outputs", "NODES", "Nodes or tensors to keep")
           .Required()
           .Flag("--keep-initializers",
-                "Keep the initializers and collection entries of a meta graph's variables"));
+                "Keep what initializes or restores the remaining variables and tables"));
   EditsFile(verbs.Add("edit bypass", "Remove a node; its consumers take its input", Run<Bypass>)
                 .Example("edit bypass check graph.pbtxt")
                 .Example("edit bypass --pattern 'Identity | CheckNumerics' graph.pbtxt")

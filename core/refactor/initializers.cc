@@ -1,0 +1,107 @@
+#include "core/refactor/initializers.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/graph/fetches.h"
+
+namespace graphdef::refactor {
+namespace {
+
+using Nodes = std::vector<const Node*>;
+
+// If any node of `state` stays, so should all of `nodes`.
+struct Initializer {
+  Nodes state;
+  Nodes nodes;
+};
+
+bool IsStaticTable(const Node& node) {
+  return node.op() == "HashTable" || node.op() == "HashTableV2";
+}
+
+// A collection entry is of use only with all the nodes that it names. The variable comes first.
+std::vector<Initializer> OfListedVariables(const Graph& graph) {
+  std::vector<Initializer> variables;
+  Span last;
+  for (const Block* block : GraphLevelBlocks(graph)) {
+    ForEachSite(*graph.scope.model, *block, [&](const NameSite& site) {
+      if (site.serialized != LayoutOfCollection("variables")) return;
+      const Node* node = graph.scope.FindNode(site.name);
+      if (node == nullptr) return;
+      if (site.span() != last) variables.push_back({.state = {node}, .nodes = {}});
+      last = site.span();
+      variables.back().nodes.push_back(node);
+    });
+  }
+  return variables;
+}
+
+// TensorFlow names a variable's initializer after the variable.
+bool Initializes(const Node& node, const Node& state) {
+  if (IsStaticTable(state)) {
+    return node.op().starts_with("InitializeTable") || node.op().starts_with("LookupTableImport");
+  }
+  return IsVariableOp(state.op()) && IsAssignOp(node.op()) &&
+         node.name() == std::string(state.name()) + "/Assign";
+}
+
+// A SavedModel's loader runs this one node.
+bool IsMainOp(const Endpoint& endpoint) {
+  return endpoint.owner == "saved_model_main_op" || endpoint.owner == "legacy_init_op" ||
+         endpoint.owner == "__saved_model_init_op";
+}
+
+std::vector<Initializer> InitializersOf(const Scope& scope) {
+  std::vector<Initializer> all = OfListedVariables(*scope.graph);
+  std::unordered_set<const Node*> listed;
+  for (const Initializer& variable : all) listed.insert(variable.state.front());
+
+  // tf.saved_model.save lists no variables, so only its saver can restore them.
+  Initializer saver;
+  Initializer main_op;
+  for (const Endpoint& endpoint : EndpointsAround(*scope.graph)) {
+    const Node* node = FindEndpointNode(scope, endpoint.text);
+    if (node == nullptr) continue;
+    if (endpoint.place == Endpoint::kSaver) saver.nodes.push_back(node);
+    if (IsMainOp(endpoint)) main_op.nodes.push_back(node);
+  }
+  for (const Node* node : scope.nodes) {
+    if (IsStaticTable(*node)) main_op.state.push_back(node);
+    if (IsVariableOp(node->op()) && !listed.contains(node)) saver.state.push_back(node);
+    const Node* state = node->input_count > 0 ? node->inputs().front().target() : nullptr;
+    if (state != nullptr && Initializes(*node, *state)) all.push_back({{state}, {node}});
+  }
+  all.push_back(std::move(saver));
+  all.push_back(std::move(main_op));
+  return all;
+}
+
+bool IsNeeded(const Initializer& initializer, const Cut& cut) {
+  return std::ranges::any_of(initializer.state,
+                             [&](const Node* node) { return cut.kept().Has(*node); });
+}
+
+}  // namespace
+
+void KeepInitializers(Cut& cut) {
+  std::vector<Initializer> waiting = InitializersOf(cut.scope());
+  const auto keep_if_needed = [&](const Initializer& initializer) {
+    if (!IsNeeded(initializer, cut)) return false;
+    for (const Node* node : initializer.nodes) cut.Keep(node->name());
+    return true;
+  };
+  // An initializer may read another variable.
+  while (std::erase_if(waiting, keep_if_needed) > 0) continue;
+}
+
+bool LosesInitializers(const Cut& cut) {
+  const auto is_gone = [&](const Node* node) {
+    return !cut.kept().Has(*node) && !cut.IsReplaced(*node);
+  };
+  return std::ranges::any_of(InitializersOf(cut.scope()), [&](const Initializer& initializer) {
+    return IsNeeded(initializer, cut) && std::ranges::any_of(initializer.nodes, is_gone);
+  });
+}
+
+}  // namespace graphdef::refactor
