@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/graph/device.h"
 #include "core/graph/edges.h"
@@ -36,9 +37,41 @@ bool IsVariableSnapshot(const Node& node) {
   return source != nullptr && IsVariableOp(source->op()) && node.name().ends_with("/read");
 }
 
-bool IsLikelyOutput(const Node& sink) {
-  return !IsInputOp(sink.op()) && !IsVariableOp(sink.op()) && sink.op() != "Const" &&
-         !IsVariableSnapshot(sink);
+// The LoopCond that decides when an Exit's value leaves; null for any other node.
+const Node* LoopOf(const Node& exit) {
+  if (exit.type->flow != FlowRole::kExit || exit.input_count == 0) return nullptr;
+  const Node* gate = exit.inputs()[0].target();
+  return gate != nullptr && gate->input_count > 1 ? gate->inputs()[1].target() : nullptr;
+}
+
+// Tells the results that TensorFlow's own helpers build and then leave unused.
+class Leftovers {
+ public:
+  explicit Leftovers(const Scope& scope) {
+    for (const Node* node : scope.nodes) {
+      const Node* loop = LoopOf(*node);
+      if (loop != nullptr && HasConsumers(*node)) consumed_loops_.insert(loop);
+      const std::string_view op = node->op();
+      trains_ = trains_ || op.starts_with("Apply") || op.starts_with("ResourceApply") ||
+                op.starts_with("SparseApply") || op.starts_with("ResourceSparseApply");
+    }
+  }
+
+  bool Has(const Node& sink) const {
+    const std::string_view name = sink.name();
+    if (name.ends_with("/switch_t") || name.ends_with("/switch_f")) return true;
+    // Without an optimiser, a gradient may be what the graph is for.
+    if (trains_ && name.find("_grad/") != std::string_view::npos) return true;
+    return consumed_loops_.contains(LoopOf(sink)) || IsVariableSnapshot(sink);
+  }
+
+ private:
+  std::unordered_set<const Node*> consumed_loops_;
+  bool trains_ = false;
+};
+
+bool IsComputed(const Node& node) {
+  return !IsInputOp(node.op()) && !IsVariableOp(node.op()) && node.op() != "Const";
 }
 
 GraphSummary::Tensor TensorOf(const Analysis& analysis, const Node& node, int64_t port) {
@@ -64,11 +97,14 @@ void AddOutputs(const Analysis& analysis, const Node& sink, GraphSummary& summar
 void GuessInputsAndOutputs(const Analysis& analysis, const Graph& graph, GraphSummary& summary) {
   const Scope& scope = graph.scope;
   const NodeSet upkeep = UpkeepNodes(scope, EndpointsAround(graph));
+  const Leftovers leftovers(scope);
   std::vector<const Node*> sinks;
   for (const Node* node : scope.nodes) {
     if (upkeep[node->position] || HasConsumers(*node)) continue;
+    // Freezing leaves dozens of placeholders that feed nothing.
+    if (IsInputOp(node->op()) && node->op() != "_Arg") continue;
     sinks.push_back(node);
-    if (IsLikelyOutput(*node)) AddOutputs(analysis, *node, summary);
+    if (IsComputed(*node) && !leftovers.Has(*node)) AddOutputs(analysis, *node, summary);
   }
   // This leaves out the saver's file name.
   const NodeSet used = AncestryOf(scope, sinks).nodes;

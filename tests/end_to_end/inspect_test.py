@@ -147,6 +147,7 @@ class SummaryTest(unittest.TestCase):
         node = ask("inspect", "node", "logits:0", TRAINING)
         self.assertEqual(node["inputs"], ["MatMul", "logits/ReadVariableOp"])
         self.assertIn('did you mean "logits"', run("inspect", "node", "logit", TRAINING).stderr)
+        self.assertIn("has 1 output", run("inspect", "node", "logits:1", TRAINING).stderr)
 
     def test_names_cannot_drive_the_terminal(self):
         graph = r'node { name: "a\033[2J" op: "X\033" device: "\033" }'

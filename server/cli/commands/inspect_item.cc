@@ -115,6 +115,10 @@ int PrintNode(const Arguments& arguments) {
   const std::string name = arguments.Value("NAME");
   const Node& node = RequireNode(ChosenScope(arguments, input), name);
   const int64_t port = name == node.name() ? -1 : ParseInput(name, /*in_function=*/false).index;
+  if (const Ports& outputs = node.type->outputs; outputs.known && port >= outputs.size()) {
+    throw InputError(fmt::format("there is no {}: the node has {}", Quoted(name),
+                                 Counted(outputs.size(), "output")));
+  }
   const std::string description = ToPlainText(DescribeNode(input.analysis, node, port));
   if (WantsJson(arguments)) {
     PrintJson(NodeToJson(input, node, description));

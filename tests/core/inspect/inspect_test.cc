@@ -8,6 +8,7 @@
 
 #include "core/features/checkpoint_key.h"
 #include "core/features/dependency_order.h"
+#include "core/features/graph_summary.h"
 #include "core/features/locate.h"
 #include "core/text/quote.h"
 #include "tests/support/fixture.h"
@@ -17,6 +18,30 @@ namespace {
 
 using Cases = std::vector<std::pair<std::string_view, std::string_view>>;
 using Ids = std::vector<uint32_t>;
+
+TEST(Summary, LeavesOutWhatTensorFlowLeftUnused) {
+  const auto ends_of = [](const std::string& text) {
+    const Analysis analysis(testing::Expand(text));
+    const GraphSummary summary = SummarizeGraph(analysis, *analysis.model().main_graph());
+    std::string names;
+    for (const auto& input : summary.inputs) names += input.name + " ";
+    for (const auto& output : summary.outputs) names += " " + output.name;
+    return names;
+  };
+  const std::string loop = R"(
+node { name: "x" op: "Placeholder" @dtype=DT_BOOL }
+node { name: "unused" op: "Placeholder" @dtype=DT_BOOL }
+node { name: "go" op: "LoopCond" input: "x" }
+node { name: "s" op: "Switch" input: ["x", "go"] @T=DT_BOOL }
+node { name: "t" op: "Switch" input: ["x", "go"] @T=DT_BOOL }
+node { name: "cond/switch_f" op: "Identity" input: "s" @T=DT_BOOL }
+node { name: "count" op: "Exit" input: "s" @T=DT_BOOL }
+node { name: "result" op: "Exit" input: "t" @T=DT_BOOL })";
+  const std::string gradient = R"(node { name: "a_grad/b" op: "LogicalNot" input: "result" })";
+  EXPECT_EQ(ends_of(loop), "x:0  count:0 result:0");
+  EXPECT_EQ(ends_of(loop + gradient), "x:0  a_grad/b:0");
+  EXPECT_EQ(ends_of(loop + gradient + R"(node { name: "step" op: "ResourceApplyAdam" })"), "x:0 ");
+}
 
 TEST(CheckpointKey, UndoesTheEscaping) {
   const Cases cases = {
