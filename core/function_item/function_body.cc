@@ -24,8 +24,9 @@ constexpr int64_t kMaxTensors = 1 << 20;
 
 class BodyPrinter {
  public:
-  explicit BodyPrinter(const Instantiation& instantiation)
+  BodyPrinter(const Instantiation& instantiation, DefaultAttrs defaults)
       : instantiation_(instantiation),
+        defaults_(defaults),
         function_(instantiation.function()),
         scope_(function_.scope),
         edits_(scope_.model->document()),
@@ -38,6 +39,7 @@ class BodyPrinter {
       const NodeSyntax syntax(*node);
       Respell(syntax);
       if (node->type->has_placeholders) Substitute(syntax);
+      if (defaults_ == DefaultAttrs::kAdded) AddDefaults(syntax);
       nodes.push_back(WrittenAt(syntax.field()));
     }
     const std::vector<TextEdit> edits = edits_.Finish();
@@ -159,6 +161,18 @@ class BodyPrinter {
     }
   }
 
+  void AddDefaults(const NodeSyntax& syntax) {
+    const NodeType& type = *syntax.node().type;
+    if (type.op == nullptr) return;
+    for (const AttrDef& attr : type.op->attrs) {
+      if (!attr.default_value || type.FindWritten(attr.name) != nullptr) continue;
+      if (const std::optional<std::string> text = AttrValueText(*attr.default_value)) {
+        edits_.Add(
+            AppendFields(edits_.document(), syntax.field(), AttrEntryText(attr.name, *text)));
+      }
+    }
+  }
+
   void AddBoundary(std::string_view name, std::string_view op, std::string_view input,
                    DataType type, int64_t index) {
     if (type == DataType::kUnknown) Fail(Quoted(name) + " has no type");
@@ -231,6 +245,7 @@ class BodyPrinter {
   }
 
   const Instantiation& instantiation_;
+  DefaultAttrs defaults_;
   const Function& function_;
   const Scope& scope_;
   EditSet edits_;
@@ -240,8 +255,8 @@ class BodyPrinter {
 
 }  // namespace
 
-std::string FunctionBodyText(const Instantiation& instantiation) {
-  return BodyPrinter(instantiation).Print();
+std::string FunctionBodyText(const Instantiation& instantiation, DefaultAttrs defaults) {
+  return BodyPrinter(instantiation, defaults).Print();
 }
 
 }  // namespace graphdef

@@ -7,6 +7,22 @@
 #include "core/names/name_sites.h"
 
 namespace graphdef {
+namespace {
+
+// Grappler may swap a function for another with the same `api_implements`, such as Keras's cuDNN
+// version of an LSTM. Empty if there is none.
+std::string InterfaceOf(const Function& function) {
+  const Model& model = *function.scope.model;
+  for (const Block* block : model.FieldsOf(*function.scope.container, "attr")) {
+    const Tree tree = model.document().Parse(*block);
+    if (tree.field().Child("key").String() == "api_implements") {
+      return tree.field().Child("value").Child("s").String();
+    }
+  }
+  return "";
+}
+
+}  // namespace
 
 std::vector<const Function*> ReachableFunctions(const Graph& graph, std::vector<const Block*> roots,
                                                 const std::vector<std::string_view>& names) {
@@ -19,16 +35,28 @@ std::vector<const Function*> ReachableFunctions(const Graph& graph, std::vector<
     }
   }
 
+  std::unordered_map<std::string, std::vector<const Function*>> implementations;
+  for (const Function* function : graph.functions) {
+    if (std::string interface = InterfaceOf(*function); !interface.empty()) {
+      implementations[std::move(interface)].push_back(function);
+    }
+  }
+
   std::unordered_set<std::string_view> reached;
   const auto add = [&](const std::vector<const Block*>& blocks) {
     roots.insert(roots.end(), blocks.begin(), blocks.end());
   };
+  const auto enter = [&](const Function& function) {
+    if (!reached.insert(function.name()).second) return;
+    add(CallingBlocks(function.scope));
+    add(model.FieldsOf(*function.scope.container, "attr"));
+    add(gradients[std::string(function.name())]);
+  };
   const auto reach = [&](std::string_view name) {
     const Function* function = graph.FindFunction(name);
-    if (function == nullptr || !reached.insert(function->name()).second) return;
-    add(CallingBlocks(function->scope));
-    add(model.FieldsOf(*function->scope.container, "attr"));
-    add(gradients[std::string(name)]);
+    if (function == nullptr || reached.contains(name)) return;
+    enter(*function);
+    for (const Function* other : implementations[InterfaceOf(*function)]) enter(*other);
   };
   for (const std::string_view name : names) reach(name);
   while (!roots.empty()) {

@@ -7,8 +7,9 @@
 
 namespace graphdef {
 
-// The functions that `roots` name, those that they name in turn, and their gradients. In file
-// order. `roots` are nodes or other fields, and `names` are further functions to start from.
+// The functions that `roots` name, those that they name in turn, their gradients and their other
+// implementations. In file order. `roots` are nodes or other fields, and `names` are further
+// functions to start from.
 std::vector<const Function*> ReachableFunctions(const Graph& graph, std::vector<const Block*> roots,
                                                 const std::vector<std::string_view>& names = {});
 

@@ -35,6 +35,7 @@ struct Outcome {
   size_t bypassed = 0;
   std::vector<std::string> refusals;
   std::set<std::string> computing_ops;  // bypassed, though they do not just pass their input on
+  std::set<std::string> joining_ops;    // bypassed, though they also waited for other inputs
 };
 
 class ScopeBypass {
@@ -56,8 +57,12 @@ class ScopeBypass {
         refuse(*node, reason);
         continue;
       }
+      if (!PassesInputThrough(node->op())) {
+        outcome.computing_ops.insert(Printable(node->op()));
+      } else if (detour.inputs.size() > 1) {
+        outcome.joining_ops.insert(Printable(node->op()));
+      }
       detours_.emplace(node, std::move(detour));
-      if (!PassesInputThrough(node->op())) outcome.computing_ops.insert(Printable(node->op()));
     }
     for (const Node* node : candidates) {
       if (waiting.contains(node)) refuse(*node, "it is on a cycle, or after one");
@@ -230,6 +235,10 @@ std::vector<std::string> NotesOn(const Outcome& outcome) {
   }
   for (const std::string& op : outcome.computing_ops) {
     notes.push_back(fmt::format("results may change: consumers of {} now get its first input", op));
+  }
+  for (const std::string& op : outcome.joining_ops) {
+    notes.push_back(fmt::format(
+        "side effects may change: consumers of {} no longer wait for its other inputs", op));
   }
   notes.push_back("bypassed " + Counted(outcome.bypassed, "node"));
   return notes;

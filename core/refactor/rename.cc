@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "core/function_item/function_item.h"
+#include "core/graph/fetches.h"
 #include "core/graph/names.h"
 #include "core/syntax/lexer.h"
 #include "core/syntax/literal.h"
@@ -34,6 +35,19 @@ class Renamer {
       ForEachSite(model_, *block, [&](const NameSite& site) { Visit(*block, site); });
     }
     return edits_;
+  }
+
+  // The graph's own saver holds the keys as constants, but a new one takes them from the names.
+  std::vector<std::string> Notes() const {
+    const auto is_variable = [&](const auto& entry) {
+      const Node* node = scope_.FindNode(entry.first);
+      return node != nullptr && IsVariableOp(node->op());
+    };
+    if (kind_ != NameKind::kNode || scope_.function != nullptr ||
+        std::ranges::none_of(names_, is_variable)) {
+      return {};
+    }
+    return {"checkpoints keep the old variable names, so a new Saver needs a map from them"};
   }
 
  private:
@@ -169,7 +183,7 @@ Refactoring Rename(const Analysis& analysis, const ScopedName& name, std::string
   RequireFree(name.kind, *name.scope, new_name);
   Renamer renamer(name.kind, *name.scope);
   renamer.Add(name.text, std::string(new_name));
-  return Checked(analysis, renamer.Run(BlocksThatMayName(name)));
+  return Checked(analysis, renamer.Run(BlocksThatMayName(name)), renamer.Notes());
 }
 
 Refactoring RenameScope(const Analysis& analysis, const Scope& scope, std::string_view from,
@@ -196,7 +210,7 @@ Refactoring RenameScope(const Analysis& analysis, const Scope& scope, std::strin
     RequireValid(NameKind::kNode, scope, node->name(), *new_name);
     if (renamer.NewName(*new_name) == nullptr) RequireFree(NameKind::kNode, scope, *new_name);
   }
-  return Checked(analysis, renamer.Run(blocks));
+  return Checked(analysis, renamer.Run(blocks), renamer.Notes());
 }
 
 bool IsNameScope(const Scope& scope, std::string_view name) {

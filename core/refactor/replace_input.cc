@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <unordered_set>
 
 #include "core/features/references.h"
 #include "core/graph/edges.h"
@@ -92,6 +94,42 @@ std::string FittingTensor(const Analysis& analysis, const std::vector<const Node
   return fields;
 }
 
+// The nodes that run only if a Switch goes their way.
+std::unordered_set<const Node*> NodesInBranches(const std::set<const Scope*>& scopes) {
+  std::vector<const Node*> waiting;
+  for (const Scope* scope : scopes) {
+    std::ranges::copy_if(scope->nodes, std::back_inserter(waiting),
+                         [](const Node* node) { return node->type->flow == FlowRole::kSwitch; });
+  }
+  std::unordered_set<const Node*> nodes;
+  while (!waiting.empty()) {
+    const Node* node = waiting.back();
+    waiting.pop_back();
+    const FlowRole flow = node->type->flow;
+    if (flow == FlowRole::kMerge || flow == FlowRole::kExit || !nodes.insert(node).second) continue;
+    for (const Reference* use : UsesOf(*node->symbol)) {
+      if (use->kind != ReferenceKind::kColocation) waiting.push_back(use->user);
+    }
+  }
+  return nodes;
+}
+
+// A call that lost its last input from a branch would run whichever way the Switch goes.
+void RequireStayingInBranches(const std::vector<const Node*>& calls, size_t index) {
+  std::set<const Scope*> scopes;
+  for (const Node* call : calls) scopes.insert(call->scope);
+  const std::unordered_set<const Node*> in_branch = NodesInBranches(scopes);
+  for (const Node* call : calls) {
+    const Reference* removed = PassedAt(*call, index).reference;
+    const auto ties_it = [&](const Reference& edge) {
+      return &edge != removed && in_branch.contains(edge.target());
+    };
+    if (!in_branch.contains(call) || std::ranges::any_of(call->inputs(), ties_it)) continue;
+    throw Refusal(fmt::format("only that input ties {} to one branch of a Switch",
+                              DescribeBlock(*call->scope->model, *call->block)));
+  }
+}
+
 void UpdateCall(const Node& call, size_t index, EditSet& edits) {
   const NodeSyntax syntax(call);
   edits.Remove(syntax.Of(*PassedAt(call, index).reference));
@@ -113,6 +151,7 @@ Refactoring ReplaceInput(const Analysis& analysis, const Function& function, std
     throw Refusal(fmt::format("the type of {} depends on the caller", Quoted(argument.name)));
   }
   const std::vector<const Node*> calls = PlainCallsOf(function);
+  RequireStayingInBranches(calls, index);
   const std::string tensor = FittingTensor(analysis, calls, index, value, argument.type);
   const std::string constant =
       fmt::format("node_def {{ name: {} op: \"Const\" {} {} }}", StringLiteral(argument.name),

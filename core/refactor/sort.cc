@@ -19,6 +19,7 @@ struct Slot {
   Span above;
   Span value;
   Span beside;  // a comment at the end of its last line
+  bool starts_line = false;
   bool ends_line = false;
 };
 
@@ -26,9 +27,11 @@ Slot SlotOf(const Node& node, std::string_view text) {
   const NodeSyntax syntax(node);
   const Span value = syntax.field().value_span();
   const LineRest rest = RestAfter(text, value.end);
-  return {CommentsAbove(text, syntax.field().span().begin),
+  const Offset begin = syntax.field().span().begin;
+  return {CommentsAbove(text, begin),
           value,
           {rest.separator_end, rest.has_comment ? rest.next : rest.separator_end},
+          IndentBefore(text, begin).has_value(),
           rest.ends_line};
 }
 
@@ -61,6 +64,10 @@ void SortScope(const Analysis& analysis, const Scope& scope, EditSet& edits) {
     if (order.sorted[position]->position == position) continue;
     const Slot& from = slots[order.sorted[position]->position];
     const Slot& to = slots[position];
+    // In the middle of a line, the comments would seem to be about the node before them.
+    if (!from.above.empty() && !to.starts_line) {
+      edits.Replace(to.above, std::string(analysis.document().line_end()));
+    }
     move(from.above, to.above);
     move(from.value, to.value);
     move(from.beside, to.beside, to.ends_line ? "" : analysis.document().line_end());

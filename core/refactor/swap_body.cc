@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/function_item/bindings.h"
+#include "core/graph/calls.h"
 #include "core/graph/edges.h"
 #include "core/graph/mentions.h"
+#include "core/names/name_sites.h"
 #include "core/names/tensor_spelling.h"
 #include "core/refactor/signature.h"
 #include "core/rewrite/copy_field.h"
@@ -58,6 +61,35 @@ void RequireNoError(Analysis& body) {
   }
 }
 
+// A GraphDef has no placeholders, so the new body has one value of each attr written in.
+void RequireOneInstantiation(const Function& function) {
+  const std::vector<std::string_view> attrs = AttrsInUse(function);
+  if (attrs.empty()) return;
+  std::unordered_map<std::string_view, AttrValue> first_values;
+  for (const Call& call : CallsIn(*function.scope.graph)) {
+    if (call.callee != &function) continue;
+    for (const std::string_view attr : attrs) {
+      const AttrValue* value = FindAttr(call.bindings, attr);
+      const AttrDef* declared = function.signature.FindAttr(attr);
+      if (value == nullptr && declared != nullptr && declared->default_value) {
+        value = &*declared->default_value;
+      }
+      if (value == nullptr) continue;
+      const AttrValue& first = first_values.try_emplace(attr, *value).first->second;
+      if (first == *value && !value->HasPlaceholder()) continue;
+      throw Refusal(
+          fmt::format("the new body has one value for the attr {}, but {} gives it its own",
+                      Quoted(attr), DescribeBlock(*function.scope.model, *call.node->block)));
+    }
+  }
+}
+
+bool HasStatefulOp(const Scope& scope) {
+  return std::ranges::any_of(scope.nodes, [](const Node* node) {
+    return !IsBoundary(*node) && node->type->op != nullptr && node->type->op->is_stateful;
+  });
+}
+
 class BodySwap {
  public:
   BodySwap(const Function& function, const Graph& body)
@@ -80,10 +112,23 @@ class BodySwap {
     SetReturns();
     SetNodes();
     AddFunctions();
+    AddWarnings();
     return Checked(analysis, edits_, std::move(notes_));
   }
 
  private:
+  void AddWarnings() {
+    for (const std::string_view attr : AttrsInUse(function_)) {
+      notes_.push_back(fmt::format("the attr {} no longer has an effect", Quoted(attr)));
+    }
+    if (!function_.signature.is_stateful && HasStatefulOp(body_.scope) &&
+        !HasStatefulOp(function_.scope)) {
+      notes_.emplace_back(
+          "the new body has state, but the signature lacks is_stateful, so TensorFlow may merge "
+          "or fold its calls");
+    }
+  }
+
   void SetTypes(std::string_view list, const std::vector<const Node*>& nodes) {
     auto node = nodes.begin();
     for (const Field argument : signature_.field().children(list)) {
@@ -234,6 +279,7 @@ class BodySwap {
 
 Refactoring SwapBody(const Analysis& analysis, const Function& function, std::string body) {
   RequirePlainSignature(function);
+  RequireOneInstantiation(function);
   Options options;
   options.kind = FileKind::kGraph;
   options.dialect = Dialect::kTensorFlow;

@@ -52,13 +52,16 @@ Json ToJson(const FunctionItem& item) {
 int InspectFunction(const Arguments& arguments) {
   const bool as_json = arguments.Value("--format") == "json";
   if (as_json && arguments.Has("--body")) throw InputError("--body prints a GraphDef, not JSON");
+  const bool adds_defaults = arguments.Has("--default-attrs");
+  if (adds_defaults && !arguments.Has("--body")) throw InputError("--default-attrs needs --body");
   const Input input = OpenInput(arguments, arguments.Value("FILE"));
   const Function& function = FunctionNamed(MainGraph(input), arguments.Value("NAME"));
   Arena arena;
   const Instantiation instantiation(function,
                                     ParseBindings(function, arguments.Values("--attr"), arena));
   if (arguments.Has("--body")) {
-    Print(FunctionBodyText(instantiation));
+    Print(FunctionBodyText(instantiation,
+                           adds_defaults ? DefaultAttrs::kAdded : DefaultAttrs::kAsWritten));
     return kExitClean;
   }
   const FunctionItem item = MakeFunctionItem(instantiation);
@@ -78,6 +81,7 @@ extern const Command kInspectFunction{[](Verbs& verbs) {
       .Positional("FILE", "The graph, or - for stdin")
       .RepeatedOption("--attr", "NAME=VALUE", "Give an attr a value, such as T=DT_FLOAT")
       .Flag("--body", "Print the instantiated body as a GraphDef")
+      .Flag("--default-attrs", "With --body, write out the attrs that nodes leave at their default")
       .Choice("--format", {"text", "json"}, "How to print the answer")
       .ReadsGraphs();
 }};

@@ -16,11 +16,12 @@ std::string Replaced(std::string text, std::string_view from, std::string_view t
 }
 
 std::string BodyOf(const std::string& text, std::string_view name,
-                   const std::vector<std::string>& attrs = {}) {
+                   const std::vector<std::string>& attrs = {},
+                   DefaultAttrs defaults = DefaultAttrs::kAsWritten) {
   const Analysis analysis(testing::Expand(text));
   const Function& function = FunctionNamed(*analysis.model().main_graph(), name);
   Arena arena;
-  return FunctionBodyText(Instantiation(function, ParseBindings(function, attrs, arena)));
+  return FunctionBodyText(Instantiation(function, ParseBindings(function, attrs, arena)), defaults);
 }
 
 Refactor Replacing(const std::string& function, const std::string& input,
@@ -76,6 +77,36 @@ TEST(FunctionBody, CarriesOnlyTheFunctionsThatItNeeds) {
   const Analysis body(BodyOf(Example(), "doubled"));
   ASSERT_EQ(body.model().main_graph()->functions.size(), 1);
   EXPECT_EQ(body.model().main_graph()->functions.front()->name(), "scale");
+}
+
+TEST(FunctionBody, AddsDefaultsOnRequest) {
+  const std::string function = R"(
+signature { name: "f" input_arg { name: "x" type: DT_FLOAT } }
+node_def { name: "m" op: "LeakyRelu" input: "x" @alpha={ f: 0.5 }})";
+  const std::string node = R"(name: "m" op: "LeakyRelu" input: "x" @alpha={ f: 0.5 })";
+  EXPECT_NE(BodyOf(function, "f").find(testing::Expand(node + "}")), std::string::npos);
+  EXPECT_NE(BodyOf(function, "f", {}, DefaultAttrs::kAdded)
+                .find(testing::Expand(node + " @T=DT_FLOAT }")),
+            std::string::npos);
+}
+
+TEST(SwapBody, NeedsCallsToAgreeOnAttrs) {
+  const std::string text = R"(
+node { name: "x" op: "Placeholder" @dtype=DT_FLOAT }
+node { name: "a" op: "f" input: "x" @slope={ f: 0.5 } }
+library { function {
+  signature { name: "f" input_arg { name: "x" type: DT_FLOAT } attr { name: "slope" type: "float" } }
+  node_def { name: "r" op: "LeakyRelu" input: "x" @alpha=$slope }
+} })";
+  const Refactor swap = Swapping("f", BodyOf(text, "f", {"slope=0.5"}));
+  ExpectNote(swap, text, R"("slope" no longer has an effect)");
+  ExpectRefusal(swap, text + R"(node { name: "b" op: "f" input: "x" @slope={ f: 0.25 } })",
+                R"(node "b" gives it its own)");
+}
+
+TEST(SwapBody, WarnsOfNewState) {
+  ExpectNote(Swapping("f", R"(node { name: "now" op: "Timestamp" })"), R"(signature { name: "f" })",
+             "lacks is_stateful");
 }
 
 TEST(SwapBody, AnUneditedBodyChangesNothing) {
@@ -148,6 +179,17 @@ library { function { signature { name: "f" input_arg { name: "a" type: DT_FLOAT 
                 .find("tensor_shape { dim { size: 3 } } float_val: 1"),
             std::string::npos);
   ExpectRefusal(Replacing("f", "a", "[1, 2]"), text, R"(shape [2], but node "c" passes [3])");
+}
+
+TEST(ReplaceInput, KeepsACallInItsBranch) {
+  const std::string text = R"(
+node { name: "p" op: "Placeholder" @dtype=DT_BOOL }
+node { name: "s" op: "Switch" input: ["p", "p"] @T=DT_BOOL }
+node { name: "c" op: "f" input: ["s:1", "p"] }
+library { function { signature { name: "f" input_arg { name: "a" type: DT_BOOL }
+                                           input_arg { name: "b" type: DT_BOOL } } } })";
+  ExpectRefusal(Replacing("f", "a", "true"), text, R"(ties node "c" to one branch)");
+  ExpectNote(Replacing("f", "b", "true"), text, "updated 1 call");
 }
 
 TEST(RemoveOutputs, RenumbersPorts) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "core/refactor/refactoring.h"
+#include "core/text/quote.h"
 #include "tests/support/fixture.h"
 
 namespace graphdef::refactor {
@@ -40,6 +41,12 @@ inline std::string After(const std::string& text, const Refactor& refactor) {
   } catch (const InputError& error) {
     return std::string("refused: ") + error.what();
   }
+}
+
+inline void ExpectNote(const Refactor& refactor, std::string_view text, std::string_view note) {
+  const Analysis analysis(testing::Expand(text));
+  const std::string notes = Joined(refactor(analysis, *analysis.model().main_graph()).notes);
+  EXPECT_NE(notes.find(note), std::string::npos) << notes;
 }
 
 inline std::string WithCrlf(std::string_view text) {

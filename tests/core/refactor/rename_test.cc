@@ -134,5 +134,13 @@ TEST(Rename, Refusals) {
                 R"(function { signature { name: "f" } })", "taken by an op");
 }
 
+TEST(Rename, WarnsThatCheckpointsKeepAVariablesName) {
+  const auto rename = [](const Analysis& analysis, const Graph& graph) {
+    return RenameScope(analysis, graph.scope, "a", "b");
+  };
+  ExpectNote(rename, R"(node { name: "a/v" op: "VariableV2" @dtype=DT_FLOAT @shape={ shape {} } })",
+             "checkpoints keep the old");
+}
+
 }  // namespace
 }  // namespace graphdef::refactor

@@ -85,6 +85,31 @@ signature_def { key: "unfed" value { outputs { key: "o" value { name: "y:0" } } 
 )");
 }
 
+TEST(Extract, KeepsWhatFillsATable) {
+  const std::string marked = R"(
+node { name: "k" op: "Placeholder" @dtype=DT_INT32 }
+node { name: "t" op: "HashTableV2" @key_dtype=DT_INT32 @value_dtype=DT_INT32 }
+node { name: "fill" op: "LookupTableImportV2" input: ["t", "k", "k"] @Tin=DT_INT32 @Tout=DT_INT32 }
+node { name: "y" op: "LookupTableSizeV2" input: "t" }
+«node { name: "u" op: "HashTableV2" @key_dtype=DT_INT32 @value_dtype=DT_INT32 }
+node { name: "fill_u" op: "LookupTableImportV2" input: ["u", "k", "k"] @Tin=DT_INT32 @Tout=DT_INT32 }
+»)";
+  ExpectEdit(Extracting({{}, {"y"}, /*keep_initializers=*/true}), marked);
+  ExpectNote(Extracting({{}, {"y"}}), Side(marked, 0), "--keep-initializers");
+}
+
+TEST(Extract, KeepsTheSaverOfVariablesThatNoCollectionLists) {
+  ExpectEdit(Extracting({{}, {"y"}, /*keep_initializers=*/true}), R"(
+graph_def {
+  node { name: "v" op: "VarHandleOp" @dtype=DT_FLOAT @shape={ shape {} } }
+  node { name: "y" op: "ReadVariableOp" input: "v" @dtype=DT_FLOAT }
+  node { name: "restore" op: "NoOp" input: "^v" }
+«  node { name: "other" op: "NoOp" }
+»}
+saver_def { restore_op_name: "restore" }
+)");
+}
+
 TEST(Extract, Refusals) {
   const std::string assign = kInput + R"(
 node { name: "v" op: "VariableV2" @dtype=DT_FLOAT @shape={ shape {} } }
@@ -116,11 +141,13 @@ node { name: "output" op: "Identity" input: "y" @T=DT_FLOAT }
 }
 
 TEST(Bypass, MapsThePortsOfIdentityN) {
-  ExpectEdit(Bypassing("both"), kInput + R"(
+  const std::string marked = kInput + R"(
 node { name: "n" op: "Neg" input: "x" @T=DT_FLOAT }
 «node { name: "both" op: "IdentityN" input: ["x", "n"] @T=[DT_FLOAT,DT_FLOAT] }
 »node { name: "y" op: "Sub" input: ["«both:1→n»", "«both→x»"] @T=DT_FLOAT }
-)");
+)";
+  ExpectEdit(Bypassing("both"), marked);
+  ExpectNote(Bypassing("both"), Side(marked, 0), "no longer wait for its other inputs");
 }
 
 const std::string kSwitch = kInput + R"(
@@ -193,6 +220,27 @@ library {
   ExpectRefusal(Stripping({"unused-nodes"}), kInput, "which nodes are outputs");
   ExpectRefusal(Stripping({"unused-functions"}), R"(function { signature { name: "f" } })",
                 "all of them would go");
+}
+
+TEST(Strip, KeepsTheOtherImplementationsOfAFunction) {
+  ExpectEdit(Stripping({"unused-functions"}), R"(
+node { name: "call" op: "plain" }
+library {
+  function { signature { name: "plain" } @api_implements="lstm_1" }
+  function { signature { name: "cudnn" } @api_implements="lstm_1" }
+«  function { signature { name: "other" } @api_implements="lstm_2" }
+»}
+)");
+}
+
+TEST(Sort, StartsALineForCommentsThatHadOne) {
+  ExpectEdit(Sort, R"(
+«# About b.
+node { name: "b" op: "NoOp" input: ["^a", "^c"] }→node { name: "a" op: "NoOp" }»
+node { name: "«a→c»" op: "NoOp" } «node { name: "c" op: "NoOp" }→
+# About b.
+node { name: "b" op: "NoOp" input: ["^a", "^c"] }»
+)");
 }
 
 TEST(Sort, MovesCommentsWithTheirNodes) {
