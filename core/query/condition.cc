@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <compare>
+#include <cstring>
 
 #include "core/graph/names.h"
+#include "core/graph/node_syntax.h"
 
 namespace graphdef::query {
 namespace {
@@ -43,6 +45,35 @@ bool IsTensor(const Literal& literal, const Tensor& tensor) {
          (tensor.dtype == DataType::kBool && IsText(literal, value != 0 ? "true" : "false"));
 }
 
+// The model keeps no floats, so they are read from the node's text.
+template <typename Real>
+bool IsRealTensor(const Literal& literal, const Tensor& tensor, const Node& node,
+                  std::string_view attr) {
+  const std::span<const Literal> wanted =
+      literal.is_list ? std::span(literal.items) : std::span(&literal, 1);
+  if (tensor.shape.element_count() != std::ssize(wanted) ||
+      (!literal.is_list && !tensor.shape.dims.empty()) ||
+      (tensor.content_size != 0 && tensor.content_size != wanted.size() * sizeof(Real))) {
+    return false;
+  }
+  const NodeSyntax syntax(node);
+  const Field proto = syntax.attr(attr).Child("value").Child("tensor");
+  const std::string content = proto.Child("tensor_content").String();
+  std::vector<Real> values(content.size() / sizeof(Real));
+  if (!values.empty()) {
+    std::memcpy(values.data(), content.data(), values.size() * sizeof(Real));
+  } else {
+    for (const Field value : proto.children(ValueFieldOf(tensor.dtype))) {
+      values.push_back(static_cast<Real>(value.Float()));
+    }
+  }
+  const Real last = values.empty() ? 0 : values.back();  // which repeats
+  values.resize(wanted.size(), last);
+  return std::ranges::equal(wanted, values, [](const Literal& item, Real value) {
+    return item.number && static_cast<Real>(*item.number) == value;
+  });
+}
+
 // The i-th element, if it is of a kind that a regex can search.
 std::optional<std::string> TextAt(const AttrValue& value, size_t i) {
   switch (value.kind) {
@@ -67,6 +98,9 @@ bool IsElement(const Literal& literal, const AttrValue& value, size_t i) {
       return literal.number && static_cast<float>(*literal.number) == value.floats()[i];
     case AttrKind::kBool:
       return IsText(literal, value.bools()[i] ? "true" : "false");
+    case AttrKind::kType:
+      return IsText(literal, DataTypeName(value.types()[i])) ||
+             IsText(literal, ShortDataTypeName(value.types()[i]));
     case AttrKind::kShape:
       return IsShape(literal, value.shapes()[i]);
     case AttrKind::kTensor:
@@ -146,7 +180,17 @@ bool AttrPasses(const Condition& condition, const Node& node) {
   const AttrValue* value = condition.test == Condition::kPresent
                                ? node.type->FindWritten(condition.attr)
                                : node.type->Find(condition.attr);
-  return value != nullptr && Passes(condition, *value);
+  if (value == nullptr) return false;
+  if (condition.test == Condition::kEqual && value->kind == AttrKind::kTensor && !value->is_list) {
+    const Tensor& tensor = value->tensors().front();
+    if (tensor.dtype == DataType::kFloat) {
+      return IsRealTensor<float>(condition.value, tensor, node, condition.attr);
+    }
+    if (tensor.dtype == DataType::kDouble) {
+      return IsRealTensor<double>(condition.value, tensor, node, condition.attr);
+    }
+  }
+  return Passes(condition, *value);
 }
 
 }  // namespace
