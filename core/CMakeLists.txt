@@ -10,5 +10,5 @@ find_library(FARMHASH_LIBRARY NAMES libfarmhash.a farmhash REQUIRED)
 add_library(graphdef_core STATIC ${sources})
 target_include_directories(graphdef_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(graphdef_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(graphdef_core PUBLIC fmt::fmt protobuf::libprotobuf PkgConfig::RE2
+target_link_libraries(graphdef_core PUBLIC fmt::fmt  protobuf::libprotobuf PkgConfig::RE2
                                            Threads::Threads ${FARMHASH_LIBRARY})

@@ -16,6 +16,9 @@ target_link_libraries(graphdef_server PUBLIC graphdef_core graphdef_protocol
 add_executable(graphdef-ls main.cc)
 target_compile_definitions(graphdef-ls PRIVATE GRAPHDEF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(graphdef-ls PRIVATE graphdef_server)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(graphdef-ls PRIVATE LINKER:--gc-sections)
+endif()
 set_target_properties(graphdef-ls PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(${PROJECT_SOURCE_DIR}/scripts/cmake/install.cmake)

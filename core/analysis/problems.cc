@@ -57,7 +57,7 @@ void ProblemReporter::Report(const Block& block, RuleContext& context) {
     }
     if (!problem.replacement) continue;
     const std::string& text = *problem.replacement;
-    const bool is_trivia = problem.kind == ProblemKind::kByteOrderMark ||
+    const bool is_trivia = problem.kind == ProblemKind::kEncoding ||
                            problem.cause == Cause::kForeignComment ||
                            problem.cause == Cause::kUnicodeSpace;
     finding.WithFix({text.empty()  ? "Remove it"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/graph/instantiation.h"
+#include "core/support/input_error.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -48,10 +49,16 @@ void RuleRunner::CheckScope(const Scope& scope, RuleContext& context) const {
   Run(&Rule::check_scope, context, scope);
   for (const CustomRule& custom : context.options().custom_rules) {
     const Rule rule{.code = custom.code, .severity = custom.severity};
-    for (const Node* node : custom.find(scope)) {
-      context.interrupt().Poll();
-      context.rule = &rule;
-      context.Report(*node, context.SpanOf(*node), Printable(custom.message, 2000));
+    context.rule = &rule;
+    try {
+      for (const Node* node : custom.find(scope)) {
+        context.interrupt().Poll();
+        context.Report(*node, context.SpanOf(*node), Printable(custom.message, 2000));
+      }
+    } catch (const InputError& error) {
+      const Node& first = *scope.nodes.front();
+      context.Report(first, context.SpanOf(first),
+                     std::string("this rule could not be checked here: ") + error.what());
     }
     context.rule = nullptr;
   }

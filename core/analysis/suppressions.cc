@@ -70,10 +70,11 @@ bool Suppressions::Covers(const Finding& finding) {
     return directive.covered.begin <= at && at < directive.covered.end &&
            (directive.code.empty() || directive.code == finding.code);
   };
-  const auto first = std::ranges::partition_point(
-      narrow_, [&](const Directive& d) { return size_t{d.covered.begin} + kNarrow < at; });
-  const auto last = std::ranges::partition_point(
-      narrow_, [&](const Directive& d) { return d.covered.begin <= at; });
+  const auto first = std::partition_point(narrow_.begin(), narrow_.end(), [&](const Directive& d) {
+    return size_t{d.covered.begin} + kNarrow < at;
+  });
+  const auto last = std::partition_point(narrow_.begin(), narrow_.end(),
+                                         [&](const Directive& d) { return d.covered.begin <= at; });
   return std::any_of(first, last, covers) || std::ranges::any_of(wide_, covers);
 }
 

@@ -62,7 +62,10 @@ Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
     position.column += from < offset ? Columns(between, unit) : -Columns(between, unit);
   } else {
     position.line += from < offset ? breaks : -breaks;
-    position.column = Columns({LineStart(position.line), offset}, unit);
+    // The line most often starts a few bytes back.
+    Offset start = offset - base;
+    while (start > 0 && text[start - 1] != '\n' && text[start - 1] != '\r') --start;
+    position.column = Columns({start > 0 ? base + start : LineStart(position.line), offset}, unit);
   }
   cursor_ = {&block, offset, position, unit};
   return position;

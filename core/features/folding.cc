@@ -55,7 +55,10 @@ class FoldFinder {
     std::ranges::sort(folds, [](const Fold& a, const Fold& b) {
       return a.first_line != b.first_line ? a.first_line < b.first_line : a.last_line > b.last_line;
     });
-    folds.erase(std::ranges::unique(folds, {}, &Fold::first_line).begin(), folds.end());
+    const auto same_line = [](const Fold& a, const Fold& b) {
+      return a.first_line == b.first_line;
+    };
+    folds.erase(std::unique(folds.begin(), folds.end(), same_line), folds.end());
     folds.resize(std::min(folds.size(), limit_));
     return folds;
   }

@@ -77,6 +77,7 @@ Node NodeStore::Summarize(Scope& scope, const Tree& tree) {
     switch (field.info()->number) {
       case kName:
         if (!name || !tree.damaged) name = field;
+        scope.symbols.Prefetch(HashBytes(field.StringView(scratch_[0])));
         break;
       case kOp:
         op = field;
@@ -107,10 +108,14 @@ Node NodeStore::Summarize(Scope& scope, const Tree& tree) {
     attrs_.erase(colocations);
   }
   std::string_view name_text = name.StringView(scratch_[0]);
-  if (tree.damaged && name && !IsValidNodeName(name_text)) name_text = SalvageName(name, tree);
-  node.symbol = &Intern(scope, name_text);
+  const bool is_sound = name.kind() == ValueKind::kString &&
+                        name.value_text().back() == name.value_text().front() &&
+                        name_text.find(' ') == std::string_view::npos;
+  if (tree.damaged && name && !is_sound) name_text = SalvageName(name, tree);
+
   node.type = &types_.Intern(*scope.graph, op.StringView(scratch_[1]),
                              device.StringView(scratch_[2]), attrs_);
+  node.symbol = &Intern(scope, name_text);
   return node;
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/graph/names.h"
+#include "core/schema/variable_def.h"
 
 namespace graphdef {
 
@@ -56,11 +57,7 @@ bool Rewrite(const SerializedLayout& layout, std::string& bytes,
 }  // namespace
 
 const SerializedLayout* LayoutOfCollection(std::string_view key) {
-  for (const std::string_view variables :
-       {"variables", "trainable_variables", "local_variables", "model_variables",
-        "moving_average_variables", "metric_variables", "global_step"}) {
-    if (key == variables) return &kVariable;
-  }
+  if (IsVariableCollection(key)) return &kVariable;
   if (key == "queue_runners") return &kQueueRunner;
   if (key == "savers") return &kSaver;
   if (key == "cond_context") return &kCondContext;

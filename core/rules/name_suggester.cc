@@ -8,6 +8,7 @@ namespace graphdef {
 namespace {
 
 constexpr size_t kNeighbours = 1000;
+constexpr size_t kClose = 100;
 constexpr size_t kLongestProbed = 256;
 constexpr size_t kCacheSize = 1000;
 
@@ -42,18 +43,13 @@ std::string FindNodeName(const Scope& scope, std::string_view written, const Nod
   // An input is most often just above its user, so of equally close names the nearest wins.
   const size_t size = scope.nodes.size();
   const size_t origin = user != nullptr ? user->position : size;
-  for (size_t step = 1; step <= kNeighbours; ++step) {
+  for (size_t step = 1; step <= kNeighbours && !(step > kClose && speller.is_near()); ++step) {
     if (step <= origin) speller.Consider(scope.nodes[origin - step]->name());
     if (origin + step < size) speller.Consider(scope.nodes[origin + step]->name());
   }
-  if (size > kNeighbours && written.size() >= 3 && written.size() <= kLongestProbed) {
-    // A far name that is one slip away beats a near one that is further off.
-    if (std::string far = ProbeSlips(scope, std::string(written), user); !far.empty()) {
-      Speller both(written);
-      both.Consider(speller.best());
-      both.Consider(far);
-      return std::string(both.best());
-    }
+  if (size > kNeighbours && !speller.is_near() && written.size() >= 3 &&
+      written.size() <= kLongestProbed) {
+    if (std::string far = ProbeSlips(scope, std::string(written), user); !far.empty()) return far;
   }
   return std::string(speller.best());
 }

@@ -8,7 +8,8 @@ namespace graphdef {
 
 bool IsVariableCollection(std::string_view key) {
   return key == "variables" || key == "trainable_variables" || key == "local_variables" ||
-         key == "model_variables";
+         key == "model_variables" || key == "moving_average_variables" ||
+         key == "metric_variables" || key == "global_step";
 }
 
 std::vector<VariableName> NamesInVariableDef(const std::string& bytes) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/support/large_pages.h"
+
 namespace graphdef {
 
 Arena::~Arena() {
@@ -17,8 +19,12 @@ std::string_view Arena::Copy(std::string_view text) {
 
 void Arena::AddChunk(size_t at_least) {
   // Chunks grow with the arena, as there may be thousands of tiny arenas or one huge one.
-  left_ = std::max(at_least, std::clamp<size_t>(bytes_used_ / 2, 256, 1 << 20));
+  constexpr size_t kLargePage = 2 << 20;
+  const bool is_huge = bytes_used_ >= 16 * kLargePage;
+  left_ = std::max(at_least,
+                   is_huge ? 16 * kLargePage : std::clamp<size_t>(bytes_used_ / 2, 256, 1 << 20));
   next_ = chunks_.emplace_back(new char[left_]);
+  if (is_huge) AskForLargePages(next_, left_);
 }
 
 }  // namespace graphdef

@@ -24,6 +24,12 @@ class InternTable {
     return nullptr;
   }
 
+  // A large table is not in the cache, so ask for a slot well before it is needed.
+  void Prefetch(uint32_t hash) const {
+    __builtin_prefetch(hashes_.data() + Home(hash));
+    __builtin_prefetch(items_.data() + Home(hash));
+  }
+
   // `item` must not be in the table yet.
   void Insert(uint32_t hash, T* item) {
     if (++size_ * 4 > hashes_.size() * 3) Grow();

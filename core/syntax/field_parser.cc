@@ -101,9 +101,17 @@ uint32_t FieldParser::AddRecord(const Open& open, const FieldInfo* info, Span na
 
 void FieldParser::ParseField(Open& open) {
   if (tokens_.At('[')) return ParseBracketedField(open);
+  ParseNamedField(open, CurrentField(open));
+}
+
+const FieldInfo* FieldParser::CurrentField(const Open& open) const {
+  return open.message != nullptr ? open.message->Find(tokens_.Text(tokens_.current())) : nullptr;
+}
+
+void FieldParser::ParseNamedField(Open& open, const FieldInfo* info) {
   const Span name = tokens_.current().span;
   const std::string_view text = tokens_.Text(tokens_.current());
-  const FieldInfo* info = open.message != nullptr ? open.message->Find(text) : nullptr;
+
   if (info != nullptr && info->is_map && open.message->role == MessageRole::kNode &&
       Recall(open, *info)) {
     return;
@@ -320,8 +328,9 @@ void FieldParser::ParseMessage(Open& outer, uint32_t index, const MessageInfo* m
                        closer),
            Cause::kEarlyEnd);
     } else {
-      Fail(tokens_.previous(), fmt::format("a '{}' is missing: {} is still open at {}", closer,
-                                           name, Quoted(tokens_.Text(tokens_.current()))));
+      Fail(tokens_.previous(),
+           fmt::format("a '{}' is missing: {} is not closed before the next field, {}", closer,
+                       name, Quoted(tokens_.Text(tokens_.current()))));
     }
     tree_.problems.back().related = opener;
   }
@@ -335,8 +344,9 @@ void FieldParser::ParseMessage(Open& outer, uint32_t index, const MessageInfo* m
 bool FieldParser::ParseFields(Open& open, char closer) {
   while (true) {
     if (tokens_.At(TokenKind::kIdentifier)) {
-      if (!HasField(open.message, tokens_, tokens_.current()) && BelongsOutside(open)) return false;
-      ParseField(open);
+      const FieldInfo* info = CurrentField(open);
+      if (info == nullptr && BelongsOutside(open)) return false;
+      ParseNamedField(open, info);
     } else if (tokens_.AtCloser()) {
       if (!tokens_.At(closer)) FailUnexpected(fmt::format("'{}'", closer));
       tokens_.Advance();

@@ -39,6 +39,8 @@ class FieldParser {
 
   uint32_t AddRecord(const Open& open, const FieldInfo* info, Span name, bool in_list);
   void ParseField(Open& open);
+  const FieldInfo* CurrentField(const Open& open) const;
+  void ParseNamedField(Open& open, const FieldInfo* info);
   void ParseBracketedField(Open& open);
   void ParseValue(Open& open, const FieldInfo* info, Span name, bool in_list);
   void ParseList(Open& open, const FieldInfo* info, Span name, bool has_colon);

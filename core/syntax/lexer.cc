@@ -80,7 +80,7 @@ void Lexer::SkipComment() {
   Report({begin, static_cast<Offset>(begin + lone_return)},
          "a lone CR does not end this comment, so the lines after it are ignored; save the file "
          "with LF or CRLF line ends");
-  if (problems_ != nullptr) problems_->back().kind = ProblemKind::kByteOrderMark;
+  if (problems_ != nullptr) problems_->back().kind = ProblemKind::kEncoding;
 }
 
 // What people mean as white space or a comment is reported, and then treated as such.
@@ -105,7 +105,7 @@ bool Lexer::SkipForeignTrivia() {
     at_ += kByteOrderMark.size();
     Report({begin, at_}, "TensorFlow refuses a byte order mark; save as UTF-8 without one",
            Cause::kOwn, "");
-    if (problems_ != nullptr) problems_->back().kind = ProblemKind::kByteOrderMark;
+    if (problems_ != nullptr) problems_->back().kind = ProblemKind::kEncoding;
   } else if (MatchLength(rest, kUnicodeSpaces) != 0) {
     while (const size_t length = MatchLength(text_.substr(at_), kUnicodeSpaces)) at_ += length;
     Report({begin, at_}, "a no-break or other Unicode space, where only a plain space will do",

@@ -79,7 +79,11 @@ struct MessageInfo {
 
   const FieldInfo* Find(std::string_view field_name) const {
     for (const FieldInfo& field : fields) {
-      if (field.name == field_name) return &field;
+      // Names are short, so a loop beats a call of memcmp.
+      if (field.name.size() != field_name.size()) continue;
+      size_t same = 0;
+      while (same < field_name.size() && field.name[same] == field_name[same]) ++same;
+      if (same == field_name.size()) return &field;
     }
     return nullptr;
   }

@@ -18,8 +18,8 @@ enum class ProblemKind : uint8_t {
   kInvalidUtf8,
   kDuplicateKey,
   kDuplicateAttr,
-  // Protobuf refuses it, but it costs the file one warning.
-  kByteOrderMark,
+  // A byte order mark or a lone CR: one warning, and the file is read as it stands.
+  kEncoding,
 };
 
 // Problems that share a cause are reported once per file.

@@ -1,7 +1,6 @@
 #include "core/text/quote.h"
 
-#include <algorithm>
-
+#include "core/text/bytes.h"
 #include "core/text/encoding.h"
 
 namespace graphdef {
@@ -18,6 +17,16 @@ void AppendEscape(std::string& out, unsigned char byte) {
 
 bool IsPrintableAscii(char c) { return c >= ' ' && c <= '~'; }
 
+size_t PrintableRun(std::string_view text) {
+  size_t at = 0;
+  for (; text.size() - at >= kLanes; at += kLanes) {
+    const Bytes bytes = LoadBytes(text.data() + at);
+    if (SignBits((bytes < ' ') | (bytes > '~')) != 0) break;
+  }
+  while (at < text.size() && IsPrintableAscii(text[at])) ++at;
+  return at;
+}
+
 // C1 controls, line and paragraph separators, and the marks that reorder text.
 bool IsControl(std::string_view character) {
   return (character >= "\xC2\x80" && character <= "\xC2\x9F") ||
@@ -27,7 +36,7 @@ bool IsControl(std::string_view character) {
 
 void AppendPrintable(std::string& out, std::string_view text) {
   while (!text.empty()) {
-    size_t length = std::find_if_not(text.begin(), text.end(), IsPrintableAscii) - text.begin();
+    size_t length = PrintableRun(text);
     if (length == 0) {
       length = CharacterLength(text);
       if (length < 2 || IsControl(text.substr(0, length))) length = 0;

@@ -52,6 +52,8 @@ void Speller::Consider(std::string_view candidate) {
   best_ = candidate;
 }
 
+bool Speller::is_near() const { return !best_.empty() && limit_ <= kEdit; }
+
 std::string DidYouMean(std::string_view suggestion) {
   return suggestion.empty() ? "" : "; did you mean " + Quoted(suggestion) + "?";
 }

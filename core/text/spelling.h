@@ -17,6 +17,9 @@ class Speller {
 
   std::string_view best() const { return best_; }  // empty if there is none
 
+  // Whether the best is one slip away, and so not worth a longer search.
+  bool is_near() const;
+
  private:
   std::string_view written_;
   std::string_view best_;

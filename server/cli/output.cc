@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -42,7 +43,12 @@ std::string JsonString(std::string_view text) {
   std::string json;
   json.reserve(text.size() + 8);
   json += '"';
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
   for (size_t i = 0; i < text.size(); ++i) {
+    const size_t run = std::find_if_not(text.begin() + i, text.end(), is_plain) - text.begin() - i;
+    json.append(text.substr(i, run));
+    i += run;
+    if (i == text.size()) break;
     const auto byte = static_cast<unsigned char>(text[i]);
     if (byte == '"' || byte == '\\') {
       json += '\\';
@@ -51,8 +57,7 @@ std::string JsonString(std::string_view text) {
       json += "\\n";
     } else if (byte < 0x20 || byte == 0x7f) {
       json += fmt::format("\\u{:04x}", byte);
-    } else if (byte < 0x80) {
-      json += text[i];
+
     } else if (const size_t length = CharacterLength(text.substr(i)); length > 0) {
       json += text.substr(i, length);
       i += length - 1;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +15,7 @@
 
 #include "core/document/document.h"
 #include "core/support/input_error.h"
+#include "core/support/large_pages.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -46,17 +46,6 @@ class Descriptor {
 void RefuseIfTooLarge(const std::string& path, size_t size) {
   if (size <= kMaxDocumentSize) return;
   throw InputError(fmt::format("{}: it is larger than the limit of 2 GiB", PrintablePath(path)));
-}
-
-// Page faults cost more than the read itself, and large pages save nearly all of them.
-void AskForLargePages([[maybe_unused]] std::string& buffer) {
-#ifdef MADV_HUGEPAGE
-  constexpr uintptr_t kLargePage = 2 << 20;
-  if (buffer.capacity() < 2 * kLargePage) return;
-  const uintptr_t skipped = -reinterpret_cast<uintptr_t>(buffer.data()) % kLargePage;
-  madvise(buffer.data() + skipped, (buffer.capacity() - skipped) / kLargePage * kLargePage,
-          MADV_HUGEPAGE);
-#endif
 }
 
 bool WriteAll(int descriptor, std::string_view bytes) {
@@ -116,7 +105,7 @@ std::string ReadFile(const std::string& path) {
 
   std::string bytes;
   bytes.reserve(status.st_size + 1);  // the spare byte is for the read that finds the end
-  AskForLargePages(bytes);
+  AskForLargePages(bytes.data(), bytes.capacity());
   // A string zeroes what it grows by. In small steps, that stays in the cache for the read.
   constexpr size_t kStep = 256 << 10;
   for (size_t size = 0;;) {

@@ -109,7 +109,8 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
   Finding& finding = context.Report(
       node, context.Syntax(node).op().value_span(),
       fmt::format("{} needs attr{} {}, which {} does not set", Printable(type.op_name),
-                  names.size() > 1 ? "s" : "", Joined(names), Quoted(node.name())));
+                  names.size() > 1 ? "s" : "", Joined(names),
+                  node.name().empty() ? "this node" : Quoted(node.name())));
   for (const Attr* written : type.attrs) {
     const AttrDef* meant = LikelyAttr(type, written->name);
     if (std::ranges::find(missing, meant) == missing.end()) continue;

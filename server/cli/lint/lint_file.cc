@@ -55,6 +55,7 @@ void Render(const LintJob& job, const LintedFile& file, const Report& report, Fi
   for (const Finding& finding : report.findings) {
     const bool is_first = result.output.empty();
     if (is_first || result.output.back().size() > kPieceSize) result.output.emplace_back();
+    if (!is_first) result.output.back().reserve(kPieceSize + kPieceSize / 8);
     if (!is_first) result.output.back() += job.format.separator;
     job.format.append(file, finding, result.output.back());
     ++result.tally.findings.at(static_cast<size_t>(finding.severity));

@@ -1,8 +1,5 @@
 // Findings as a compiler prints them: a line that editors can parse, then the source, underlined.
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <iterator>
 
 #include "core/text/quote.h"
 #include "server/cli/lint/format.h"
@@ -24,13 +21,20 @@ std::string_view StyleOf(Severity severity) {
   return severity == Severity::kWarning ? "1;33" : "1;34";
 }
 
-std::string Styled(const LintedFile& file, std::string_view style, std::string_view text) {
-  return file.color ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
+template <typename... Parts>
+void AppendStyled(const LintedFile& file, std::string_view style, std::string& out,
+                  const Parts&... parts) {
+  if (file.color) out.append("\x1b[").append(style).append("m");
+  (out.append(parts), ...);
+  if (file.color) out.append("\x1b[0m");
 }
+
+bool IsLineEnd(char byte) { return byte == '\n' || byte == '\r'; }
 
 bool IsInsideCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
 std::string Shown(std::string_view source) {
+  if (source.find('\t') == std::string_view::npos) return Printable(source, SIZE_MAX);
   std::string spaced(source);
   for (size_t tab = spaced.find('\t'); tab != std::string::npos; tab = spaced.find('\t', tab)) {
     spaced.replace(tab, 1, "  ");
@@ -50,14 +54,13 @@ Excerpt ExcerptOf(const Document& document, Span span) {
   std::string_view before = std::string_view(window).substr(0, span.begin - start);
   std::string_view rest = std::string_view(window).substr(before.size());
 
-  const size_t line_start = before.find_last_of("\r\n");
-  const bool cut_before = line_start == std::string_view::npos && start > 0;
-  if (line_start != std::string_view::npos) before.remove_prefix(line_start + 1);
+  const size_t line_start = before.rend() - std::find_if(before.rbegin(), before.rend(), IsLineEnd);
+  const bool cut_before = line_start == 0 && start > 0;
+  before.remove_prefix(line_start);
   while (cut_before && !before.empty() && IsInsideCharacter(before[0])) before.remove_prefix(1);
 
-  size_t line_end = rest.find_first_of("\r\n");
-  const bool cut_after =
-      line_end == std::string_view::npos && start + window.size() < document.size();
+  size_t line_end = std::find_if(rest.begin(), rest.end(), IsLineEnd) - rest.begin();
+  const bool cut_after = line_end == rest.size() && start + window.size() < document.size();
   if (cut_after) {
     for (line_end = rest.size() - 1; line_end > 0 && IsInsideCharacter(rest[line_end]);) --line_end;
   }
@@ -68,39 +71,56 @@ Excerpt ExcerptOf(const Document& document, Span span) {
           Shown(rest.substr(marked.size())) + (cut_after ? "..." : "")};
 }
 
-// `heading` follows the place, and the source follows the heading.
-void AppendEntry(const LintedFile& file, Span span, std::string_view named_place,
-                 std::string_view style, std::string_view heading, std::string& out) {
-  std::string place = file.shown_name;
+// A finding or one of its notes.
+struct Entry {
+  Span span;
+  std::string_view named_place;  // in a binary file
+  std::string_view label;
+  std::string_view style;
+  std::string_view message;
+  std::string_view code;  // empty for a note
+};
+
+// There may be a million entries, so this appends in place rather than format.
+void AppendEntry(const LintedFile& file, const Entry& entry, std::string& out) {
   std::string number;
-  if (!file.origin.binary) {
-    const Position position = file.document.PositionOf(span.begin, ColumnUnit::kCharacter);
+  if (file.origin.binary) {
+    AppendStyled(file, kBold, out, file.shown_name, entry.named_place.empty() ? "" : ": ",
+                 entry.named_place);
+  } else {
+    const Position position = file.document.PositionOf(entry.span.begin, ColumnUnit::kCharacter);
     number = std::to_string(position.line + 1);
-    fmt::format_to(std::back_inserter(place), ":{}:{}", number, position.column + 1);
-  } else if (!named_place.empty()) {
-    place.append(": ").append(named_place);
+    AppendStyled(file, kBold, out, file.shown_name, ":", number, ":",
+                 std::to_string(position.column + 1));
   }
-  const Excerpt excerpt = ExcerptOf(file.document, span);
-  const size_t width = std::max<size_t>(CountColumns(excerpt.marked, ColumnUnit::kCharacter), 1);
+  AppendStyled(file, entry.style, out.append(": "), entry.label);
+  if (entry.code.empty()) {
+    out.append(": ").append(entry.message);
+  } else {
+    AppendStyled(file, kBold, out.append(": "), entry.message);
+    out.append(" [").append(entry.code).append("]");
+  }
+
+  const Excerpt excerpt = ExcerptOf(file.document, entry.span);
   const size_t gutter = std::max<size_t>(number.size(), 5);
-  fmt::format_to(
-      std::back_inserter(out), "{}: {}\n{} {}{}{}\n{} {:{}}{}\n", Styled(file, kBold, place),
-      heading, Styled(file, kFaint, fmt::format("{:>{}} |", number, gutter)), excerpt.before,
-      excerpt.marked, excerpt.after, Styled(file, kFaint, std::string(gutter, ' ') + " |"), "",
-      CountColumns(excerpt.before, ColumnUnit::kCharacter),
-      Styled(file, style, "^" + std::string(width - 1, '~')));
+  AppendStyled(file, kFaint, out.append("\n"), std::string(gutter - number.size(), ' '), number,
+               " |");
+  out.append(" ").append(excerpt.before).append(excerpt.marked).append(excerpt.after);
+  AppendStyled(file, kFaint, out.append("\n"), std::string(gutter, ' '), " |");
+  out.append(1 + CountColumns(excerpt.before, ColumnUnit::kCharacter), ' ');
+  const size_t width = std::max<size_t>(CountColumns(excerpt.marked, ColumnUnit::kCharacter), 1);
+  AppendStyled(file, entry.style, out, "^", std::string(width - 1, '~'));
+  out += '\n';
 }
 
 void Append(const LintedFile& file, const Finding& finding, std::string& out) {
-  const std::string_view style = StyleOf(finding.severity);
-  AppendEntry(file, finding.span, file.origin.binary ? PlaceByName(finding) : "", style,
-              fmt::format("{}: {} [{}]", Styled(file, style, SeverityName(finding.severity)),
-                          Styled(file, kBold, finding.message), finding.code),
-              out);
-  for (const Note& note : finding.notes) {
-    AppendEntry(file, note.span, "", kNoteStyle,
-                fmt::format("{}: {}", Styled(file, kNoteStyle, "note"), note.message), out);
-  }
+  AppendEntry(
+      file,
+      {finding.span, file.origin.binary ? PlaceByName(finding) : "", SeverityName(finding.severity),
+       StyleOf(finding.severity), finding.message, finding.code},
+      out);
+  for (const Note& note : finding.notes)
+    AppendEntry(file, {note.span, "", "note", kNoteStyle, note.message}, out);
 }
 
 }  // namespace
