@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/query/matcher.h"
+#include "core/support/input_error.h"
 #include "core/text/quote.h"
 #include "core/text/spelling.h"
 
@@ -64,6 +65,7 @@ SearchResult Search(const Pattern& pattern, const Model& model, size_t limit,
 std::vector<const Node*> MatchingNodes(const Pattern& pattern, const Scope& scope) {
   SearchResult result;
   SearchScope(pattern, scope, SIZE_MAX, {}, result);
+  if (result.gave_up) throw InputError(std::string(kSearchGaveUp));
   std::vector<const Node*> nodes;
   nodes.reserve(result.matches.size());
   for (const Match& match : result.matches) nodes.push_back(match.node);

@@ -39,7 +39,7 @@ inline constexpr std::string_view kSearchGaveUp =
 SearchResult Search(const Pattern& pattern, const Model& model, size_t limit = SIZE_MAX,
                     const Interrupt& interrupt = {});
 
-// For CustomRule::find. If the search gives up, these are the nodes found until then.
+// For rules and edits, which need every match: throws InputError if the search gives up.
 std::vector<const Node*> MatchingNodes(const Pattern& pattern, const Scope& scope);
 
 // One sentence for each op in the pattern that neither TensorFlow nor the file knows.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/query/search.h"
+#include "core/support/input_error.h"
 #include "tests/support/fixture.h"
 
 namespace graphdef {
@@ -95,6 +96,8 @@ TEST(Query, FindsWhatThePatternDescribes) {
       {"_[alpha=0.1, alpha<1]", "leaky"},
       {"_[shape=[?, 3]]", "x"},
       {"Const[value=1]", "axis"},
+      {"Const[value=0]", "w"},
+      {"Const[dtype=int32]", "axis"},
       {"_[_class=['loc:@w']]", "square"},
       {"Mul[!_class]", "product"},
       // Captures.
@@ -152,6 +155,19 @@ TEST(Query, WarnsOfAnOpThatNothingHas) {
             std::vector<std::string>{R"(no op is named "BiasAd"; did you mean "BiasAdd"?)"});
 }
 
+TEST(Query, ComparesFloatTensors) {
+  const Analysis analysis(testing::Expand(R"(
+node { name: "tenth" op: "Const" @value={ tensor { dtype: DT_FLOAT float_val: 0.1 } } }
+node { name: "filled" op: "Const"
+       @value={ tensor { dtype: DT_DOUBLE tensor_shape { dim { size: 2 } } double_val: 1 } } }
+node { name: "packed" op: "Const" @value={ tensor { dtype: DT_FLOAT tensor_shape { dim { size: 2 } }
+       tensor_content: "\000\000\200?\000\000\000@" } } })"));
+  EXPECT_EQ(Matches(analysis.model(), "_[value=0.1]"), "tenth");
+  EXPECT_EQ(Matches(analysis.model(), "_[value=[1, 1]]"), "filled");
+  EXPECT_EQ(Matches(analysis.model(), "_[value=[1, 2]]"), "packed");
+  EXPECT_EQ(Matches(analysis.model(), "_[value=1]"), "");
+}
+
 TEST(Query, BoundsItsWorkAroundAHub) {
   std::string text = R"(node { name: "hub" op: "Placeholder" })";
   for (int i = 0; i < 500; ++i) {
@@ -166,6 +182,9 @@ TEST(Query, BoundsItsWorkAroundAHub) {
   EXPECT_TRUE(plain.matches.empty());
   EXPECT_FALSE(plain.gave_up);
   EXPECT_TRUE(search("_->(..., a@_, ..., b@_, ..., c@_, ..., a@_, ...)").gave_up);
+  EXPECT_THROW(MatchingNodes(Pattern("_->(..., a@_, ..., b@_, ..., c@_, ..., a@_, ...)"),
+                             analysis.model().main_graph()->scope),
+               InputError);
   EXPECT_EQ(search("Neg(_->(..., Neg))").omitted, 490);
 }
 
