@@ -91,7 +91,7 @@ Dims QuantisationRange(OpContext& op, int64_t first) {
   const int64_t axis = op.type().Int("axis").value_or(-1);
   if (axis < -1) return {};
   const int64_t rank = axis == -1 ? 0 : 1;
-  const Dims low = op.In(first, rank);
+  Dims low = op.In(first, rank);
   const Dims high = op.In(first + 1, rank);
   if (axis == -1) return low;
   const Dims input = op.InAtLeast(0, std::min(axis, kMaxRank) + 1);
