@@ -205,14 +205,16 @@ Report Analysis::Diagnose(size_t cap) {
   RuleContext context = state_->Context(never);
   loaded.suggester.RenewBudget();
   ProblemReporter problems;
-  const auto admit = [&](Finding& finding) { return state_->Admit(finding); };
+  const auto admit = [&](Finding& finding) {
+    return !problems.IsEcho(finding) && state_->Admit(finding);
+  };
   Report report = loaded.blocks.Run(loaded.runner, context, problems, admit, cap);
   std::vector<Finding> of_passes;
   loaded.passes.AppendFindings(of_passes);
   for (Finding& finding : of_passes) {
     if (admit(finding)) report.findings.push_back(std::move(finding));
   }
-  problems.DropEchoes(report.findings);
+
   SortAndCap(report, cap);
   for (Finding& finding : report.findings) {
     if (!state_->options.fixes) {

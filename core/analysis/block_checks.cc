@@ -30,6 +30,19 @@ void BlockChecks::RecountAll() {
 
 Report BlockChecks::Run(const RuleRunner& runner, RuleContext& context, ProblemReporter& problems,
                         const std::function<bool(Finding&)>& admit, size_t cap) {
+  const auto for_each_suspect = [&](const auto& visit) {
+    if (suspects_all_) {
+      for (const Block* block : context.document().blocks()) visit(Suspect{block});
+    } else {
+      for (const Suspect& suspect : suspects_) visit(suspect);
+    }
+  };
+  for_each_suspect([&](const Suspect& suspect) {
+    if (suspect.block->has_problems) problems.Survey(*suspect.block, context.document());
+  });
+  if (had_echoes_ || problems.has_echoes()) RecountAll();
+  had_echoes_ = problems.has_echoes();
+
   Report report;
   size_t errors = 0;
   size_t others = 0;
@@ -62,11 +75,7 @@ Report BlockChecks::Run(const RuleRunner& runner, RuleContext& context, ProblemR
     context.findings.clear();
     guilty.push_back(suspect);
   };
-  if (suspects_all_) {
-    for (const Block* block : context.document().blocks()) visit({block});
-  } else {
-    for (const Suspect& suspect : suspects_) visit(suspect);
-  }
+  for_each_suspect(visit);
   suspects_ = std::move(guilty);
   suspects_all_ = false;
   return report;

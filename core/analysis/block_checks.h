@@ -33,6 +33,7 @@ class BlockChecks {
   };
 
   bool suspects_all_ = true;
+  bool had_echoes_ = false;
   std::vector<Suspect> suspects_;  // in file order
   uint64_t nodes_checked_ = 0;
 };

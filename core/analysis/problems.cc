@@ -39,8 +39,7 @@ void ProblemReporter::Report(const Block& block, RuleContext& context) {
   const Scope* scope = context.model().ScopeOf(*block.after);
   for (const Problem& problem : tree.problems) {
     if (problem.cause != Cause::kOwn && !seen_.insert(problem.cause).second) continue;
-    if (problem.cause == Cause::kMergeConflict) conflict_ = problem.span;
-    if (problem.cause == Cause::kEarlyEnd) cut_ = problem.span.begin;
+
     context.rule = FindRule(CodeOf(problem.kind));
     Finding& finding = node != nullptr
                            ? context.Report(*node, problem.span, problem.message)
@@ -68,12 +67,20 @@ void ProblemReporter::Report(const Block& block, RuleContext& context) {
   }
 }
 
-void ProblemReporter::DropEchoes(std::vector<Finding>& findings) const {
-  if (conflict_) {
-    std::erase_if(findings, [&](const Finding& finding) { return finding.span != *conflict_; });
-  } else if (cut_) {
-    std::erase_if(findings, [&](const Finding& finding) { return ReportsAbsence(finding, *cut_); });
+void ProblemReporter::Survey(const Block& block, const Document& document) {
+  const std::string_view text = document.TextOf(block);
+  const bool is_at_end = block.index + 2 >= document.blocks().size();
+  const bool may_conflict = !conflict_ && text.find_first_of("<=|>") != std::string_view::npos;
+  if (!is_at_end && !may_conflict) return;
+  for (const Problem& problem : document.Parse(block).problems) {
+    if (problem.cause == Cause::kMergeConflict && !conflict_) conflict_ = problem.span;
+    if (problem.cause == Cause::kEarlyEnd && !cut_) cut_ = problem.span.begin;
   }
+}
+
+bool ProblemReporter::IsEcho(const Finding& finding) const {
+  if (conflict_) return finding.span != *conflict_;
+  return cut_ && ReportsAbsence(finding, *cut_);
 }
 
 }  // namespace graphdef

@@ -10,10 +10,13 @@ namespace graphdef {
 // Of problems that share a cause only the first is reported, so pass blocks in file order.
 class ProblemReporter {
  public:
-  void Report(const Block& block, RuleContext& context);
+  // Looks for a merge conflict or a cut-off end. Show it every block with problems first.
+  void Survey(const Block& block, const Document& document);
+  bool has_echoes() const { return conflict_ || cut_; }
+  // Whether a finding only follows from one of those two.
+  bool IsEcho(const Finding& finding) const;
 
-  // Takes out the findings that are only echoes of a merge conflict or of a cut-off file.
-  void DropEchoes(std::vector<Finding>& findings) const;
+  void Report(const Block& block, RuleContext& context);
 
  private:
   std::set<Cause> seen_;

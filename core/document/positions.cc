@@ -53,15 +53,24 @@ Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
   const std::string_view text = TextOf(block);
   if (offset > base && text.substr(offset - base - 1).starts_with("\r\n")) --offset;
 
+  // Columns only add up between whole characters.
+  for (size_t back = 1; !block.ascii && back <= 3 && back <= offset - base; ++back) {
+    if (CharacterLength(text.substr(offset - base - back)) <= back) continue;
+    offset -= back;
+    break;
+  }
+
   const bool resumes = cursor_.block == &block && cursor_.unit == unit;
   const Offset from = resumes ? cursor_.offset : base;
   const Span between = {std::min(from, offset), std::max(from, offset)};
   const uint32_t breaks = Measure(text.substr(between.begin - base, between.size())).line_breaks;
   Position position = resumes ? cursor_.position : Position{lines_[block.index], 0};
-  if (resumes && breaks == 0) {
-    position.column += from < offset ? Columns(between, unit) : -Columns(between, unit);
+  position.line += from < offset ? breaks : -breaks;
+  if (cursor_.block != nullptr && cursor_.unit == unit && cursor_.position.line == position.line) {
+    position.column = cursor_.offset < offset
+                          ? cursor_.position.column + Columns({cursor_.offset, offset}, unit)
+                          : cursor_.position.column - Columns({offset, cursor_.offset}, unit);
   } else {
-    position.line += from < offset ? breaks : -breaks;
     // The line most often starts a few bytes back.
     Offset start = offset - base;
     while (start > 0 && text[start - 1] != '\n' && text[start - 1] != '\r') --start;

@@ -81,10 +81,12 @@ void CheckKeys(const Function& function, const std::vector<std::string_view>& de
     finding.WithFix(ChangeTo(entry.key_span, meant));
     missing.clear();
   }
+  if (missing.empty()) return;
+  const std::vector<Span> spans = SignatureSpans(function, part);
   for (size_t i = 0; i < declared.size(); ++i) {
     if (missing.erase(declared[i]) == 0) continue;
     context
-        .Report(&function, SignatureSpan(function, part, i),
+        .Report(&function, spans[i],
                 fmt::format("{} {} has no {} entry", part, Quoted(declared[i]), field))
         .As(of_missing);
   }

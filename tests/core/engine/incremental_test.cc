@@ -166,6 +166,21 @@ TEST(Diagnose, TheCapKeepsErrorsFirstAndCountsTheRest) {
   }
 }
 
+TEST(Diagnose, TheCapNeverHidesTheCauseBehindItsEchoes) {
+  std::string nodes;
+  for (int n = 0; n < 6; ++n)
+    nodes += fmt::format("node {{ name: \"n{}\" op: \"NoOp\" input: \"^gone\" }}\n", n);
+  for (const char* tail : {"node { name: \"cu", "<<<<<<< ours\n"}) {
+    Analysis analysis(nodes);
+    EXPECT_EQ(analysis.Diagnose(2).omitted, 4);
+    analysis.Edit({analysis.document().size(), analysis.document().size()}, tail);
+    const Report report = analysis.Diagnose(2);
+    ASSERT_EQ(report.findings.size(), 1);
+    EXPECT_EQ(report.findings[0].code, "syntax");
+    EXPECT_EQ(report.omitted, 0);
+  }
+}
+
 TEST(Positions, AgreeWithCountingFromTheStart) {
   const std::string text =
       "node { name: \"é😀\" } node { op: \"é\" }\r\n# a\rb 😀\n\nnode {\n  name: \"x\" }";
