@@ -132,7 +132,8 @@ class Analysis::State {
 
  private:
   bool IsMediaPipe() const {
-    return !guess_.declared && guess_.kind == FileKind::kGraph && loaded->document.has_calculator();
+    return !guess_.declared && guess_.kind == FileKind::kGraph &&
+           (loaded->document.has_calculator() || loaded->document.kind() == FileKind::kForeign);
   }
 
   // Loading is then as quick as splicing, or the only way to learn the kind.

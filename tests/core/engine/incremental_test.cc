@@ -139,6 +139,12 @@ TEST_F(LargeModel, AnInterruptedPassIsTakenUpAgain) {
   EXPECT_NE(Findings(analysis).find("n5 -> (2988 more) -> n2994"), std::string::npos);
 }
 
+TEST(Incremental, AGraphIsOneAgainOnceItsCalculatorIsGone) {
+  Analysis analysis("node { name: \"a\" } node { calculator: 1 }");
+  analysis.Edit({26, 40}, "");
+  EXPECT_EQ(analysis.document().kind(), FileKind::kGraph);
+}
+
 TEST(Incremental, EndlessTypingDoesNotPileUpNames) {
   Analysis analysis("node { name: \"a\" op: \"NoOp\" }");
   size_t length = 1;
