@@ -28,21 +28,18 @@ void Document::Load(BlockSink* sink) {
   const size_t likely_blocks = text.size() / 100 + 2;
   blocks_.reserve(likely_blocks);
   offsets_.reserve(likely_blocks);
-  lines_.reserve(likely_blocks);
+
   Tree tree;
   do {
     const Offset begin = offsets_.back();
     const BlockShape shape =
         ParseBlock(text.substr(begin), begin, Before(blocks_.size()), options, tree);
     Block& block = NewBlock(shape, tree);
-    const TextMeasure measure = Measure(tree.text);
     block.data = tree.text.data();
-    block.ascii = measure.ascii;
     block.index = blocks_.size();
     blocks_.push_back(&block);
     offsets_.push_back(begin + shape.size);
-    lines_.push_back(lines_.back() + measure.line_breaks);
-    if (!block.ascii) non_ascii_.push_back(&block);
+
     if (sink != nullptr) sink->Add(block, tree);
   } while (blocks_.back()->role != BlockRole::kEnd);
   bytes_parsed_ += text.size();

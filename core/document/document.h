@@ -42,7 +42,7 @@ struct Block {
   int8_t field_index = -1;  // of a field or opener, among the fields of `owner()`
   bool has_problems : 1 = false;
   bool damaged : 1 = false;
-  bool ascii : 1 = true;
+  mutable bool ascii : 1 = true;  // once lines are indexed
   bool owns_data : 1 = false;
 
   // The message that a field or opener is written in.
@@ -104,7 +104,7 @@ class Document {
   Span SpanOf(const Container& container) const;
   Tree Parse(const Block& block, const ParseOptions& options = {}) const;
 
-  uint32_t line_count() const { return lines_.back() + 1; }
+  uint32_t line_count() const;
   Position PositionOf(Offset offset, ColumnUnit unit) const;
   // A column past the end means the line's end, and a line past the end the document's.
   Offset OffsetOf(Position position, ColumnUnit unit) const;
@@ -116,6 +116,7 @@ class Document {
  private:
   friend class Reparser;
 
+  void IndexLines() const;  // on first need: a clean file is linted without a position
   Offset LineStart(uint32_t line) const;
   uint32_t Columns(Span span, ColumnUnit unit) const;
   const Container& Before(size_t index) const {
@@ -132,8 +133,8 @@ class Document {
   Arena arena_;
   std::vector<const Block*> blocks_;
   std::vector<Offset> offsets_ = {0};    // where each block starts, then the size
-  std::vector<uint32_t> lines_ = {0};    // the line that each block starts on, then the last line
-  std::vector<const Block*> non_ascii_;  // in order
+  mutable std::vector<uint32_t> lines_;  // the line that each block starts on, then the last line
+  mutable std::vector<const Block*> non_ascii_;  // in order
   std::vector<const Block*> retired_blocks_;
   std::vector<const Container*> retired_containers_;
   std::vector<Block*> free_blocks_;
@@ -142,7 +143,7 @@ class Document {
   bool has_calculator_ = false;
   uint64_t bytes_parsed_ = 0;
 
-  // The last conversion, from which a later offset in the same block is counted.
+  // The last conversion, from which the next in its block or on its line is counted.
   struct Cursor {
     const Block* block = nullptr;
     Offset offset = 0;

@@ -15,7 +15,25 @@ size_t NextLine(std::string_view text, size_t at) {
 
 }  // namespace
 
+void Document::IndexLines() const {
+  if (!lines_.empty()) return;
+  lines_.reserve(offsets_.capacity());
+  lines_.push_back(0);
+  for (const Block* block : blocks_) {
+    const TextMeasure measure = Measure(TextOf(*block));
+    lines_.push_back(lines_.back() + measure.line_breaks);
+    block->ascii = measure.ascii;
+    if (!measure.ascii) non_ascii_.push_back(block);
+  }
+}
+
+uint32_t Document::line_count() const {
+  IndexLines();
+  return lines_.back() + 1;
+}
+
 Offset Document::LineStart(uint32_t line) const {
+  IndexLines();
   if (line == 0) return 0;
   if (line > lines_.back()) return size();
   // The block that holds the line break before this line.
@@ -47,6 +65,7 @@ uint32_t Document::Columns(Span span, ColumnUnit unit) const {
 }
 
 Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
+  IndexLines();
   offset = std::min(offset, size());
   const Block& block = BlockAt(offset);
   const Offset base = offsets_[block.index];
@@ -103,7 +122,7 @@ Span Document::LineSpan(uint32_t line) const {
 }
 
 std::string_view Document::line_end() const {
-  return lines_.back() > 0 && LineStart(1) - LineSpan(0).end == 2 ? "\r\n" : "\n";
+  return line_count() > 1 && LineStart(1) - LineSpan(0).end == 2 ? "\r\n" : "\n";
 }
 
 }  // namespace graphdef

@@ -24,6 +24,16 @@ const Node* Predecessor(const Reference& input) {
   return input.target();
 }
 
+bool IsInOrder(const Scope& scope, const Interrupt& interrupt) {
+  return std::ranges::all_of(scope.nodes, [&](const Node* node) {
+    interrupt.Poll();
+    return std::ranges::all_of(node->inputs(), [&](const Reference& input) {
+      const Node* source = Predecessor(input);
+      return source == nullptr || source->position < node->position;
+    });
+  });
+}
+
 enum class Mark : uint8_t { kNew, kOpen, kSorted, kBlocked };
 
 std::vector<Cycle> FindCycles(const Scope& scope, const std::vector<Mark>& marks,
@@ -57,8 +67,9 @@ NodeOrder SortNodes(const Scope& scope, const Interrupt& interrupt) {
     uint32_t next_input = 0;
     bool blocked = false;
   };
-  NodeOrder order;
-  order.sorted.reserve(scope.nodes.size());
+  if (IsInOrder(scope, interrupt)) return {scope.nodes};
+  auto sorted = std::make_unique<std::vector<const Node*>>();
+  sorted->reserve(scope.nodes.size());
   std::vector<Mark> marks(scope.nodes.size(), Mark::kNew);
   std::vector<Visit> path;
   for (const Node* start : scope.nodes) {
@@ -83,10 +94,11 @@ NodeOrder SortNodes(const Scope& scope, const Interrupt& interrupt) {
         continue;
       }
       marks[node.position] = visit.blocked ? Mark::kBlocked : Mark::kSorted;
-      if (!visit.blocked) order.sorted.push_back(&node);
+      if (!visit.blocked) sorted->push_back(&node);
       path.pop_back();
     }
   }
+  NodeOrder order{*sorted, std::move(sorted)};
   if (order.sorted.size() < scope.nodes.size()) order.cycles = FindCycles(scope, marks, interrupt);
   return order;
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -18,7 +20,9 @@ using Cycle = std::vector<const Reference*>;
 struct NodeOrder {
   // Producers before consumers, otherwise close to file order. It lacks the nodes that are on a
   // cycle or depend on one.
-  std::vector<const Node*> sorted;
+  std::span<const Node* const> sorted;
+  // What `sorted` views, unless the file is in order already and it can view the scope's nodes.
+  std::unique_ptr<const std::vector<const Node*>> storage;
   // A shortest cycle through the first node of each knot (strongly connected component).
   std::vector<Cycle> cycles;
 };

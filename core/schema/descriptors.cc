@@ -7,14 +7,16 @@
 
 namespace graphdef {
 
+std::unique_ptr<google::protobuf::DescriptorPool> BuildDescriptors() {
+  google::protobuf::FileDescriptorSet files;
+  files.ParseFromArray(EmbeddedSchema().data(), static_cast<int>(EmbeddedSchema().size()));
+  auto pool = std::make_unique<google::protobuf::DescriptorPool>();
+  for (const auto& file : files.file()) pool->BuildFile(file);
+  return pool;
+}
+
 const google::protobuf::DescriptorPool& TensorFlowDescriptors() {
-  static const auto* const pool = [] {
-    google::protobuf::FileDescriptorSet files;
-    files.ParseFromArray(EmbeddedSchema().data(), static_cast<int>(EmbeddedSchema().size()));
-    auto* built = new google::protobuf::DescriptorPool();
-    for (const auto& file : files.file()) built->BuildFile(file);
-    return built;
-  }();
+  static const auto* const pool = BuildDescriptors().release();
   return *pool;
 }
 

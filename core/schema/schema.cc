@@ -66,7 +66,9 @@ FieldType TypeOf(const pb::FieldDescriptor& field) {
 class Tables {
  public:
   Tables() {
-    AddFile(*TensorFlowDescriptors().FindMessageTypeByName("tensorflow.SavedModel")->file());
+    // Text needs only these tables, so the pool's memory is given back.
+    AddFile(*BuildDescriptors()->FindMessageTypeByName("tensorflow.SavedModel")->file());
+    seen_.clear();
     for (MessageInfo& any : messages_) {
       if (any.role != MessageRole::kAny) continue;
       for (const MessageInfo& message : messages_) any.any_types.push_back(&message);
