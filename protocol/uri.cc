@@ -33,9 +33,9 @@ std::optional<std::string> PathOfUri(std::string_view uri) {
   return path;
 }
 
-std::string UriOfPath(std::string_view absolute_path) {
-  std::string uri = "file://";
-  for (const char c : absolute_path) {
+std::string UriOfPath(std::string_view path) {
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const char c : path) {
     const auto byte = static_cast<unsigned char>(c);
     if (std::isalnum(byte) != 0 || std::string_view("/-._~").find(c) != std::string_view::npos) {
       uri += c;

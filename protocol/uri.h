@@ -10,6 +10,7 @@ namespace graphdef {
 // Absent for any other scheme, such as `untitled:`, and for a file on another host.
 std::optional<std::string> PathOfUri(std::string_view uri);
 
-std::string UriOfPath(std::string_view absolute_path);
+// Percent-encodes a path. A relative one gives a relative reference.
+std::string UriOfPath(std::string_view path);
 
 }  // namespace graphdef

@@ -1,11 +1,11 @@
 // Findings as a SARIF 2.1.0 log, with a result on each line.
 #include <fmt/format.h>
 
-#include <cctype>
 #include <iterator>
 
 #include "core/rules/rule.h"
 #include "core/text/quote.h"
+#include "protocol/uri.h"
 #include "server/cli/lint/format.h"
 #include "server/cli/output.h"
 
@@ -28,16 +28,7 @@ std::string Message(std::string_view text) {
 }
 
 std::string Uri(const std::string& path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const char c : std::string_view(path).substr(path.starts_with("./") ? 2 : 0)) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (std::isalnum(byte) != 0 || std::string_view("/-._~").find(c) != std::string_view::npos) {
-      uri += c;
-    } else {
-      uri += fmt::format("%{:02X}", byte);
-    }
-  }
-  return uri;
+  return UriOfPath(std::string_view(path).substr(path.starts_with("./") ? 2 : 0));
 }
 
 std::string Begin() {
