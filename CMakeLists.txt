@@ -20,6 +20,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/generate.cmake)
 include(scripts/cmake/precompile.cmake)
+include(scripts/cmake/sanitize.cmake)
 
 add_subdirectory(core)
 add_subdirectory(protocol)

@@ -23,6 +23,9 @@ void Arena::AddChunk(size_t at_least) {
   const bool is_huge = bytes_used_ >= 16 * kLargePage;
   left_ = std::max(at_least,
                    is_huge ? 16 * kLargePage : std::clamp<size_t>(bytes_used_ / 2, 256, 1 << 20));
+#ifdef GRAPHDEF_SANITIZE
+  left_ = at_least;  // AddressSanitizer sees an overrun only at the end of a chunk
+#endif
   next_ = chunks_.emplace_back(new char[left_]);
   if (is_huge) AskForLargePages(next_, left_);
 }

@@ -3,7 +3,7 @@
 # -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON.
 
 function(graphdef_precompile target)
-  if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  if(CMAKE_BUILD_TYPE MATCHES "^(Release|Sanitize)$")
     target_precompile_headers(${target} PRIVATE
       <algorithm> <array> <deque> <functional> <map> <memory> <optional> <set> <span> <string>
       <string_view> <unordered_map> <unordered_set> <vector> <fmt/core.h> ${ARGN})
