@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/syntax/characters.h"
 #include "core/syntax/lexer.h"
 
 namespace graphdef {
@@ -133,7 +134,8 @@ std::optional<Fix> Suppressions::FixFor(const Finding& finding) const {
   if (!CanBeSuppressed(finding) || finding.unnecessary) return std::nullopt;
   const Position position = document_.PositionOf(finding.span.begin, ColumnUnit::kByte);
   Offset start = finding.span.begin - position.column;
-  if (start == 0 && document_.Text({0, 3}) == "\xEF\xBB\xBF") start = 3;
+  constexpr Offset kMarkSize = kByteOrderMark.size();
+  if (start == 0 && document_.Text({0, kMarkSize}) == kByteOrderMark) start = kMarkSize;
   std::string indent = document_.Text({start, start + 80});
   indent.resize(std::min(indent.find_first_not_of(" \t"), indent.size()));
   return Fix{

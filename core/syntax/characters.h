@@ -1,7 +1,11 @@
 // Character classes of the text format, whatever the locale.
 #pragma once
 
+#include <string_view>
+
 namespace graphdef {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 inline bool IsOctalDigit(char c) { return c >= '0' && c <= '7'; }

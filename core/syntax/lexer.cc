@@ -11,7 +11,6 @@
 namespace graphdef {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kCurlyQuotes[] = {"“", "”", "‘", "’", "„"};
 // No-break, narrow no-break, thin, en, em, zero-width and ideographic spaces.
 constexpr std::string_view kUnicodeSpaces[] = {"\xC2\xA0",     "\xE2\x80\xAF", "\xE2\x80\x89",
