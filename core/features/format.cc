@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/features/blocks.h"
-#include "core/features/format_gap.h"
+#include "core/features/format/gap.h"
 #include "core/syntax/lexer.h"
 
 namespace graphdef {

@@ -1,11 +1,12 @@
 #include "core/features/hover.h"
 
-#include "core/features/checkpoint_hover.h"
-#include "core/features/name_at.h"
-#include "core/features/schema_card.h"
-#include "core/features/tensor_text.h"
+#include "core/features/hover/checkpoint_hover.h"
+#include "core/features/hover/node_card.h"
+#include "core/features/hover/schema_card.h"
 #include "core/function_item/function_item.h"
 #include "core/graph/mentions.h"
+#include "core/inspect/tensor_text.h"
+#include "core/names/name_at.h"
 
 namespace graphdef {
 namespace {

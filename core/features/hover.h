@@ -5,7 +5,6 @@
 
 #include "core/analysis/analysis.h"
 #include "core/features/card.h"
-#include "core/features/node_card.h"
 
 namespace graphdef {
 

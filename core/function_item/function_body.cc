@@ -13,7 +13,7 @@
 #include "core/names/tensor_spelling.h"
 #include "core/rewrite/copy_field.h"
 #include "core/rewrite/edit_set.h"
-#include "core/rules/source_edits.h"
+#include "core/rewrite/source_edits.h"
 #include "core/support/input_error.h"
 #include "core/text/quote.h"
 

@@ -6,9 +6,7 @@
 
 #include "core/graph/mentions.h"
 #include "core/graph/model.h"
-#include "core/support/input_error.h"
 #include "core/text/quote.h"
-#include "core/text/spelling.h"
 
 namespace graphdef {
 namespace {
@@ -163,20 +161,6 @@ std::string DescribeFunction(const Function& function) {
 std::string DescribeCall(const Call& call) {
   if (call.callee == nullptr) return "";
   return DescribeBriefly(Instantiation(*call.callee, call.bindings, call.by_op_name()));
-}
-
-const Function& FunctionNamed(const Graph& graph, std::string_view name) {
-  if (const Function* function = graph.FindFunction(name)) return *function;
-  Speller speller(name);
-  std::vector<std::string> names;
-  for (const Function* function : graph.functions) {
-    speller.Consider(function->name());
-    names.push_back(Quoted(function->name()));
-  }
-  const std::string hint = !speller.best().empty() ? DidYouMean(speller.best())
-                           : names.empty()         ? "; the file has no functions"
-                                                   : "; the file has " + Joined(names);
-  throw InputError(fmt::format("no function is named {}{}", Quoted(name), hint));
 }
 
 }  // namespace graphdef

@@ -48,7 +48,4 @@ std::string DescribeFunction(const Function& function);
 // The callee with the types that it has at this call; empty if the library lacks it.
 std::string DescribeCall(const Call& call);
 
-// Throws InputError, suggesting a name, if the library lacks it.
-const Function& FunctionNamed(const Graph& graph, std::string_view name);
-
 }  // namespace graphdef

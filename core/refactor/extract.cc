@@ -7,7 +7,7 @@
 #include "core/refactor/constant.h"
 #include "core/refactor/cut_meta_graph.h"
 #include "core/refactor/initializers.h"
-#include "core/rules/source_edits.h"
+#include "core/rewrite/source_edits.h"
 #include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
 

@@ -6,9 +6,8 @@
 #include <set>
 #include <tuple>
 
-#include "core/function_item/function_item.h"
+#include "core/names/lookup.h"
 #include "core/text/quote.h"
-#include "core/text/spelling.h"
 
 namespace graphdef::refactor {
 namespace {
@@ -102,9 +101,7 @@ void RequireSoundSyntax(const Document& document) {
 
 const Node& NodeNamed(const Scope& scope, std::string_view name) {
   if (const Node* node = scope.FindNode(name)) return *node;
-  Speller speller(name);
-  for (const Node* node : scope.nodes) speller.Consider(node->name());
-  throw InputError(fmt::format("no node is named {}{}", Quoted(name), DidYouMean(speller.best())));
+  throw NoSuchNode(scope, name);
 }
 
 const Scope& ScopeNamed(const Graph& graph, std::string_view function) {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/features/references.h"
 #include "core/graph/edges.h"
 #include "core/graph/mentions.h"
+#include "core/names/references.h"
 #include "core/names/tensor_spelling.h"
 #include "core/refactor/signature.h"
 #include "core/text/quote.h"

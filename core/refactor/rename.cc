@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "core/function_item/function_item.h"
 #include "core/graph/fetches.h"
 #include "core/graph/names.h"
+#include "core/names/lookup.h"
 #include "core/syntax/lexer.h"
 #include "core/syntax/literal.h"
 #include "core/text/quote.h"
@@ -171,7 +171,7 @@ void RequireRenamable(const ScopedName& name) {
                               Quoted(name.text), definitions));
   }
   if (definitions == 1) return;
-  if (name.kind == NameKind::kNode) NodeNamed(*name.scope, name.text);
+  if (name.kind == NameKind::kNode) throw NoSuchNode(*name.scope, name.text);
   if (name.kind == NameKind::kFunction) FunctionNamed(*name.scope->graph, name.text);
   throw InputError(fmt::format("the function has no output named {}", Quoted(name.text)));
 }

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "core/features/references.h"
+#include "core/names/references.h"
 #include "core/refactor/refactoring.h"
 
 namespace graphdef::refactor {

@@ -6,11 +6,11 @@
 #include <set>
 #include <unordered_set>
 
-#include "core/features/references.h"
 #include "core/graph/edges.h"
+#include "core/names/references.h"
 #include "core/refactor/constant.h"
 #include "core/refactor/signature.h"
-#include "core/rules/source_edits.h"
+#include "core/rewrite/source_edits.h"
 #include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/rewrite/copy_field.h"
+#include "core/rewrite/source_edits.h"
 #include "core/rewrite/surroundings.h"
-#include "core/rules/source_edits.h"
 #include "core/syntax/lexer.h"
 #include "core/text/quote.h"
 

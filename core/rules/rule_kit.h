@@ -8,9 +8,9 @@
 #include <string_view>
 
 #include "core/graph/edges.h"
+#include "core/rewrite/source_edits.h"
 #include "core/rules/context.h"
 #include "core/rules/name_suggester.h"
-#include "core/rules/source_edits.h"
 #include "core/text/quote.h"
 #include "core/text/spelling.h"
 

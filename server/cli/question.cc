@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/function_item/function_item.h"
+#include "core/names/lookup.h"
 #include "core/text/quote.h"
 #include "server/cli/output.h"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/binary/conversion.h"
-#include "core/function_item/function_item.h"
+#include "core/names/lookup.h"
 #include "core/refactor/bypass.h"
 #include "core/refactor/extract.h"
 #include "core/refactor/mend_ref_ops.h"

@@ -4,6 +4,7 @@
 #include "core/function_item/bindings.h"
 #include "core/function_item/function_body.h"
 #include "core/function_item/function_item.h"
+#include "core/names/lookup.h"
 #include "server/cli/input.h"
 #include "server/cli/output.h"
 

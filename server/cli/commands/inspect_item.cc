@@ -3,11 +3,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/features/grappler_item.h"
-#include "core/features/hover.h"
+#include "core/features/hover/node_card.h"
 #include "core/graph/colocation.h"
 #include "core/graph/names.h"
 #include "core/graph/node_syntax.h"
+#include "core/inspect/grappler_item.h"
+#include "core/names/lookup.h"
 #include "core/text/quote.h"
 #include "server/cli/output.h"
 #include "server/cli/question.h"

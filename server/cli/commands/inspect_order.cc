@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/features/dependency_order.h"
+#include "core/inspect/dependency_order.h"
 #include "core/support/input_error.h"
 #include "server/cli/output.h"
 #include "server/cli/question.h"

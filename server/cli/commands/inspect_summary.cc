@@ -3,9 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/features/checkpoint_entries.h"
-#include "core/features/checkpoint_key.h"
-#include "core/features/graph_summary.h"
+#include "core/inspect/checkpoint_entries.h"
+#include "core/inspect/checkpoint_key.h"
+#include "core/inspect/graph_summary.h"
 #include "core/text/quote.h"
 #include "server/cli/output.h"
 #include "server/cli/question.h"

@@ -5,9 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/features/locate.h"
-#include "core/features/node_summary.h"
 #include "core/graph/node_syntax.h"
+#include "core/inspect/locate.h"
+#include "core/inspect/node_summary.h"
 #include "core/support/input_error.h"
 #include "server/cli/output.h"
 #include "server/cli/question.h"

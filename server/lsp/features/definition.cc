@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "core/features/checkpoint_hover.h"
-#include "core/features/name_at.h"
+#include "core/features/object_link.h"
+#include "core/names/name_at.h"
 #include "server/lsp/feature.h"
 
 namespace graphdef::features {

@@ -4,6 +4,7 @@
 #include "core/function_item/bindings.h"
 #include "core/function_item/function_body.h"
 #include "core/function_item/function_item.h"
+#include "core/names/lookup.h"
 #include "core/refactor/bypass.h"
 #include "core/refactor/extract.h"
 #include "core/refactor/mend_ref_ops.h"

@@ -1,5 +1,5 @@
 // References, document highlights and rename.
-#include "core/features/references.h"
+#include "core/names/references.h"
 
 #include <nlohmann/json.hpp>
 

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/analysis.h"
-#include "core/features/locate.h"
-#include "core/features/node_summary.h"
 #include "core/graph/node_syntax.h"
+#include "core/inspect/locate.h"
+#include "core/inspect/node_summary.h"
 #include "server/lsp/feature.h"
 
 namespace graphdef::features {

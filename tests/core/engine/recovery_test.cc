@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/rules/source_edits.h"
+#include "core/rewrite/source_edits.h"
 #include "core/syntax/lexer.h"
 #include "tests/core/engine/samples.h"
 #include "tests/support/fixture.h"

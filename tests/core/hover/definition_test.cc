@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "core/analysis/analysis.h"
-#include "core/features/name_at.h"
+#include "core/names/name_at.h"
 
 namespace graphdef {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/features/node_summary.h"
+#include "core/inspect/node_summary.h"
 #include "tests/support/fixture.h"
 
 namespace graphdef {

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "core/features/checkpoint_key.h"
-#include "core/features/dependency_order.h"
-#include "core/features/graph_summary.h"
-#include "core/features/locate.h"
+#include "core/inspect/checkpoint_key.h"
+#include "core/inspect/dependency_order.h"
+#include "core/inspect/graph_summary.h"
+#include "core/inspect/locate.h"
 #include "core/text/quote.h"
 #include "tests/support/fixture.h"
 

@@ -1,6 +1,7 @@
 #include "core/function_item/bindings.h"
 #include "core/function_item/function_body.h"
 #include "core/function_item/function_item.h"
+#include "core/names/lookup.h"
 #include "core/refactor/remove_outputs.h"
 #include "core/refactor/replace_input.h"
 #include "core/refactor/swap_body.h"

@@ -26,7 +26,4 @@ ImportantOps FindImportantOps(const Graph& graph, std::span<const std::string> f
 // GetColocationGroups: the nodes that ref inputs join. Groups and members are in file order.
 std::vector<std::vector<const Node*>> HardColocationGroups(const Scope& scope);
 
-// Throws InputError, with a suggestion, unless `name`, `name:1` or `^name` names a node.
-const Node& RequireNode(const Scope& scope, std::string_view name, std::string_view role = "");
-
 }  // namespace graphdef

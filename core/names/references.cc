@@ -1,4 +1,4 @@
-#include "core/features/references.h"
+#include "core/names/references.h"
 
 #include <algorithm>
 

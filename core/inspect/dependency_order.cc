@@ -1,4 +1,4 @@
-#include "core/features/dependency_order.h"
+#include "core/inspect/dependency_order.h"
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,4 +1,4 @@
-#include "core/features/error_log.h"
+#include "core/inspect/error_log.h"
 
 #include <re2/re2.h>
 

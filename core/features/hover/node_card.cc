@@ -1,14 +1,14 @@
-#include "core/features/node_card.h"
+#include "core/features/hover/node_card.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "core/features/node_summary.h"
-#include "core/features/tensor_text.h"
 #include "core/graph/colocation.h"
 #include "core/graph/edges.h"
 #include "core/graph/node_syntax.h"
+#include "core/inspect/node_summary.h"
+#include "core/inspect/tensor_text.h"
 #include "core/shapes/shape_inference.h"
 
 namespace graphdef {

@@ -1,4 +1,4 @@
-#include "core/features/checkpoint_key.h"
+#include "core/inspect/checkpoint_key.h"
 
 #include <algorithm>
 #include <cctype>

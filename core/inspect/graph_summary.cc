@@ -1,4 +1,4 @@
-#include "core/features/graph_summary.h"
+#include "core/inspect/graph_summary.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "core/rules/source_edits.h"
+#include "core/rewrite/source_edits.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "core/features/name_at.h"
+#include "core/names/name_at.h"
 
 #include "core/graph/edges.h"
 #include "core/graph/names.h"
@@ -8,12 +8,6 @@
 
 namespace graphdef {
 namespace {
-
-Field StringAt(const Tree& tree, Offset offset) {
-  const Field field = tree.FieldAt(offset);
-  const bool on_string = field.kind() == ValueKind::kString && field.value_span().Touches(offset);
-  return on_string ? field : Field();
-}
 
 NameUse UseOf(NameUse::Kind kind, Field string, std::string_view name, const Scope& scope) {
   return {.kind = kind,
@@ -55,7 +49,7 @@ NameUse TensorUse(Field string, std::string_view text, const Scope& scope) {
 
 std::optional<NameUse> NameInNode(const Node& node, Offset offset) {
   const NodeSyntax syntax(node);
-  const Field string = StringAt(syntax.tree(), offset);
+  const Field string = ValueAt(syntax.tree(), offset, ValueKind::kString);
   if (!string) return std::nullopt;
   const Scope& scope = *node.scope;
   if (string == syntax.name()) {
@@ -155,13 +149,18 @@ std::optional<NameUse> NameElsewhere(const Model& model, const Block& block, Off
 
 }  // namespace
 
+Field ValueAt(const Tree& tree, Offset offset, ValueKind kind) {
+  const Field field = tree.FieldAt(offset);
+  return field.kind() == kind && field.value_span().Touches(offset) ? field : Field();
+}
+
 std::optional<NameUse> NameAt(const Model& model, Offset offset) {
   const Block& block = model.document().BlockAt(offset);
   if (const Node* node = model.NodeOf(block)) return NameInNode(*node, offset);
   if (block.role != BlockRole::kField || block.field() == nullptr) return std::nullopt;
 
   const Tree tree = model.document().Parse(block);
-  const Field string = StringAt(tree, offset);
+  const Field string = ValueAt(tree, offset, ValueKind::kString);
   if (!string) return std::nullopt;
   const Scope* scope = model.ScopeOf(block.owner());
   if (scope != nullptr && scope->function != nullptr) {

@@ -1,4 +1,4 @@
-#include "core/features/tensor_text.h"
+#include "core/inspect/tensor_text.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "core/features/schema_card.h"
+#include "core/features/hover/schema_card.h"
 
 #include <fmt/core.h>
 

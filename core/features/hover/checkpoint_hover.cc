@@ -1,43 +1,23 @@
-#include "core/features/checkpoint_hover.h"
+#include "core/features/hover/checkpoint_hover.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "core/features/checkpoint_entries.h"
-#include "core/features/checkpoint_key.h"
-#include "core/graph/object_graph.h"
+#include "core/features/object_link.h"
+#include "core/inspect/checkpoint_entries.h"
+#include "core/inspect/checkpoint_key.h"
+#include "core/names/name_at.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
 namespace {
 
-constexpr size_t kMaxListed = 12;
-
 using Objects = std::vector<SavedObject>;
 
 bool IsIn(const Objects& objects, int64_t id) {
   return id >= 0 && std::cmp_less(id, objects.size());
-}
-
-bool InObjectGraph(const Block& block) {
-  return block.role == BlockRole::kField && block.owner().role() == MessageRole::kObjectGraph;
-}
-
-// The field whose value, not whose name, is under the cursor.
-Field ValueAt(const Tree& tree, Offset offset, ValueKind kind) {
-  const Field field = tree.FieldAt(offset);
-  return field.kind() == kind && field.value_span().Touches(offset) ? field : Field();
-}
-
-Field ObjectIdAt(const Tree& tree, Offset offset) {
-  static constexpr auto kIdFields = std::to_array<std::string_view>(
-      {"node_id", "original_variable_node_id", "slot_variable_node_id", "bound_inputs",
-       "save_function", "restore_function"});
-  const Field field = ValueAt(tree, offset, ValueKind::kScalar);
-  return field && std::ranges::count(kIdFields, field.name()) > 0 ? field : Field();
 }
 
 int64_t FollowPath(const Objects& objects, const std::vector<std::string>& path) {
@@ -71,15 +51,7 @@ bool KeyNames(const Document& document, const Objects& objects, const Checkpoint
 }
 
 void AddItem(Card::Row& row, std::string code, std::string note = "") {
-  if (row.items.size() < kMaxListed) {
-    row.items.push_back({std::move(code), std::move(note)});
-  } else {
-    ++row.omitted;
-  }
-}
-
-void AddIfAny(Card& card, Card::Row row) {
-  if (!row.items.empty()) card.rows.push_back(std::move(row));
+  if (row.Admit()) row.items.push_back({std::move(code), std::move(note)});
 }
 
 std::string TypeText(DataType dtype, const Shape& shape) {
@@ -101,7 +73,7 @@ void DescribeKind(Field kind, Card& card) {
   for (const std::string_view field : {"concrete_functions", "concrete_function_name"}) {
     for (const Field name : kind.children(field)) AddItem(functions, name.String());
   }
-  AddIfAny(card, std::move(functions));
+  card.rows.push_back(std::move(functions));
 }
 
 Card DescribeObject(const Analysis& analysis, const Container& object_graph, const Objects& objects,
@@ -113,7 +85,7 @@ Card DescribeObject(const Analysis& analysis, const Container& object_graph, con
   }
   Card::Row children{.label = "Children"};
   for (const ObjectEdge& child : objects[id].children) AddItem(children, child.label);
-  AddIfAny(card, std::move(children));
+  card.rows.push_back(std::move(children));
 
   const MetaGraph* meta_graph = analysis.model().MetaGraphOf(object_graph);
   if (meta_graph == nullptr || meta_graph->graph == nullptr) return card;
@@ -122,17 +94,8 @@ Card DescribeObject(const Analysis& analysis, const Container& object_graph, con
     const std::optional<CheckpointKey> key = DecodeCheckpointKey(entry.key);
     if (key && KeyNames(analysis.document(), objects, *key, id)) AddItem(keys, entry.key);
   }
-  AddIfAny(card, std::move(keys));
+  card.rows.push_back(std::move(keys));
   return card;
-}
-
-std::optional<Hover> ObjectHover(const Analysis& analysis, const Block& block, Offset offset) {
-  const Tree tree = analysis.document().Parse(block);
-  const Field id = ObjectIdAt(tree, offset);
-  if (!id) return std::nullopt;
-  const Objects objects = ReadObjectGraph(analysis.model(), block.owner());
-  if (!IsIn(objects, id.Int())) return std::nullopt;
-  return Hover{id.value_span(), DescribeObject(analysis, block.owner(), objects, id.Int())};
 }
 
 Card DescribeKey(const std::string& text, const std::vector<CheckpointEntry>& entries) {
@@ -152,8 +115,8 @@ Card DescribeKey(const std::string& text, const std::vector<CheckpointEntry>& en
     if (entry.variable != nullptr) AddItem(variables, std::string(entry.variable->name()));
     AddItem(types, TypeText(entry.dtype, entry.shape), entry.slice.empty() ? "" : "a slice");
   }
-  AddIfAny(card, std::move(variables));
-  AddIfAny(card, std::move(types));
+  card.rows.push_back(std::move(variables));
+  card.rows.push_back(std::move(types));
   return card;
 }
 
@@ -207,20 +170,11 @@ std::optional<Hover> CheckpointHoverAt(const Analysis& analysis, Offset offset) 
   const Document& document = analysis.document();
   const Block& block = document.BlockAt(offset);
   if (document.kind() == FileKind::kForeign) return TrackableHover(document, block, offset);
-  if (InObjectGraph(block)) return ObjectHover(analysis, block, offset);
+  if (const std::optional<ObjectLink> link = ObjectDefinitionAt(analysis, offset)) {
+    return Hover{link->origin, DescribeObject(analysis, block.owner(), link->objects, link->id)};
+  }
   const Node* node = analysis.model().NodeOf(block);
   return node != nullptr ? ConstantHover(analysis, *node, offset) : std::nullopt;
-}
-
-std::optional<ObjectLink> ObjectDefinitionAt(const Analysis& analysis, Offset offset) {
-  const Block& block = analysis.document().BlockAt(offset);
-  if (!InObjectGraph(block)) return std::nullopt;
-  const Tree tree = analysis.document().Parse(block);
-  const Field id = ObjectIdAt(tree, offset);
-  if (!id) return std::nullopt;
-  const Objects objects = ReadObjectGraph(analysis.model(), block.owner());
-  if (!IsIn(objects, id.Int())) return std::nullopt;
-  return ObjectLink{id.value_span(), objects[id.Int()].anchor};
 }
 
 }  // namespace graphdef

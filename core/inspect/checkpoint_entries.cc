@@ -1,4 +1,4 @@
-#include "core/features/checkpoint_entries.h"
+#include "core/inspect/checkpoint_entries.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "core/features/locate.h"
+#include "core/inspect/locate.h"
 
 #include <fmt/core.h>
 
@@ -8,10 +8,10 @@
 #include <set>
 #include <utility>
 
-#include "core/features/error_log.h"
-#include "core/features/node_summary.h"
 #include "core/graph/calls.h"
 #include "core/graph/node_syntax.h"
+#include "core/inspect/error_log.h"
+#include "core/inspect/node_summary.h"
 #include "core/text/quote.h"
 
 namespace graphdef {

@@ -1,4 +1,4 @@
-#include "core/features/format_gap.h"
+#include "core/features/format/gap.h"
 
 #include <algorithm>
 #include <optional>

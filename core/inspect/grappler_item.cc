@@ -1,4 +1,4 @@
-#include "core/features/grappler_item.h"
+#include "core/inspect/grappler_item.h"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,8 @@
 
 #include "core/graph/edges.h"
 #include "core/graph/fetches.h"
+#include "core/names/lookup.h"
 #include "core/support/input_error.h"
-#include "core/text/quote.h"
-#include "core/text/spelling.h"
 
 namespace graphdef {
 namespace {
@@ -62,15 +61,6 @@ class DisjointSets {
 };
 
 }  // namespace
-
-const Node& RequireNode(const Scope& scope, std::string_view name, std::string_view role) {
-  if (const Node* node = scope.FindNode(name)) return *node;
-  if (const Node* node = FindEndpointNode(scope, name)) return *node;
-  Speller speller(name);
-  for (const Node* node : scope.nodes) speller.Consider(node->name());
-  throw InputError(
-      fmt::format("no node is named {}{}{}", Quoted(name), role, DidYouMean(speller.best())));
-}
 
 std::vector<std::string> DeclaredFetches(const Graph& graph) {
   std::vector<std::string> fetches;

@@ -31,6 +31,9 @@ struct NameUse {
   int64_t port = -1;                   // the flat output or argument that it stands for, if known
 };
 
+// The field of this kind whose value, not whose name, is under the cursor; else null.
+Field ValueAt(const Tree& tree, Offset offset, ValueKind kind);
+
 // The cursor may be anywhere in the string. An `op` counts only if it names a function.
 std::optional<NameUse> NameAt(const Model& model, Offset offset);
 

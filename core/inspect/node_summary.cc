@@ -1,4 +1,4 @@
-#include "core/features/node_summary.h"
+#include "core/inspect/node_summary.h"
 
 #include <farmhash.h>
 #include <fmt/core.h>
@@ -7,8 +7,8 @@
 #include <map>
 #include <vector>
 
-#include "core/features/tensor_text.h"
 #include "core/graph/node_syntax.h"
+#include "core/inspect/tensor_text.h"
 #include "core/support/arena.h"
 #include "core/text/quote.h"
 

@@ -1,0 +1,38 @@
+#include "core/names/lookup.h"
+
+#include <fmt/core.h>
+
+#include "core/graph/fetches.h"
+#include "core/text/quote.h"
+#include "core/text/spelling.h"
+
+namespace graphdef {
+
+InputError NoSuchNode(const Scope& scope, std::string_view name, std::string_view role) {
+  Speller speller(name);
+  for (const Node* node : scope.nodes) speller.Consider(node->name());
+  return InputError{
+      fmt::format("no node is named {}{}{}", Quoted(name), role, DidYouMean(speller.best()))};
+}
+
+const Node& RequireNode(const Scope& scope, std::string_view name, std::string_view role) {
+  if (const Node* node = scope.FindNode(name)) return *node;
+  if (const Node* node = FindEndpointNode(scope, name)) return *node;
+  throw NoSuchNode(scope, name, role);
+}
+
+const Function& FunctionNamed(const Graph& graph, std::string_view name) {
+  if (const Function* function = graph.FindFunction(name)) return *function;
+  Speller speller(name);
+  std::vector<std::string> names;
+  for (const Function* function : graph.functions) {
+    speller.Consider(function->name());
+    names.push_back(Quoted(function->name()));
+  }
+  const std::string hint = !speller.best().empty() ? DidYouMean(speller.best())
+                           : names.empty()         ? "; the file has no functions"
+                                                   : "; the file has " + Joined(names);
+  throw InputError(fmt::format("no function is named {}{}", Quoted(name), hint));
+}
+
+}  // namespace graphdef
