@@ -21,6 +21,7 @@
 
 #include "core/binary/message.h"
 #include "core/support/input_error.h"
+#include "core/syntax/characters.h"
 #include "core/text/encoding.h"
 #include "core/text/quote.h"
 
@@ -146,7 +147,7 @@ PrintedMessage BinaryToText(std::string_view bytes, const MessageInfo& type) {
 }
 
 std::string TextToBinary(std::string_view text, const MessageInfo& type) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   pb::Arena arena;
   pb::Message& message = NewMessage(type, arena);
   FirstError error;

@@ -8,12 +8,11 @@
 
 #include "core/features/blocks.h"
 #include "core/features/format/gap.h"
+#include "core/syntax/characters.h"
 #include "core/syntax/lexer.h"
 
 namespace graphdef {
 namespace {
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // For each opening bracket of a block, in order: whether its contents go on lines of their own.
 // They do if the author broke a line inside, and in a container, whose end is in another block.

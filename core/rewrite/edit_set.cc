@@ -7,28 +7,17 @@
 #include "core/rewrite/copy_field.h"
 #include "core/rewrite/source_edits.h"
 #include "core/rewrite/surroundings.h"
-#include "core/syntax/lexer.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
 namespace {
-
-Token TokenAfter(std::string_view text, Offset offset) {
-  Lexer lexer(text);
-  lexer.Seek(offset);
-  return lexer.Next();
-}
 
 // The last token that ends by `offset`.
 Token TokenBefore(const Document& document, std::string_view text, Offset offset) {
   Token last;
   for (Offset from = offset; last.kind == TokenKind::kEnd && from > 0;) {
     from = document.SpanOf(document.BlockAt(from - 1)).begin;
-    Lexer lexer(text.substr(0, offset));
-    lexer.Seek(from);
-    for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
-      last = token;
-    }
+    last = LastToken(text, {from, offset});
   }
   return last;
 }
@@ -38,8 +27,6 @@ const Span* SpanAround(const std::vector<Span>& spans, Offset offset) {
   const auto found = std::ranges::upper_bound(spans, offset, {}, &Span::end);
   return found != spans.end() && found->begin <= offset ? &*found : nullptr;
 }
-
-bool SpansLines(Field field) { return field.value_text().find('\n') != std::string_view::npos; }
 
 }  // namespace
 
@@ -78,19 +65,8 @@ void EditSet::RemoveSpan(Span span, bool in_list) {
       removed_list_ends_.push_back(span.begin);
     }
   }
-  const auto indent = IndentBefore(text_, span.begin);
-  if (indent && rest.ends_line) {
-    RemoveSuppressions(CommentsAbove(text_, span.begin));
-    const size_t line_end = text().substr(rest.next).starts_with("\r\n") ? 2 : 1;
-    span = {static_cast<Offset>(span.begin - indent->size()),
-            static_cast<Offset>(std::min(rest.next + line_end, text_.size()))};
-  } else if (rest.ends_line || text_[rest.next] == ']') {
-    while (span.begin > 0 && text_[span.begin - 1] == ' ') --span.begin;
-    span.end = rest.separator_end;
-  } else {
-    span.end = rest.next;
-  }
-  removals_.push_back(span);
+  if (rest.ends_line) RemoveSuppressions(CommentsAbove(text_, span.begin));
+  removals_.push_back(RemovalSpan(text_, span));
 }
 
 // Left behind, they would silence the field that comes next.

@@ -4,58 +4,27 @@
 
 #include <optional>
 
+#include "core/rewrite/surroundings.h"
 #include "core/syntax/lexer.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
 namespace {
 
-// How far an edit looks for the start or end of its line. A file may be one line of any length.
-constexpr Offset kReach = 256;
-
-// The white space before `offset`, if nothing else is before it on its line.
+// IndentBefore, without the whole text. A file may be one line of any length.
 std::optional<std::string> IndentAt(const Document& document, Offset offset) {
+  constexpr Offset kReach = 256;
   const std::string before = document.Text({offset - std::min(offset, kReach), offset});
-  const size_t last = before.find_last_not_of(" \t");
-  if (last == std::string::npos) return before;
-  return before[last] == '\n' ? std::optional(before.substr(last + 1)) : std::nullopt;
-}
-
-// The end of the white space after `offset`, and whether the line ends there.
-struct Gap {
-  Offset end = 0;
-  Offset line_end_size = 0;
-};
-
-Gap GapAfter(const Document& document, Offset offset) {
-  const std::string after = document.Text({offset, offset + kReach});
-  const size_t blanks = std::min(after.find_first_not_of(" \t"), after.size());
-  const std::string_view rest = std::string_view(after).substr(blanks);
-  return {static_cast<Offset>(offset + blanks), rest.starts_with("\r\n") ? 2U
-                                                : rest.starts_with('\n') ? 1U
-                                                                         : 0U};
+  return std::optional<std::string>(IndentBefore(before, before.size()));
 }
 
 char CharacterAt(const Document& document, Offset offset) {
   return document.Text({offset, offset + 1})[0];
 }
 
-// The comma before a list's last element; absent for its only element.
-std::optional<Offset> CommaBefore(const Document& document, Field element) {
-  const Offset begin = element.value_span().begin;
-  const Block& block = document.BlockAt(begin);
-  const Offset from = element.name_span().empty()
-                          ? document.SpanOf(*document.blocks()[block.index - 1]).begin
-                          : element.name_span().begin;
-  const std::string text = document.Text({from, begin});
-  Lexer lexer(text);
-  Token last;
-  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next())
-    last = token;
-  return last.symbol == ',' ? std::optional(from + last.span.begin) : std::nullopt;
-}
-
 }  // namespace
+
+bool SpansLines(Field field) { return field.value_text().find('\n') != std::string_view::npos; }
 
 std::string Unfolded(std::string_view fields, std::string_view indent, std::string_view line_end) {
   std::string out;
@@ -95,8 +64,7 @@ TextEdit AppendFields(const Document& document, Field message, std::string_view 
   const std::string indent = (last ? IndentAt(document, last.name_span().begin) : std::nullopt)
                                  .value_or(*closer_indent + "  ");
   const auto line = static_cast<Offset>(closer - closer_indent->size());
-  const bool compact =
-      last.kind() == ValueKind::kMessage && last.value_text().find('\n') == std::string_view::npos;
+  const bool compact = last.kind() == ValueKind::kMessage && !SpansLines(last);
   return {{line, line},
           compact ? fmt::format("{}{}{}", indent, fields, document.line_end())
                   : Unfolded(fields, indent, document.line_end())};
@@ -115,29 +83,30 @@ TextEdit InsertNodeBefore(const Document& document, const NodeSyntax& neighbour,
   const Offset block = document.SpanOf(*neighbour.node().block).begin;
   const bool above_comments = block > 0 && CharacterAt(document, block - 1) == '\n';
   const Offset at = above_comments ? block : begin - indent->size();
-  const bool one_line = field.value_text().find('\n') == std::string_view::npos;
+  const bool one_line = !SpansLines(field);
   return {{at, at},
           one_line ? fmt::format("{}{}{}", *indent, text, document.line_end())
                    : Unfolded(text, *indent, document.line_end())};
 }
 
 TextEdit RemoveField(const Document& document, Field field) {
-  Span span = field.span();
-  Gap gap = GapAfter(document, span.end);
-  const std::string after = document.Text({span.end, span.end + kReach});
-  const Token next = Lexer(after).Next();
-  if (next.symbol == ',' || (next.symbol == ';' && !field.record().in_list)) {
-    gap = GapAfter(document, span.end + next.span.end);
-  } else if (field.record().in_list) {
-    return {{CommaBefore(document, field).value_or(span.begin), span.end}, ""};
+  const Block& block = document.BlockAt(field.span().begin);
+  const std::string_view text = document.TextOf(block);
+  const Offset base = document.SpanOf(block).begin;
+  Span span{field.span().begin - base, field.span().end - base};
+  const auto removal = [&](Span part) {
+    return TextEdit{{base + part.begin, base + part.end}, ""};
+  };
+  const bool in_list = field.record().in_list;
+  if (const Token next = TokenAfter(text, span.end);
+      next.symbol == ',' || (next.symbol == ';' && !in_list)) {
+    span.end = next.span.end;
+  } else if (in_list) {
+    const Token before = LastToken(text, {0, span.begin});
+    return removal({before.symbol == ',' ? before.span.begin : span.begin, span.end});
   }
-  span.end = gap.end;
-  if (gap.line_end_size == 0) return {span, ""};
-  if (const std::optional<std::string> indent = IndentAt(document, span.begin)) {
-    return {{static_cast<Offset>(span.begin - indent->size()), span.end + gap.line_end_size}, ""};
-  }
-  while (CharacterAt(document, span.begin - 1) == ' ') --span.begin;
-  return {span, ""};
+  if (!RestAfter(text, span.end).has_comment) return removal(RemovalSpan(text, span));
+  return removal({span.begin, static_cast<Offset>(text.find('#', span.end))});
 }
 
 std::string AttrEntryText(std::string_view key, std::string_view value) {

@@ -3,12 +3,13 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/document/document.h"
 #include "core/graph/node_syntax.h"
 
 namespace graphdef {
+
+bool SpansLines(Field field);  // whether its value does
 
 // Lays out fields written on one line as protobuf prints them, each line starting with `indent`
 // and ending with `line_end`.
@@ -21,7 +22,8 @@ TextEdit AppendFields(const Document& document, Field message, std::string_view 
 TextEdit InsertNodeBefore(const Document& document, const NodeSyntax& neighbour,
                           std::string_view fields);
 
-// Removes a field or list element with its separator, and its line if nothing else is on it.
+// Removes a field or list element inside a node, with its separator, and its line if nothing else
+// is on it. Unlike in an EditSet, a comment beside it stays.
 TextEdit RemoveField(const Document& document, Field field);
 
 // `attr { key: "T" value { type: DT_FLOAT } }` from `T` and `type: DT_FLOAT`.

@@ -50,6 +50,33 @@ LineRest RestAfter(std::string_view text, Offset offset) {
   return rest;
 }
 
+Span RemovalSpan(std::string_view text, Span span) {
+  const LineRest rest = RestAfter(text, span.end);
+  if (const auto indent = IndentBefore(text, span.begin); indent && rest.ends_line) {
+    const size_t line_end = text.substr(rest.next).starts_with("\r\n") ? 2 : 1;
+    return {static_cast<Offset>(span.begin - indent->size()), Clamped(text, rest.next + line_end)};
+  }
+  if (!rest.ends_line && text[rest.next] != ']') return {span.begin, rest.next};
+  while (span.begin > 0 && text[span.begin - 1] == ' ') --span.begin;
+  return {span.begin, rest.separator_end};
+}
+
+Token TokenAfter(std::string_view text, Offset offset) {
+  Lexer lexer(text);
+  lexer.Seek(offset);
+  return lexer.Next();
+}
+
+Token LastToken(std::string_view text, Span span) {
+  Lexer lexer(text.substr(0, span.end));
+  lexer.Seek(span.begin);
+  Token last;
+  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
+    last = token;
+  }
+  return last;
+}
+
 std::string Reindented(std::string_view text, std::string_view from, std::string_view to,
                        std::string_view line_end) {
   std::string result;

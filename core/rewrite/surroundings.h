@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/syntax/lexer.h"
 #include "core/text/span.h"
 
 namespace graphdef {
@@ -24,6 +25,13 @@ struct LineRest {
   bool ends_line = false;  // no token follows
 };
 LineRest RestAfter(std::string_view text, Offset offset);
+
+// What goes with the field at `span`: its separator and blanks, or its whole line with any comment
+// if no other field is on it.
+Span RemovalSpan(std::string_view text, Span span);
+
+Token TokenAfter(std::string_view text, Offset offset);
+Token LastToken(std::string_view text, Span span);  // kEnd if there is none
 
 // Swaps the indent of each line but the first, and writes each line end as `line_end`.
 std::string Reindented(std::string_view text, std::string_view from, std::string_view to,

@@ -59,8 +59,9 @@ std::vector<Change> ChangedLines(std::string_view text, const std::vector<std::s
     for (; begin < end && !added.empty() && added.front() == lines[begin]; ++begin) {
       added = added.subspan(1);
     }
-    if (begin < end || !added.empty())
+    if (begin < end || !added.empty()) {
       changes.push_back({begin, end, {added.begin(), added.end()}});
+    }
   }
   return changes;
 }

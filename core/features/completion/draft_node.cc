@@ -100,7 +100,7 @@ DataType TypeOfAttr(const DraftField& node, const AttrDef& attr, const Scope& sc
   } else if (attr.default_value && !attr.default_value->types().empty()) {
     return attr.default_value->types().front();
   }
-  return TypeFromInputs(node, attr.name, scope);
+  return TypesFromInputs(node, scope)[attr.name];
 }
 
 }  // namespace
@@ -140,20 +140,20 @@ std::optional<int64_t> DefaultLength(const AttrDef* attr) {
   return attr->is_list || value.ints().empty() ? value.size : value.ints().front();
 }
 
-DataType TypeFromInputs(const DraftField& node, std::string_view name, const Scope& scope) {
+std::map<std::string_view, DataType> TypesFromInputs(const DraftField& node, const Scope& scope) {
   const OpDef* op = SignatureOf(node, scope);
-  if (op == nullptr) return DataType::kUnknown;
+  if (op == nullptr) return {};
   const std::vector<Argument> arguments = ArgumentsOf(node, *op);
-  DataType type = DataType::kUnknown;
+  std::map<std::string_view, DataType> types;
   ForEachInput(node, scope, nullptr,
                [&](const InputSpelling&, const Source& source, int64_t position, int64_t) {
                  const Argument* argument = ArgumentAt(arguments, position);
-                 if (argument != nullptr && argument->def->type_attr == name) {
-                   type = WithoutRef(source.TypeAt());
+                 if (argument != nullptr && source.TypeAt() != DataType::kUnknown) {
+                   types.emplace(argument->def->type_attr, WithoutRef(source.TypeAt()));
                  }
-                 return type == DataType::kUnknown;
+                 return argument != nullptr;
                });
-  return type;
+  return types;
 }
 
 ExpectedInput ExpectationFor(const DraftField& input, const Scope& scope) {

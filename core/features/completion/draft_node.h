@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,8 +25,9 @@ const AttrDef* AttrDefAround(const DraftField& field, const Scope& scope);
 const AttrDef* LengthAttr(const OpDef& op, const ArgDef& arg);  // null if `arg` is no list
 std::optional<int64_t> DefaultLength(const AttrDef* attr);
 
-// The dtype that the inputs of `node` give to its type attr `name`; kUnknown if none does.
-DataType TypeFromInputs(const DraftField& node, std::string_view name, const Scope& scope);
+// The dtypes that the inputs of `node` give to its type attrs, by name. A name that is not there
+// reads as kUnknown.
+std::map<std::string_view, DataType> TypesFromInputs(const DraftField& node, const Scope& scope);
 
 struct ExpectedInput {
   bool control_only = false;  // it follows a control input, or the last data input

@@ -1,27 +1,13 @@
 // Field names, enum values and bools.
 #include <algorithm>
-#include <array>
 
 #include "core/features/completion/draft_node.h"
 #include "core/features/completion/sources.h"
+#include "core/features/field_type.h"
 #include "core/names/field_role.h"
 
 namespace graphdef::completion {
 namespace {
-
-std::string TypeName(const FieldInfo& field) {
-  // In the order of FieldType.
-  static constexpr std::array kNames = {"message", "string", "bytes",  "int32", "int64", "uint32",
-                                        "uint64",  "float",  "double", "bool",  "enum"};
-  if (field.is_map) {
-    return "map<" + TypeName(field.message->fields[0]) + ", " + TypeName(field.message->fields[1]) +
-           ">";
-  }
-  std::string name = kNames[static_cast<size_t>(field.type)];
-  if (field.message != nullptr) name = field.message->name;
-  if (field.enumeration != nullptr) name = field.enumeration->name;
-  return field.repeated ? "repeated " + name : name;
-}
 
 // Whether writing `field` in the message at the cursor would be a duplicate.
 bool IsTaken(const Context& context, const FieldInfo& field) {
@@ -87,7 +73,7 @@ void OfferDataTypes(const Context& context, const EnumInfo& types, Offers& offer
   DataType fed = DataType::kUnknown;
   if (attr != nullptr) {
     allowed = attr->allowed.types();
-    fed = TypeFromInputs(*AttrEntryAround(field)->parent, attr->name, *context.scope);
+    fed = TypesFromInputs(*AttrEntryAround(field)->parent, *context.scope)[attr->name];
   }
   for (const EnumInfo::Value& value : types.values) {
     const auto type = static_cast<DataType>(value.number);
@@ -108,7 +94,7 @@ void OfferFields(const Context& context, Offers& offers) {
   for (const FieldInfo& field : draft.message->message->fields) {
     if (IsTaken(context, field)) continue;
     const uint8_t tier = likely.empty() || field.name == likely ? 0 : 1;
-    const std::string type = TypeName(field);
+    const std::string type = FieldTypeName(field);
     if (offers.options().snippets && !draft.value_follows) {
       Snippet snippet;
       AppendField(field, draft.on_opening_line, snippet);

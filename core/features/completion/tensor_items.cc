@@ -9,6 +9,7 @@
 #include "core/features/completion/sources.h"
 #include "core/features/tensor_label.h"
 #include "core/graph/edges.h"
+#include "core/names/tensor_spelling.h"
 #include "core/shapes/shape_inference.h"
 
 namespace graphdef::completion {
@@ -159,14 +160,11 @@ class TensorSearch {
   std::string Spelling(const Node& node, int64_t port) const {
     if (port < 0) return fmt::format("{}{}", wanted_.prefix, node.name());
     if (scope_.function == nullptr) {
-      if (port == 0 && !wanted_.explicit_port) return std::string(node.name());
-      return fmt::format("{}:{}", node.name(), port);
+      return wanted_.explicit_port ? fmt::format("{}:{}", node.name(), port)
+                                   : SpellInGraph(node.name(), port);
     }
     const NodeType& type = *node.type;
-    if (type.outputs.known) {
-      const ArgRange& output = *type.outputs.ArgAt(port);
-      return fmt::format("{}:{}:{}", node.name(), output.def->name, port - output.begin);
-    }
+    if (type.outputs.known) return SpellInBody(node.name(), type.outputs, port);
     if (type.op == nullptr) return fmt::format("{}:", node.name());
     return fmt::format("{}:{}:0", node.name(), type.op->outputs[port].name);
   }

@@ -5,6 +5,7 @@
 #include <array>
 #include <vector>
 
+#include "core/features/field_type.h"
 #include "core/schema/op_registry.h"
 #include "core/text/quote.h"
 
@@ -54,10 +55,6 @@ constexpr auto kRuntimeAttrs = std::to_array<Explanation>({
     {"_user_specified_name", "The name that the input had in Python."},
 });
 
-// In the order of FieldType, from kString on.
-constexpr auto kScalarTypes = std::to_array<std::string_view>(
-    {"string", "bytes", "int32", "int64", "uint32", "uint64", "float", "double", "bool"});
-
 bool Explain(std::span<const Explanation> table, std::string_view subject, Card& card) {
   for (const Explanation& row : table) {
     if (row.subject != subject) continue;
@@ -65,16 +62,6 @@ bool Explain(std::span<const Explanation> table, std::string_view subject, Card&
     return true;
   }
   return false;
-}
-
-std::string TypeName(const FieldInfo& field) {
-  if (field.is_map) {
-    return fmt::format("map<{}, {}>", TypeName(*field.message->Find("key")),
-                       TypeName(*field.message->Find("value")));
-  }
-  if (field.type == FieldType::kMessage) return field.message->name;
-  if (field.type == FieldType::kEnum) return field.enumeration->name;
-  return std::string(kScalarTypes[static_cast<size_t>(field.type) - 1]);
 }
 
 std::vector<std::string> ItemTexts(const AttrValue& value) {
@@ -158,8 +145,7 @@ std::optional<Card> DescribeAttr(const OpDef* op, std::string_view name) {
 
 Card DescribeField(const MessageInfo& message, const FieldInfo& field) {
   Card card{
-      .headings = {fmt::format("{}{} {} = {}", field.repeated && !field.is_map ? "repeated " : "",
-                               TypeName(field), field.name, field.number)}};
+      .headings = {fmt::format("{} {} = {}", FieldTypeName(field), field.name, field.number)}};
   Explain(kFields, message.name + "." + field.name, card);
   card.Add("Field of", message.full_name);
   Card::Row rivals{.label = "Excludes"};

@@ -84,14 +84,8 @@ void PartitionedCall(OpContext& op) {
 
 // Returns whether the attr gives the shapes.
 bool ApplyOutputShapes(OpContext& op) {
-  const std::span<const Shape> shapes = op.ShapesAttr("output_shapes");
-  if (shapes.empty()) return false;
-  if (std::ssize(shapes) != op.output_count()) {
-    op.FailAttr("output_shapes", fmt::format("needs {} shapes in output_shapes, but gets {}",
-                                             op.output_count(), shapes.size()));
-    return true;
-  }
-  for (int64_t i = 0; i < op.output_count(); ++i) op.Set(i, Dims(shapes[i]));
+  if (op.ShapesAttr("output_shapes").empty()) return false;
+  SetFromShapesAttr(op, "output_shapes");
   return true;
 }
 

@@ -19,8 +19,9 @@ struct Format {
 // Absent for the layouts that only GPU rewrites use, which are not inferred.
 std::optional<Format> FormatOf(const OpContext& op) {
   const std::string_view format = op.StringAttr("data_format");
-  if (format == "NCHW_VECT_C" || op.StringAttr("filter_format").starts_with('O'))
+  if (format == "NCHW_VECT_C" || op.StringAttr("filter_format").starts_with('O')) {
     return std::nullopt;
+  }
   const bool volume = op.name().find("3D") != std::string_view::npos;
   return Format{volume ? 3 : 2, format.starts_with("NC")};
 }

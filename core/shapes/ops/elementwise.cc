@@ -32,8 +32,6 @@ void ConstantLike(OpContext& op) {
   op.Set(0, op.In(0), Ints(op.In(0).count(), op.name() == "OnesLike" ? 1 : 0));
 }
 
-void Binary(OpContext& op) { op.Set(0, op.Broadcast(op.In(0), op.In(1))); }
-
 // The elements of an input, repeated to fill `shape`.
 Ints Spread(const OpContext& op, int64_t input, const Dims& shape) {
   const Dims own = op.In(input);
@@ -137,19 +135,17 @@ void Bitcast(OpContext& op) {
 
 constexpr ShapeFunction kOps[] = {
     {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e "
-     "BesselJ0 "
-     "BesselJ1 BesselK0 BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize Ceil "
-     "CheckNumerics "
-     "CheckNumericsV2 ClipByValue ComplexAbs Conj Cos Cosh Cumprod Cumsum CumulativeLogsumexp "
-     "DataFormatDimMap DataFormatVecPermute Dawsn DecodeBase64 DecodeCompressed Digamma Elu "
-     "EncodeBase64 Erf Erfc Erfinv Exp Expint Expm1 Floor FresnelCos FresnelSin Imag Inv Invert "
-     "IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p MatrixBandPart Ndtri PopulationCount "
-     "RandomShuffle Real Reciprocal Relu Relu6 Rint Round Rsqrt Selu Sigmoid Sin Sinh Softplus "
-     "Softsign Spence Sqrt StaticRegexFullMatch StaticRegexReplace StatelessShuffle StringLength "
-     "StringLower StringStrip StringToHashBucket StringToHashBucketFast StringToHashBucketStrong "
-     "StringToNumber StringUpper Tan Tanh UnicodeScript UnicodeTranscode InvGrad ReciprocalGrad "
-     "RsqrtGrad SigmoidGrad SqrtGrad TanhGrad FakeQuantWithMinMaxArgs "
-     "FakeQuantWithMinMaxArgsGradient",
+     "BesselJ0 BesselJ1 BesselK0 BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize Ceil "
+     "CheckNumerics CheckNumericsV2 ClipByValue ComplexAbs Conj Cos Cosh Cumprod Cumsum "
+     "CumulativeLogsumexp DataFormatDimMap DataFormatVecPermute Dawsn DecodeBase64 "
+     "DecodeCompressed Digamma Elu EncodeBase64 Erf Erfc Erfinv Exp Expint Expm1 Floor FresnelCos "
+     "FresnelSin Imag Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p MatrixBandPart "
+     "Ndtri PopulationCount RandomShuffle Real Reciprocal Relu Relu6 Rint Round Rsqrt Selu Sigmoid "
+     "Sin Sinh Softplus Softsign Spence Sqrt StaticRegexFullMatch StaticRegexReplace "
+     "StatelessShuffle StringLength StringLower StringStrip StringToHashBucket "
+     "StringToHashBucketFast StringToHashBucketStrong StringToNumber StringUpper Tan Tanh "
+     "UnicodeScript UnicodeTranscode InvGrad ReciprocalGrad RsqrtGrad SigmoidGrad SqrtGrad "
+     "TanhGrad FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient",
      SameAsInput},
     {"Abs LogicalNot Neg Sign Square", FoldedUnary},
     {"Cast", Cast},
@@ -157,7 +153,7 @@ constexpr ShapeFunction kOps[] = {
     {"Atan2 Complex DivNoNan Igamma IgammaGradA Igammac LeftShift MulNoNan NextAfter Polygamma "
      "RandomGammaGrad RealDiv RightShift SquaredDifference Xdivy Xlog1py Xlogy Zeta BitwiseAnd "
      "BitwiseOr BitwiseXor",
-     Binary},
+     Broadcasting},
     {"Add AddV2 Div FloorDiv FloorMod Greater GreaterEqual Less LessEqual LogicalAnd LogicalOr "
      "Maximum Minimum Mod Mul Pow Sub TruncateDiv TruncateMod",
      FoldedBinary},
@@ -175,6 +171,8 @@ constexpr ShapeFunction kOps[] = {
 };
 
 }  // namespace
+
+void Broadcasting(OpContext& op) { op.Set(0, op.Broadcast(op.In(0), op.In(1))); }
 
 ShapeFunctions ElementwiseOps() { return kOps; }
 

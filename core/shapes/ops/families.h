@@ -21,6 +21,10 @@ ShapeFunctions SourceOps();
 ShapeFunctions SparseOps();
 ShapeFunctions VariableOps();
 
+// Shape functions that several families use.
+void Broadcasting(OpContext& op);                              // of the first two inputs
+void SetFromShapesAttr(OpContext& op, std::string_view attr);  // which has one for each output
+
 // For ops that are in no family by name.
 extern const ShapeFunction kCallByOpName;
 extern const ShapeFunction kDatasetOp;

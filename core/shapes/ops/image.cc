@@ -68,8 +68,8 @@ constexpr ShapeFunction kOps[] = {
     {"EncodePng", "[S,?,?,?] -> S"},
     {"ExtractJpegShape", "[] -> [3]"},
     {"ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad "
-     "ScaleAndTranslate "
-     "ImageProjectiveTransformV2 ImageProjectiveTransformV3 ExtractGlimpse ExtractGlimpseV2",
+     "ScaleAndTranslate ImageProjectiveTransformV2 ImageProjectiveTransformV3 ExtractGlimpse "
+     "ExtractGlimpseV2",
      Resize},
     {"QuantizedResizeBilinear", "_ _ [] [] -> _ []", Resize},
     {"ResizeBilinearGrad ResizeBicubicGrad ScaleAndTranslateGrad", "_ S -> S"},

@@ -7,22 +7,16 @@ namespace graphdef::shapes {
 namespace {
 
 void ShapesFromAttr(OpContext& op) {
-  const std::string_view attr = op.type().Find("shapes") != nullptr ? "shapes" : "output_shapes";
-  const std::span<const Shape> shapes = op.ShapesAttr(attr);
-  if (std::ssize(shapes) != op.output_count()) {
-    op.FailAttr(attr, fmt::format("needs {} shapes in {}, but gets {}", op.output_count(), attr,
-                                  shapes.size()));
-    return;
-  }
-  for (int64_t i = 0; i < op.output_count(); ++i) op.Set(i, Dims(shapes[i]));
+  SetFromShapesAttr(op, op.type().Find("shapes") != nullptr ? "shapes" : "output_shapes");
 }
 
 // The importer does not carry the shapes of a queue's components to where they are dequeued.
 void Queue(OpContext& op) {
   std::vector<Held> components;
   if (op.MayDeduce()) {
-    for (const Shape& shape : op.ShapesAttr("shapes"))
+    for (const Shape& shape : op.ShapesAttr("shapes")) {
       components.push_back({op.values().Get(Dims(shape))});
+    }
   }
   op.Set(0, op.values().Get(Dims::Scalar(), {}, components));
 }
@@ -31,10 +25,12 @@ void Dequeue(OpContext& op) {
   const std::span<const Held> components = op.Input(0)->held;
   if (std::ssize(components) != op.output_count()) return;
   Dims batch = Dims::Scalar();
-  if (op.input_count() > 1)
+  if (op.input_count() > 1) {
     batch = Dims{op.name() == "QueueDequeueManyV2" ? op.AsDim(1) : kUnknownDim};
-  for (int64_t i = 0; i < op.output_count(); ++i)
+  }
+  for (int64_t i = 0; i < op.output_count(); ++i) {
     op.Set(i, batch + Dims(components[i].value->shape));
+  }
 }
 
 // Sets every tensor of the output argument `arg`.
@@ -81,8 +77,6 @@ void DecodePaddedRaw(OpContext& op) {
   op.Set(0, op.In(0) + Dims{bytes < 0 || size == 0 ? kUnknownDim : bytes / size});
 }
 
-void Substr(OpContext& op) { op.Set(0, op.Broadcast(op.In(0), op.In(1))); }
-
 void SaveV2(OpContext& op) {
   for (const int64_t input : {1, 2}) op.ExpectDim(op.In(input), 0, op.input_count() - 3);
 }
@@ -99,13 +93,13 @@ void LookUp(OpContext& op) { op.Set(0, op.In(1) + op.Contents(0)); }
 
 constexpr ShapeFunction kOps[] = {
     {"Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 "
-     "AnonymousIteratorV3 "
-     "IteratorFromStringHandle IteratorFromStringHandleV2 IteratorToStringHandle "
-     "IteratorGetNextAsOptional IteratorGetDevice MultiDeviceIterator MultiDeviceIteratorInit "
-     "MultiDeviceIteratorToStringHandle MultiDeviceIteratorFromStringHandle OptionalFromValue "
-     "OptionalNone OptionalHasValue DummySeedGenerator DummyMemoryCache DummyIterationCounter "
-     "AnonymousSeedGenerator AnonymousRandomSeedGenerator AnonymousMemoryCache DatasetCardinality "
-     "DatasetToGraph DatasetToGraphV2 MutexV2 MutexLock",
+     "AnonymousIteratorV3 IteratorFromStringHandle IteratorFromStringHandleV2 "
+     "IteratorToStringHandle IteratorGetNextAsOptional IteratorGetDevice MultiDeviceIterator "
+     "MultiDeviceIteratorInit MultiDeviceIteratorToStringHandle "
+     "MultiDeviceIteratorFromStringHandle OptionalFromValue OptionalNone OptionalHasValue "
+     "DummySeedGenerator DummyMemoryCache DummyIterationCounter AnonymousSeedGenerator "
+     "AnonymousRandomSeedGenerator AnonymousMemoryCache DatasetCardinality DatasetToGraph "
+     "DatasetToGraphV2 MutexV2 MutexLock",
      "-> []"},
     {"IteratorGetNext IteratorGetNextSync OptionalGetValue DatasetToSingleElement "
      "MultiDeviceIteratorGetNextFromShard",
@@ -139,7 +133,7 @@ constexpr ShapeFunction kOps[] = {
     {"StringSplit StringSplitV2", "[?] [] -> [?,2] [?] [2]"},
     {"StringNGrams", "[?] [n] -> [?] [n]"},
     {"UnicodeDecode UnicodeDecodeWithOffsets UnicodeEncode", "-> [?]"},
-    {"Substr", Substr},
+    {"Substr", Broadcasting},
 
     {"HashTableV2 MutableHashTableV2 MutableHashTableOfTensorsV2", HashTable},
     {"MutableDenseHashTableV2 AnonymousHashTable AnonymousMutableHashTable LookupTableSize "
@@ -160,6 +154,16 @@ constexpr ShapeFunction kOps[] = {
 }  // namespace
 
 constinit const ShapeFunction kDatasetOp{"", "-> []"};
+
+void SetFromShapesAttr(OpContext& op, std::string_view attr) {
+  const std::span<const Shape> shapes = op.ShapesAttr(attr);
+  if (std::ssize(shapes) != op.output_count()) {
+    op.FailAttr(attr, fmt::format("needs {} shapes in {}, but gets {}", op.output_count(), attr,
+                                  shapes.size()));
+    return;
+  }
+  for (int64_t i = 0; i < op.output_count(); ++i) op.Set(i, Dims(shapes[i]));
+}
 
 ShapeFunctions InputOps() { return kOps; }
 

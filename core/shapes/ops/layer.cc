@@ -104,8 +104,6 @@ void Quantise(OpContext& op) {
   op.SetOthers(QuantisationRange(op, 1));
 }
 
-void QuantisedBinary(OpContext& op) { op.Set(0, op.Broadcast(op.In(0), op.In(1))); }
-
 constexpr ShapeFunction kOps[] = {
     {"BiasAdd BiasAddV1", BiasAdd},
     {"BiasAddGrad", BiasAddGrad},
@@ -148,7 +146,7 @@ constexpr ShapeFunction kOps[] = {
     {"Requantize", "S [] [] [] [] -> S []"},
     {"RequantizationRange", "_ [] [] -> []"},
     {"QuantizedBiasAdd", "_ _ [] [] [] [] -> _ []", BiasAdd},
-    {"QuantizedAdd QuantizedMul", "-> _ []", QuantisedBinary},
+    {"QuantizedAdd QuantizedMul", "-> _ []", Broadcasting},
 };
 
 }  // namespace

@@ -145,11 +145,13 @@ void RealFft(OpContext& op) {
   op.ExpectDim(op.In(1, 1), 0, rank);
   Dims lengths = Dims::OfRank(rank);
   if (const std::optional<Ints> given = op.Constant(1); given && !op.failed()) {
-    for (int64_t i = 0; i < rank; ++i)
+    for (int64_t i = 0; i < rank; ++i) {
       lengths = lengths.With(i, std::max((*given)[i], kUnknownDim));
+    }
   }
-  if (op.name().starts_with('R') && lengths[-1] > 0)
+  if (op.name().starts_with('R') && lengths[-1] > 0) {
     lengths = lengths.With(-1, lengths[-1] / 2 + 1);
+  }
   op.Set(0, input.Before(-rank) + lengths);
 }
 

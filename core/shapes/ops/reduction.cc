@@ -16,8 +16,9 @@ void FoldWhole(OpContext& op, const Dims& shape) {
   for (const auto& [reduction, combiner] : kCombiners) {
     if (reduction != op.name() || (elements->empty() && reduction != "Prod")) continue;
     int64_t total = elements->empty() ? 1 : elements->front();
-    for (size_t i = 1; i < elements->size(); ++i)
+    for (size_t i = 1; i < elements->size(); ++i) {
       total = ApplyBinary(combiner, total, (*elements)[i]);
+    }
     op.Set(0, shape, {Narrowed(total, op.type().outputs.TypeAt(0))});
   }
 }

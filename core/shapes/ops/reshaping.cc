@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "core/shapes/ops/families.h"
 #include "core/shapes/ops/layout.h"
@@ -167,7 +166,8 @@ void Padded(OpContext& op, int64_t sign) {
   for (int64_t axis = 0; axis < input.rank(); ++axis) {
     const Dim total = DimSum((*amounts)[2 * axis], (*amounts)[2 * axis + 1]);
     if (total < 0) op.Fail(fmt::format("cannot pad by {}", ToString(*amounts)), {1});
-    const Dim size = sign > 0 || input[axis] < 0 ? DimSum(input[axis], total) : input[axis] - total;
+    const Dim size =
+        sign > 0 || input[axis] < 0 || total < 0 ? DimSum(input[axis], total) : input[axis] - total;
     shape = shape.With(axis, std::max(size, kUnknownDim));
   }
   op.Set(0, shape);

@@ -27,8 +27,9 @@ void Slice(OpContext& op) {
     shape = shape.With(axis, std::max(size, kUnknownDim));
   }
   SetRearranged(op, 0, shape, 0, [&](Ints index) {
-    for (int64_t axis = 0; axis < input.rank(); ++axis)
+    for (int64_t axis = 0; axis < input.rank(); ++axis) {
       index[axis] = DimSum(index[axis], begins[axis]);
+    }
     return index;
   });
 }
@@ -133,7 +134,7 @@ void GatherAlong(OpContext& op, const Dims& params, int64_t given_axis) {
   if (!params.ranked()) return;
   const std::optional<int64_t> axis = op.Axis(given_axis, params.rank(), 0);
   int64_t batch = op.IntAttr("batch_dims");
-  if (batch < 0) batch += indices.rank();
+  if (batch < 0 && indices.ranked()) batch += indices.rank();
   if (!axis || !indices.ranked() || batch < 0 || batch > std::min(*axis, indices.rank())) return;
   const Dims shape = params.Before(*axis) + indices.From(batch) + params.From(*axis + 1);
   const std::optional<Ints> chosen = op.Constant(1);

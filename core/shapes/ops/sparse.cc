@@ -51,8 +51,7 @@ constexpr ShapeFunction kOps[] = {
     {"SerializeSparse", "[?,?] [?] [?] -> [3]"},
     {"SerializeManySparse", "[?,?] [?] [?] -> [?,3]"},
     {"DeserializeSparse DeserializeManySparse TakeManySparseFromTensorsMap "
-     "DenseToDenseSetOperation "
-     "DenseToSparseSetOperation SparseToSparseSetOperation",
+     "DenseToDenseSetOperation DenseToSparseSetOperation SparseToSparseSetOperation",
      "-> [?,?] [?] [?]"},
     {"AddSparseToTensorsMap", "-> []"},
     {"AddManySparseToTensorsMap", "-> [?]"},

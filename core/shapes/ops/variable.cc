@@ -59,8 +59,9 @@ void Optimise(OpContext& op) {
   if (gradient == nullptr || (!imported && !op.MayDeduce())) return;
   Dims variable;
   for (const ArgRange& arg : inputs.args) {
-    if (arg.def->is_ref || arg.type == DataType::kResource)
+    if (arg.def->is_ref || arg.type == DataType::kResource) {
       variable = op.Merge(variable, op.Contents(arg.begin));
+    }
   }
   Dims update = op.In(gradient->begin);
   if (const ArgRange* indices = inputs.Find("indices")) {
@@ -111,8 +112,7 @@ constexpr ShapeFunction kOps[] = {
      "@S [] [] [] _ [?] ->", Optimise},
     {"SparseApplyAdadelta ResourceSparseApplyAdadelta", "@S @S @S [] [] [] _ [?] ->", Optimise},
     {"SparseApplyAdagrad ResourceSparseApplyAdagrad SparseApplyMomentum "
-     "ResourceSparseApplyMomentum "
-     "ResourceSparseApplyKerasMomentum",
+     "ResourceSparseApplyMomentum ResourceSparseApplyKerasMomentum",
      "@S @S [] _ [?] ->", Optimise},
     {"SparseApplyAdagradV2 ResourceSparseApplyAdagradV2", "@S @S [] [] _ [?] ->", Optimise},
     {"SparseApplyProximalAdagrad ResourceSparseApplyProximalAdagrad", "@S @S [] [] [] _ [?] ->",

@@ -1,0 +1,13 @@
+// The type of a field, as a .proto file declares it.
+#pragma once
+
+#include <string>
+
+#include "core/syntax/message_info.h"
+
+namespace graphdef {
+
+// `repeated NodeDef`, `int64` or `map<string, AttrValue>`.
+std::string FieldTypeName(const FieldInfo& field);
+
+}  // namespace graphdef
