@@ -34,8 +34,9 @@ std::string AttrValueFields(std::string_view value, const AttrDef* declared) {
   const AttrKind kind = has_kind ? declared->kind : KindOfLiteral(value);
   if (value.starts_with('[')) return fmt::format("list {{ {}: {} }}", AttrKindField(kind), value);
   // A shell takes the quotes off.
-  if (kind == AttrKind::kString && KindOfLiteral(value) != kind)
+  if (kind == AttrKind::kString && KindOfLiteral(value) != kind) {
     return "s: " + StringLiteral(value);
+  }
   return fmt::format("{}: {}", AttrKindField(kind), value);
 }
 
@@ -81,6 +82,13 @@ std::vector<Attr> ParseBindings(const Function& function, std::span<const std::s
     attrs.push_back({name, value});
   }
   return attrs;
+}
+
+const AttrValue* BoundValue(const Function& function, std::span<const Attr> bindings,
+                            std::string_view name) {
+  if (const AttrValue* bound = FindAttr(bindings, name)) return bound;
+  const AttrDef* declared = function.signature.FindAttr(name);
+  return declared != nullptr && declared->default_value ? &*declared->default_value : nullptr;
 }
 
 std::vector<std::string_view> AttrsInUse(const Function& function) {

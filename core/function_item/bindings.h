@@ -14,6 +14,10 @@ namespace graphdef {
 std::vector<Attr> ParseBindings(const Function& function, std::span<const std::string> bindings,
                                 Arena& arena);
 
+// What `bindings` give the attr, or else its default; null without either.
+const AttrValue* BoundValue(const Function& function, std::span<const Attr> bindings,
+                            std::string_view name);
+
 // The attrs that the signature's types and the body's placeholders stand for, sorted.
 std::vector<std::string_view> AttrsInUse(const Function& function);
 

@@ -20,7 +20,8 @@
 namespace graphdef {
 namespace {
 
-constexpr int64_t kMaxTensors = 1 << 20;
+// In all: a list is spelt out wherever it is used, and may claim any length.
+constexpr int64_t kMaxListedTensors = 250'000;
 
 class BodyPrinter {
  public:
@@ -62,12 +63,17 @@ class BodyPrinter {
   }
 
   const AttrValue* ValueOf(std::string_view name) const {
-    if (const AttrValue* bound = FindAttr(instantiation_.bindings(), name)) return bound;
-    const AttrDef* declared = function_.signature.FindAttr(name);
-    return declared != nullptr && declared->default_value ? &*declared->default_value : nullptr;
+    return BoundValue(function_, instantiation_.bindings(), name);
   }
 
-  void CheckInstantiable() const {
+  void CountListed(int64_t count) {
+    if (count > 1) listed_ += count;
+    if (listed_ > kMaxListedTensors) {
+      Fail(fmt::format("its lists stand for more than {} tensors", kMaxListedTensors));
+    }
+  }
+
+  void CheckInstantiable() {
     for (const std::string_view name : AttrsInUse(function_)) {
       if (ValueOf(name) == nullptr) {
         Fail(fmt::format("its attr {} needs a value, given as {}=VALUE", Quoted(name),
@@ -76,7 +82,7 @@ class BodyPrinter {
     }
     for (const Ports* ports : {&instantiation_.arguments(), &instantiation_.results()}) {
       if (function_.signature_damaged || !ports->known) Fail("its signature has an error");
-      if (ports->size() > kMaxTensors) Fail("its signature has too many tensors");
+      for (const ArgRange& arg : ports->args) CountListed(arg.count);
     }
     for (const Node* node : scope_.nodes) {
       if (node->damaged) Fail(fmt::format("node {} has a syntax error", Quoted(node->name())));
@@ -103,13 +109,12 @@ class BodyPrinter {
     return TensorNode(instantiation_.arguments(), position, "");
   }
 
-  std::vector<std::string> Tensors(const Source& source, std::string_view written) const {
+  std::vector<std::string> Tensors(const Source& source, std::string_view written) {
     if (source.status == Source::kUnknowable) {
       Fail(fmt::format("the op behind {} is unknown, and so are its outputs", Quoted(written)));
     }
-    if (!source.found() || source.count > kMaxTensors) {
-      Fail(fmt::format("{} names no tensor", Quoted(written)));
-    }
+    if (!source.found()) Fail(fmt::format("{} names no tensor", Quoted(written)));
+    CountListed(source.count);
     std::vector<std::string> tensors;
     for (int64_t port = source.first; port < source.first + source.count; ++port) {
       tensors.push_back(source.node != nullptr ? SpellInGraph(GraphName(source.node->name()), port)
@@ -119,10 +124,11 @@ class BodyPrinter {
   }
 
   // The nodes that a name stands for: one, those of a list argument, or none if it is unknown.
-  std::vector<std::string> Nodes(const Symbol& symbol, std::string_view prefix) const {
+  std::vector<std::string> Nodes(const Symbol& symbol, std::string_view prefix) {
     std::vector<std::string> nodes;
     if (symbol.argument >= 0) {
       const ArgRange& arg = instantiation_.arguments().args[symbol.argument];
+      CountListed(arg.count);
       for (int64_t index = 0; index < arg.count; ++index) {
         nodes.push_back(std::string(prefix) + ArgumentNode(arg.begin + index));
       }
@@ -250,6 +256,7 @@ class BodyPrinter {
   const Scope& scope_;
   EditSet edits_;
   std::string_view line_end_;
+  int64_t listed_ = 0;
   std::string out_;
 };
 

@@ -11,7 +11,9 @@
 namespace graphdef {
 namespace {
 
-constexpr int64_t kMaxListedTensors = 1024;
+// A list may claim any length, so its types are spelt out only within these.
+constexpr int64_t kLongestList = 1024;
+constexpr int64_t kMaxTensors = 65'536;
 
 std::string ValueText(const AttrValue& value) {
   if (value.kind == AttrKind::kType) {
@@ -31,21 +33,21 @@ std::string DeclaredType(const ArgDef& arg) {
   return arg.number_attr.empty() ? type : fmt::format("{} * {}", arg.number_attr, type);
 }
 
-std::vector<std::string> ConcreteTypes(const ArgDef& arg, const Ports& ports) {
-  const ArgRange* range = ports.known ? ports.Find(arg.name) : nullptr;
+std::vector<std::string> ConcreteTypes(const ArgRange& range) {
   std::vector<std::string> types;
-  if (range == nullptr || range->count > kMaxListedTensors) return types;
-  for (int64_t index = 0; index < range->count; ++index) {
-    if (range->TypeAt(index) == DataType::kUnknown) return {};
-    types.push_back(DataTypeName(range->TypeAt(index)));
+  if (range.count > kLongestList || (range.count > 1 && range.begin > kMaxTensors)) return types;
+  for (int64_t index = 0; index < range.count; ++index) {
+    if (range.TypeAt(index) == DataType::kUnknown) return {};
+    types.push_back(DataTypeName(range.TypeAt(index)));
   }
   return types;
 }
 
 std::vector<FunctionItem::Argument> ArgumentsOf(std::span<const ArgDef> args, const Ports& ports) {
   std::vector<FunctionItem::Argument> arguments;
-  for (const ArgDef& arg : args) {
-    arguments.push_back({std::string(arg.name), DeclaredType(arg), ConcreteTypes(arg, ports)});
+  for (size_t i = 0; i < args.size(); ++i) {
+    arguments.push_back({std::string(args[i].name), DeclaredType(args[i])});
+    if (ports.known) arguments.back().types = ConcreteTypes(ports.args[i]);
   }
   return arguments;
 }

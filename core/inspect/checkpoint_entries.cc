@@ -9,6 +9,7 @@
 #include "core/graph/edges.h"
 #include "core/graph/fetches.h"
 #include "core/graph/node_syntax.h"
+#include "core/names/name_sites.h"
 #include "core/shapes/shape_inference.h"
 
 namespace graphdef {
@@ -18,7 +19,8 @@ namespace {
 constexpr size_t kKeysInput = 1;
 constexpr size_t kSlicesInput = 2;
 constexpr size_t kFirstSavedInput = 3;
-constexpr int kMaxHops = 32;  // the way to a variable may be a cycle
+constexpr size_t kLongestSlice = 1024;  // one may be repeated for every key
+constexpr int kMaxHops = 32;            // the way to a variable may be a cycle
 
 bool PassesValueOn(const Node& node) {
   return node.op() == "Identity" || node.op() == "ReadVariableOp";
@@ -77,22 +79,34 @@ class EntryCollector {
     return found->second;
   }
 
+  const std::vector<std::string>& StringsAt(const DataInput& input) {
+    const auto [found, is_new] = strings_.try_emplace(input.node);
+    if (is_new) found->second = StringsOf(input.node);
+    return found->second;
+  }
+
   // One for each of the node's keys.
   std::vector<CheckpointEntry*> EntriesOf(const Node& node) {
     const std::vector<DataInput>& inputs = InputsOf(node);
     if (inputs.size() <= kSlicesInput) return {};
-    const std::vector<std::string> keys = StringsOf(inputs[kKeysInput].node);
-    const std::vector<std::string> slices = StringsOf(inputs[kSlicesInput].node);
-    const AttrValue* dtypes = node.type->Find("dtypes");
+    const bool keys_are_new = !strings_.contains(inputs[kKeysInput].node);
+    const std::vector<std::string>& keys = StringsAt(inputs[kKeysInput]);
+    const std::vector<std::string>& slices = StringsAt(inputs[kSlicesInput]);
+    const AttrValue* attr = node.type->Find("dtypes");
+    const std::span<const DataType> dtypes =
+        attr != nullptr ? attr->types() : std::span<const DataType>();
+    // A sound node has a dtype for each key. Many that do not could share one long list.
+    const size_t count = keys_are_new ? keys.size() : std::min(keys.size(), dtypes.size());
     std::vector<CheckpointEntry*> entries;
-    for (size_t i = 0; i < keys.size(); ++i) {
+    for (size_t i = 0; i < count; ++i) {
       // A tensor's last value repeats.
-      const std::string slice = slices.empty() ? "" : slices[std::min(i, slices.size() - 1)];
+      const std::string slice =
+          slices.empty() ? "" : slices[std::min(i, slices.size() - 1)].substr(0, kLongestSlice);
       const auto [found, is_new] = entries_.try_emplace({keys[i], slice});
       CheckpointEntry& entry = found->second;
       if (is_new) {
         entry = {.key = keys[i], .slice = slice};
-        if (dtypes != nullptr && i < dtypes->types().size()) entry.dtype = dtypes->types()[i];
+        if (i < dtypes.size()) entry.dtype = dtypes[i];
         order_.push_back(&entry);
       }
       entries.push_back(&entry);
@@ -152,19 +166,18 @@ class EntryCollector {
   const Analysis& analysis_;
   std::unordered_map<const Function*, const Node*> callers_;  // the first of each
   std::unordered_map<const Node*, std::vector<DataInput>> inputs_;
+  std::unordered_map<const Node*, std::vector<std::string>> strings_;
   std::map<std::pair<std::string, std::string>, CheckpointEntry> entries_;
   std::vector<CheckpointEntry*> order_;
 };
 
 std::vector<const Node*> NodesOfOp(const Graph& graph, std::string_view op) {
   std::vector<const Node*> nodes;
-  const auto add = [&](const Scope& scope) {
-    for (const Node* node : scope.nodes) {
+  for (const Scope* scope : ScopesOf(graph)) {
+    for (const Node* node : scope->nodes) {
       if (node->op() == op) nodes.push_back(node);
     }
-  };
-  add(graph.scope);
-  for (const Function* function : graph.functions) add(function->scope);
+  }
   return nodes;
 }
 

@@ -1,9 +1,9 @@
 #include "core/inspect/checkpoint_key.h"
 
 #include <algorithm>
-#include <cctype>
 #include <span>
 
+#include "core/syntax/characters.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -60,13 +60,11 @@ std::optional<CheckpointKey> DecodeCheckpointKey(std::string_view key) {
 }
 
 std::string PythonPath(const std::vector<std::string>& path) {
-  const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
-  const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   std::string text = "root";
   for (const std::string& name : path) {
-    if (!name.empty() && std::ranges::all_of(name, is_digit)) {
+    if (!name.empty() && std::ranges::all_of(name, IsDigit)) {
       text += "[" + name + "]";
-    } else if (!name.empty() && std::ranges::all_of(name, is_word)) {
+    } else if (!name.empty() && std::ranges::all_of(name, IsWordCharacter)) {
       text += "." + name;
     } else {
       text += "[" + Quoted(name) + "]";

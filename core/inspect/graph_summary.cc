@@ -10,6 +10,7 @@
 #include "core/graph/device.h"
 #include "core/graph/edges.h"
 #include "core/graph/fetches.h"
+#include "core/names/name_sites.h"
 #include "core/shapes/shape_inference.h"
 
 namespace graphdef {
@@ -135,9 +136,8 @@ GraphSummary::Counts ByFrequency(const std::map<std::string, int64_t>& counts) {
 
 void CountNodes(const Graph& graph, GraphSummary& summary) {
   std::unordered_map<const NodeType*, int64_t> uses;
-  for (const Node* node : graph.scope.nodes) ++uses[node->type];
-  for (const Function* function : graph.functions) {
-    for (const Node* node : function->scope.nodes) ++uses[node->type];
+  for (const Scope* scope : ScopesOf(graph)) {
+    for (const Node* node : scope->nodes) ++uses[node->type];
   }
   std::map<std::string, int64_t> ops;
   std::map<std::string, int64_t> devices;

@@ -19,7 +19,8 @@ namespace {
 
 constexpr size_t kMaxMentions = 1000;
 constexpr size_t kMaxPlacesOfMention = 20;
-constexpr size_t kMaxNameSize = 2000;  // every suffix of a name is looked up
+constexpr size_t kMaxNameSize = 2000;
+constexpr int kMaxDroppedScopes = 32;
 
 // Eager execution runs each op in a function of its own, which no file holds.
 constexpr std::string_view kEagerWrapper = "__wrapped__";
@@ -61,7 +62,7 @@ class Locator {
   LocateResult Run(const std::vector<LogMention>& mentions) {
     // A function may be named after its nodes, so each counts from the start.
     for (const LogMention& mention : mentions) {
-      if (mention.kind == LogMention::kNode) continue;
+      if (mention.kind == LogMention::kNode || named_functions_.size() == kMaxMentions) continue;
       const Function* function = FindFunction(mention.name);
       if (function != nullptr && std::ranges::count(named_functions_, function) == 0) {
         named_functions_.push_back(function);
@@ -115,9 +116,11 @@ class Locator {
       if (AddNamed(mention, mention) || AddNamed(mention, fmt::format("import/{}", mention))) {
         return;
       }
-      for (std::string_view name = mention;; name.remove_prefix(name.find('/') + 1)) {
+      std::string_view name = mention;
+      for (int dropped = 0; dropped <= kMaxDroppedScopes; ++dropped) {
         if (AddNamed(mention, name) || AddNamed(mention, WithoutTransferSuffix(name))) return;
         if (name.find('/') == std::string_view::npos) break;
+        name.remove_prefix(name.find('/') + 1);
       }
     }
     Warn("no node is named " + Quoted(mention));

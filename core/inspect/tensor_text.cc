@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/schema/attr_value.h"
+#include "core/shapes/dims.h"
 #include "core/support/arena.h"
 #include "core/text/quote.h"
 
@@ -18,7 +19,6 @@ namespace {
 constexpr int64_t kSummaryElements = 3;
 constexpr int64_t kValueElements = 32;
 constexpr int64_t kMaxSummarizedBytes = int64_t{1} << 25;
-constexpr size_t kMaxRank = 254;
 constexpr size_t kMaxStringElement = 200;
 constexpr size_t kMaxProtoText = 200;
 
@@ -194,7 +194,7 @@ std::string Bracketed(const std::vector<std::string>& elements, std::span<const 
 }
 
 bool IsSound(const Tensor& tensor, int64_t count) {
-  if (!IsValueType(tensor.dtype) || tensor.shape.dims.size() > kMaxRank) return false;
+  if (!IsValueType(tensor.dtype) || std::ssize(tensor.shape.dims) > shapes::kMaxRank) return false;
   if (tensor.content_size == 0 || count == 0) return true;
   const int size = ElementSize(tensor.dtype);
   return !tensor.has_bad_content &&

@@ -76,18 +76,26 @@ std::optional<std::string> RewriteEndpoints(const SerializedLayout& layout, std:
   return result;
 }
 
-bool MayHoldName(std::string_view bytes, std::string_view name) {
-  if (name.empty()) return false;
-  for (size_t at = bytes.find(name); at != std::string_view::npos; at = bytes.find(name, at + 1)) {
-    const size_t end = at + name.size();
-    const char before = at > 0 ? bytes[at - 1] : '\0';
-    const char after = end < bytes.size() ? bytes[end] : '\0';
+std::string_view FindHeldName(std::string_view bytes, std::string_view prefix,
+                              const std::function<bool(std::string_view)>& is_name) {
+  for (size_t at = bytes.find(prefix); at < bytes.size(); at = bytes.find(prefix, at + 1)) {
+    const std::string_view rest = bytes.substr(at);
+    const auto has_name = [&](size_t size) {
+      return size > 0 && size <= rest.size() && is_name(rest.substr(0, size));
+    };
     // A length or the next field's tag can look like a letter.
+    const char before = at > 0 ? bytes[at - 1] : '\0';
     const size_t length = static_cast<unsigned char>(before);
-    if (length == name.size() || (length == name.size() + 2 && after == ':')) return true;
-    if (!IsNameCharacter(before) && !IsNameCharacter(after)) return true;
+    if (has_name(length)) return rest.substr(0, length);
+    if (length > 2 && has_name(length - 2) && rest.substr(length - 2).starts_with(':')) {
+      return rest.substr(0, length - 2);
+    }
+    if (IsNameCharacter(before)) continue;
+    size_t word = prefix.size();
+    while (word < rest.size() && IsNameCharacter(rest[word])) ++word;
+    if (has_name(word)) return rest.substr(0, word);
   }
-  return false;
+  return {};
 }
 
 }  // namespace graphdef

@@ -20,7 +20,9 @@ const SerializedLayout* LayoutOfAny(std::string_view type_url);
 std::optional<std::string> RewriteEndpoints(const SerializedLayout& layout, std::string_view bytes,
                                             const std::function<void(std::string&)>& rewrite);
 
-// Whether bytes of unknown layout hold `name` as a word, or as a length-prefixed string.
-bool MayHoldName(std::string_view bytes, std::string_view name);
+// The first name that bytes of unknown layout hold as a word or as a length-prefixed string; empty
+// if there is none. A name starts with `prefix` and passes `is_name`.
+std::string_view FindHeldName(std::string_view bytes, std::string_view prefix,
+                              const std::function<bool(std::string_view)>& is_name);
 
 }  // namespace graphdef

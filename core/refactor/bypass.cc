@@ -18,6 +18,10 @@
 namespace graphdef::refactor {
 namespace {
 
+// Along a chain, each consumer inherits from all the nodes before it, so the copies are capped.
+constexpr int64_t kBaseCopies = 1'000'000;
+constexpr int64_t kCopiesPerNode = 8;
+
 // A tensor that stays in the graph.
 struct Tap {
   const Reference* edge = nullptr;  // an edge from it
@@ -29,10 +33,12 @@ struct Detour {
   std::vector<Tap> inputs;
   std::set<std::string> controls;  // `^name`
   DebugInfo debug_info;
+  bool has_controls = false;  // known before those of bypassed producers are taken over
 };
 
 struct Outcome {
   size_t bypassed = 0;
+  int64_t copies = 0;  // of control inputs and debug names
   std::vector<std::string> refusals;
   std::set<std::string> computing_ops;  // bypassed, though they do not just pass their input on
   std::set<std::string> joining_ops;    // bypassed, though they also waited for other inputs
@@ -40,14 +46,14 @@ struct Outcome {
 
 class ScopeBypass {
  public:
-  ScopeBypass(const Analysis& analysis, const Scope& scope) : analysis_(analysis), scope_(scope) {
-    for (const auto& [node, block] : NodesNamedOutside(scope)) named_by_.emplace(node, block);
-  }
+  ScopeBypass(const Analysis& analysis, const Scope& scope, const NamedNodes& named_by,
+              Outcome& outcome)
+      : analysis_(analysis), scope_(scope), named_by_(named_by), outcome_(outcome) {}
 
-  void Run(const std::vector<const Node*>& candidates, EditSet& edits, Outcome& outcome) {
+  void Run(const std::vector<const Node*>& candidates, EditSet& edits) {
     std::unordered_set<const Node*> waiting(candidates.begin(), candidates.end());
     const auto refuse = [&](const Node& node, std::string_view reason) {
-      outcome.refusals.push_back(
+      outcome_.refusals.push_back(
           fmt::format("cannot bypass {}: {}", DescribeBlock(*scope_.model, *node.block), reason));
     };
     for (const Node* node : analysis_.OrderOf(scope_).sorted) {
@@ -58,23 +64,24 @@ class ScopeBypass {
         continue;
       }
       if (!PassesInputThrough(node->op())) {
-        outcome.computing_ops.insert(Printable(node->op()));
+        outcome_.computing_ops.insert(Printable(node->op()));
       } else if (detour.inputs.size() > 1) {
-        outcome.joining_ops.insert(Printable(node->op()));
+        outcome_.joining_ops.insert(Printable(node->op()));
       }
+      for (const Reference& edge : node->inputs()) Inherit(edge, detour);
       detours_.emplace(node, std::move(detour));
     }
     for (const Node* node : candidates) {
       if (waiting.contains(node)) refuse(*node, "it is on a cycle, or after one");
     }
 
-    NodeSet kept(scope_);
+    NodeSubset kept(scope_);
     for (const Node* node : scope_.nodes) {
       if (detours_.contains(node)) continue;
       kept.Add(*node);
       Rewire(*node, edits);
     }
-    outcome.bypassed += RemoveOtherNodes(scope_, kept, edits);
+    outcome_.bypassed += RemoveOtherNodes(scope_, kept, edits);
   }
 
  private:
@@ -89,13 +96,36 @@ class ScopeBypass {
     return std::span(detour.inputs).subspan(source.first, source.count);
   }
 
-  static void Inherit(const Reference& edge, const Detour& from, Detour& into) {
-    into.controls.insert(from.controls.begin(), from.controls.end());
-    into.debug_info.Merge(from.debug_info);
-    if (!edge.is_control()) return;
-    for (const Tap& tap : from.inputs) {
-      into.controls.insert(fmt::format("^{}", tap.edge->symbol->name()));
+  // Takes over what the producer leaves behind, if that is bypassed.
+  void Inherit(const Reference& edge, Detour& into) {
+    const auto found = detours_.find(edge.target());
+    if (found == detours_.end()) return;
+    Detour& from = found->second;
+    if (edge.is_control()) {
+      CountCopies(from.inputs.size());
+      for (const Tap& tap : from.inputs) {
+        into.controls.insert(fmt::format("^{}", tap.edge->symbol->name()));
+      }
     }
+    const bool is_only_use = edge.symbol->first_use->next_use == nullptr;
+    const auto take = [&](std::set<std::string>& source, std::set<std::string>& target) {
+      if (is_only_use && source.size() > target.size()) source.swap(target);
+      CountCopies(source.size());
+      target.insert(source.begin(), source.end());
+    };
+    take(from.controls, into.controls);
+    take(from.debug_info.node_names, into.debug_info.node_names);
+    take(from.debug_info.function_names, into.debug_info.function_names);
+  }
+
+  void CountCopies(size_t count) {
+    const int64_t limit = kBaseCopies + kCopiesPerNode * scope_.model->node_id_limit();
+    outcome_.copies += static_cast<int64_t>(count);
+    if (outcome_.copies <= limit) return;
+    throw Refusal(fmt::format(
+        "the consumers would inherit more than {} control inputs and debug names; bypass fewer "
+        "nodes, or strip the debug info first",
+        limit));
   }
 
   Detour DetourOf(const Node& node) const {
@@ -103,7 +133,7 @@ class ScopeBypass {
     Detour detour{.inputs = {}, .controls = {}, .debug_info = DebugInfo::Of(syntax)};
     for (const Reference& edge : node.inputs()) {
       const Detour* earlier = DetourAt(edge);
-      if (earlier != nullptr) Inherit(edge, *earlier, detour);
+      detour.has_controls |= edge.is_control() || (earlier != nullptr && earlier->has_controls);
       if (edge.is_control()) {
         if (earlier == nullptr) detour.controls.insert(syntax.Of(edge).String());
       } else if (earlier != nullptr) {
@@ -158,14 +188,14 @@ class ScopeBypass {
     if (output.first + output.count > passed) {
       return fmt::format("{} reads an output that no input stands for", consumer);
     }
-    if (!detour.controls.empty() && use.user->type->flow == FlowRole::kMerge) {
+    if (detour.has_controls && use.user->type->flow == FlowRole::kMerge) {
       return fmt::format("its control inputs would hold up every branch of the Merge {}", consumer);
     }
     for (int64_t index = 0; index < output.count; ++index) {
       const Tap& tap = detour.inputs[output.first + index];
       const Source input = Resolve(*tap.edge);
       if (input.found() && input.count != 1) return Quoted(tap.spelling) + " is a list of tensors";
-      if (IsRef(input.TypeAt()) && !detour.controls.empty()) return OrdersRead(tap);
+      if (IsRef(input.TypeAt()) && detour.has_controls) return OrdersRead(tap);
       const DataType from = WithoutRef(input.TypeAt());
       const DataType to = WithoutRef(output.TypeAt(index));
       if (from != to && from != DataType::kUnknown && to != DataType::kUnknown) {
@@ -181,7 +211,7 @@ class ScopeBypass {
                        Quoted(tap.spelling));
   }
 
-  void Rewire(const Node& node, EditSet& edits) const {
+  void Rewire(const Node& node, EditSet& edits) {
     const auto is_affected = [&](const Reference& edge) { return DetourAt(edge) != nullptr; };
     if (std::ranges::none_of(node.inputs(), is_affected)) return;
 
@@ -195,7 +225,7 @@ class ScopeBypass {
         spellings.push_back(syntax.Of(edge).String());
         continue;
       }
-      Inherit(edge, *detour, inherited);
+      Inherit(edge, inherited);
       if (edge.is_control()) continue;
       for (const Tap& tap : TapsOf(edge, *detour)) spellings.push_back(tap.spelling);
     }
@@ -211,7 +241,8 @@ class ScopeBypass {
 
   const Analysis& analysis_;
   const Scope& scope_;
-  std::unordered_map<const Node*, const Block*> named_by_;
+  const NamedNodes& named_by_;
+  Outcome& outcome_;
   std::unordered_map<const Node*, Detour> detours_;
 };
 
@@ -220,8 +251,12 @@ Outcome BypassAll(const Analysis& analysis, const std::vector<const Node*>& node
   std::map<uint32_t, std::vector<const Node*>> by_scope;  // in file order
   for (const Node* node : nodes) by_scope[node->scope->nodes.front()->block->index].push_back(node);
   Outcome outcome;
+  std::unordered_map<const Graph*, NamedNodes> named_by;
   for (const auto& [first_block, candidates] : by_scope) {
-    ScopeBypass(analysis, *candidates.front()->scope).Run(candidates, edits, outcome);
+    const Scope& scope = *candidates.front()->scope;
+    const auto [named, is_new] = named_by.try_emplace(scope.graph);
+    if (is_new) named->second = NodesNamedOutside(*scope.graph);
+    ScopeBypass(analysis, scope, named->second, outcome).Run(candidates, edits);
   }
   return outcome;
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/graph/edges.h"
+#include "core/graph/names.h"
 #include "core/refactor/refactoring.h"
 #include "core/text/quote.h"
 
@@ -42,16 +42,17 @@ Cut::Cut(const Scope& scope, const std::vector<std::string>& inputs)
   }
 }
 
-void Cut::Keep(std::string_view endpoint) {
+std::vector<const Node*> Cut::Keep(std::string_view endpoint) {
   const auto stops_at = [&](const Input* input) {
-    if (input != nullptr)
+    if (input != nullptr) {
       inputs_.at({input->tensor.node->position, input->tensor.port}).needed = true;
+    }
     return input != nullptr;
   };
   const Tensor output = ParseEndpoint(*scope_, endpoint);
-  if (stops_at(Find(output.node, output.port))) return;
+  if (stops_at(Find(output.node, output.port))) return {};
   // Feeding a tensor stands in for running its node, so a control edge does not keep that.
-  kept_.AddWithProducers({output.node}, [&](const Reference& edge) {
+  return kept_.AddWithProducers({output.node}, [&](const Reference& edge) {
     return edge.is_control() ? !IsCut(*edge.target()) : !stops_at(InputAt(edge));
   });
 }

@@ -26,13 +26,14 @@ class Cut {
   // Throws InputError if an input names no tensor.
   Cut(const Scope& scope, const std::vector<std::string>& inputs);
 
-  // Keeps what a node or tensor needs, as far back as the inputs. Throws InputError likewise.
-  void Keep(std::string_view endpoint);
+  // Keeps what a node or tensor needs, as far back as the inputs, and returns the nodes that this
+  // adds. Throws InputError likewise.
+  std::vector<const Node*> Keep(std::string_view endpoint);
   // Call once, after the last Keep.
   void NamePlaceholders();
 
   const Scope& scope() const { return *scope_; }
-  const NodeSet& kept() const { return kept_; }
+  const NodeSubset& kept() const { return kept_; }
   const Inputs& inputs() const { return inputs_; }
   // The input that a data edge or an endpoint names; null if the graph is not cut there.
   const Input* InputAt(const Reference& edge) const;
@@ -45,7 +46,7 @@ class Cut {
   bool IsCut(const Node& node) const;
 
   const Scope* scope_;
-  NodeSet kept_;
+  NodeSubset kept_;
   Inputs inputs_;
 };
 

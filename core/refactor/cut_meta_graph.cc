@@ -38,7 +38,7 @@ bool NeedsAnotherInput(const Cut& cut, const Block& signature) {
   bool needs = std::ranges::any_of(outputs, [&](const Node* output) {
     return cut.IsReplaced(*output) && !fed.contains(output->name());
   });
-  NodeSet(scope).AddWithProducers(outputs, [&](const Reference& edge) {
+  NodeSubset(scope).AddWithProducers(outputs, [&](const Reference& edge) {
     const Cut::Input* input = cut.InputAt(edge);
     if (input != nullptr && !fed.contains(input->placeholder)) needs = true;
     return input == nullptr && cut.kept().Has(*edge.target()) && !fed.contains(edge.symbol->name());

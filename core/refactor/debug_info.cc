@@ -45,11 +45,6 @@ DebugInfo DebugInfo::Of(const NodeSyntax& node) {
   return info;
 }
 
-void DebugInfo::Merge(const DebugInfo& other) {
-  node_names.insert(other.node_names.begin(), other.node_names.end());
-  function_names.insert(other.function_names.begin(), other.function_names.end());
-}
-
 void DebugInfo::MergeInto(const NodeSyntax& node, EditSet& edits) const {
   if (node_names.empty() && function_names.empty()) return;
   const Field info = node.field().Child(kField);

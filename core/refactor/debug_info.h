@@ -14,7 +14,6 @@ struct DebugInfo {
 
   static DebugInfo Of(const NodeSyntax& node);
 
-  void Merge(const DebugInfo& other);
   // Each of the node's two lists becomes the sorted union, unless this one's is empty.
   void MergeInto(const NodeSyntax& node, EditSet& edits) const;
 };

@@ -35,9 +35,9 @@ std::string PlaceholderFields(const Analysis& analysis, const Cut::Input& input,
 }
 
 // The first Placeholder for a node that goes takes its place. Returns the nodes whose text stays.
-NodeSet AddPlaceholders(const Analysis& analysis, const Cut& cut, EditSet& edits,
-                        std::vector<std::string>& notes) {
-  NodeSet staying = cut.kept();
+NodeSubset AddPlaceholders(const Analysis& analysis, const Cut& cut, EditSet& edits,
+                           std::vector<std::string>& notes) {
+  NodeSubset staying = cut.kept();
   for (const auto& [key, input] : cut.inputs()) {
     if (!input.needed) {
       notes.push_back(fmt::format("the outputs do not need {}", TensorName(input.tensor)));
@@ -103,7 +103,7 @@ Refactoring Extract(const Analysis& analysis, const Graph& graph, const ExtractR
 
   EditSet edits(analysis.document());
   std::vector<std::string> notes;
-  const NodeSet staying = AddPlaceholders(analysis, cut, edits, notes);
+  const NodeSubset staying = AddPlaceholders(analysis, cut, edits, notes);
   size_t removed = 0;
   for (const Node* node : scope.nodes) {
     if (cut.kept().Has(*node)) Rewire(cut, *node, edits);

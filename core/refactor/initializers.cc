@@ -1,7 +1,9 @@
 #include "core/refactor/initializers.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "core/graph/fetches.h"
 
@@ -85,14 +87,26 @@ bool IsNeeded(const Initializer& initializer, const Cut& cut) {
 }  // namespace
 
 void KeepInitializers(Cut& cut) {
-  std::vector<Initializer> waiting = InitializersOf(cut.scope());
-  const auto keep_if_needed = [&](const Initializer& initializer) {
-    if (!IsNeeded(initializer, cut)) return false;
-    for (const Node* node : initializer.nodes) cut.Keep(node->name());
-    return true;
-  };
-  // An initializer may read another variable.
-  while (std::erase_if(waiting, keep_if_needed) > 0) continue;
+  std::vector<Initializer> initializers = InitializersOf(cut.scope());
+  std::unordered_map<const Node*, std::vector<Initializer*>> by_state;
+  Nodes pending;
+  for (Initializer& initializer : initializers) {
+    for (const Node* state : initializer.state) {
+      by_state[state].push_back(&initializer);
+      if (cut.kept().Has(*state)) pending.push_back(state);
+    }
+  }
+  while (!pending.empty()) {
+    const auto found = by_state.find(pending.back());
+    pending.pop_back();
+    if (found == by_state.end()) continue;
+    for (Initializer* initializer : found->second) {
+      // An initializer may read another variable.
+      for (const Node* node : std::exchange(initializer->nodes, {})) {
+        std::ranges::copy(cut.Keep(node->name()), std::back_inserter(pending));
+      }
+    }
+  }
 }
 
 bool LosesInitializers(const Cut& cut) {

@@ -56,7 +56,7 @@ Refactoring MendRefOps(const Analysis& analysis, const Graph& graph) {
                        [](const Node* node) { return IsStrandedRefOp(*node); });
   if (waiting.empty()) return {{}, {"no ref op is fed a plain value"}};
 
-  NodeSet mended(graph.scope);
+  NodeSubset mended(graph.scope);
   std::map<std::string_view, int> counts;
   while (!waiting.empty()) {
     const Node& node = *waiting.back();

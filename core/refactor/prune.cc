@@ -7,21 +7,25 @@
 
 namespace graphdef::refactor {
 
-void NodeSet::AddWithProducers(std::vector<const Node*> roots,
-                               const std::function<bool(const Reference&)>& follows) {
+std::vector<const Node*> NodeSubset::AddWithProducers(
+    std::vector<const Node*> roots, const std::function<bool(const Reference&)>& follows) {
+  std::vector<const Node*> added;
   while (!roots.empty()) {
     const Node& node = *roots.back();
     roots.pop_back();
     if (Has(node)) continue;
     Add(node);
+    added.push_back(&node);
     for (const Reference& input : node.inputs()) {
-      if (input.target() != nullptr && (!follows || follows(input)))
+      if (input.target() != nullptr && (!follows || follows(input))) {
         roots.push_back(input.target());
+      }
     }
   }
+  return added;
 }
 
-void RemoveStaleColocations(const Scope& scope, const NodeSet& kept, EditSet& edits) {
+void RemoveStaleColocations(const Scope& scope, const NodeSubset& kept, EditSet& edits) {
   const auto is_stale = [&](const Reference& colocation) {
     return colocation.target() != nullptr && !kept.Has(*colocation.target());
   };
@@ -38,7 +42,7 @@ void RemoveStaleColocations(const Scope& scope, const NodeSet& kept, EditSet& ed
   }
 }
 
-size_t RemoveOtherNodes(const Scope& scope, const NodeSet& kept, EditSet& edits) {
+size_t RemoveOtherNodes(const Scope& scope, const NodeSubset& kept, EditSet& edits) {
   size_t removed = 0;
   for (const Node* node : scope.nodes) {
     if (kept.Has(*node)) continue;
@@ -49,14 +53,13 @@ size_t RemoveOtherNodes(const Scope& scope, const NodeSet& kept, EditSet& edits)
   return removed;
 }
 
-std::vector<std::pair<const Node*, const Block*>> NodesNamedOutside(const Scope& scope) {
-  std::vector<std::pair<const Node*, const Block*>> named;
-  for (const Block* block : OtherBlocksOf(*scope.graph, &scope)) {
+NamedNodes NodesNamedOutside(const Graph& graph) {
+  NamedNodes named;
+  for (const Block* block : OtherBlocksOf(graph)) {
     if (block->owner().role() == MessageRole::kDebugInfo) continue;
-    ForEachSite(*scope.model, *block, [&](const NameSite& site) {
+    ForEachSite(*graph.scope.model, *block, [&](const NameSite& site) {
       if (site.kind != NameKind::kNode || site.role != NameSite::kUse) return;
-      const Node* node = site.scope == &scope ? scope.FindNode(site.name) : nullptr;
-      if (node != nullptr) named.emplace_back(node, block);
+      if (const Node* node = site.scope->FindNode(site.name)) named.emplace(node, block);
     });
   }
   return named;
@@ -88,7 +91,7 @@ size_t RemoveUnreachedFunctions(const Graph& graph, std::vector<const Block*> ro
   return gone.size();
 }
 
-std::vector<const Block*> KeptCallers(const Scope& scope, const NodeSet& kept) {
+std::vector<const Block*> KeptCallers(const Scope& scope, const NodeSubset& kept) {
   std::vector<const Block*> blocks = CallingBlocks(scope);
   std::erase_if(blocks,
                 [&](const Block* block) { return !kept.Has(*scope.model->NodeOf(*block)); });

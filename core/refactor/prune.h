@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 #include <vector>
 
 #include "core/names/name_sites.h"
@@ -10,30 +11,32 @@
 namespace graphdef::refactor {
 
 // Some of the nodes of one scope.
-class NodeSet {
+class NodeSubset {
  public:
-  explicit NodeSet(const Scope& scope) : members_(scope.nodes.size()) {}
+  explicit NodeSubset(const Scope& scope) : members_(scope.nodes.size()) {}
 
   bool Has(const Node& node) const { return members_[node.position]; }
   void Add(const Node& node) { members_[node.position] = true; }
 
-  // Adds `roots`, and all that they reach over the inputs that `follows` accepts.
-  void AddWithProducers(std::vector<const Node*> roots,
-                        const std::function<bool(const Reference&)>& follows = {});
+  // Adds `roots`, and all that they reach over the inputs that `follows` accepts. Returns those
+  // that are new.
+  std::vector<const Node*> AddWithProducers(
+      std::vector<const Node*> roots, const std::function<bool(const Reference&)>& follows = {});
 
  private:
   std::vector<bool> members_;
 };
 
 // Removes the colocations of the nodes in `kept` with those that are not.
-void RemoveStaleColocations(const Scope& scope, const NodeSet& kept, EditSet& edits);
+void RemoveStaleColocations(const Scope& scope, const NodeSubset& kept, EditSet& edits);
 
 // Removes the nodes that are not in `kept`, and colocations with them. Returns how many.
-size_t RemoveOtherNodes(const Scope& scope, const NodeSet& kept, EditSet& edits);
+size_t RemoveOtherNodes(const Scope& scope, const NodeSubset& kept, EditSet& edits);
 
-// The nodes of `scope` that fields other than nodes need: returns, signatures, collections, the
-// saver and saved objects. Each comes with one such field.
-std::vector<std::pair<const Node*, const Block*>> NodesNamedOutside(const Scope& scope);
+// The nodes of a graph and its functions that fields other than nodes need: returns, signatures,
+// collections, the saver and saved objects. Each comes with one such field.
+using NamedNodes = std::unordered_map<const Node*, const Block*>;
+NamedNodes NodesNamedOutside(const Graph& graph);
 
 // The fields of a graph and its meta graph that are no nodes, and no part of a function or of a
 // function's gradient entry.
@@ -45,6 +48,6 @@ size_t RemoveUnreachedFunctions(const Graph& graph, std::vector<const Block*> ro
                                 EditSet& edits);
 
 // The blocks of the nodes in `kept` that name a function.
-std::vector<const Block*> KeptCallers(const Scope& scope, const NodeSet& kept);
+std::vector<const Block*> KeptCallers(const Scope& scope, const NodeSubset& kept);
 
 }  // namespace graphdef::refactor

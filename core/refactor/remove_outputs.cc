@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/graph/edges.h"
 #include "core/graph/mentions.h"
-#include "core/names/references.h"
+#include "core/names/name_sites.h"
 #include "core/names/tensor_spelling.h"
 #include "core/refactor/signature.h"
 #include "core/text/quote.h"
@@ -37,17 +38,31 @@ void RenumberUse(const Node& call, const Block& block, const NameSite& site,
                                   : fmt::format("{}:{}", call.name(), port));
 }
 
-void UpdateCall(const Node& call, const std::set<size_t>& removed, EditSet& edits) {
-  const ScopedName name{NameKind::kNode, call.scope, std::string(call.name())};
-  for (const Block* block : BlocksThatMayName(name)) {
-    ForEachSite(*call.scope->model, *block, [&](const NameSite& site) {
-      if (!name.Matches(site) || site.role != NameSite::kUse) return;
+// Visits each block once, however many of the calls it names.
+void RenumberUses(const Graph& graph, const std::vector<const Node*>& calls,
+                  const std::set<size_t>& removed, EditSet& edits) {
+  std::unordered_map<const Symbol*, const Node*> by_name;
+  std::vector<const Block*> blocks = OtherBlocksOf(graph);
+  for (const Node* call : calls) {
+    if (!by_name.emplace(call->symbol, call).second) continue;
+    for (const Reference* use : UsesOf(*call->symbol)) blocks.push_back(use->user->block);
+  }
+  std::ranges::sort(blocks, {}, &Block::index);
+  blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
+  for (const Block* block : blocks) {
+    ForEachSite(*graph.scope.model, *block, [&](const NameSite& site) {
+      if (site.kind != NameKind::kNode || site.role != NameSite::kUse) return;
+      const auto call = by_name.find(site.scope->FindSymbol(site.name));
+      if (call == by_name.end()) return;
       if (site.text.starts_with('^') || site.text.starts_with(kColocationPrefix)) return;
       // Outside a node, a bare name means the node and not its first output.
       if (site.text == site.name && site.field.name() != "input") return;
-      RenumberUse(call, *block, site, removed, edits);
+      RenumberUse(*call->second, *block, site, removed, edits);
     });
   }
+}
+
+void UpdateCall(const Node& call, const std::set<size_t>& removed, EditSet& edits) {
   const NodeSyntax syntax(call);
   if (call.type->callee == nullptr) RemoveFromList(syntax.attr("Tout"), "type", removed, edits);
   RemoveFromList(syntax.attr("_output_shapes"), "shape", removed, edits);
@@ -62,8 +77,9 @@ Refactoring RemoveOutputs(const Analysis& analysis, const Function& function,
   RequirePlainSignature(function);
   const std::span<const ArgDef> results = function.signature.outputs;
   std::set<size_t> removed;
-  for (const std::string& output : outputs)
+  for (const std::string& output : outputs) {
     removed.insert(ArgumentIndex(results, output, "output"));
+  }
   const std::vector<const Node*> calls = PlainCallsOf(function);
 
   EditSet edits(analysis.document());
@@ -76,6 +92,7 @@ Refactoring RemoveOutputs(const Analysis& analysis, const Function& function,
     const auto is_its_key = [&](size_t index) { return results[index].name == entry.key; };
     if (!entry.is_control && std::ranges::any_of(removed, is_its_key)) edits.Remove(*entry.block);
   }
+  RenumberUses(*function.scope.graph, calls, removed, edits);
   for (const Node* call : calls) UpdateCall(*call, removed, edits);
 
   std::vector<std::string> notes = {"updated " + Counted(std::ssize(calls), "call")};

@@ -15,11 +15,15 @@
 namespace graphdef::refactor {
 namespace {
 
-// Gives new names to names of one kind and scope.
+// Gives new names to names of one kind and scope, which all start with `prefix`.
 class Renamer {
  public:
-  Renamer(NameKind kind, const Scope& scope)
-      : kind_(kind), scope_(scope), model_(*scope.model), edits_(model_.document()) {}
+  Renamer(NameKind kind, const Scope& scope, std::string_view prefix)
+      : kind_(kind),
+        prefix_(prefix),
+        scope_(scope),
+        model_(*scope.model),
+        edits_(model_.document()) {}
 
   void Add(std::string_view name, std::string new_name) { names_[name] = std::move(new_name); }
   const std::string* NewName(std::string_view name) const {
@@ -74,9 +78,13 @@ class Renamer {
     edits_.SetString(site.field, RewriteEndpoints(*site.serialized, bytes, rename).value_or(bytes));
   }
 
+  std::string_view NameIn(std::string_view bytes) const {
+    return FindHeldName(bytes, prefix_,
+                        [&](std::string_view name) { return names_.contains(name); });
+  }
+
   void RefuseOpaque(const Block& block, std::string_view bytes) const {
-    for (const auto& [name, new_name] : names_) {
-      if (!MayHoldName(bytes, name)) continue;
+    if (const std::string_view name = NameIn(bytes); !name.empty()) {
       throw Refusal(fmt::format(
           "{} holds {} in bytes of an unknown format, which cannot be rewritten; remove or edit "
           "that entry first",
@@ -93,14 +101,19 @@ class Renamer {
     }
     const Tree tree = document.Parse(block);
     const Offset base = document.SpanOf(block).begin;
+    std::vector<Span> understood;  // in order, and counted from `base`
+    for (const FieldRecord& field : tree.records) {
+      if (field.info != nullptr && field.kind == ValueKind::kString) {
+        understood.push_back(field.value);
+      }
+    }
     Lexer lexer(document.TextOf(block));
     for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
       if (token.kind != TokenKind::kString) continue;
-      const Field field = tree.FieldAt(base + token.span.begin + 1);
-      if (!token.faulty && field.info() != nullptr && field.kind() == ValueKind::kString) continue;
+      const auto value = std::ranges::upper_bound(understood, token.span.begin, {}, &Span::end);
+      if (!token.faulty && value != understood.end() && value->begin <= token.span.begin) continue;
       const std::string text = DecodeString(lexer.Text(token));
-      for (const auto& [name, new_name] : names_) {
-        if (!MayHoldName(text, name)) continue;
+      if (const std::string_view name = NameIn(text); !name.empty()) {
         throw Refusal(fmt::format("line {} has a syntax error and mentions {}; mend it first",
                                   LineOf(document, base + token.span.begin), Quoted(name)));
       }
@@ -108,6 +121,7 @@ class Renamer {
   }
 
   NameKind kind_;
+  std::string_view prefix_;
   const Scope& scope_;
   const Model& model_;
   EditSet edits_;
@@ -181,7 +195,7 @@ Refactoring Rename(const Analysis& analysis, const ScopedName& name, std::string
   if (new_name == name.text) return {};
   RequireValid(name.kind, *name.scope, name.text, new_name);
   RequireFree(name.kind, *name.scope, new_name);
-  Renamer renamer(name.kind, *name.scope);
+  Renamer renamer(name.kind, *name.scope, name.text);
   renamer.Add(name.text, std::string(new_name));
   return Checked(analysis, renamer.Run(BlocksThatMayName(name)), renamer.Notes());
 }
@@ -195,7 +209,7 @@ Refactoring RenameScope(const Analysis& analysis, const Scope& scope, std::strin
   }
   if (from == to) return {};
 
-  Renamer renamer(NameKind::kNode, scope);
+  Renamer renamer(NameKind::kNode, scope, from);
   std::vector<const Block*> blocks = OtherBlocksOf(*scope.graph, &scope);
   for (const Node* node : scope.nodes) {
     blocks.push_back(node->block);

@@ -20,8 +20,9 @@ namespace {
 // For a number that stands for an input. Returns whether that is the removed one.
 bool Renumber(Field number, size_t removed, EditSet& edits) {
   const int64_t index = number.Int();
-  if (std::cmp_greater(index, removed))
+  if (std::cmp_greater(index, removed)) {
     edits.Replace(number.value_span(), std::to_string(index - 1));
+  }
   return std::cmp_equal(index, removed);
 }
 

@@ -7,6 +7,7 @@
 #include "core/graph/calls.h"
 #include "core/refactor/rename.h"
 #include "core/text/quote.h"
+#include "core/refactor/refactoring.h"
 
 namespace graphdef::refactor {
 namespace {

@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/refactor/refactoring.h"
+#include "core/graph/scope.h"
+#include "core/rewrite/edit_set.h"
 
 namespace graphdef::refactor {
 

@@ -8,7 +8,6 @@
 #include "core/graph/order.h"
 #include "core/names/name_sites.h"
 #include "core/rewrite/surroundings.h"
-#include "core/text/quote.h"
 
 namespace graphdef::refactor {
 namespace {

@@ -33,8 +33,9 @@ class Stripper {
       : analysis_(analysis), graph_(graph), what_(what), edits_(analysis.document()) {}
 
   Refactoring Run(const std::vector<std::string>& outputs) {
+    if (Wants("unused-nodes")) named_outside_ = NodesNamedOutside(graph_);
     for (const Scope* scope : ScopesOf(graph_)) {
-      const NodeSet kept = NodesInUse(*scope, outputs);
+      const NodeSubset kept = NodesInUse(*scope, outputs);
       removed_["unused node"] += RemoveOtherNodes(*scope, kept, edits_);
       for (const Node* node : scope->nodes) {
         if (kept.Has(*node)) StripNode(NodeSyntax(*node));
@@ -58,20 +59,18 @@ class Stripper {
  private:
   bool Wants(std::string_view item) const { return std::ranges::count(what_, item) > 0; }
 
-  NodeSet NodesInUse(const Scope& scope, const std::vector<std::string>& outputs) const {
-    NodeSet kept(scope);
+  NodeSubset NodesInUse(const Scope& scope, const std::vector<std::string>& outputs) const {
+    NodeSubset kept(scope);
     kept.AddWithProducers(Wants("unused-nodes") ? Roots(scope, outputs) : scope.nodes);
     return kept;
   }
 
   std::vector<const Node*> Roots(const Scope& scope, std::vector<std::string> outputs) const {
     std::vector<const Node*> roots;
-    for (const auto& [node, block] : NodesNamedOutside(scope)) roots.push_back(node);
-    if (scope.function != nullptr) {
-      std::ranges::copy_if(scope.nodes, std::back_inserter(roots),
-                           [](const Node* node) { return MayHaveEffects(*node); });
-      return roots;
-    }
+    std::ranges::copy_if(scope.nodes, std::back_inserter(roots), [&](const Node* node) {
+      return named_outside_.contains(node) || (scope.function != nullptr && MayHaveEffects(*node));
+    });
+    if (scope.function != nullptr) return roots;
     std::ranges::copy(analysis_.options().fetches, std::back_inserter(outputs));
     for (const std::string& output : outputs) {
       roots.push_back(&NodeNamed(scope, ParseInput(output, false).name));
@@ -102,7 +101,7 @@ class Stripper {
     return Wants("default-attrs") && HasDefaultValue(type, key) ? "default attr" : "";
   }
 
-  void StripFunctions(const NodeSet& kept) {
+  void StripFunctions(const NodeSubset& kept) {
     if (graph_.scope.nodes.empty() && !graph_.functions.empty()) {
       throw Refusal("the file has no nodes to call its functions, so all of them would go");
     }
@@ -115,6 +114,7 @@ class Stripper {
   const Graph& graph_;
   const std::vector<std::string>& what_;
   EditSet edits_;
+  NamedNodes named_outside_;
   std::map<std::string_view, size_t> removed_;  // by noun
 };
 

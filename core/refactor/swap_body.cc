@@ -7,7 +7,7 @@
 
 #include "core/function_item/bindings.h"
 #include "core/graph/calls.h"
-#include "core/graph/edges.h"
+#include "core/graph/names.h"
 #include "core/graph/mentions.h"
 #include "core/names/name_sites.h"
 #include "core/names/tensor_spelling.h"
@@ -69,11 +69,7 @@ void RequireOneInstantiation(const Function& function) {
   for (const Call& call : CallsIn(*function.scope.graph)) {
     if (call.callee != &function) continue;
     for (const std::string_view attr : attrs) {
-      const AttrValue* value = FindAttr(call.bindings, attr);
-      const AttrDef* declared = function.signature.FindAttr(attr);
-      if (value == nullptr && declared != nullptr && declared->default_value) {
-        value = &*declared->default_value;
-      }
+      const AttrValue* value = BoundValue(function, call.bindings, attr);
       if (value == nullptr) continue;
       const AttrValue& first = first_values.try_emplace(attr, *value).first->second;
       if (first == *value && !value->HasPlaceholder()) continue;

@@ -41,6 +41,12 @@ void CallInference::Prepare(const Interrupt& interrupt) {
   budget_ = kBaseBudget + kBudgetPerNode * model_.node_id_limit();
 }
 
+bool CallInference::Spend(int64_t work) {
+  budget_ -= std::min(work, budget_ + 1);
+  exhausted_ = exhausted_ || budget_ < 0;
+  return budget_ >= 0;
+}
+
 void CallInference::Summarise(const Function& function) {
   Summary& summary = summaries_[&function] = {.is_generic = IsGeneric(function)};
   for (const Node* node : function.scope.nodes) {
@@ -106,10 +112,12 @@ CallResult CallInference::Call(const Graph& graph, const FuncValue& callee,
   const std::optional<std::string> key = KeyOf(arguments, bindings);
   if (!key) return {};
   if (const auto found = summary.answers.find(*key); found != summary.answers.end()) {
-    return found->second;
+    // The caller copies the results, and a function can claim far more than a call writes.
+    const int64_t excess = std::ssize(found->second.results) - std::ssize(arguments) - kMaxElements;
+    return excess <= 0 || Spend(excess) ? found->second : CallResult();
   }
-  budget_ -= std::ssize(function->scope.nodes) + std::ssize(arguments) + 1;
-  if (budget_ < 0 || depth_ > kMaxCallDepth) {
+  if (!Spend(std::ssize(function->scope.nodes) + std::ssize(arguments) + 1)) return {};
+  if (depth_ > kMaxCallDepth) {
     exhausted_ = true;
     return {};
   }
@@ -167,11 +175,7 @@ CallResult CallInference::Walk(const Function& function, Summary& summary,
   if (!summary.returned) summary.returned = ReturnedNames(function);
   const Ports& outputs = instantiation != nullptr ? instantiation->results() : function.results;
   if (!outputs.known || outputs.args.size() != summary.returned->size()) return answer;
-  budget_ -= std::min(outputs.size(), budget_ + 1);
-  if (budget_ < 0) {
-    exhausted_ = true;
-    return answer;
-  }
+  if (!Spend(outputs.size())) return answer;
   for (size_t i = 0; i < outputs.args.size(); ++i) {
     const InputSpelling name = ParseInput((*summary.returned)[i], /*in_function=*/true);
     const Source source = name.is_control ? Source() : Resolve(function.scope, name, instantiation);

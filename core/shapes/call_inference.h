@@ -40,6 +40,7 @@ class CallInference : public CallResolver {
     std::unordered_map<std::string, CallResult> answers;  // by arguments and bindings
   };
 
+  bool Spend(int64_t work);  // false once the budget is gone
   void Summarise(const Function& function);
   void RankFunctions();
   CallResult Walk(const Function& function, Summary& summary, const Instantiation* instantiation,

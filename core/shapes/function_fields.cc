@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/graph/mentions.h"
 #include "core/graph/model.h"
 
 namespace graphdef::shapes {
@@ -50,9 +51,9 @@ std::vector<const Value*> DeclaredArguments(const Function& function, ValueTable
 
 std::vector<std::string> ReturnedNames(const Function& function) {
   std::unordered_map<std::string, std::string> entries;
-  ForEachEntry(function, "ret", [&](Field entry) {
-    entries[entry.Child("key").String()] = entry.Child("value").String();
-  });
+  for (const Return& entry : ReturnsOf(function)) {
+    if (!entry.is_control && !entry.block->damaged) entries[entry.key] = entry.value;
+  }
   std::vector<std::string> names;
   names.reserve(function.signature.outputs.size());
   for (const ArgDef& output : function.signature.outputs) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/schema/attr_limits.h"
 #include "core/text/quote.h"
 
 namespace graphdef::shapes {
@@ -22,11 +23,7 @@ bool IsSound(const AttrDef& def, const AttrValue* value) {
   if (value == nullptr) return false;
   // No shape depends on an element type, so generic bodies can be inferred without a caller.
   if (value->kind == AttrKind::kPlaceholder) return def.kind == AttrKind::kType;
-  if (!def.Accepts(*value)) return false;
-  if (def.minimum) {
-    if (def.is_list && value->size < *def.minimum) return false;
-    if (!def.is_list && def.kind == AttrKind::kInt && value->ints()[0] < *def.minimum) return false;
-  }
+  if (!def.Accepts(*value) || IsBelowMinimum(def, *value)) return false;
   return std::ranges::all_of(value->shapes(), IsValidShape) &&
          AllAmong(value->strings(), def.allowed.strings()) &&
          AllAmong(value->types(), def.allowed.types());

@@ -150,20 +150,13 @@ void ScopeInference::InferNode(const Node& node, const ScopeState& state) {
   const NodeResult* result = &nodes_.unknown();
   if (ExpandSoundInputs(node, *node.type, nullptr, sources_)) {
     inputs_.clear();
+    const Value* assumed = nullptr;
     for (const DataInput& source : sources_) {
       if (!IsBackEdge(*source.reference)) {
         inputs_.push_back(ViewsOf(source, state));
         continue;
       }
-      const auto seen = state.loop_values.find(node.id);
-      const auto entry = std::ranges::find_if_not(
-          sources_, [](const DataInput& other) { return IsBackEdge(*other.reference); });
-      const Value* assumed = values_.unknown();
-      if (seen != state.loop_values.end()) {
-        assumed = seen->second;
-      } else if (entry != sources_.end()) {
-        assumed = ViewsOf(*entry, state).best;
-      }
+      if (assumed == nullptr) assumed = AssumedLoopValue(node, state);
       inputs_.push_back({assumed, values_.unknown()});
     }
     const bool in_function = node.scope->function != nullptr;
@@ -179,6 +172,15 @@ void ScopeInference::InferNode(const Node& node, const ScopeState& state) {
     }
   }
   slot = {result->id, true, true, result->fault != nullptr};
+}
+
+// What has come round so far, or at first what enters the loop. `sources_` are the head's.
+const Value* ScopeInference::AssumedLoopValue(const Node& head, const ScopeState& state) const {
+  const auto seen = state.loop_values.find(head.id);
+  if (seen != state.loop_values.end()) return seen->second;
+  const auto entry = std::ranges::find_if_not(
+      sources_, [](const DataInput& source) { return IsBackEdge(*source.reference); });
+  return entry != sources_.end() ? ViewsOf(*entry, state).best : values_.unknown();
 }
 
 Views ScopeInference::ViewsOf(const DataInput& source, const ScopeState& state) const {

@@ -50,6 +50,7 @@ class ScopeInference {
                                  const Interrupt& interrupt);
   bool WidenLoops(const std::vector<const Node*>& heads, ScopeState& state, bool give_up);
   void InferNode(const Node& node, const ScopeState& state);
+  const Value* AssumedLoopValue(const Node& head, const ScopeState& state) const;
   Views ViewsOf(const DataInput& source, const ScopeState& state) const;
 
   const Model& model_;

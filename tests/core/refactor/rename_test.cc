@@ -134,6 +134,18 @@ TEST(Rename, Refusals) {
                 R"(function { signature { name: "f" } })", "taken by an op");
 }
 
+TEST(Rename, FindsTheNodesOfAScopeInBytesOfUnknownFormat) {
+  const auto holding = [](const std::string& bytes) {
+    return R"(graph_def { node { name: "«a→b»/v" op: "NoOp" } }
+              collection_def { key: "mine" value { bytes_list { value: ")" +
+           bytes + "\" } } }";
+  };
+  for (const char* bytes : {"see a/v.x, a/v", R"(\003a/vx)", R"(\005a/v:0x)"}) {
+    ExpectRefusal(RenamingScope("a", "b"), Side(holding(bytes), 0), R"(holds "a/v")");
+  }
+  ExpectEdit(RenamingScope("a", "b"), holding("data/v a/vv a/w a"));
+}
+
 TEST(Rename, WarnsThatCheckpointsKeepAVariablesName) {
   const auto rename = [](const Analysis& analysis, const Graph& graph) {
     return RenameScope(analysis, graph.scope, "a", "b");
