@@ -5,10 +5,19 @@ graphdef_embed(sources core/schema/embedded.h EmbeddedOps ${data}/ops.pbtxt)
 graphdef_table(sources core/rules/rule.h AllRules Rule rules rules/checks)
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_library(FARMHASH_LIBRARY NAMES libfarmhash.a farmhash REQUIRED)
 
 add_library(graphdef_core STATIC ${sources})
 target_include_directories(graphdef_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(graphdef_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(graphdef_core PUBLIC fmt::fmt  protobuf::libprotobuf PkgConfig::RE2
-                                           Threads::Threads ${FARMHASH_LIBRARY})
+target_link_libraries(graphdef_core PUBLIC fmt::fmt protobuf::libprotobuf PkgConfig::RE2
+                                           Threads::Threads)
+
+# FarmHash only gives the summary of a long list the hash that TensorFlow's messages have.
+find_path(FARMHASH_INCLUDE_DIR farmhash.h)
+find_library(FARMHASH_LIBRARY NAMES libfarmhash.a farmhash)
+if(FARMHASH_INCLUDE_DIR AND FARMHASH_LIBRARY)
+  set_source_files_properties(inspect/node_summary.cc PROPERTIES
+                              COMPILE_DEFINITIONS GRAPHDEF_HAS_FARMHASH)
+  target_include_directories(graphdef_core SYSTEM PUBLIC ${FARMHASH_INCLUDE_DIR})
+  target_link_libraries(graphdef_core PUBLIC ${FARMHASH_LIBRARY})
+endif()

@@ -1,7 +1,9 @@
 #include "core/inspect/node_summary.h"
 
-#include <farmhash.h>
 #include <fmt/core.h>
+#ifdef GRAPHDEF_HAS_FARMHASH
+#include <farmhash.h>
+#endif
 
 #include <algorithm>
 #include <map>
@@ -67,10 +69,14 @@ std::string SummarizeList(Field list) {
     if (!items.empty()) break;
   }
   if (items.size() < kLongList) return "[" + Join(items) + "]";
-  const uint64_t hash = util::Fingerprint64(Join(items, ","));
+#ifdef GRAPHDEF_HAS_FARMHASH
+  const std::string hash = fmt::format("{{attr_hash={}}}", util::Fingerprint64(Join(items, ",")));
+#else
+  const std::string hash;
+#endif
   items.erase(items.begin() + kKeptOfList + 1, items.end() - kKeptOfList);
   items[kKeptOfList] = "...";
-  return fmt::format("[{}]{{attr_hash={}}}", Join(items), hash);
+  return fmt::format("[{}]{}", Join(items), hash);
 }
 
 std::string SummarizeValue(Field value) {

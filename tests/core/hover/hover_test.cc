@@ -24,6 +24,12 @@ void ExpectHovers(std::initializer_list<Case> cases) {
   }
 }
 
+#if __has_include(<farmhash.h>)
+const std::string kHashOfThirty = "{attr_hash=6212846312491382606}";
+#else
+const std::string kHashOfThirty;
+#endif
+
 std::string Summary(const std::string& fields) {
   const Analysis analysis(testing::Expand(R"(node { name: "n" op: "X" )" + fields + " }"));
   return SummarizeNode(*analysis.model().main_graph()->scope.nodes[0]);
@@ -74,8 +80,7 @@ TEST(Summary, WritesValuesAsTensorFlowDoes) {
       {"func { name: 'g' attr { key: 'T' value { placeholder: 'T' } }"
        "                 attr { key: 'T2' value { i: 1 } } }",
        "g[T2=1, T=$T]"},
-      {"list {" + thirty + " }",
-       "[0, 1, 2, 3, 4, ..., 25, 26, 27, 28, 29]{attr_hash=6212846312491382606}"},
+      {"list {" + thirty + " }", "[0, 1, 2, 3, 4, ..., 25, 26, 27, 28, 29]" + kHashOfThirty},
       {TensorOf("DT_FLOAT", {5}, "float_val: [1, 2]"),
        "Tensor<type: float shape: [5] values: 1 2 2...>"},
       {TensorOf("DT_INT32", {2, 2, 2}, "int_val: [0, 1, 2]"),
