@@ -8,20 +8,27 @@ TensorFlow that must load your graphs.
 from __future__ import annotations
 
 import argparse
+import inspect
+import re
 from pathlib import Path
 from typing import Any
 
 
 def export_ops(libraries: list[str]) -> str:
-    """Returns an OpList in text format: one op a line, sorted by name, without prose."""
+    """Returns an OpList in text format: one op a line, sorted by name, without prose.
+
+    A comment marks TensorFlow's own test ops, and any other that tf.raw_ops lacks.
+    """
     import tensorflow as tf
     from google.protobuf import text_format
     from tensorflow.core.framework import op_def_pb2
     from tensorflow.python.client import pywrap_tf_session as c_api
+    from tensorflow.python.framework import test_ops
 
     for library in libraries:
         tf.load_op_library(library)
     ops = op_def_pb2.OpList.FromString(c_api.TF_GetBuffer(c_api.TF_GetAllOpList()))
+    for_tests = set(re.findall(r'execute\(b"([^"]+)"', inspect.getsource(test_ops)))
     lines = [
         "# proto-message: tensorflow.OpList",
         f"# tensorflow-version: {tf.version.VERSION}",
@@ -34,7 +41,10 @@ def export_ops(libraries: list[str]) -> str:
             part.ClearField("description")
         if op.HasField("deprecation"):
             op.deprecation.ClearField("explanation")
-        lines.append(f"op {{ {text_format.MessageToString(op, as_one_line=True)} }}")
+        mark = "" if hasattr(tf.raw_ops, op.name) else "  # unlisted"
+        if op.name in for_tests:
+            mark = "  # test"
+        lines.append(f"op {{ {text_format.MessageToString(op, as_one_line=True)} }}{mark}")
     return "\n".join(lines) + "\n"
 
 

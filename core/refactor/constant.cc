@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-
 #include "core/schema/schema.h"
 #include "core/support/input_error.h"
 #include "core/syntax/lexer.h"

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/graph/calls.h"
+#include "core/refactor/refactoring.h"
 #include "core/refactor/rename.h"
 #include "core/text/quote.h"
-#include "core/refactor/refactoring.h"
 
 namespace graphdef::refactor {
 namespace {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "core/schema/embedded.h"
+#include "core/schema/op_marks.h"
 #include "core/schema/schema.h"
 #include "core/support/arena.h"
 #include "core/support/input_error.h"
@@ -38,16 +39,20 @@ class BuiltinOps {
   }
 
   const OpDef* Find(std::string_view name) {
-    const auto it =
-        std::lower_bound(entries_.begin(), entries_.end(), name,
-                         [](const Entry& entry, std::string_view key) { return entry.name < key; });
-    if (it == entries_.end() || it->name != name) return nullptr;
+    Entry* it = EntryOf(name);
+    if (it == nullptr) return nullptr;
     const std::lock_guard lock(mutex_);
     if (it->op == nullptr) {
       const Tree tree = ParseMessage(it->line, FindMessage("OpList"));
       it->op = &(arena_.New<OpDef>() = DecodeOpDef(tree.field(), arena_));
     }
     return it->op;
+  }
+
+  // With the export script's mark at its end; empty for an unknown op.
+  std::string_view LineOf(std::string_view name) {
+    const Entry* entry = EntryOf(name);
+    return entry != nullptr ? entry->line : "";
   }
 
   void AppendNames(std::vector<std::string_view>& names) const {
@@ -72,12 +77,21 @@ class BuiltinOps {
     }
   }
 
+  Entry* EntryOf(std::string_view name) {
+    const auto it = std::ranges::lower_bound(entries_, name, {}, &Entry::name);
+    return it != entries_.end() && it->name == name ? &*it : nullptr;
+  }
+
   std::vector<Entry> entries_;
   std::mutex mutex_;
   Arena arena_;
 };
 
 }  // namespace
+
+bool IsInRawOps(std::string_view op) { return BuiltinOps::Get().LineOf(op).ends_with("}\n"); }
+
+bool IsTestOp(std::string_view op) { return BuiltinOps::Get().LineOf(op).ends_with("# test\n"); }
 
 struct OpRegistry::State {
   bool with_builtin_ops = true;

@@ -5,6 +5,7 @@
 #include "core/features/completion/draft_node.h"
 #include "core/features/completion/op_snippets.h"
 #include "core/features/completion/sources.h"
+#include "core/schema/op_marks.h"
 
 namespace graphdef::completion {
 namespace {
@@ -65,6 +66,11 @@ void OfferOps(const Context& context, Offers& offers) {
     consider({function->name(), &function->signature, CompletionKind::kFunction});
   }
   for (const std::string_view name : model.ops().Names()) {
+    // A user's own op list may give such a name, as `Binary`, to a real op.
+    if (IsTestOp(name) && !used.contains(name) &&
+        model.ops().Find(name) == OpRegistry::Builtin()->Find(name)) {
+      continue;
+    }
     consider({name, nullptr, CompletionKind::kOp});
   }
   if (graph.meta_graph != nullptr) {

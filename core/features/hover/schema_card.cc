@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/features/field_type.h"
-#include "core/schema/op_registry.h"
+#include "core/schema/op_marks.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -101,9 +101,8 @@ Card::Row GovernedArguments(const OpDef& op, std::string_view attr) {
   return row;
 }
 
-// Ops of the runtime, whose names start with `_`, have no page.
 std::string PageOf(const OpDef& op) {
-  if (op.name.starts_with('_') || OpRegistry::Builtin()->Find(op.name) == nullptr) return "";
+  if (!IsInRawOps(op.name)) return "";
   return fmt::format("https://www.tensorflow.org/api_docs/python/tf/raw_ops/{}", op.name);
 }
 

@@ -70,6 +70,9 @@ TEST(Completion, OffersWhatFitsThePlace) {
       {"node { op: 'Relu'$0 }", ""},
       {"node { name: '$0' }", ""},
       {"item { id: 1 $0 }", ""},
+      // TensorFlow's test ops, only once the file uses them.
+      {"node { op: 'TwoFloatOutp$0' }", ""},
+      {"node { op: 'TwoFloatOutputs' } node { op: 'TwoFloatOutp$0' }", "TwoFloatOutputs"},
       // Attrs and their values.
       {"node { op: 'BiasAdd' attr { key: '$0' } }", "T data_format _class"},
       {"node { attr { key: '$0' } op: 'BiasAdd' @T=DT_FLOAT }", "data_format _class"},

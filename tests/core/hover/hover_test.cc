@@ -144,6 +144,14 @@ TEST(Hover, DecodesConstants) {
   });
 }
 
+TEST(Hover, LinksOnlyTheOpsThatHaveAPage) {
+  for (const std::string op : {"Relu", "XlaSort", "FloatOutput", "_Arg"}) {
+    const auto [text, cursor] = testing::WithCursor("node { op: '$0" + op + "' }");
+    const std::string link = HoverAt(Analysis(text), cursor).value_or(Hover()).card.link;
+    EXPECT_EQ(link.empty(), op != "Relu") << op;
+  }
+}
+
 TEST(Hover, ExplainsOpsAttrsAndFields) {
   ExpectHovers({
       {R"(node { op: "Conv$02D" })", "  dilations: list(int) = [1, 1, 1, 1]\n"},
