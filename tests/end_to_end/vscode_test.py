@@ -74,8 +74,11 @@ class ExtensionTest(unittest.TestCase):
     def test_package_has_the_licences_of_what_it_bundles(self):
         with zipfile.ZipFile(self.vsix) as package:
             notices = package.read("extension/dist/THIRD_PARTY_NOTICES").decode()
-        for name in ("vscode-languageclient", "vscode-jsonrpc", "@viz-js/viz", "Graphviz"):
+        for name in ("vscode-languageclient", "vscode-jsonrpc", "@viz-js/viz"):
             self.assertIn(name, notices)
+        script = 'require("@viz-js/viz").graphvizVersion'
+        version = subprocess.check_output(["node", "-p", script], cwd=EXTENSION, text=True)
+        self.assertIn(f"graphviz-{version.strip()}.tar.gz", notices)
 
     def test_layout_thread(self):
         npm("run", "test:layout")
