@@ -92,7 +92,7 @@ int main(int argc, char** argv) {
   const std::span<char*> words(argv + 1, argv + argc);
   if (words.empty() ? isatty(STDIN_FILENO) == 0
                     : words.size() == 1 && std::string_view(words[0]) == "--stdio") {
-    return graphdef::ServeStdio();
+    graphdef::ServeStdio();
   }
   int status = graphdef::RunCommand(words);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

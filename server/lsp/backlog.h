@@ -1,4 +1,4 @@
-// What has been read but not yet handled: the only state that the two threads share.
+// What has been read but not yet handled. The reader thread and the event loop share it.
 #pragma once
 
 #include <atomic>

@@ -1,13 +1,16 @@
-// A reader thread frames and decodes messages. One event loop owns all state and all output.
+// A reader thread frames and decodes messages. One event loop owns all state and all output. A
+// third thread ends the process once the client is gone, however busy or blocked the loop is.
 #include "server/lsp/serve.h"
 
 #include <asio/io_context.hpp>
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
+#include <atomic>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <limits>
 #include <thread>
 
@@ -42,22 +45,25 @@ bool ProcessExists(int64_t id) {
 
 class Loop {
  public:
-  int Run() {
-    std::thread reader([this] { ReadMessages(); });
-    Watch();
+  [[noreturn]] void Run() {
+    std::thread([this] { ReadMessages(); }).detach();
+    std::thread([this] { WatchClient(); }).detach();
+    WatchConfigFiles();
     events_.run();
-    channel_.StopReading();
-    reader.join();
-    return server_.exit_status();
+    Leave();
   }
 
  private:
+  // For any thread. The server writes no files, so nothing is left to finish.
+  [[noreturn]] void Leave() const { std::_Exit(exit_status_); }
+
   void ReadMessages() {
-    FrameReader frames([this](char* buffer, size_t size) { return channel_.Read(buffer, size); });
+    FrameReader frames(stdio::Read);
     try {
       while (std::optional<ReceivedFrame> frame = frames.Next()) {
         Message message = DecodeMessage(std::move(*frame));
         if (message.method == "exit") break;
+        if (message.method == "initialize") NoteEditor(Member(message.params, "processId"));
         backlog_.Add(message);
         asio::post(events_, [this, message = std::move(message)]() mutable { Handle(message); });
       }
@@ -68,46 +74,54 @@ class Loop {
   }
 
   void Handle(Message& message) {
-    if (message.method == "initialize") WatchEditor(Member(message.params, "processId"));
     server_.Handle(message);
     backlog_.Remove(message);
     server_.CatchUp();
   }
 
   // From inside a container the editor's process is invisible, which is no reason to leave.
-  void WatchEditor(const Json& process) {
+  void NoteEditor(const Json& process) {
     if (process.is_number_integer() && ProcessExists(process.get<int64_t>())) {
       editor_process_ = process.get<int64_t>();
     }
   }
 
-  void Send(const std::string& body) {
-    if (!StdioChannel::Write(Framed(body))) events_.stop();
+  void WatchClient() const {
+    while (!stdio::AwaitHangUp(kWatchInterval)) {
+      if (editor_process_ != 0 && !ProcessExists(editor_process_)) break;
+    }
+    Leave();
   }
 
-  void Watch() {
+  void Send(const std::string& body) {
+    exit_status_ = server_.exit_status();  // a client may go as soon as `shutdown` is answered
+    if (!stdio::Write(Framed(body))) Leave();
+  }
+
+  void WatchConfigFiles() {
     timer_.expires_after(kWatchInterval);
     timer_.async_wait([this](const asio::error_code&) {
-      if (editor_process_ && !ProcessExists(*editor_process_)) return events_.stop();
       server_.RefreshConfigFiles();
       server_.CatchUp();
-      Watch();
+      WatchConfigFiles();
     });
   }
 
-  StdioChannel channel_;
   Backlog backlog_;
   asio::io_context events_;
   asio::steady_timer timer_{events_};
   Server server_{backlog_, [this](const std::string& body) { Send(body); }};
-  std::optional<int64_t> editor_process_;
+  std::atomic<int> exit_status_ = server_.exit_status();
+  std::atomic<int64_t> editor_process_ = 0;
 };
 
 }  // namespace
 
-int ServeStdio() {
+void ServeStdio() {
+  if (!stdio::IsOpen()) std::_Exit(EXIT_FAILURE);
+  std::signal(SIGPIPE, SIG_IGN);
   ReturnLargeBuffersToSystem();
-  return Loop().Run();
+  Loop().Run();
 }
 
 }  // namespace graphdef

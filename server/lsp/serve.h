@@ -3,8 +3,8 @@
 
 namespace graphdef {
 
-// Serves LSP on standard input and output until `exit` or the end of input. Returns the exit
-// status: 0 after a `shutdown`, otherwise 1.
-int ServeStdio();
+// Serves LSP on standard input and output until `exit`, the end of input or the client's going.
+// Then it ends the process: with 0 after a `shutdown`, otherwise with 1.
+[[noreturn]] void ServeStdio();
 
 }  // namespace graphdef

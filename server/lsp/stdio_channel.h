@@ -2,29 +2,22 @@
 // on a regular file and would leave a shared terminal or socket non-blocking.
 #pragma once
 
-#include <array>
+#include <chrono>
 #include <cstddef>
 #include <string_view>
 
-namespace graphdef {
+namespace graphdef::stdio {
 
-class StdioChannel {
- public:
-  StdioChannel();
-  StdioChannel(const StdioChannel&) = delete;
-  StdioChannel& operator=(const StdioChannel&) = delete;
-  ~StdioChannel();
+// Whether the process was started with both streams. Ask before any file takes their numbers.
+bool IsOpen();
 
-  // Returns 0 at the end of input, and after StopReading.
-  size_t Read(char* buffer, size_t capacity);
-  // Wakes a Read on another thread.
-  void StopReading();
+// Returns 0 at the end of input.
+size_t Read(char* buffer, size_t capacity);
 
-  // Returns false if nobody listens any more.
-  static bool Write(std::string_view bytes);
+// Returns false if nobody listens any more. SIGPIPE must be ignored.
+bool Write(std::string_view bytes);
 
- private:
-  std::array<int, 2> stop_pipe_{};
-};
+// Returns true as soon as nobody listens any more, or false after `timeout`.
+bool AwaitHangUp(std::chrono::milliseconds timeout);
 
-}  // namespace graphdef
+}  // namespace graphdef::stdio
