@@ -1,17 +1,21 @@
 #include "server/io/graphviz.h"
 
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <memory>
 
 #include "core/support/input_error.h"
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 namespace graphdef {
 namespace {
@@ -31,35 +35,47 @@ File TemporaryFile(std::string_view content) {
   return file;
 }
 
-void RunDot(std::FILE* input, std::FILE* output) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
-  std::string program = "dot";
-  std::string format = "-Tsvg";
-  const std::array<char*, 3> arguments = {program.data(), format.data(), nullptr};
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw InputError(fmt::format("cannot run `dot` ({}); install Graphviz for SVG, or write DOT",
-                                 std::strerror(error)));
+constexpr int kCannotRun = 127;  // as shells have it
+
+// The kernel keeps both of these watches through exec, so they hold even if this program is killed.
+[[noreturn]] void BecomeDot(std::FILE* input, std::FILE* output, unsigned seconds, pid_t parent) {
+#ifdef __linux__
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+  std::signal(SIGALRM, SIG_DFL);
+  alarm(seconds);
+  if (getppid() == parent && dup2(fileno(input), STDIN_FILENO) >= 0 &&
+      dup2(fileno(output), STDOUT_FILENO) >= 0) {
+    execlp("dot", "dot", "-Tsvg", nullptr);
   }
+  _exit(kCannotRun);
+}
+
+void RunDot(std::FILE* input, std::FILE* output, unsigned seconds) {
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child == 0) BecomeDot(input, output, seconds, parent);
   int status = 0;
-  if (waitpid(child, &status, 0) != child || status != 0) {
-    throw InputError("Graphviz's `dot` failed to lay out the picture");
+  if (child < 0 || waitpid(child, &status, 0) != child) {
+    throw InputError(fmt::format("cannot run `dot`: {}", std::strerror(errno)));
   }
+  if (WIFEXITED(status) && WEXITSTATUS(status) == kCannotRun) {
+    throw InputError("cannot run `dot`; install Graphviz for SVG, or write DOT");
+  }
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) {
+    throw InputError(fmt::format(
+        "the layout took more than {} s; lower --max-boxes, or raise --time-limit", seconds));
+  }
+  if (status != 0) throw InputError("Graphviz's `dot` failed to lay out the picture");
 }
 
 }  // namespace
 
-std::string DotToSvg(std::string_view dot) {
+std::string DotToSvg(std::string_view dot, unsigned seconds) {
   // Files rather than pipes, so that neither side can block the other.
   const File input = TemporaryFile(dot);
   const File output = TemporaryFile("");
-  RunDot(input.get(), output.get());
+  RunDot(input.get(), output.get(), seconds);
 
   std::rewind(output.get());
   std::string svg;

@@ -6,7 +6,8 @@
 
 namespace graphdef {
 
-// Throws InputError if `dot` is missing or fails. Its own messages go to stderr.
-std::string DotToSvg(std::string_view dot);
+// Throws InputError if `dot` is missing, fails or takes more than `seconds`, where 0 is no limit.
+// Its own messages go to stderr.
+std::string DotToSvg(std::string_view dot, unsigned seconds);
 
 }  // namespace graphdef

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <string>
 
+#include "core/names/lookup.h"
 #include "core/support/input_error.h"
 #include "core/text/quote.h"
-#include "core/text/spelling.h"
 #include "core/view/dot.h"
 #include "core/view/neighbourhood.h"
 #include "core/view/overview.h"
@@ -49,18 +49,9 @@ size_t MaxBoxes(const Arguments& arguments) {
   return count;
 }
 
-const Scope& FunctionBody(const Graph& graph, const std::string& name) {
-  if (const Function* function = graph.FindFunction(name)) return function->scope;
-  Speller speller(name);
-  for (const Function* function : graph.functions) speller.Consider(function->name());
-  throw InputError("no function is named " + Quoted(name) + DidYouMean(speller.best()));
-}
-
-const Node& NamedNode(const Scope& scope, const std::string& name) {
-  if (const Node* node = scope.FindNode(name)) return *node;
-  Speller speller(name);
-  for (const Node* node : scope.nodes) speller.Consider(node->name());
-  throw InputError("no node is named " + Quoted(name) + DidYouMean(speller.best()));
+unsigned TimeLimit(const Arguments& arguments) {
+  constexpr int64_t kDefaultSeconds = 60;
+  return std::min<int64_t>(arguments.Count("--time-limit").value_or(kDefaultSeconds), INT32_MAX);
 }
 
 Subject ChooseSubject(const Arguments& arguments, const Input& input) {
@@ -74,9 +65,10 @@ Subject ChooseSubject(const Arguments& arguments, const Input& input) {
   }
   Subject subject = DefaultSubject(input.analysis.model());
   if (arguments.Has("--function")) {
-    subject.scope = &FunctionBody(graph, arguments.Value("--function"));
+    subject.scope = &FunctionNamed(graph, arguments.Value("--function")).scope;
   }
-  if (arguments.Has("--node")) subject.node = &NamedNode(*subject.scope, arguments.Value("--node"));
+  if (arguments.Has("--node"))
+    subject.node = &RequireNode(*subject.scope, arguments.Value("--node"));
   return subject;
 }
 
@@ -106,12 +98,13 @@ int View(const Arguments& arguments) {
   RefuseTogether(arguments, "--node", "--name-scope");
   const std::string output = arguments.Has("--output") ? arguments.Value("--output") : "-";
   const bool svg = WantsSvg(arguments, output);
+  const unsigned seconds = TimeLimit(arguments);
   const Input input = OpenInput(arguments, arguments.Value("FILE"));
   if (std::error_code absent; std::filesystem::equivalent(input.origin.path, output, absent)) {
     throw InputError("the picture would replace the graph " + Quoted(output));
   }
   const std::string dot = ToDot(Draw(arguments, input));
-  WriteFile(output, svg ? DotToSvg(dot) : dot);
+  WriteFile(output, svg ? DotToSvg(dot, seconds) : dot);
   return kExitClean;
 }
 
@@ -134,6 +127,8 @@ extern const Command kView{[](Verbs& verbs) {
       .Option("--function", "NAME", "Draw this function's body")
       .Option("--name-scope", "PREFIX", "Open this name scope")
       .Option("--max-boxes", "N", "Draw at most this many boxes (default 150)")
+      .Option("--time-limit", "SECONDS",
+              "Give up an SVG's layout after this (default 60; 0: never)")
       .ReadsGraphs();
 }};
 
