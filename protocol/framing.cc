@@ -32,18 +32,23 @@ std::optional<uint64_t> ContentLength(std::string line) {
 std::optional<ReceivedFrame> FrameReader::Next() {
   std::optional<uint64_t> length;
   bool has_header = false;
+  ReceivedFrame frame;
   while (true) {
     std::optional<std::string> line = NextLine();
     if (!line) return std::nullopt;
     if (line->empty() && has_header) break;
     has_header = !line->empty();
+    frame.follows_loss |= line->find('}') != std::string::npos;
     if (const auto claimed = ContentLength(std::move(*line))) length = claimed;
   }
-  if (!length) return ReceivedFrame{.fault = "the header has no valid Content-Length"};
-  if (*length > kMaxMessageSize) {
-    return ReceivedFrame{.fault = fmt::format("a message may have {} bytes", kMaxMessageSize)};
+  if (!length) {
+    frame.fault = "the header has no valid Content-Length";
+  } else if (*length > kMaxMessageSize) {
+    frame.fault = fmt::format("a message may have {} bytes", kMaxMessageSize);
+  } else if (!ReadBody(*length, frame.body)) {
+    return std::nullopt;
   }
-  return NextBody(*length);
+  return frame;
 }
 
 bool FrameReader::Fill() {
@@ -67,16 +72,15 @@ std::optional<std::string> FrameReader::NextLine() {
   return std::nullopt;
 }
 
-std::optional<ReceivedFrame> FrameReader::NextBody(size_t length) {
-  ReceivedFrame frame;
-  frame.body.reserve(std::min(length, kTrustedLength));
-  while (frame.body.size() < length) {
-    if (!Fill()) return std::nullopt;
-    const std::string_view part = unread_.substr(0, length - frame.body.size());
-    frame.body += part;
+bool FrameReader::ReadBody(size_t length, std::string& body) {
+  body.reserve(std::min(length, kTrustedLength));
+  while (body.size() < length) {
+    if (!Fill()) return false;
+    const std::string_view part = unread_.substr(0, length - body.size());
+    body += part;
     unread_.remove_prefix(part.size());
   }
-  return frame;
+  return true;
 }
 
 std::string Framed(std::string_view body) {

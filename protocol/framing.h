@@ -15,7 +15,8 @@ inline constexpr uint64_t kMaxMessageSize = uint64_t{4} << 30;
 
 struct ReceivedFrame {
   std::string body;
-  std::string fault;  // why the header is unusable, if it is
+  std::string fault;          // why the header is unusable, if it is
+  bool follows_loss = false;  // the rest of an earlier message stood before the header
 };
 
 class FrameReader {
@@ -31,7 +32,7 @@ class FrameReader {
  private:
   bool Fill();
   std::optional<std::string> NextLine();
-  std::optional<ReceivedFrame> NextBody(size_t length);
+  bool ReadBody(size_t length, std::string& body);
 
   Read read_;
   std::string buffer_ = std::string(size_t{1} << 16, '\0');

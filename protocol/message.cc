@@ -55,19 +55,20 @@ Json Call(std::string_view method, Json params) {
   return message;
 }
 
+Message Decode(ReceivedFrame& frame) {
+  if (!frame.fault.empty()) return {.error = ErrorCode::kParseError, .fault = frame.fault};
+  Json json = Parse(frame.body);
+  if (!json.is_discarded()) return Classify(std::move(json));
+  return {.error = ErrorCode::kParseError, .fault = "the message is not valid JSON"};
+}
+
 }  // namespace
 
 Message DecodeMessage(ReceivedFrame frame) {
-  if (!frame.fault.empty()) {
-    return {.error = ErrorCode::kParseError, .fault = std::move(frame.fault)};
-  }
-  Json json = Parse(frame.body);
-  if (json.is_discarded()) {
-    return {.error = ErrorCode::kParseError,
-            .fault = "the message is not valid JSON",
-            .body = std::move(frame.body)};
-  }
-  return Classify(std::move(json));
+  Message message = Decode(frame);
+  message.follows_loss = frame.follows_loss;
+  if (message.kind == Message::kInvalid) message.body = std::move(frame.body);
+  return message;
 }
 
 std::string EncodeResult(const Json& id, Json result) {

@@ -22,12 +22,13 @@ struct Message {
   Kind kind = kInvalid;
   Json id;  // as received; null if there is none
   std::string method;
-  Json params;  // of a response, its result
+  Json params;                // of a response, its result
+  bool follows_loss = false;  // of an earlier message, which may have been an edit
 
   // Only for kInvalid.
   ErrorCode error = ErrorCode::kInvalidRequest;
   std::string fault;
-  std::string body;  // if it is not JSON
+  std::string body;
 };
 
 Message DecodeMessage(ReceivedFrame frame);

@@ -58,6 +58,17 @@ size_t CharacterStart(std::string_view text, size_t at) {
   return at;
 }
 
+// GitHub Actions obeys `##[name]` anywhere in a log, and `::name::` where only white space, in
+// Unicode's sense, is before it on the line.
+void DefuseLogCommands(std::string& text) {
+  for (size_t at = 0; (at = text.find("##[", at)) != std::string::npos;) {
+    text.replace(at + 2, 1, "\\133");
+  }
+  size_t first = 0;
+  while (first < text.size() && (text[first] == ' ' || !IsPrintableAscii(text[first]))) ++first;
+  if (std::string_view(text).substr(first).starts_with("::")) text.replace(first, 1, "\\072");
+}
+
 }  // namespace
 
 std::string Printable(std::string_view text, size_t limit) {
@@ -68,6 +79,7 @@ std::string Printable(std::string_view text, size_t limit) {
     text.remove_prefix(CharacterStart(text, text.size() - limit / 2));
   }
   AppendPrintable(out, text);
+  DefuseLogCommands(out);
   return out;
 }
 

@@ -96,11 +96,16 @@ Verb& Verb::Required() {
   return *this;
 }
 
-Verb& Verb::ReadsGraphs() {
-  const size_t first = parameters.size();
+Verb& Verb::FindsConfig() {
   Option("--config", "FILE", "Use this config file, not the nearest graphdef-ls.toml");
   Flag("--no-config", "Use no config file");
   Option("--stdin-filename", "PATH", "The path that stdin goes by, in output and for the config");
+  return *this;
+}
+
+Verb& Verb::ReadsGraphs() {
+  const size_t first = parameters.size();
+  FindsConfig();
   Option("--kind", "KIND",
          "GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef, SavedModel, foreign, or auto "
          "to go by the content");

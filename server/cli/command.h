@@ -75,9 +75,9 @@ struct Verb {
                std::string_view help);
   Verb& Required();  // the option added last
 
-  // Adds what OpenInput reads: --config, --no-config, --stdin-filename, --kind, --dialect, --ops,
-  // --no-builtin-ops, --weights, --external, --soft-placement, --ignore-colocation and
-  // --ignore-user-placement.
+  // Adds --config, --no-config and --stdin-filename.
+  Verb& FindsConfig();
+  // Adds those, and the other options that OpenInput reads, such as --kind and --ops.
   Verb& ReadsGraphs();
 };
 
@@ -90,7 +90,7 @@ struct Verbs {
 
 // A file may add any number of verbs:
 //
-//   extern const Command kTensors{[](Verbs& verbs) {
+//   extern const Command kInspectTensors{[](Verbs& verbs) {
 //     verbs.Add("inspect tensors", "Print the dtype and shape of every tensor", PrintTensors)
 //         .Positional("FILE", "The graph, or - for stdin")
 //         .Choice("--format", {"text", "json"}, "How to print the answer")

@@ -27,13 +27,15 @@ void SetSeverity(const std::string& assignment, Settings& settings) {
   settings.severities[assignment.substr(0, equals)] = severity;
 }
 
+NamedFile Typed(const std::string& path) { return {.path = path, .on_command_line = true}; }
+
 Settings SettingsOf(const Arguments& arguments) {
   Settings settings;
   if (arguments.Has("--kind")) Check(settings.SetKind(arguments.Value("--kind")));
   if (arguments.Has("--dialect")) Check(settings.SetDialect(arguments.Value("--dialect")));
-  for (const std::string& path : arguments.Values("--ops")) settings.ops.push_back({path});
+  for (const std::string& path : arguments.Values("--ops")) settings.ops.push_back(Typed(path));
   if (arguments.Has("--no-builtin-ops")) settings.builtin_ops = false;
-  if (arguments.Has("--weights")) settings.weights = {arguments.Value("--weights")};
+  if (arguments.Has("--weights")) settings.weights = Typed(arguments.Value("--weights"));
   settings.externals = arguments.Values("--external");
   settings.fetches = arguments.Values("--fetch");
   if (arguments.Has("--soft-placement")) settings.soft_placement = true;

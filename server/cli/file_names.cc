@@ -21,6 +21,10 @@ bool HasTextName(std::string_view path) {
   return EndsWithAny(path, {".pbtxt", ".pbtext", ".pb.txt"});
 }
 
+bool HasAnyTextName(std::string_view path) {
+  return HasTextName(path) || EndsWithAny(path, {".txtpb", ".textproto"});
+}
+
 bool HasBinaryName(std::string_view path) { return EndsWithAny(path, {".pb", ".meta", ".binpb"}); }
 
 }  // namespace graphdef

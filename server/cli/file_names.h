@@ -6,7 +6,8 @@
 
 namespace graphdef {
 
-bool HasTextName(std::string_view path);    // .pbtxt, .pbtext or .pb.txt
-bool HasBinaryName(std::string_view path);  // .pb, .meta or .binpb
+bool HasTextName(std::string_view path);     // .pbtxt, .pbtext or .pb.txt
+bool HasAnyTextName(std::string_view path);  // those, or what all protobuf text may have
+bool HasBinaryName(std::string_view path);   // .pb, .meta or .binpb
 
 }  // namespace graphdef

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include "server/cli/find_files.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -6,7 +6,6 @@
 
 #include "server/cli/configuration.h"
 #include "server/cli/file_names.h"
-#include "server/cli/input.h"
 #include "server/io/files.h"
 
 namespace graphdef {
@@ -35,8 +34,7 @@ void Search(const fs::path& root, Wanted wanted, Configurator& configurator, Fou
       }
     }
     if (error) {
-      found.failures.push_back(
-          fmt::format("{}: cannot list it: {}", PrintablePath(folder.string()), error.message()));
+      found.failures.push_back(AboutFile(folder.string(), "cannot list it: " + error.message()));
     }
   }
 }

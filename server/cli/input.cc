@@ -9,19 +9,15 @@
 
 #include "core/binary/conversion.h"
 #include "core/binary/recognition.h"
+#include "core/syntax/characters.h"
 #include "server/cli/configuration.h"
 #include "server/cli/file_names.h"
-#include "server/io/files.h"
 #include "server/io/unreadable.h"
 
 namespace graphdef {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string About(const std::string& path, std::string_view message) {
-  return fmt::format("{}: {}", PrintablePath(path), message);
-}
 
 Origin Locate(const Arguments& arguments, const std::string& path) {
   if (path == "-") {
@@ -33,7 +29,8 @@ Origin Locate(const Arguments& arguments, const std::string& path) {
     const std::string file = (fs::path(path) / name).string();
     if (fs::exists(file, error)) return {file, file};
   }
-  throw InputError(About(path, "it is a folder, and has no saved_model.pb or saved_model.pbtxt"));
+  throw InputError(
+      AboutFile(path, "it is a folder, and has no saved_model.pb or saved_model.pbtxt"));
 }
 
 // Absent if the bytes are text.
@@ -69,15 +66,13 @@ void Decode(InputText& source) {
   source.options.kind = kind;
 }
 
-void WriteBinary(const std::string& path, FileKind kind, std::string_view text) {
-  std::string bytes;
+std::string BinaryFor(const std::string& path, FileKind kind, std::string_view text) {
   try {
     if (kind == FileKind::kForeign) throw InputError("the text is not a TensorFlow graph");
-    bytes = TextToBinary(text, *RootMessage(kind));
+    return TextToBinary(text, *RootMessage(kind));
   } catch (const InputError& error) {
-    throw InputError(About(path, fmt::format("not written: {}", error.what())));
+    throw InputError(AboutFile(path, fmt::format("not written: {}", error.what())));
   }
-  WriteFile(path, bytes);
 }
 
 }  // namespace
@@ -88,13 +83,14 @@ InputText ReadSource(const Arguments& arguments, const std::string& path) {
   source.options = std::move(configuration.options);
   source.options.fixes = false;
   source.deny_warnings = configuration.deny_warnings;
+  source.origin.stamp = StampOf(source.origin.path);
   source.text = ReadFile(source.origin.path);
   try {
     Decode(source);
   } catch (const ForeignBinary& error) {
-    throw ForeignBinary(About(source.origin.name, error.what()));
+    throw ForeignBinary(AboutFile(source.origin.name, error.what()));
   } catch (const InputError& error) {
-    throw InputError(About(source.origin.name, error.what()));
+    throw InputError(AboutFile(source.origin.name, error.what()));
   }
   return source;
 }
@@ -110,25 +106,36 @@ Input OpenInput(const Arguments& arguments, const std::string& path) {
 
 const Graph& MainGraph(const Input& input) {
   if (const Graph* graph = input.analysis.model().main_graph()) return *graph;
-  throw InputError(About(input.origin.name, input.analysis.document().kind() == FileKind::kForeign
-                                                ? "it is not a TensorFlow graph"
-                                                : "it holds no graph"));
+  throw InputError(
+      AboutFile(input.origin.name, input.analysis.document().kind() == FileKind::kForeign
+                                       ? "it is not a TensorFlow graph"
+                                       : "it holds no graph"));
+}
+
+Position ShownPosition(const Document& document, Offset offset) {
+  Position position = document.PositionOf(offset, ColumnUnit::kCharacter);
+  if (position.line == 0 && position.column > 0 &&
+      document.Text({0, kByteOrderMark.size()}) == kByteOrderMark) {
+    --position.column;
+  }
+  return position;
 }
 
 void RequireLossless(const Origin& origin) {
   if (origin.loss.empty()) return;
-  throw InputError(
-      About(origin.name, fmt::format("text cannot hold {}, so that would be lost", origin.loss)));
+  throw InputError(AboutFile(
+      origin.name, fmt::format("text cannot hold {}, so that would be lost", origin.loss)));
 }
 
 void WriteBack(const Origin& origin, FileKind kind, std::string_view text) {
   RequireLossless(origin);
-  if (origin.binary && !origin.is_stdin()) return WriteBinary(origin.path, kind, text);
-  WriteFile(origin.path, text);
+  if (origin.is_stdin()) return WriteFile("-", text);
+  if (!origin.binary) return RewriteFile(origin.path, origin.stamp, text);
+  RewriteFile(origin.path, origin.stamp, BinaryFor(origin.path, kind, text));
 }
 
 void WriteGraph(const std::string& path, FileKind kind, std::string_view text) {
-  if (HasBinaryName(path)) return WriteBinary(path, kind, text);
+  if (HasBinaryName(path)) return WriteFile(path, BinaryFor(path, kind, text));
   WriteFile(path, text);
 }
 

@@ -2,14 +2,13 @@
 // with the path in the message.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/analysis/analysis.h"
 #include "core/support/input_error.h"
 #include "server/cli/command.h"
+#include "server/io/files.h"
 
 namespace graphdef {
 
@@ -19,6 +18,7 @@ struct Origin {
   std::string name;     // for output: `path`, or --stdin-filename
   bool binary = false;  // the text is our print of a binary file, so its lines mean nothing there
   std::string loss;     // what the print of a binary file lacks, such as an unknown field
+  FileStamp stamp;      // from before the file was read
 
   bool is_stdin() const { return path == "-"; }
 };
@@ -50,22 +50,17 @@ Input OpenInput(const Arguments& arguments, const std::string& path);
 // Throws unless the input is one of the five kinds and holds a graph.
 const Graph& MainGraph(const Input& input);
 
+// From 0, in characters, as an editor shows it: a byte order mark takes no column.
+Position ShownPosition(const Document& document, Offset offset);
+
 // Throws if the text lacks part of a binary file. Call it before writing the graph anywhere.
 void RequireLossless(const Origin& origin);
 
 // Replaces the file that `origin` names, in binary if it was binary. For stdin, prints the text.
+// Throws if the file has changed since it was read.
 void WriteBack(const Origin& origin, FileKind kind, std::string_view text);
 
 // Writes binary if `path` ends in .pb, .meta or .binpb, and text otherwise; "-" is stdout.
 void WriteGraph(const std::string& path, FileKind kind, std::string_view text);
-
-struct FoundFiles {
-  std::vector<std::string> paths;     // sorted, each once
-  std::vector<std::string> failures;  // messages about folders that could not be listed
-};
-enum class Wanted : uint8_t { kText, kTextAndBinary };
-// Replaces each folder by the graph files under it, less those that the config file excludes.
-FoundFiles FindFiles(const Arguments& arguments, const std::vector<std::string>& paths,
-                     Wanted wanted);
 
 }  // namespace graphdef

@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <clocale>
 #include <cstdio>
 #include <cstdlib>
-
-#include "core/text/encoding.h"
+#include <cwchar>
+#include <nlohmann/json.hpp>
 
 namespace graphdef {
 namespace {
@@ -15,6 +16,10 @@ namespace {
 std::string_view Environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+bool IsPrintableAscii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; });
 }
 
 }  // namespace
@@ -39,34 +44,33 @@ bool WantsColor() {
   return isatty(STDOUT_FILENO) != 0 && Environment("TERM") != "dumb";
 }
 
-std::string JsonString(std::string_view text) {
-  std::string json;
-  json.reserve(text.size() + 8);
-  json += '"';
-  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  for (size_t i = 0; i < text.size(); ++i) {
-    const size_t run = std::find_if_not(text.begin() + i, text.end(), is_plain) - text.begin() - i;
-    json.append(text.substr(i, run));
-    i += run;
-    if (i == text.size()) break;
-    const auto byte = static_cast<unsigned char>(text[i]);
-    if (byte == '"' || byte == '\\') {
-      json += '\\';
-      json += text[i];
-    } else if (byte == '\n') {
-      json += "\\n";
-    } else if (byte < 0x20 || byte == 0x7f) {
-      json += fmt::format("\\u{:04x}", byte);
+size_t TerminalWidth(std::string_view text) {
+  if (IsPrintableAscii(text)) return text.size();
+  static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t previous = uselocale(kUtf8);
+  std::wstring wide(text.size(), L'\0');
+  std::mbstowcs(wide.data(), std::string(text).c_str(), wide.size());
+  size_t width = 0;
+  for (const wchar_t c : wide) width += std::abs(wcwidth(c));  // -1 is for an unknown character
+  uselocale(previous);
+  return width;
+}
 
-    } else if (const size_t length = CharacterLength(text.substr(i)); length > 0) {
-      json += text.substr(i, length);
-      i += length - 1;
-    } else {
-      json += "\\ufffd";
-    }
+std::string JsonString(std::string_view text) {
+  using nlohmann::json;
+  if (!IsPrintableAscii(text)) {
+    return json(text).dump(-1, ' ', /*ensure_ascii=*/true, json::error_handler_t::replace);
   }
-  json += '"';
-  return json;
+  // The library would take most of the time of a run with a million findings.
+  std::string quoted;
+  quoted.reserve(text.size() + 8);
+  quoted += '"';
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  quoted += '"';
+  return quoted;
 }
 
 }  // namespace graphdef

@@ -1,6 +1,7 @@
 // Writing to the standard streams. Results go to stdout, and all else to stderr.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,10 @@ void PrintError(std::string_view message);  // "graphdef-ls: error: MESSAGE", to
 // Whether stdout is a terminal that takes colour, going by NO_COLOR, FORCE_COLOR and TERM too.
 bool WantsColor();
 
-// A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD.
+// The cells that printable text takes in a terminal: two for a wide character, none for an accent.
+size_t TerminalWidth(std::string_view text);
+
+// A JSON string with its quotes, in ASCII. Bytes that are not UTF-8 become U+FFFD.
 std::string JsonString(std::string_view text);
 
 }  // namespace graphdef

@@ -20,7 +20,7 @@ void WarnOfSyntaxErrors(const Input& input) {
     const auto problem = std::ranges::find_if(tree.problems, &Problem::is_error);
     if (problem == tree.problems.end()) continue;
     PrintNote(fmt::format(
-        "{}:{}: warning: the answer may be incomplete: {}", Shown(input.origin.name),
+        "{}:{}: warning: the answer may be incomplete: {}", PrintablePath(input.origin.name),
         document.PositionOf(problem->span.begin, ColumnUnit::kByte).line + 1, problem->message));
     return;
   }
@@ -77,11 +77,15 @@ OrderedJson ToJson(DataType dtype) {
 
 std::string Shown(std::string_view name) { return Printable(name, SIZE_MAX); }
 
+std::string DataTypeText(DataType dtype) {
+  return dtype == DataType::kUnknown ? "?" : DataTypeName(dtype);
+}
+
 void PrintTable(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
   // One very long cell must not push all the other rows off the screen.
   constexpr size_t kMaxWidth = 100;
   const auto width_of = [&](const std::string& cell) {
-    return std::min(CountColumns(cell, ColumnUnit::kCharacter), kMaxWidth);
+    return std::min(TerminalWidth(cell), kMaxWidth);
   };
   std::vector<size_t> widths;
   for (const std::vector<std::string>& row : rows) {

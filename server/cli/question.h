@@ -29,8 +29,10 @@ OrderedJson NamesToJson(const std::vector<const Node*>& nodes);
 OrderedJson ToJson(const Shape& shape);  // null stands for an unknown rank or dimension
 OrderedJson ToJson(DataType dtype);      // null if it is unknown
 
-// The whole of a name, safe for a terminal.
+// The whole of a name, safe for a terminal and a CI log.
 std::string Shown(std::string_view name);
+
+std::string DataTypeText(DataType dtype);  // "?" if it is unknown
 
 // Pads the columns to line up. The cells must be printable.
 void PrintTable(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");

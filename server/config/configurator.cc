@@ -1,7 +1,5 @@
 #include "server/config/configurator.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <map>
@@ -22,39 +20,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Enough of a file's state to notice a change.
-struct Stamp {
-  bool exists = false;
-  uintmax_t size = 0;
-  fs::file_time_type modified;
-
-  bool operator==(const Stamp&) const = default;
-};
-
-Stamp StampOf(const std::string& path) {
-  std::error_code error;
-  const uintmax_t size = fs::file_size(path, error);
-  if (error) return {};
-  return {true, size, fs::last_write_time(path, error)};
-}
+// A config file may be a stranger's, and these bound what it can cost. TensorFlow's whole op list
+// has about a megabyte.
+constexpr uint64_t kMaxConfigSize = 1 << 20;
+constexpr uint64_t kMaxOpListsSize = 16 << 20;  // of all that apply to one graph
 
 std::string Absolute(const std::string& path) {
   std::error_code error;
   return fs::absolute(path, error).lexically_normal().string();
 }
 
+// An editor would hang on a pipe or a device, or on a file of /proc, which claims to be empty.
+std::string ReadNamed(const NamedFile& file) {
+  if (!file.on_command_line) {
+    if (std::error_code error; fs::is_other(file.path, error)) {
+      throw InputError(AboutFile(file.path, "it is not a regular file"));
+    }
+    if (const FileStamp stamp = StampOf(file.path); stamp.is_regular && stamp.size == 0) return "";
+  }
+  return ReadFile(file.path == "-" ? "./-" : file.path);
+}
+
 // Passes the bytes of a file to `use`. Returns what went wrong, or nothing.
 template <typename Use>
 std::string Load(const NamedFile& file, Use use) {
-  // A stranger's config file could name a pipe or a device, and an editor would hang on it.
-  std::error_code status;
-  if (!file.named_at.path.empty() && fs::is_other(file.path, status)) {
-    return fmt::format("{}: it is not a regular file", PrintablePath(file.path));
-  }
   std::string prefix;
   try {
-    const std::string bytes = ReadFile(file.path == "-" ? "./-" : file.path);
-    prefix = PrintablePath(file.path) + ": ";
+    const std::string bytes = ReadNamed(file);
+    prefix = AboutFile(file.path, "");
     RefuseUnreadable(bytes);
     use(bytes);
     return "";
@@ -68,8 +61,7 @@ void AddOpList(std::string_view bytes, OpRegistry& registry) {
   registry.Add(BinaryToText(bytes, *FindMessage("OpList")).text);
 }
 
-void RecordUse(const NamedFile& file, const std::string& error, Configuration& result) {
-  result.files.push_back(Absolute(file.path));
+void RecordError(const NamedFile& file, const std::string& error, Configuration& result) {
   if (error.empty()) return;
   result.problems.push_back(file.named_at);
   result.problems.back().message = error;
@@ -87,7 +79,7 @@ class Configurator::State {
     if (path.empty()) return nullptr;
     for (fs::path folder = fs::path(path).parent_path();; folder = folder.parent_path()) {
       const std::string candidate = (folder / kConfigFileName).string();
-      if (Watch(candidate).exists) return &FileAt(candidate);
+      if (Watch(candidate).is_regular) return &FileAt(candidate);
       if (!folder.has_relative_path()) return nullptr;
     }
   }
@@ -105,15 +97,18 @@ class Configurator::State {
     LoadedOps& loaded = entry->second;
     if (is_new) {
       loaded.registry = std::make_shared<OpRegistry>(builtin);
+      uint64_t size = 0;
       for (const NamedFile& file : settings.ops) {
-        Watch(file.path);
+        size += Watch(file.path).size;
         loaded.errors.push_back(
-            Load(file, [&](std::string_view bytes) { AddOpList(bytes, *loaded.registry); }));
+            size > kMaxOpListsSize
+                ? AboutFile(file.path, "the op lists are larger than the limit of 16 MiB in all")
+                : Load(file, [&](std::string_view bytes) { AddOpList(bytes, *loaded.registry); }));
       }
     }
     const size_t problems = result.problems.size();
     for (size_t i = 0; i < settings.ops.size(); ++i)
-      RecordUse(settings.ops[i], loaded.errors[i], result);
+      RecordError(settings.ops[i], loaded.errors[i], result);
     // Without its only op list, every node would be an error.
     if (builtin || result.problems.size() == problems) result.options.ops = loaded.registry;
   }
@@ -127,7 +122,7 @@ class Configurator::State {
         loaded.weights = std::make_shared<Weights>(ReadWeights(bytes));
       });
     }
-    RecordUse(file, loaded.error, result);
+    RecordError(file, loaded.error, result);
     result.options.weights = loaded.weights;
   }
 
@@ -158,7 +153,7 @@ class Configurator::State {
     std::string error;
   };
 
-  const Stamp& Watch(const std::string& path) {
+  const FileStamp& Watch(const std::string& path) {
     auto [entry, is_new] = stamps_.try_emplace(path);
     if (is_new) entry->second = StampOf(path);
     return entry->second;
@@ -168,15 +163,17 @@ class Configurator::State {
     auto [entry, is_new] = files_.try_emplace(path, ConfigFile{.path = path});
     ConfigFile& file = entry->second;
     if (!is_new) return file;
-    Watch(path);
     const std::string error =
-        Load({.path = path}, [&](std::string_view text) { file = ParseConfigFile(text, path); });
+        Watch(path).size > kMaxConfigSize
+            ? AboutFile(path, "it is larger than the limit of 1 MiB")
+            : Load({.path = path, .on_command_line = config_path_.has_value()},
+                   [&](std::string_view text) { file = ParseConfigFile(text, path); });
     if (!error.empty()) file.problems.push_back({.message = error});
     return file;
   }
 
   std::optional<std::string> config_path_;
-  std::map<std::string, Stamp> stamps_;  // of every file read or looked for
+  std::map<std::string, FileStamp> stamps_;  // of every file read or looked for
   std::map<std::string, ConfigFile> files_;
   std::map<std::pair<bool, std::vector<std::string>>, LoadedOps> ops_;
   std::map<std::string, LoadedWeights> weights_;
@@ -196,7 +193,6 @@ Configuration Configurator::For(const std::string& path, const Settings& top) {
     settings = file->SettingsFor(absolute);
     result.excluded = file->Excludes(absolute);
     result.problems = file->problems;
-    result.files.push_back(file->path);
     result.options.custom_rules = file->rules;
   }
   settings.Overlay(top);

@@ -19,7 +19,6 @@ struct Configuration {
   bool excluded = false;
   bool deny_warnings = false;
   std::vector<ConfigProblem> problems;
-  std::vector<std::string> files;  // the config file, op lists and weights, for a server to watch
 };
 
 // Thread-safe. Reads each file once: equal op lists and weights give equal pointers in Options.

@@ -10,7 +10,6 @@ bool IsUnset(const nlohmann::json& json) {
 }
 
 ConfigValue Convert(const nlohmann::json& json, int depth) {
-  constexpr int kDeepestSetting = 8;
   ConfigValue value;
   if (json.is_string()) {
     value.type = ConfigValue::Type::kString;

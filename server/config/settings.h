@@ -29,7 +29,8 @@ std::string NoSuchRule(std::string_view code);  // the message, with a suggestio
 // A file that a setting names.
 struct NamedFile {
   std::string path;
-  ConfigProblem named_at;  // without a message
+  ConfigProblem named_at;        // without a message
+  bool on_command_line = false;  // where it may be a pipe
 };
 
 // What is absent is left to the layers below, and lists add to theirs.

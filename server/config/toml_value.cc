@@ -2,18 +2,22 @@
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
+#include <algorithm>
+
 #include "core/text/quote.h"
 #include "server/config/value.h"
 
 namespace graphdef {
 namespace {
 
+// toml++ recurses once for each part of a dotted key, and sets no limit on them.
+constexpr int kMaxDots = 10'000;
+
 ConfigProblem PlaceOf(const toml::source_region& region, const std::string& path) {
   return {.path = path, .line = region.begin.line, .column = region.begin.column};
 }
 
 ConfigValue Convert(const toml::node& node, const std::string& path, int depth) {
-  constexpr int kDeepestSetting = 8;
   ConfigValue value{.place = PlaceOf(node.source(), path)};
   if (depth > kDeepestSetting) return value;
   if (const auto* text = node.as_string()) {
@@ -40,6 +44,10 @@ ConfigValue Convert(const toml::node& node, const std::string& path, int depth) 
 
 std::optional<ConfigValue> ParseToml(std::string_view text, const std::string& path,
                                      std::vector<ConfigProblem>& problems) {
+  if (std::count(text.begin(), text.end(), '.') > kMaxDots) {
+    problems.push_back({.path = path, .message = "it has more than the limit of 10,000 dots"});
+    return std::nullopt;
+  }
   try {
     return Convert(toml::parse(text), path, 0);
   } catch (const toml::parse_error& error) {

@@ -11,6 +11,9 @@
 
 namespace graphdef {
 
+// What lies deeper is left out of the tree.
+inline constexpr int kDeepestSetting = 8;
+
 struct ConfigValue {
   enum class Type : uint8_t { kOther, kString, kBool, kArray, kTable };
 

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
 
 #include "core/document/document.h"
@@ -45,7 +46,7 @@ class Descriptor {
 
 void RefuseIfTooLarge(const std::string& path, size_t size) {
   if (size <= kMaxDocumentSize) return;
-  throw InputError(fmt::format("{}: it is larger than the limit of 2 GiB", PrintablePath(path)));
+  throw InputError(AboutFile(path, "it is larger than the limit of 2 GiB"));
 }
 
 bool WriteAll(int descriptor, std::string_view bytes) {
@@ -97,6 +98,18 @@ std::string PrintablePath(std::string_view path) {
   return Printable(path, kLongestPath);
 }
 
+std::string AboutFile(std::string_view path, std::string_view message) {
+  return fmt::format("{}: {}", PrintablePath(path), message);
+}
+
+FileStamp StampOf(const std::string& path) {
+  std::error_code error;
+  const uintmax_t size = fs::file_size(path, error);
+  if (error) return {};
+  return {true, size,
+          static_cast<int64_t>(fs::last_write_time(path, error).time_since_epoch().count())};
+}
+
 std::string ReadFile(const std::string& path) {
   const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
@@ -124,6 +137,12 @@ std::string ReadFile(const std::string& path) {
   }
 }
 
+std::string PeekAtFile(const std::string& path, size_t count) {
+  std::string bytes(std::min<uint64_t>(StampOf(path).size, count), '\0');
+  if (bytes.empty()) return bytes;
+  return std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes)) ? bytes : "";
+}
+
 void WriteFile(const std::string& path, std::string_view bytes) {
   if (path == "-") {
     std::fwrite(bytes.data(), 1, bytes.size(), stdout);
@@ -140,6 +159,15 @@ void WriteFile(const std::string& path, std::string_view bytes) {
     const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (device.get() < 0 || !WriteAll(device.get(), bytes)) Fail("write", path, errno);
   }
+}
+
+void RewriteFile(const std::string& path, const FileStamp& read, std::string_view bytes) {
+  if (!read.is_regular) throw InputError(AboutFile(path, "not written: it is not a regular file"));
+  const FileStamp now = StampOf(path);
+  if (now == read) return WriteFile(path, bytes);
+  // This run may have been there already, through a link.
+  if (now.is_regular && ReadFile(path) == bytes) return;
+  throw InputError(AboutFile(path, "not written: it was changed or removed after it was read"));
 }
 
 }  // namespace graphdef

@@ -1,5 +1,7 @@
 #include "server/io/unreadable.h"
 
+#include <string>
+
 #include "core/support/input_error.h"
 
 namespace graphdef {
@@ -22,12 +24,29 @@ constexpr Signature kSignatures[] = {
     {"PK\x03\x04", "it is a zip archive; unpack it first"},
 };
 
+// UTF-16 whose mark is missing, or was replaced by an editor that took the file for UTF-8.
+bool AlternatesWithNul(std::string_view start) {
+  constexpr size_t kLongestReplacedMark = 6;
+  if (start.size() < kSignatureSize) return false;
+  const size_t first = kLongestReplacedMark + (start[kLongestReplacedMark] == '\0');
+  for (size_t at = first; at + 1 < kSignatureSize; at += 2) {
+    if (start[at] == '\0' || start[at + 1] != '\0') return false;
+  }
+  return true;
+}
+
 }  // namespace
 
-void RefuseUnreadable(std::string_view bytes) {
+std::string_view WhyUnreadable(std::string_view start) {
   for (const Signature& signature : kSignatures) {
-    if (bytes.starts_with(signature.start)) throw InputError(signature.cause);
+    if (start.starts_with(signature.start)) return signature.cause;
   }
+  return AlternatesWithNul(start) ? kUtf16 : "";
+}
+
+void RefuseUnreadable(std::string_view bytes) {
+  const std::string_view cause = WhyUnreadable(bytes);
+  if (!cause.empty()) throw InputError(std::string(cause));
 }
 
 }  // namespace graphdef

@@ -24,6 +24,24 @@ Json OmissionNotice(const OpenDocument& document, size_t omitted) {
                                   Counted(static_cast<long long>(omitted), "more finding"))}};
 }
 
+Json DiagnosticsOf(OpenDocument& document, const ClientCapabilities& client) {
+  Json diagnostics = Json::array();
+  if (const std::string_view cause = document.why_unreadable(); !cause.empty()) {
+    diagnostics.push_back({{"range", document.ToRange(document.analysis().document().LineSpan(0))},
+                           {"severity", LspSeverity(Severity::kError)},
+                           {"code", "syntax"},
+                           {"source", kSource},
+                           {"message", cause}});
+    return diagnostics;
+  }
+  const Report report = document.analysis().Diagnose(kMaxDiagnostics);
+  if (report.omitted > 0) diagnostics.push_back(OmissionNotice(document, report.omitted));
+  for (const Finding& finding : report.findings) {
+    diagnostics.push_back(ToDiagnostic(finding, document, client));
+  }
+  return diagnostics;
+}
+
 }  // namespace
 
 Json ToDiagnostic(const Finding& finding, const OpenDocument& document,
@@ -77,12 +95,7 @@ void Publisher::Advance(Session& session, OpenDocument& document, const Interrup
 }
 
 void Publisher::Publish(Session& session, OpenDocument& document) {
-  const Report report = document.analysis().Diagnose(kMaxDiagnostics);
-  Json diagnostics = Json::array();
-  if (report.omitted > 0) diagnostics.push_back(OmissionNotice(document, report.omitted));
-  for (const Finding& finding : report.findings) {
-    diagnostics.push_back(ToDiagnostic(finding, document, session.client()));
-  }
+  Json diagnostics = DiagnosticsOf(document, session.client());
   std::string text = Serialize(diagnostics);
   if (text == published_) return;
   published_ = std::move(text);

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/analysis.h"
+#include "core/binary/recognition.h"
+#include "server/io/unreadable.h"
 
 namespace graphdef {
 namespace {
@@ -19,6 +21,14 @@ OpenDocument::OpenDocument(std::string uri, int64_t version, ColumnUnit unit,
     : uri_(std::move(uri)), version_(version), unit_(unit), analysis_(std::move(analysis)) {}
 
 OpenDocument::~OpenDocument() = default;
+
+std::string_view OpenDocument::why_unreadable() const {
+  constexpr Offset kSampleSize = 1024;
+  const std::string start = analysis_->document().Text({0, kSampleSize});
+  const std::string_view cause = WhyUnreadable(start);
+  if (!cause.empty() || !IsMostlyBinary(start)) return cause;
+  return "it is binary; if it is a graph, `graphdef-ls convert` makes text of it";
+}
 
 Offset OpenDocument::OffsetOf(const Json& position) const {
   return analysis_->document().OffsetOf(

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "core/text/encoding.h"
 #include "core/text/span.h"
@@ -27,6 +28,9 @@ class OpenDocument {
   ColumnUnit unit() const { return unit_; }
   Analysis& analysis() { return *analysis_; }
   const Analysis& analysis() const { return *analysis_; }
+
+  // Empty unless the text is no protobuf text at all, as a Git LFS pointer is.
+  std::string_view why_unreadable() const;
 
   // From LSP. They clamp to the text, and throw RpcError if the JSON has another shape.
   Offset OffsetOf(const Json& position) const;

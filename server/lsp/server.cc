@@ -32,6 +32,7 @@ Server::Server(const Backlog& backlog, std::function<void(const std::string&)> s
 Server::~Server() = default;
 
 void Server::Handle(Message& message) {
+  if (message.follows_loss && is_running()) workspace_->LoseAll();
   switch (message.kind) {
     case Message::kRequest:
       send_(Reply(message));

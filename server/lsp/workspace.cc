@@ -6,6 +6,9 @@
 
 #include "core/analysis/analysis.h"
 #include "core/text/quote.h"
+#include "protocol/uri.h"
+#include "server/io/files.h"
+#include "server/io/unreadable.h"
 
 namespace graphdef {
 namespace {
@@ -38,6 +41,14 @@ std::optional<std::vector<TextEdit>> AsIndependentEdits(const OpenDocument& docu
   return edits;
 }
 
+// Editors decode UTF-16 without a word, and the text that they send looks sound.
+void WarnOfSavedForm(Session& session, const OpenDocument& document) {
+  const std::optional<std::string> path = PathOfUri(document.uri());
+  if (!path || !document.why_unreadable().empty()) return;
+  const std::string_view cause = WhyUnreadable(PeekAtFile(*path, kSignatureSize));
+  if (!cause.empty()) session.ShowMessage(MessageType::kWarning, AboutFile(*path, cause));
+}
+
 }  // namespace
 
 Workspace::Workspace(Session& session, const Json& params, ColumnUnit unit)
@@ -53,6 +64,7 @@ void Workspace::Open(Json& params) {
     Load(entry, uri, TakeText(params["textDocument"]), std::move(configuration.options));
     entry.document->set_version(VersionOf(params, 0));
     ShowConfigProblems();
+    if (!entry.excluded) WarnOfSavedForm(session_, *entry.document);
   } catch (const std::exception& error) {
     Abandon(uri, error.what());
   }
@@ -76,10 +88,19 @@ void Workspace::Change(Json& params) {
 void Workspace::Close(const Json& params) { Forget(StringMember(params, "textDocument.uri")); }
 
 void Workspace::LoseChanges(std::string_view body) {
-  if (body.find("textDocument/didChange") == std::string_view::npos) return;
+  const auto holds = [&](std::string_view text) { return body.find(text) != body.npos; };
+  if (!holds("didChange\"") && !holds("didOpen\"") && !holds("\"contentChanges\"")) return;
+  const size_t before = entries_.size();
   for (const OpenDocument* document : documents()) {
     const std::string uri = document->uri();
-    if (body.find(Serialize(uri)) != std::string_view::npos) Abandon(uri, "an edit was unreadable");
+    if (holds(Serialize(uri))) Abandon(uri, "an edit was unreadable");
+  }
+  if (entries_.size() == before) LoseAll();  // the URI is cut off, or spelt with escapes
+}
+
+void Workspace::LoseAll() {
+  for (const OpenDocument* document : documents()) {
+    Abandon(std::string(document->uri()), "a message from the editor was lost");
   }
 }
 

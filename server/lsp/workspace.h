@@ -24,6 +24,8 @@ class Workspace {
   void Close(const Json& params);
   // Gives up on the documents that `body`, an unreadable message, was meant to change.
   void LoseChanges(std::string_view body);
+  // Gives up on every document, since a lost message may have changed any.
+  void LoseAll();
 
   void SetEditorSettings(const Json& section);
   void RefreshConfigFiles();

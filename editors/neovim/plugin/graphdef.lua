@@ -1,3 +1,6 @@
+-- Neovim knows the extension in small letters only.
+vim.filetype.add({ extension = { PBTXT = "pbtxt" } })
+
 vim.api.nvim_create_user_command("Graphdef", function(call)
   require("graphdef.commands").run(call.args, call.bang)
 end, {

@@ -18,7 +18,7 @@ bool WantsBinary(const Arguments& arguments, const Origin& origin) {
   const std::string to = arguments.Value("--to");
   if (to != "auto") return to == "binary";
   const std::string out = arguments.Value("OUT");
-  return HasBinaryName(out) || (!HasTextName(out) && !origin.binary);
+  return HasBinaryName(out) || (!HasAnyTextName(out) && !origin.binary);
 }
 
 std::string Encoded(const InputText& source, FileKind kind) {
@@ -29,7 +29,7 @@ std::string Encoded(const InputText& source, FileKind kind) {
     // Only a full parse tells a MediaPipe graph from a GraphDef.
     if (OpenInput(source).analysis.document().kind() != FileKind::kForeign) fault = error.what();
   }
-  throw InputError(fmt::format("{}: {}", PrintablePath(source.origin.name), fault));
+  throw InputError(AboutFile(source.origin.name, fault));
 }
 
 int Convert(const Arguments& arguments) {

@@ -15,6 +15,7 @@
 #include "core/refactor/strip.h"
 #include "core/refactor/swap_body.h"
 #include "core/rewrite/unified_diff.h"
+#include "server/cli/file_names.h"
 #include "server/cli/input.h"
 #include "server/cli/output.h"
 #include "server/io/files.h"
@@ -30,13 +31,14 @@ using Refactor = Refactoring (*)(const Arguments& arguments, const Analysis& ana
 // Binary input gives binary output, unless that goes to a terminal or is named as text.
 bool StaysBinary(const Origin& origin, std::string_view path) {
   if (path == "-") return origin.binary && isatty(STDOUT_FILENO) == 0;
-  return origin.binary && !path.ends_with(".pbtxt") && !path.ends_with(".txtpb") &&
-         !path.ends_with(".textproto");
+  return origin.binary && !HasAnyTextName(path);
 }
 
 void Deliver(const Arguments& arguments, const Input& input, const std::vector<TextEdit>& edits) {
   const Document& document = input.analysis.document();
-  if (arguments.Has("--diff")) return Print(UnifiedDiff(document.Text(), edits, input.origin.name));
+  if (arguments.Has("--diff")) {
+    return Print(UnifiedDiff(document.Text(), edits, PrintablePath(input.origin.name)));
+  }
 
   RequireLossless(input.origin);
   const std::string text = ApplyEdits(document.Text(), edits);

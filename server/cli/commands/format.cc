@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "core/support/input_error.h"
 #include "core/text/quote.h"
 #include "server/cli/command.h"
+#include "server/cli/find_files.h"
 #include "server/cli/input.h"
 #include "server/cli/output.h"
 #include "server/io/files.h"
@@ -18,7 +20,7 @@ namespace {
 void ReportSkipped(const std::string& name, const Document& document,
                    const std::vector<Problem>& skipped) {
   const Problem& first = skipped.front();
-  const Position position = document.PositionOf(first.span.begin, ColumnUnit::kCharacter);
+  const Position position = ShownPosition(document, first.span.begin);
   PrintNote(fmt::format("{}:{}:{}: error: {}", name, position.line + 1, position.column + 1,
                         first.message));
   PrintNote(fmt::format("{}: {} with errors left unformatted", name,
@@ -62,6 +64,9 @@ int RunFormat(const Arguments& arguments) {
     } catch (const InputError& error) {
       PrintError(error.what());
       status = kExitFailure;
+    } catch (const std::bad_alloc&) {
+      PrintError(AboutFile(path, "out of memory"));
+      status = kExitFailure;
     }
   }
   return status;
@@ -78,10 +83,7 @@ extern const Command kFormat{[](Verbs& verbs) {
       .Positionals("PATH", "A file, a folder, or - for stdin")
       .Flag("--check", "Write nothing; list the files that would change, and exit with 1 if any")
       .Flag("--force-exclude", "Skip excluded files even when they are named")
-      .Option("--config", "FILE", "Use this config file, not the nearest graphdef-ls.toml")
-      .Flag("--no-config", "Use no config file")
-      .Option("--stdin-filename", "PATH",
-              "The path that stdin goes by, in output and for the config")
+      .FindsConfig()
       .Option("--kind", "KIND", "What the files hold, as for lint; foreign checks syntax only")
       .Example("format graph.pbtxt")
       .Example("format --check models")

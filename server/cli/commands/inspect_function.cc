@@ -66,7 +66,7 @@ int InspectFunction(const Arguments& arguments) {
     return kExitClean;
   }
   const FunctionItem item = MakeFunctionItem(instantiation);
-  Print(as_json ? ToJson(item).dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
+  Print(as_json ? ToJson(item).dump(2, ' ', true, Json::error_handler_t::replace) + "\n"
                 : ToString(item));
   return kExitClean;
 }

@@ -1,14 +1,10 @@
-// `inspect important-ops`, `inspect colocation` and `inspect node`.
+// `inspect important-ops` and `inspect colocation`: the answers of Grappler's Item.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
-#include "core/features/hover/node_card.h"
 #include "core/graph/colocation.h"
-#include "core/graph/names.h"
-#include "core/graph/node_syntax.h"
 #include "core/inspect/grappler_item.h"
-#include "core/names/lookup.h"
 #include "core/text/quote.h"
 #include "server/cli/output.h"
 #include "server/cli/question.h"
@@ -95,40 +91,6 @@ int PrintColocation(const Arguments& arguments) {
   return ReportConflict(scope, options);
 }
 
-OrderedJson NodeToJson(const Input& input, const Node& node, const std::string& description) {
-  const NodeSyntax syntax(node);
-  const Position position =
-      input.analysis.document().PositionOf(syntax.anchor().begin, ColumnUnit::kCharacter);
-  OrderedJson inputs = OrderedJson::array();
-  for (const Reference& reference : node.inputs()) inputs.push_back(syntax.Of(reference).String());
-  const Function* function = node.scope->function;
-  return {{"node", node.name()},
-          {"function", function != nullptr ? OrderedJson(function->name()) : OrderedJson()},
-          {"line", input.origin.binary ? OrderedJson() : OrderedJson(position.line + 1)},
-          {"op", node.op()},
-          {"device", node.type->device},
-          {"inputs", inputs},
-          {"description", description}};
-}
-
-int PrintNode(const Arguments& arguments) {
-  const Input input = OpenQuestioned(arguments);
-  const std::string name = arguments.Value("NAME");
-  const Node& node = RequireNode(ChosenScope(arguments, input), name);
-  const int64_t port = name == node.name() ? -1 : ParseInput(name, /*in_function=*/false).index;
-  if (const Ports& outputs = node.type->outputs; outputs.known && port >= outputs.size()) {
-    throw InputError(fmt::format("there is no {}: the node has {}", Quoted(name),
-                                 Counted(outputs.size(), "output")));
-  }
-  const std::string description = ToPlainText(DescribeNode(input.analysis, node, port));
-  if (WantsJson(arguments)) {
-    PrintJson(NodeToJson(input, node, description));
-  } else {
-    Print(description.ends_with('\n') ? description : description + "\n");
-  }
-  return kExitClean;
-}
-
 void Declare(Verbs& verbs) {
   AsksAboutGraph(
       verbs.Add("inspect important-ops", "List the nodes that the fetches need", PrintImportantOps))
@@ -142,10 +104,6 @@ void Declare(Verbs& verbs) {
       .Flag("--hard", "Give Grappler's groups, which only ref inputs join")
       .Option("--function", "NAME", "Look in this function's body")
       .Example("inspect colocation --ignore-user-placement graph.pbtxt");
-  AsksAboutGraph(verbs.Add("inspect node", "Describe a node, as the editor's hover does", PrintNode)
-                     .Positional("NAME", "The node, or one of its outputs as NAME:1"))
-      .Option("--function", "NAME", "Look in this function's body")
-      .Example("inspect node dense/MatMul graph.pbtxt");
 }
 
 }  // namespace

@@ -1,10 +1,8 @@
-// `inspect summary` and `inspect checkpoint`.
+// `inspect summary`: a graph's inputs, outputs, size and ops.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
-#include "core/inspect/checkpoint_entries.h"
-#include "core/inspect/checkpoint_key.h"
 #include "core/inspect/graph_summary.h"
 #include "core/text/quote.h"
 #include "server/cli/output.h"
@@ -17,10 +15,6 @@ constexpr size_t kMaxRows = 40;  // of each part of a summary in text
 
 using Table = std::vector<std::vector<std::string>>;
 using Tensors = std::vector<GraphSummary::Tensor>;
-
-std::string DataTypeText(DataType dtype) {
-  return dtype == DataType::kUnknown ? "?" : DataTypeName(dtype);
-}
 
 size_t NodesInFunctions(const Graph& graph) {
   size_t nodes = 0;
@@ -170,50 +164,10 @@ int PrintSummary(const Arguments& arguments) {
   return kExitClean;
 }
 
-OrderedJson EntryToJson(const CheckpointEntry& entry) {
-  const OrderedJson null;
-  const std::optional<CheckpointKey> key = DecodeCheckpointKey(entry.key);
-  OrderedJson slot;
-  if (key && key->slot) slot = {{"optimizer", key->slot->optimizer}, {"name", key->slot->name}};
-  return {{"key", entry.key},
-          {"variable", entry.variable != nullptr ? OrderedJson(entry.variable->name()) : null},
-          {"dtype", ToJson(entry.dtype)},
-          {"shape", ToJson(entry.shape)},
-          {"slice", entry.slice.empty() ? null : OrderedJson(entry.slice)},
-          {"object", key ? OrderedJson(key->object) : null},
-          {"attribute", key ? OrderedJson(key->attribute) : null},
-          {"slot", slot}};
-}
-
-int PrintCheckpoint(const Arguments& arguments) {
-  const Input input = OpenQuestioned(arguments);
-  const std::vector<CheckpointEntry> entries = CheckpointEntries(input.analysis, MainGraph(input));
-  if (entries.empty()) PrintNote("the graph has no SaveV2 or RestoreV2 with constant keys");
-  if (WantsJson(arguments)) {
-    OrderedJson json = OrderedJson::array();
-    for (const CheckpointEntry& entry : entries) json.push_back(EntryToJson(entry));
-    PrintJson(json);
-    return kExitClean;
-  }
-  Table rows;
-  for (const CheckpointEntry& entry : entries) {
-    rows.push_back({Shown(entry.key),
-                    entry.variable != nullptr ? Shown(entry.variable->name()) : "-",
-                    DataTypeText(entry.dtype), ToString(entry.shape),
-                    entry.slice.empty() ? "" : "slice " + Shown(entry.slice)});
-  }
-  PrintTable(rows);
-  return kExitClean;
-}
-
 void Declare(Verbs& verbs) {
   AsksAboutGraph(
       verbs.Add("inspect summary", "Show a graph's inputs, outputs, size and ops", PrintSummary))
       .Example("inspect summary saved_model.pb");
-  AsksAboutGraph(verbs.Add("inspect checkpoint",
-                           "List each checkpoint key with its variable, dtype and shape",
-                           PrintCheckpoint))
-      .Example("inspect checkpoint saved_model.pb");
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ struct Place {
 };
 
 Position PositionOf(const Input& input, const Place& place) {
-  return input.analysis.document().PositionOf(place.span.begin, ColumnUnit::kCharacter);
+  return ShownPosition(input.analysis.document(), place.span.begin);
 }
 
 OrderedJson PlaceToJson(const Input& input, const Place& place) {
@@ -40,7 +40,7 @@ OrderedJson PlaceToJson(const Input& input, const Place& place) {
 }
 
 void PrintPlace(const Input& input, const Place& place, std::string_view remarks) {
-  std::string line = Shown(input.origin.name);
+  std::string line = PrintablePath(input.origin.name);
   if (!input.origin.binary) {
     const Position position = PositionOf(input, place);
     line += fmt::format(":{}:{}", position.line + 1, position.column + 1);

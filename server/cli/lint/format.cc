@@ -5,8 +5,8 @@
 namespace graphdef::lint {
 
 Region LintedFile::RegionOf(Span span) const {
-  const Position begin = document.PositionOf(span.begin, ColumnUnit::kCharacter);
-  const Position end = document.PositionOf(span.end, ColumnUnit::kCharacter);
+  const Position begin = ShownPosition(document, span.begin);
+  const Position end = ShownPosition(document, span.end);
   return {begin.line + 1, begin.column + 1, end.line + 1, end.column + 1};
 }
 

@@ -25,7 +25,8 @@ std::string Escaped(std::string_view text, std::string_view special) {
 }
 
 std::string Name(const std::string& path) {
-  return Escaped(PrintablePath(path.substr(path.starts_with("./") ? 2 : 0)), kSpecialInProperty);
+  const std::string name = PrintablePath(path);
+  return Escaped(name.substr(name.starts_with("./") ? 2 : 0), kSpecialInProperty);
 }
 
 void Append(const LintedFile& file, const Finding& finding, std::string& out) {

@@ -111,9 +111,9 @@ FileResult LintFile(const LintJob& job) {
   } catch (const InputError& error) {
     return {.failure = error.what()};
   } catch (const std::bad_alloc&) {
-    return {.failure = fmt::format("{}: out of memory", PrintablePath(job.path))};
+    return {.failure = AboutFile(job.path, "out of memory")};
   } catch (const std::exception& error) {
-    return {.failure = fmt::format("{}: {}", PrintablePath(job.path), error.what())};
+    return {.failure = AboutFile(job.path, error.what())};
   }
 }
 

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "core/text/quote.h"
+#include "server/cli/find_files.h"
 #include "server/cli/lint/lint_file.h"
 #include "server/cli/output.h"
 

@@ -16,13 +16,13 @@ std::string_view Level(Severity severity) {
   return severity <= Severity::kWarning ? SeverityName(severity) : "note";
 }
 
-// In a SARIF message, brackets make a link and braces a placeholder.
+// In a SARIF message, `[a](b)` makes a link and braces a placeholder.
 std::string Message(std::string_view text) {
   std::string escaped;
   for (size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i).starts_with("](")) escaped += '\\';
     if (text[i] == '{' || text[i] == '}') escaped += text[i];
     escaped += text[i];
+    if (text.substr(i).starts_with("](")) escaped += ' ';
   }
   return fmt::format(R"({{"text": {}}})", JsonString(escaped));
 }

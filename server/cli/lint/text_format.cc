@@ -3,6 +3,7 @@
 
 #include "core/text/quote.h"
 #include "server/cli/lint/format.h"
+#include "server/cli/output.h"
 #include "server/io/files.h"
 
 namespace graphdef::lint {
@@ -43,9 +44,9 @@ std::string Shown(std::string_view source) {
 }
 
 struct Excerpt {
-  std::string before;
-  std::string marked;
-  std::string after;
+  std::string line;
+  size_t indent = 0;  // of the underline, in a terminal's cells
+  size_t width = 0;
 };
 
 Excerpt ExcerptOf(const Document& document, Span span) {
@@ -66,9 +67,10 @@ Excerpt ExcerptOf(const Document& document, Span span) {
   }
   rest = rest.substr(0, line_end);
 
-  const std::string_view marked = rest.substr(0, span.size());
-  return {(cut_before ? "..." : "") + Shown(before), Shown(marked),
-          Shown(rest.substr(marked.size())) + (cut_after ? "..." : "")};
+  const std::string lead = cut_before ? "..." : "";
+  return {lead + Shown({before.data(), before.size() + rest.size()}) + (cut_after ? "..." : ""),
+          lead.size() + TerminalWidth(Shown(before)),
+          std::max<size_t>(TerminalWidth(Shown(rest.substr(0, span.size()))), 1)};
 }
 
 // A finding or one of its notes.
@@ -88,7 +90,7 @@ void AppendEntry(const LintedFile& file, const Entry& entry, std::string& out) {
     AppendStyled(file, kBold, out, file.shown_name, entry.named_place.empty() ? "" : ": ",
                  entry.named_place);
   } else {
-    const Position position = file.document.PositionOf(entry.span.begin, ColumnUnit::kCharacter);
+    const Position position = ShownPosition(file.document, entry.span.begin);
     number = std::to_string(position.line + 1);
     AppendStyled(file, kBold, out, file.shown_name, ":", number, ":",
                  std::to_string(position.column + 1));
@@ -105,11 +107,10 @@ void AppendEntry(const LintedFile& file, const Entry& entry, std::string& out) {
   const size_t gutter = std::max<size_t>(number.size(), 5);
   AppendStyled(file, kFaint, out.append("\n"), std::string(gutter - number.size(), ' '), number,
                " |");
-  out.append(" ").append(excerpt.before).append(excerpt.marked).append(excerpt.after);
+  out.append(" ").append(excerpt.line);
   AppendStyled(file, kFaint, out.append("\n"), std::string(gutter, ' '), " |");
-  out.append(1 + CountColumns(excerpt.before, ColumnUnit::kCharacter), ' ');
-  const size_t width = std::max<size_t>(CountColumns(excerpt.marked, ColumnUnit::kCharacter), 1);
-  AppendStyled(file, entry.style, out, "^", std::string(width - 1, '~'));
+  out.append(1 + excerpt.indent, ' ');
+  AppendStyled(file, entry.style, out, "^", std::string(excerpt.width - 1, '~'));
   out += '\n';
 }
 

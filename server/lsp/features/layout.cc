@@ -14,12 +14,14 @@ namespace {
 
 Json FormatDocument(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
+  if (!document.why_unreadable().empty()) return Json::array();
   return document.ToTextEdits(Format(document.analysis().document()).edits);
 }
 
 Json FormatRange(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
   const Span span = document.SpanOf(Member(params, "range"));
+  if (!document.why_unreadable().empty()) return Json::array();
   return document.ToTextEdits(Format(document.analysis().document(), span).edits);
 }
 

@@ -38,6 +38,7 @@ std::vector<const Finding*> FindingsAt(const Report& report, Span range) {
 bool HasSafeFix(const Finding& finding) { return std::ranges::any_of(finding.fixes, &Fix::safe); }
 
 std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Span range) {
+  if (!document.why_unreadable().empty()) return {};
   const Report report = document.analysis().Diagnose(kMaxDiagnostics);
   std::vector<const Finding*> findings = FindingsAt(report, range);
   // A faded node is all around the cursor, and should not hide the fault on its line.
@@ -86,6 +87,7 @@ struct SafeFixes {
 
 // What `lint --fix` would do, findings beyond the cap included.
 SafeFixes AllSafeFixes(OpenDocument& document) {
+  if (!document.why_unreadable().empty()) return {};
   Analysis& analysis = document.analysis();
   analysis.Settle();
   // Editors ask on every save, and mostly there is nothing to do.

@@ -131,10 +131,6 @@ Refactoring SwapBody(const Request& request) {
 
 Json Execute(Refactoring (*run)(const Request&), Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  const Json& version = Member(params, "textDocument.version");
-  if (!version.is_null() && version != document.version()) {
-    throw InputError("the text has changed since this action was offered");
-  }
   const Refactoring result = run({document, params});
   if (!result.edits.empty()) session.ApplyEdits(document, "Refactor the graph", result.edits);
   if (!result.notes.empty()) session.ShowMessage(MessageType::kInfo, Joined(result.notes, "; "));

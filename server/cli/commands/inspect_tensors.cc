@@ -4,11 +4,9 @@
 #include <algorithm>
 
 #include "core/shapes/shape_inference.h"
-#include "core/support/input_error.h"
 #include "core/text/quote.h"
-#include "server/cli/command.h"
-#include "server/cli/input.h"
 #include "server/cli/output.h"
+#include "server/cli/question.h"
 
 namespace graphdef::commands {
 namespace {
@@ -42,7 +40,7 @@ std::string ShapeJson(const Shape& shape) {
   return json + ']';
 }
 
-void PrintJson(const Scope& scope, const ShapeInference& shapes) {
+void PrintAsJson(const Scope& scope, const ShapeInference& shapes) {
   std::string_view separator = "\n";
   Print("{");
   ForEachTensor(scope, [&](const std::string& name, const Node& node, int64_t port) {
@@ -55,7 +53,7 @@ void PrintJson(const Scope& scope, const ShapeInference& shapes) {
   Print("\n}\n");
 }
 
-void PrintTable(const Scope& scope, const ShapeInference& shapes) {
+void PrintAsText(const Scope& scope, const ShapeInference& shapes) {
   size_t width = 0;
   ForEachTensor(scope, [&](const std::string& name, const Node&, int64_t) {
     width = std::max(width, std::min(name.size(), kMaxNameColumn));
@@ -63,42 +61,32 @@ void PrintTable(const Scope& scope, const ShapeInference& shapes) {
   ForEachTensor(scope, [&](const std::string& name, const Node& node, int64_t port) {
     const DataType type = node.type->outputs.TypeAt(port);
     const std::optional<Shape> held = shapes.HeldShape(node, port);
-    Print(fmt::format("{:{}}  {:10}  {}{}\n", Printable(name, SIZE_MAX), width,
+    Print(fmt::format("{:{}}  {:10}  {}{}\n", Shown(name), width,
                       type == DataType::kUnknown ? "?" : ShortDataTypeName(type),
                       ToString(shapes.OutputShape(node, port)),
                       held ? " holding " + ToString(*held) : ""));
   });
 }
 
-const Scope& ChosenScope(const Arguments& arguments, const Graph& graph) {
-  if (!arguments.Has("--function")) return graph.scope;
-  const std::string name = arguments.Value("--function");
-  const Function* function = graph.FindFunction(name);
-  if (function == nullptr) throw InputError("no function is named " + Quoted(name));
-  return function->scope;
-}
-
 int PrintTensors(const Arguments& arguments) {
-  const Input input = OpenInput(arguments, arguments.Value("FILE"));
-  const Scope& scope = ChosenScope(arguments, MainGraph(input));
+  const Input input = OpenQuestioned(arguments);
+  const Scope& scope = ChosenScope(arguments, input);
   for (const Node* node : scope.nodes) {
     if (node->type->outputs.size() <= kMaxOutputsListed) continue;
     PrintNote(fmt::format("{} has {} outputs; only the first {} are listed", Quoted(node->name()),
                           node->type->outputs.size(), kMaxOutputsListed));
   }
-  (arguments.Value("--format") == "json" ? PrintJson : PrintTable)(scope, input.analysis.shapes());
+  (WantsJson(arguments) ? PrintAsJson : PrintAsText)(scope, input.analysis.shapes());
   return kExitClean;
 }
 
 }  // namespace
 
-extern const Command kTensors{[](Verbs& verbs) {
-  verbs.Add("inspect tensors", "Print the dtype and shape of every tensor", PrintTensors)
-      .Positional("FILE", "The graph, or - for stdin")
+extern const Command kInspectTensors{[](Verbs& verbs) {
+  AsksAboutGraph(
+      verbs.Add("inspect tensors", "Print the dtype and shape of every tensor", PrintTensors))
       .Option("--function", "NAME", "List the body of this function instead of the graph")
-      .Choice("--format", {"text", "json"}, "How to print the answer")
-      .Example("inspect tensors frozen.pbtxt")
-      .ReadsGraphs();
+      .Example("inspect tensors frozen.pbtxt");
 }};
 
 }  // namespace graphdef::commands
