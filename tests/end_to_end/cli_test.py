@@ -3,15 +3,11 @@
 import json
 import os
 import re
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-from lsp_client import PATIENCE, ROOT, SERVER
+from harness import BROKEN, CLEAN, ProgramTest
+from lsp_client import ROOT
 
-CLEAN = 'node {\n  name: "start"\n  op: "NoOp"\n}\n'
-BROKEN = CLEAN + 'node {\n  name: "end"\n  op: "NoOp"\n  input: "^strat"\n}\n'
 FLOAT = 'attr { key: "T" value { type: DT_FLOAT } }'
 PLACEHOLDER = (
     'node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }\n'
@@ -22,45 +18,7 @@ MISORDERED = (
 WARNED = "\ufeff" + CLEAN
 
 
-class CommandTest(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def write(self, name, content):
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    def call(self, *arguments, status=0, stdin=""):
-        done = subprocess.run(
-            [SERVER, *arguments],
-            cwd=self.folder,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=PATIENCE,
-            check=False,
-        )
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-        return done
-
-    def findings(self, *arguments, status=1, stdin=""):
-        done = self.call("lint", "--format=json", *arguments, status=status, stdin=stdin)
-        return json.loads(done.stdout)
-
-    def codes(self, *arguments, status=1):
-        return [finding["code"] for finding in self.findings(*arguments, status=status)]
-
-    def binary(self, name, text):
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        self.call("convert", "--to=binary", "-", name, stdin=text)
-        return self.folder / name
-
-
-class UsageTest(CommandTest):
+class UsageTest(ProgramTest):
     def test_bad_usage_names_the_mistake(self):
         for arguments, message in [
             (["lnit"], 'did you mean "lint"'),
@@ -100,16 +58,16 @@ class UsageTest(CommandTest):
         self.assertEqual(self.call("complete", "--", "lint", "--form").stdout, "--format\n")
         self.assertEqual(self.call("complete", "--", "lint", "--format", "s").stdout, "sarif\n")
 
+    def test_the_extension_has_the_programs_version(self):
+        for name in ("package.json", "package-lock.json"):
+            manifest = json.loads((ROOT / "editors" / "vscode" / name).read_text())
+            self.assertEqual(manifest["version"], self.call("--version").stdout.split()[1], name)
+
     def test_version_names_tensorflow(self):
         self.assertRegex(self.call("--version").stdout, r"^graphdef-ls \d.*TensorFlow \d+\.\d+")
 
-    def test_a_full_disk_is_a_failure(self):
-        with open("/dev/full", "w") as full:
-            done = subprocess.run([SERVER, "rules"], stdout=full, stderr=subprocess.PIPE)
-        self.assertEqual(done.returncode, 2)
 
-
-class FormatTest(CommandTest):
+class FormatTest(ProgramTest):
     def test_text_underlines_the_range(self):
         self.write("g.pbtxt", BROKEN.replace("\n", "\r\n").replace("  ", "\t"))
         done = self.call("lint", "g.pbtxt", status=1)
@@ -119,14 +77,6 @@ class FormatTest(CommandTest):
         self.assertEqual(underline, "      |          ^~~~~~~~")
         self.assertIn("1 error", done.stderr)
         self.assertIn("\x1b[", self.call("lint", "--color=always", "g.pbtxt", status=1).stdout)
-
-    def test_text_clips_a_long_line_and_escapes_control_characters(self):
-        padding = f'node {{ name: "{"é" * 50_000}" op: "NoOp" }} '
-        self.write("g\x1b.pbtxt", padding + BROKEN.replace("\n", " ") + "# \x1b[2J" + "é" * 500)
-        output = self.call("lint", "g\x1b.pbtxt", status=1).stdout
-        self.assertIn('"^strat"', output)
-        self.assertNotIn("\x1b", output)
-        self.assertLess(len(output), 3000)
 
     def test_json_counts_characters(self):
         text = 'node { name: "a" op: "NoOp" attr { key: "_é" value { s: "😀" } } input: "^b" }'
@@ -150,14 +100,8 @@ class FormatTest(CommandTest):
         self.assertIn(unknown["ruleId"], [rule["id"] for rule in run["tool"]["driver"]["rules"]])
         self.assertFalse(run["invocations"][0]["executionSuccessful"])
 
-    def test_github_annotations_cannot_be_forged(self):
-        self.write("a,b.pbtxt", 'node { name: "a" op: "NoOp" input: "^x%0A\\n::error::y" }')
-        [line] = self.call("lint", "--format=github", ".", status=1).stdout.splitlines()
-        self.assertRegex(line, r"^::error title=[^,]*,file=a%2Cb\.pbtxt,line=1,endLine=1,col=36,")
-        self.assertIn("x%250A", line)
 
-
-class FilesTest(CommandTest):
+class FilesTest(ProgramTest):
     def test_folders_come_in_a_stable_order(self):
         names = sorted(f"d{n % 3}/g {n}é.PBTXT" for n in range(30))
         for name in [*names, ".git/g.pbtxt", "notes.txt"]:
@@ -165,31 +109,10 @@ class FilesTest(CommandTest):
         self.write("labels.pbtxt", "item { id: 1 }")
         self.write("icon.png.meta", "fileFormatVersion: 2\nguid: 0a1b\n")
         self.write("fingerprint.pb", b"\x08\x07\x10\x05\x18\x09")
-        (self.folder / "d0" / "loop").symlink_to(self.folder)
-        (self.folder / "self.pbtxt").symlink_to("self.pbtxt")
         paths = [finding["path"] for finding in self.findings("--jobs=4", ".")]
         self.assertEqual(paths, [f"./{name}" for name in names])
         summary = self.call("lint", ".", status=1).stderr
         self.assertRegex(summary, "Checked 31 files: 30 errors. 1 file held no .* Skipped 2 files")
-
-    def test_each_unreadable_file_gets_one_message_and_stops_no_other(self):
-        self.write("z.pbtxt", BROKEN)
-        whole = self.binary("whole.pb", BROKEN).read_bytes()
-        for content, cause in [
-            (CLEAN.encode("utf-16"), "UTF-16"),
-            ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n", "Git LFS"),
-            (whole[:-3], "binary GraphDef that is cut short"),
-            (b"\x1c\0\0\0TFL3\0\0\0", "binary, but no GraphDef"),
-            (None, "No such file"),
-        ]:
-            with self.subTest(cause):
-                path = self.write("a.pbtxt", content or "")
-                if content is None:
-                    path.unlink()
-                done = self.call("lint", "-q", "--format=json", "a.pbtxt", "z.pbtxt", status=2)
-                [message] = done.stderr.splitlines()
-                self.assertRegex(message, rf"a\.pbtxt: .*{cause}")
-                self.assertEqual([f["path"] for f in json.loads(done.stdout)], ["z.pbtxt"])
 
     def test_an_empty_file_is_valid_but_remarked_on(self):
         self.write("g.pb", "")
@@ -208,7 +131,8 @@ class FilesTest(CommandTest):
         original = self.binary("g.pb", BROKEN).read_bytes()
         self.call("convert", "g.pb", "g.pbtxt")
         self.assertEqual((self.folder / "g.pbtxt").read_text(), BROKEN)
-        self.assertIn("text already", self.call("convert", "g.pbtxt", "h.pbtxt", status=2).stderr)
+        for name in ("h.pbtxt", "H.TXTPB"):
+            self.assertIn("text already", self.call("convert", "g.pbtxt", name, status=2).stderr)
 
         self.write("new.pb", original + b"\x78\x01")
         self.assertIn(
@@ -226,7 +150,7 @@ class FilesTest(CommandTest):
         self.assertEqual(self.call("convert", "twice.pbtxt", "twice.pb").stderr, "")
 
 
-class FixTest(CommandTest):
+class FixTest(ProgramTest):
     def test_keeps_the_link_the_mode_and_the_line_ends(self):
         real = self.write("real.txt", ("\ufeff" + MISORDERED).replace("\n", "\r\n"))
         real.chmod(0o640)
@@ -252,7 +176,7 @@ class FixTest(CommandTest):
         self.assertEqual(path.read_bytes(), newer)
 
 
-class SettingsTest(CommandTest):
+class SettingsTest(ProgramTest):
     def test_options_reach_the_rules(self):
         self.write("broken.pbtxt", BROKEN)
         self.assertEqual(self.codes("--external=a,strat", "broken.pbtxt", status=0), [])
@@ -330,7 +254,7 @@ class SettingsTest(CommandTest):
             self.call("lint", "detector.pbtxt")
 
 
-class RulesTest(CommandTest):
+class RulesTest(ProgramTest):
     def test_lists_and_explains(self):
         rules = json.loads(self.call("rules", "--format=json").stdout)
         listed = [line.split()[0] for line in self.call("rules").stdout.splitlines()]

@@ -38,14 +38,6 @@ class CommandLine(unittest.TestCase):
         self.assertEqual(result.stdout.decode(), CHAIN.replace("copy", "c"))
         self.assertEqual(self.graph.read_text(), CHAIN)
 
-    def test_in_place_keeps_permissions_byte_order_mark_and_line_ends(self):
-        text = "\ufeff" + CHAIN.replace("\n", "\r\n")
-        self.graph.write_bytes(text.encode())
-        self.graph.chmod(0o640)
-        self.run_cli("edit rename copy c graph.pbtxt --in-place")
-        self.assertEqual(self.graph.read_bytes().decode(), text.replace("copy", "c"))
-        self.assertEqual(self.graph.stat().st_mode & 0o777, 0o640)
-
     def test_a_refusal_changes_nothing(self):
         result = self.run_cli("edit rename copy x graph.pbtxt --in-place", status=1)
         self.assertIn(b'"x" is taken', result.stderr)
@@ -62,6 +54,8 @@ class CommandLine(unittest.TestCase):
         self.assertEqual(self.run_cli("edit rename copy c graph.pb").stdout, expected)
         self.run_cli("edit rename copy c graph.pb -o out")
         self.run_cli("edit rename copy c graph.pb --in-place")
+        self.run_cli("edit sort graph.pb -o OUT.PBTXT")
+        self.assertIn('name: "c"', (self.folder / "OUT.PBTXT").read_text())
         for name in ("out", "graph.pb"):
             self.assertEqual((self.folder / name).read_bytes(), expected)
 

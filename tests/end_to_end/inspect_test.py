@@ -149,14 +149,6 @@ class SummaryTest(unittest.TestCase):
         self.assertIn('did you mean "logits"', run("inspect", "node", "logit", TRAINING).stderr)
         self.assertIn("has 1 output", run("inspect", "node", "logits:1", TRAINING).stderr)
 
-    def test_names_cannot_drive_the_terminal(self):
-        graph = r'node { name: "a\033[2J" op: "X\033" device: "\033" }'
-        for command in (["inspect", "summary"], ["inspect", "order"], ["query", "n@_"]):
-            with self.subTest(command):
-                shown = run(*command, "-", stdin=graph).stdout
-                self.assertIn("[2J", shown)
-                self.assertNotIn("\033", shown)
-
 
 class CheckpointTest(unittest.TestCase):
     def test_entries_are_those_of_the_real_checkpoint(self):

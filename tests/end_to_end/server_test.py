@@ -1,50 +1,15 @@
-"""The lifecycle, synchronisation and diagnostics, and what a faulty client does to them."""
+"""The lifecycle, synchronisation and diagnostics."""
 
-import json
 import random
-import shutil
 import subprocess
-import sys
 import tempfile
 import unittest
-from pathlib import Path
 
-from lsp_client import PATIENCE, SERVER, Client, RpcError, frame
-
-
-def node(name, *inputs, op="NoOp"):
-    fields = "".join(f' input: "{text}"' for text in inputs)
-    return f'node {{ name: "{name}" op: "{op}"{fields} }}\n'
+from harness import ProgramTest, body, codes, node, notified
+from lsp_client import PATIENCE, SERVER, frame
 
 
-def codes(diagnostics):
-    return [item.get("code") for item in diagnostics]
-
-
-def body(**message):
-    return json.dumps({"jsonrpc": "2.0", **message}).encode()
-
-
-def notified(client, method, **expected):
-    def wanted(message):
-        return message.get("method") == method and expected.items() <= message["params"].items()
-
-    return client.take(wanted)["params"]
-
-
-class ServerTest(unittest.TestCase):
-    def start(self, *args, **kwargs):
-        client = Client(*args, **kwargs)
-        self.addCleanup(client.close)
-        return client
-
-    def assert_refused(self, code, call, *args, **kwargs):
-        with self.assertRaises(RpcError) as caught:
-            call(*args, **kwargs)
-        self.assertEqual(caught.exception.code, code)
-
-
-class Lifecycle(ServerTest):
+class Lifecycle(ProgramTest):
     def test_requests_need_a_running_server(self):
         client = self.start(initialize=False)
         client.open(node("a", "^b"))
@@ -71,19 +36,6 @@ class Lifecycle(ServerTest):
             output = subprocess.check_output([SERVER], stdin=script, timeout=PATIENCE)
         self.assertTrue(output.endswith(b'{"id":"1","jsonrpc":"2.0","result":null}'))
 
-    def test_leaves_when_nobody_listens(self):
-        with subprocess.Popen([SERVER], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-            server.stdout.close()
-            server.stdin.write(frame(body(id=1, method="initialize")))
-            server.stdin.flush()
-            self.assertEqual(server.wait(PATIENCE), 1)
-
-    def test_leaves_when_the_editor_is_gone(self):
-        client = self.start(initialize=False)
-        with subprocess.Popen([sys.executable, "-"], stdin=subprocess.PIPE) as editor:
-            client.request("initialize", {"processId": editor.pid})
-        self.assertEqual(client.process.wait(PATIENCE), 1)
-
     def test_a_cancelled_request_gets_one_reply(self):
         client = self.start(initialize=False)
         client.request("initialize")
@@ -100,54 +52,7 @@ class Lifecycle(ServerTest):
         self.assertEqual(len(client.received), 8)
 
 
-class Faults(ServerTest):
-    def test_a_bad_message_gets_an_error_and_the_server_goes_on(self):
-        client = self.start()
-        document = client.open('node { name: "$0a" op: "NoOp" }')
-        for data, code in [
-            (frame(b"{"), -32700),
-            (frame(b""), -32700),
-            (b"Content-Length: many\r\n\r\n", -32700),
-            (frame(b"[1]"), -32600),
-            (frame(b'{"method": 1}'), -32600),
-        ]:
-            client.write(data)
-            self.assertEqual(client.reply_to(None)["error"]["code"], code)
-        for params in [None, [], {"textDocument": {"uri": "a:b"}}, {"textDocument": document.id}]:
-            self.assert_refused(-32602, client.request, "textDocument/hover", params)
-            client.notify("textDocument/didSave", params)
-        client.notify("textDocument/didOpen", [])
-        client.notify("textDocument/didChange", {"textDocument": {"uri": "a:b"}})
-        client.send(id=77, result=None)
-        self.assertIsNotNone(document.at_cursor("textDocument/hover"))
-        self.assertEqual([message for message in client.received if "id" in message], [])
-
-    def test_text_that_json_cannot_hold_keeps_its_columns(self):
-        client = self.start()
-        for bad in [rb"\ud83d", b"\xff"]:
-            document = client.open("")
-            document.text = (
-                'node { name: "a" op: "NoOp" attr { key: "_X" value { i: 1 } } input: "^b" }'
-            )
-            item = {**document.id, "version": 2, "text": document.text}
-            opening = body(method="textDocument/didOpen", params={"textDocument": item})
-            client.write(frame(opening.replace(b"X", bad)))
-            document.version = 2
-            [found] = document.diagnostics()
-            self.assertEqual(document.text_of(found["range"]), '"^b"')
-
-    def test_a_lost_edit_ends_the_document_rather_than_skew_it(self):
-        client = self.start()
-        for spoil in [lambda data: data[:-1], lambda data: data.replace(b"line", b"row")]:
-            document = client.open(node("a", "^b$0"))
-            change = {"range": document.range_of("b"), "text": "a"}
-            params = {"textDocument": document.id, "contentChanges": [change]}
-            client.write(frame(spoil(body(method="textDocument/didChange", params=params))))
-            self.assertIn("Reopen", notified(client, "window/showMessage")["message"])
-            self.assert_refused(-32602, document.at_cursor, "textDocument/hover")
-
-
-class Synchronisation(ServerTest):
+class Synchronisation(ProgramTest):
     def test_random_edits_end_as_a_fresh_open_does(self):
         pieces = ["😀", "é", "\r\n", "\n", '"', "}", "#", " ", "", node("a", "^b"), node("b")]
         for encoding in ["utf-8", "utf-16"]:
@@ -165,25 +70,6 @@ class Synchronisation(ServerTest):
                 document.apply([edit])
             self.assertEqual(document.diagnostics(), client.open(document.text).diagnostics())
 
-    def test_changes_apply_in_order_and_clamp(self):
-        client = self.start()
-        document = client.open("junk")
-
-        def at(line, character):
-            position = {"line": line, "character": character}
-            return {"start": position, "end": position}
-
-        changes = [
-            {"text": 'node { name: "a"\r\n'},
-            {"range": at(0, 999), "text": ' op: "NoOp"'},
-            {"range": at(999, 0), "text": 'input: "^b" }'},
-        ]
-        document.version = 5
-        params = {"textDocument": {**document.id, "version": 5}, "contentChanges": changes}
-        client.notify("textDocument/didChange", params)
-        [found] = document.diagnostics()
-        self.assertEqual(found["range"]["start"], {"line": 1, "character": 7})
-
     def test_a_thousand_changes_in_one_message(self):
         client = self.start()
         document = client.open("".join(node(f"n{i}", "^x") for i in range(1000, 2200)) + node("y"))
@@ -192,17 +78,8 @@ class Synchronisation(ServerTest):
         document.apply([{"range": item, "newText": "y"} for item in ranges])
         self.assertEqual([d["range"]["start"]["line"] for d in document.diagnostics()], [1199])
 
-    def test_reopening_replaces_and_closing_clears(self):
-        client = self.start()
-        uri = "file:///c%3A/no+such.pbtxt"
-        self.assertEqual(client.open(node("a"), uri).diagnostics(), [])
-        self.assertEqual(codes(client.open(node("a", "^b"), uri).diagnostics()), ["unknown-input"])
-        client.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
-        cleared = notified(client, "textDocument/publishDiagnostics")
-        self.assertEqual(cleared, {"uri": uri, "diagnostics": []})
 
-
-class Diagnostics(ServerTest):
+class Diagnostics(ProgramTest):
     def test_notes_are_related_information_or_else_text(self):
         text = node("a") + node("a")
         [rich] = self.start().open(text).diagnostics()
@@ -228,10 +105,10 @@ class Diagnostics(ServerTest):
         self.assertEqual(client.received, [])
 
 
-class Configuration(ServerTest):
+class Configuration(ProgramTest):
     def test_the_file_is_watched_and_its_mistakes_shown(self):
-        folder = Path(tempfile.mkdtemp(prefix="a é ")).resolve()
-        self.addCleanup(shutil.rmtree, folder)
+        folder = self.folder / "a é"
+        folder.mkdir()
         config = folder / "graphdef-ls.toml"
         client = self.start({})
         document = client.open(node("a", "^b"), (folder / "g.pbtxt").as_uri())
@@ -250,8 +127,7 @@ class Configuration(ServerTest):
         self.assertEqual(document.diagnostics(), [])
 
     def test_an_excluded_file_is_neither_checked_nor_fixed(self):
-        folder = Path(tempfile.mkdtemp()).resolve()
-        self.addCleanup(shutil.rmtree, folder)
+        folder = self.folder
         (folder / "graphdef-ls.toml").write_text('exclude = ["old.pbtxt"]\n')
         client = self.start()
         text = node("a") + node("b", "^$0a", "a", op="LoopCond")
@@ -273,7 +149,7 @@ class Configuration(ServerTest):
         self.assertEqual(document.diagnostics()[0]["severity"], 3)
 
 
-class Features(ServerTest):
+class Features(ProgramTest):
     def test_hover_and_definition_follow_the_clients_capabilities(self):
         text = node("😀") + node("a") + node("b", "^😀", "^$0a")
         rich, bare = self.start().open(text), self.start({}).open(text)

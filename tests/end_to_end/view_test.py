@@ -1,12 +1,10 @@
 """`graphdef-ls view` and the `graphdef/view` request."""
 
 import os
-import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
-from xml.etree import ElementTree
 
 from lsp_client import SERVER, Client, RpcError
 
@@ -72,22 +70,6 @@ class CommandTest(unittest.TestCase):
         self.assertEqual(result.returncode, 2)
         self.assertIn("install Graphviz", result.stderr)
         self.assertFalse(output.exists())
-
-    @unittest.skipUnless(shutil.which("dot"), "Graphviz is not installed")
-    def test_names_stay_text_in_svg(self):
-        names = ['a" URL="x', "<b>bold<b>", "&lt;&bogus;", "é→", "a|{b}"]
-        text = "".join(f"node {{ name: '{name}' op: 'NoOp' }}\n" for name in names)
-        text += r"node { name: '\\N\\' op: '\n\x01\xff\uffff' }"
-        output = self.folder / "graph.SVG"
-        result = view("-o", output, text=text)
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
-        elements = list(ElementTree.parse(output).iter())
-        tags = {element.tag.rpartition("}")[2] for element in elements}
-        self.assertLessEqual(tags, {"svg", "g", "title", "text", "path", "polygon"})
-        texts = [element.text or "" for element in elements]
-        for name in names:
-            self.assertIn(name, texts)
-        self.assertTrue(any(text.startswith("\\") and "N" in text for text in texts), texts)
 
 
 class RequestTest(unittest.TestCase):

@@ -238,6 +238,17 @@ function scenarios.refusals_are_shown()
   assert(vim.deep_equal(vim.fn.getcompletion("Graphdef strip dev", "cmdline"), { "devices" }))
 end
 
+function scenarios.capital_extension_and_crlf()
+  vim.fn.writefile({ 'node{name:"a" op:"NoOp" input:"^b"}\r' }, "SAVED.PBTXT")
+  vim.cmd("silent edit SAVED.PBTXT")
+  await("the finding", function()
+    return #vim.diagnostic.get(0) == 1
+  end)
+  vim.lsp.buf.format({ timeout_ms = 20000 })
+  vim.cmd("silent write")
+  assert(vim.fn.readblob("SAVED.PBTXT") == 'node { name: "a" op: "NoOp" input: "^b" }\r\n')
+end
+
 function scenarios.health()
   vim.cmd("checkhealth graphdef")
   await_text("running in", "ERROR")
