@@ -58,6 +58,21 @@ class FirstError : public pb::io::ErrorCollector {
   std::string text;
 };
 
+// Indents make the text of deeply nested messages up to a hundred times their binary size.
+class BoundedText : public pb::io::CopyingOutputStream {
+ public:
+  explicit BoundedText(std::string& text) : text_(text) {}
+
+  bool Write(const void* buffer, int size) override {
+    if (text_.size() + size > std::numeric_limits<int>::max()) return false;
+    text_.append(static_cast<const char*>(buffer), size);
+    return true;
+  }
+
+ private:
+  std::string& text_;
+};
+
 template <typename Bits, typename Float>
 bool IsNanWithPayload(Float value) {
   return std::isnan(value) && std::bit_cast<Bits>(std::fabs(value)) !=
@@ -138,8 +153,9 @@ PrintedMessage BinaryToText(std::string_view bytes, const MessageInfo& type) {
   printer.SetHideUnknownFields(true);
   printer.SetDefaultFieldValuePrinter(new SignedNanPrinter());
   PrintedMessage printed;
-  if (!printer.PrintToString(message, &printed.text) ||
-      printed.text.size() > std::numeric_limits<int>::max()) {
+  BoundedText text(printed.text);
+  pb::io::CopyingOutputStreamAdaptor stream(&text);
+  if (!printer.Print(message, &stream) || !stream.Flush()) {
     throw InputError("as text it would be larger than the limit of 2 GiB");
   }
   if (const auto obstacle = FindObstacle(message, 0)) printed.loss = obstacle->ToString();
