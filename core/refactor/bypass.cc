@@ -22,6 +22,17 @@ namespace {
 constexpr int64_t kBaseCopies = 1'000'000;
 constexpr int64_t kCopiesPerNode = 8;
 
+// Whether an op's output is its input, so that a bypass leaves results as they are.
+bool PassesInputThrough(std::string_view op) {
+  static const std::set<std::string_view> kOps = {
+      "CheckNumerics",   "CheckNumericsV2", "DebugGradientIdentity",
+      "DebugIdentity",   "DebugIdentityV2", "DeepCopy",
+      "EnsureShape",     "GuaranteeConst",  "Identity",
+      "IdentityN",       "Print",           "PlaceholderWithDefault",
+      "PreventGradient", "Snapshot",        "StopGradient"};
+  return kOps.contains(op);
+}
+
 // A tensor that stays in the graph.
 struct Tap {
   const Reference* edge = nullptr;  // an edge from it
@@ -303,16 +314,6 @@ Refactoring BypassMatches(const Analysis& analysis, const std::vector<const Scop
   const Outcome outcome = BypassAll(analysis, nodes, edits);
   if (outcome.bypassed == 0) throw Refusal(Joined(outcome.refusals, "; ", 3));
   return Checked(analysis, edits, NotesOn(outcome));
-}
-
-bool PassesInputThrough(std::string_view op) {
-  static const std::set<std::string_view> kOps = {
-      "CheckNumerics",   "CheckNumericsV2", "DebugGradientIdentity",
-      "DebugIdentity",   "DebugIdentityV2", "DeepCopy",
-      "EnsureShape",     "GuaranteeConst",  "Identity",
-      "IdentityN",       "Print",           "PlaceholderWithDefault",
-      "PreventGradient", "Snapshot",        "StopGradient"};
-  return kOps.contains(op);
 }
 
 }  // namespace graphdef::refactor

@@ -16,7 +16,4 @@ Refactoring Bypass(const Analysis& analysis, const std::vector<const Node*>& nod
 Refactoring BypassMatches(const Analysis& analysis, const std::vector<const Scope*>& scopes,
                           const Pattern& pattern);
 
-// Whether an op's output is its input, so that a bypass leaves results as they are.
-bool PassesInputThrough(std::string_view op);
-
 }  // namespace graphdef::refactor

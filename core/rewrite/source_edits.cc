@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "core/rewrite/surroundings.h"
@@ -105,8 +106,10 @@ TextEdit RemoveField(const Document& document, Field field) {
     const Token before = LastToken(text, {0, span.begin});
     return removal({before.symbol == ',' ? before.span.begin : span.begin, span.end});
   }
-  if (!RestAfter(text, span.end).has_comment) return removal(RemovalSpan(text, span));
-  return removal({span.begin, static_cast<Offset>(text.find('#', span.end))});
+  const LineRest rest = RestAfter(text, span.end);
+  if (rest.has_comment) return removal({span.begin, static_cast<Offset>(text.find('#', span.end))});
+  span = RemovalSpan(text, span);
+  return removal({span.begin, std::max(span.end, rest.next)});  // no blanks are left to trail
 }
 
 std::string AttrEntryText(std::string_view key, std::string_view value) {
