@@ -25,6 +25,8 @@ foreach(folder ${folders})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endforeach()
 
+add_subdirectory(fuzz)
+
 # Each tests/end_to_end/NAME_test.py drives the built program, whose path is in GRAPHDEF_LS.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB scripts CONFIGURE_DEPENDS end_to_end/*_test.py)

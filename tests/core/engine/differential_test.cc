@@ -1,44 +1,17 @@
 // Protobuf's own parser is the oracle for ours.
 #include <google/protobuf/descriptor.h>
-#include <google/protobuf/dynamic_message.h>
-#include <google/protobuf/text_format.h>
+#include <google/protobuf/message.h>
 #include <gtest/gtest.h>
 
-#include "core/schema/descriptors.h"
 #include "core/syntax/lexer.h"
 #include "core/syntax/literal.h"
 #include "core/text/quote.h"
-#include "tests/core/engine/samples.h"
 #include "tests/support/fixture.h"
+#include "tests/support/oracles.h"
+#include "tests/support/samples.h"
 
 namespace graphdef::testing {
 namespace {
-
-namespace pb = google::protobuf;
-
-std::unique_ptr<pb::Message> ParseWithProtobuf(const std::string& text, const std::string& type) {
-  static pb::DynamicMessageFactory factory;
-  std::unique_ptr<pb::Message> message(
-      factory.GetPrototype(TensorFlowDescriptors().FindMessageTypeByName(type))->New());
-  ::testing::internal::CaptureStderr();
-  const bool parsed = pb::TextFormat::ParseFromString(text, message.get());
-  ::testing::internal::GetCapturedStderr();
-  return parsed ? std::move(message) : nullptr;
-}
-
-bool HasFormatError(const std::string& text, FileKind kind) {
-  Analysis analysis(text, {.kind = kind, .fixes = false});
-  analysis.Settle(Analysis::Stage::kStructure);
-  for (const Finding& finding : analysis.Diagnose().findings) {
-    const std::string_view code = finding.code;
-    if (finding.severity == Severity::kError &&
-        (code == "syntax" || code == "unknown-field" || code == "invalid-value" ||
-         code == "duplicate-field")) {
-      return true;
-    }
-  }
-  return false;
-}
 
 TEST(Differential, WeRefuseExactlyWhatProtobufRefuses) {
   std::mt19937 random(::testing::UnitTest::GetInstance()->random_seed() *
@@ -51,9 +24,12 @@ TEST(Differential, WeRefuseExactlyWhatProtobufRefuses) {
     for (int round = 0; round < 1000; ++round) {
       std::string text = ApplyEdits(sample, {RandomEdit(sample, random)});
       if (round % 4 == 0) text = ApplyEdits(text, {RandomEdit(text, random)});
+      ::testing::internal::CaptureStderr();
       const bool refuses = ParseWithProtobuf(text, RootMessage(kind)->full_name) == nullptr;
-      ASSERT_EQ(HasFormatError(text, kind), refuses) << text << "\n---\n"
-                                                     << Findings(text, {.kind = kind});
+      ::testing::internal::GetCapturedStderr();
+      Analysis analysis(text, {.kind = kind, .fixes = false});
+      ASSERT_EQ(HasFormatError(analysis), refuses) << text << "\n---\n"
+                                                   << Findings(text, {.kind = kind});
       ++(refuses ? refused : accepted);
     }
   }

@@ -3,30 +3,12 @@
 
 #include <algorithm>
 
-#include "tests/core/engine/samples.h"
 #include "tests/support/fixture.h"
+#include "tests/support/oracles.h"
+#include "tests/support/samples.h"
 
 namespace graphdef::testing {
 namespace {
-
-// All that a client can see, and how the text is cut into blocks.
-std::string Snapshot(Analysis& analysis) {
-  analysis.Settle();
-  const Document& document = analysis.document();
-  std::string out = fmt::format("{} {}\n", KindName(document.kind()), document.line_count());
-  for (const Block* block : document.blocks()) {
-    const Position end = document.PositionOf(document.SpanOf(*block).end, ColumnUnit::kUtf16);
-    out += fmt::format("{}@{}:{} ", static_cast<int>(block->role), end.line, end.column);
-  }
-  for (const Finding& finding : analysis.Diagnose().findings) {
-    out += fmt::format("\n{} {}-{} {} [{}]", finding.code, finding.span.begin, finding.span.end,
-                       finding.message, finding.function.value_or(""));
-    for (const Note& note : finding.notes) out += fmt::format(" note@{}", note.span.begin);
-    for (const Fix& fix : finding.fixes)
-      out += fmt::format(" fix@{}", fix.edits.front().span.begin);
-  }
-  return out;
-}
 
 TEST(Incremental, RandomEditsEndAsAFreshOpenDoes) {
   // Run with --gtest_shuffle and --gtest_repeat to try other seeds.

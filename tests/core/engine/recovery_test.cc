@@ -5,8 +5,8 @@
 
 #include "core/rewrite/source_edits.h"
 #include "core/syntax/lexer.h"
-#include "tests/core/engine/samples.h"
 #include "tests/support/fixture.h"
+#include "tests/support/samples.h"
 
 namespace graphdef::testing {
 namespace {

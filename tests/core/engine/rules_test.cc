@@ -4,61 +4,14 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-
 #include <sstream>
 
 #include "core/rules/rule.h"
 #include "tests/support/fixture.h"
+#include "tests/support/rule_cases.h"
 
 namespace graphdef::testing {
 namespace {
-
-struct Case {
-  std::string title;
-  std::string text;
-  std::vector<std::string> expected;  // the starts of the findings' lines
-  Options options;
-};
-
-void ReadOption(const std::string& option, Options& options) {
-  if (option == "soft-placement") {
-    options.placement.soft_placement = true;
-  } else if (option == "ignore-colocation") {
-    options.placement.ignore_colocation = true;
-  } else if (option == "ignore-user-placement") {
-    options.placement.ignore_user_placement = true;
-  } else if (option == "opencv") {
-    options.dialect = Dialect::kOpenCv;
-  } else if (option == "weights") {
-    options.weights = std::make_shared<Weights>(
-        Weights{{"kernel", {"Const", true}}, {"kernel/read", {"Identity"}}});
-  } else if (option == "old-ops") {
-    auto ops = std::make_shared<OpRegistry>(false);
-    ops->Add(R"(op { name: "Placeholder" attr { name: "dtype" type: "type" } })");
-    options.ops = ops;
-  } else {
-    ASSERT_TRUE(option.starts_with("external=")) << option;
-    options.externals.push_back(option.substr(9));
-  }
-}
-
-std::vector<Case> ReadCases(std::string_view code) {
-  std::vector<Case> cases;
-  std::istringstream lines(ReadSource(fmt::format("tests/fixtures/rules/{}.txt", code)));
-  std::string common;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("== ")) {
-      cases.push_back({line.substr(3), common});
-    } else if (line.starts_with("-- ")) {
-      ReadOption(line.substr(3), cases.back().options);
-    } else if (line.starts_with("> ")) {
-      cases.back().expected.push_back(line.substr(2));
-    } else {
-      (cases.empty() ? common : cases.back().text) += line + '\n';
-    }
-  }
-  return cases;
-}
 
 std::vector<Finding> Check(const std::string& text, const Options& options) {
   Analysis analysis(text, options);
@@ -86,7 +39,7 @@ void CheckFixes(const std::string& text, const Options& options) {
   }
 }
 
-void Run(const Case& test) {
+void Run(const RuleCase& test) {
   SCOPED_TRACE(test.title);
   const std::string findings = Findings(test.text, test.options);
   std::istringstream lines(findings);
@@ -115,7 +68,7 @@ TEST_P(EachRule, FiresOnItsExample) {
 TEST_P(EachRule, HasFixturesThatFireAndStaySilent) {
   bool fires = false;
   bool silent = false;
-  for (Case& test : ReadCases(GetParam())) {
+  for (RuleCase& test : ReadRuleCases(GetParam())) {
     test.options.editor_hints = GetParam() == "unneeded-node";
     testing::Run(test);
     silent |= test.expected.empty();
@@ -139,7 +92,7 @@ INSTANTIATE_TEST_SUITE_P(Rules, EachRule, ::testing::ValuesIn(Codes()), [](const
 });
 
 TEST(Suppressions, CoverALineANodeOrTheFile) {
-  for (const Case& test : ReadCases("suppressions")) testing::Run(test);
+  for (const RuleCase& test : ReadRuleCases("suppressions")) testing::Run(test);
 }
 
 TEST(Severities, CanBeChangedOrTurnedOff) {

@@ -1,4 +1,4 @@
-#include "tests/core/engine/samples.h"
+#include "tests/support/samples.h"
 
 #include "core/syntax/lexer.h"
 #include "tests/support/fixture.h"

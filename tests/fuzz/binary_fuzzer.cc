@@ -1,0 +1,28 @@
+// Any bytes as a `.pb` file: guessing their kind, printing them, and reading them as weights.
+#include "core/binary/conversion.h"
+#include "core/binary/recognition.h"
+#include "core/binary/weights.h"
+#include "core/support/input_error.h"
+#include "tests/fuzz/checks.h"
+#include "tests/fuzz/target.h"
+#include "tests/support/oracles.h"
+
+namespace graphdef::fuzz {
+
+const Grammar kGrammar = Grammar::kBytes;
+
+void Try(const std::string& input) {
+  const std::optional<BinaryGuess> guess = GuessBinaryKind(input);
+  if (!guess) return;
+  try {
+    const std::string text = BinaryToText(input, *RootMessage(guess->kind)).text;
+    Analysis analysis(text, {.kind = guess->kind});
+    Require(!testing::HasFormatError(analysis), "printed text parses", text);
+    analysis.Settle();
+    ReadWeights(input);
+  } catch (const InputError& error) {
+    Require(*error.what() != '\0', "a refusal gives its reason");
+  }
+}
+
+}  // namespace graphdef::fuzz

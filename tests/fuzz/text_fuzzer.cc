@@ -1,0 +1,67 @@
+// Any text: the parser, every rule, shape inference, the fixes and the formatter.
+#include <google/protobuf/message.h>
+
+#include <algorithm>
+
+#include "core/features/format.h"
+#include "core/syntax/characters.h"
+#include "core/text/encoding.h"
+#include "tests/fuzz/checks.h"
+#include "tests/fuzz/target.h"
+#include "tests/support/oracles.h"
+
+namespace graphdef::fuzz {
+namespace {
+
+void CheckFindings(const std::string& text, Options options) {
+  Analysis analysis(text, std::move(options));
+  analysis.Settle();
+  for (const Finding& finding : analysis.Diagnose().findings) {
+    RequireWithin(finding.span, text);
+    Require(IsValidUtf8(finding.message) &&
+                finding.message.find_first_of("\n\r\x1b") == std::string::npos,
+            "a message is one line of plain text", finding.message);
+    for (const Note& note : finding.notes) RequireWithin(note.span, text);
+    for (const Fix& fix : finding.fixes) Applied(fix.edits, text);
+  }
+}
+
+// Protobuf would refuse the first for a mark that we only warn of, and accept the second.
+bool DiffersByDesign(const std::string& text) {
+  return text.starts_with(kByteOrderMark) ||
+         std::count(text.begin(), text.end(), '{') + std::count(text.begin(), text.end(), '<') >
+             kMaxNesting;
+}
+
+void CompareWithProtobuf(const std::string& text) {
+  const FileKind kind = Analysis(text).document().kind();
+  if (RootMessage(kind) == nullptr || DiffersByDesign(text)) return;
+  const std::string& type = RootMessage(kind)->full_name;
+  // A suppression comment could hide the error.
+  if (text.find("graphdef-ls") != std::string::npos) return;
+  Analysis analysis(text, {.kind = kind, .fixes = false});
+  const auto message = testing::ParseWithProtobuf(text, type);
+  Require(testing::HasFormatError(analysis) == (message == nullptr),
+          message ? "what protobuf accepts has no format error" : "what protobuf refuses has one");
+
+  const std::string formatted = Applied(Format(analysis.document()).edits, text);
+  if (message == nullptr) return;
+  const auto after = testing::ParseWithProtobuf(formatted, type);
+  Require(after != nullptr && after->ByteSizeLong() == message->ByteSizeLong(),
+          "formatting keeps the message", formatted);
+  Require(Format(Analysis(formatted, {.kind = kind}).document()).edits.empty(),
+          "formatting again changes nothing", formatted);
+}
+
+}  // namespace
+
+const Grammar kGrammar = Grammar::kGraph;
+
+void Try(const std::string& input) {
+  Options options{.editor_hints = true};
+  if (input.size() % 8 == 0) options.dialect = Dialect::kOpenCv;
+  CheckFindings(input, std::move(options));
+  CompareWithProtobuf(input);
+}
+
+}  // namespace graphdef::fuzz

@@ -1,0 +1,56 @@
+#include "tests/support/rule_cases.h"
+
+#include <fmt/core.h>
+
+#include <sstream>
+#include <stdexcept>
+
+#include "tests/support/fixture.h"
+
+namespace graphdef::testing {
+namespace {
+
+void ReadOption(const std::string& option, Options& options) {
+  if (option == "soft-placement") {
+    options.placement.soft_placement = true;
+  } else if (option == "ignore-colocation") {
+    options.placement.ignore_colocation = true;
+  } else if (option == "ignore-user-placement") {
+    options.placement.ignore_user_placement = true;
+  } else if (option == "opencv") {
+    options.dialect = Dialect::kOpenCv;
+  } else if (option == "weights") {
+    options.weights = std::make_shared<Weights>(
+        Weights{{"kernel", {"Const", true}}, {"kernel/read", {"Identity"}}});
+  } else if (option == "old-ops") {
+    auto ops = std::make_shared<OpRegistry>(false);
+    ops->Add(R"(op { name: "Placeholder" attr { name: "dtype" type: "type" } })");
+    options.ops = ops;
+  } else if (option.starts_with("external=")) {
+    options.externals.push_back(option.substr(9));
+  } else {
+    throw std::invalid_argument("no such option: " + option);
+  }
+}
+
+}  // namespace
+
+std::vector<RuleCase> ReadRuleCases(std::string_view code) {
+  std::vector<RuleCase> cases;
+  std::istringstream lines(ReadSource(fmt::format("tests/fixtures/rules/{}.txt", code)));
+  std::string common;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("== ")) {
+      cases.push_back({line.substr(3), common});
+    } else if (line.starts_with("-- ")) {
+      ReadOption(line.substr(3), cases.back().options);
+    } else if (line.starts_with("> ")) {
+      cases.back().expected.push_back(line.substr(2));
+    } else {
+      (cases.empty() ? common : cases.back().text) += line + '\n';
+    }
+  }
+  return cases;
+}
+
+}  // namespace graphdef::testing
