@@ -3,6 +3,7 @@
 # left to the program.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_dir=$root/build
 
 # Installs those of the Debian packages that are missing. Other systems are left to their user.
 install_packages() {
@@ -36,20 +37,27 @@ install_programs() {
   install_packages "${packages[@]}"
 }
 
-# Sets up an optimised build in build/, unless one is there.
+# Sets up a build in $build_dir, unless one is there. Arguments go to CMake.
 configure() {
   install_programs c++=g++ cmake ninja=ninja-build pkg-config python3
   install_packages libasio-dev libfarmhash-dev libfmt-dev libgmock-dev libgtest-dev \
     libprotobuf-dev libre2-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
-  local options=()
-  if [[ ! -f $root/build/CMakeCache.txt ]]; then
+  local options=("$@")
+  if [[ ! -f $build_dir/CMakeCache.txt ]]; then
     if command -v ninja >/dev/null; then options+=(-G Ninja); fi
-  elif [[ -f $root/build/cmake_install.cmake ]]; then
+  elif [[ -f $build_dir/cmake_install.cmake ]]; then
     return 0
   fi
-  cmake -S "$root" -B "$root/build" --log-level=WARNING "${options[@]}" </dev/null >&2
+  cmake -S "$root" -B "$build_dir" --log-level=WARNING "${options[@]}" </dev/null >&2
+}
+
+configure_sanitizers() {
+  # The other two bring the sanitizers' runtime, and names for their stack traces.
+  install_packages clang libclang-rt-dev llvm
+  build_dir=$root/build/sanitize
+  configure -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_COMPILER=clang++
 }
 
 build() {
-  cmake --build "$root/build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@" </dev/null >&2
+  cmake --build "$build_dir" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@" </dev/null >&2
 }

@@ -6,8 +6,9 @@ if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
     message(FATAL_ERROR "The build type Sanitize needs Clang: add -DCMAKE_CXX_COMPILER=clang++")
   endif()
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link)
-  add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer ${sanitizers}
-                      -fno-sanitize-recover=all)
+  # Tracing comparisons would take a third of a fuzzer's time, and the mutator knows the numbers.
+  add_compile_options(-O2 -gline-tables-only -fno-omit-frame-pointer ${sanitizers}
+                      -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp,stack-depth)
   add_compile_definitions(_GLIBCXX_ASSERTIONS GRAPHDEF_SANITIZE)
   add_link_options(${sanitizers})
 endif()

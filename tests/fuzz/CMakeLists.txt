@@ -12,7 +12,7 @@ else()
 endif()
 target_link_libraries(graphdef_fuzz_main PUBLIC graphdef_fuzz_support)
 
-add_executable(write_seeds write_seeds.cc)
+add_executable(write_seeds write_seeds.cc op_graphs.cc)
 target_link_libraries(write_seeds PRIVATE graphdef_fuzz_support)
 add_custom_target(fuzzers DEPENDS write_seeds)
 

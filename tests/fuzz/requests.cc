@@ -5,7 +5,9 @@
 namespace graphdef::fuzz {
 namespace {
 
-constexpr const char* kMethods = R"([
+// Each row has a method or a command, and the params that are particular to it.
+constexpr const char* kMethods =
+    R"json([
   ["textDocument/hover"], ["textDocument/completion"], ["textDocument/definition"],
   ["textDocument/references", {"context": {"includeDeclaration": true}}],
   ["textDocument/documentHighlight"], ["textDocument/prepareRename"],
@@ -17,19 +19,22 @@ constexpr const char* kMethods = R"([
   ["textDocument/semanticTokens/range"], ["textDocument/inlayHint"], ["textDocument/codeAction"],
   ["textDocument/codeAction", {"context": {"only": ["source"]}}],
   ["graphdef/view", {"depth": 2}], ["graphdef/view", {"mode": "overview", "maxBoxes": 5}],
-  ["graphdef.fixAll"], ["graphdef.query", {"pattern": "x@_(..., _[T=float]->(_), ...)"
-}],
+  ["graphdef.fixAll"], ["graphdef.query", {"pattern": "x@_(..., _[T=float]->(_), ...)"}],
   ["graphdef.locate", {"log": "Node 'y': {{function_node Twice}} {{node sum}}"}],
   ["graphdef.functionBody", {"function": "Twice", "attrs": ["T=DT_FLOAT"]}],
   ["graphdef.edit.renameScope", {"from": "x", "to": "y/z"}], ["graphdef.edit.extract"],
   ["graphdef.edit.extract", {"inputs": ["x"], "keepInitializers": true}],
   ["graphdef.edit.bypass"], ["graphdef.edit.bypass", {"pattern": "Identity|Neg|Sqrt"}],
-  ["graphdef.edit.strip", {"what": ["devices", "colocations", "output-shapes", "debug-info"]}],
+  ["graphdef.edit.strip", {"what": ["devices", "colocations", "output-shapes", "debug-info",
+                                    "default-attrs"]}],
+  ["graphdef.edit.strip", {"what": ["unused-nodes", "unused-functions"], "outputs": ["x"]}],
   ["graphdef.edit.sort"], ["graphdef.edit.mendRefOps"], ["graphdef.edit.removeOutputs"],
   ["graphdef.edit.replaceInput", {"function": "Outer", "input": "a", "value": "1"}],
-  ["graphdef.edit.swapBody", {"function": "Outer", "body":
-      "node { name: 'a' op: '_Arg' attr { key: 'T' value { type: DT_FLOAT } } attr { key: 'index' value { i: 0 } } } node { name: 'b_RetVal' op: '_Retval' input: 'a' attr { key: 'T' value { type: DT_FLOAT } } attr { key: 'index' value { i: 0 } } }"}]
-])";
+  ["graphdef.edit.swapBody", {"function": "Outer", "body": ")json"
+    "node { name: 'a' op: '_Arg' attr { key: 'T' value { type: DT_FLOAT } }"
+    " attr { key: 'index' value { i: 0 } } }"
+    "node { name: 'b_RetVal' op: '_Retval' input: 'a' attr { key: 'T' value { type: DT_FLOAT } }"
+    " attr { key: 'index' value { i: 0 } } }\"}]]";
 
 const Json& Rows() {
   static const Json kRows = Json::parse(kMethods);

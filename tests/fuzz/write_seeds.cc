@@ -7,6 +7,7 @@
 #include "core/binary/conversion.h"
 #include "core/rules/rule.h"
 #include "core/support/input_error.h"
+#include "tests/fuzz/op_graphs.h"
 #include "tests/fuzz/requests.h"
 #include "tests/fuzz/target.h"
 #include "tests/fuzz/watched_server.h"
@@ -114,7 +115,9 @@ void Write(const std::filesystem::path& folder, const Seeds& seeds) {
 void WriteSeeds(const std::filesystem::path& folder) {
   std::mt19937 random(1);
   const Seeds graphs = Graphs();
-  Write(folder / "text", graphs);
+  Seeds texts = OneOpGraphs();
+  texts.insert(texts.end(), graphs.begin(), graphs.end());
+  Write(folder / "text", texts);
   Write(folder / "edits", WithEdits(graphs, random));
   Write(folder / "features", WithCursors(graphs, random));
   Write(folder / "binary", Binaries(graphs));
