@@ -32,8 +32,12 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB scripts CONFIGURE_DEPENDS end_to_end/*_test.py)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
+  set(only_if_asked "")
+  if(name STREQUAL "clone_test")
+    set(only_if_asked CONFIGURATIONS full)  # it compiles everything again
+  endif()
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script} ${only_if_asked})
   set_tests_properties(${name} PROPERTIES
                        ENVIRONMENT GRAPHDEF_LS=${PROJECT_BINARY_DIR}/graphdef-ls
-                       SKIP_RETURN_CODE 77)
+                       LABELS end_to_end SKIP_RETURN_CODE 77)
 endforeach()
