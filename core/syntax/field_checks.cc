@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <map>
 
 #include "core/syntax/literal.h"
 #include "core/text/encoding.h"
@@ -141,34 +140,6 @@ Problem DuplicateField(Field earlier, Field field) {
                      : fmt::format(R"("{}" cannot be set beside "{}": {} holds only one of them)",
                                    field.name(), earlier.name(), field.parent().message()->name),
       .related = earlier.record().name};
-}
-
-std::string IgnoredEntryMessage(std::string_view map, std::string_view key) {
-  return fmt::format("{} {} is given again below, so this entry is ignored", map, Quoted(key));
-}
-
-std::string MapKey(Field entry) {
-  const Field key = entry.Child("key");
-  return IsText(entry.message()->fields[0].type) ? key.String() : std::to_string(key.Int());
-}
-
-void CheckMapKeys(Field message, std::vector<Problem>& problems) {
-  const auto key_span = [](Field entry) {
-    const Field key = entry.Child("key");
-    return key ? key.record().value : entry.record().name;
-  };
-  std::map<std::pair<const FieldInfo*, std::string>, Field> latest;
-  for (const Field entry : message.children()) {
-    if (entry.message() == nullptr || entry.info() == nullptr || !entry.info()->is_map) continue;
-    const auto [it, is_new] = latest.try_emplace({entry.info(), MapKey(entry)}, entry);
-    if (is_new) continue;
-    problems.push_back(
-        {.kind = entry.name() == "attr" ? ProblemKind::kDuplicateAttr : ProblemKind::kDuplicateKey,
-         .span = key_span(it->second),
-         .message = IgnoredEntryMessage(entry.name(), it->first.second),
-         .related = key_span(entry)});
-    it->second = entry;
-  }
 }
 
 }  // namespace graphdef

@@ -19,12 +19,4 @@ bool CountsAsSet(Field field);
 // `field` repeats `earlier`, or shares a oneof with it.
 Problem DuplicateField(Field earlier, Field field);
 
-// Finds repeated keys in the maps directly in `message`.
-void CheckMapKeys(Field message, std::vector<Problem>& problems);
-
-std::string IgnoredEntryMessage(std::string_view map, std::string_view key);
-
-// A map entry's key as text, whatever its type.
-std::string MapKey(Field entry);
-
 }  // namespace graphdef

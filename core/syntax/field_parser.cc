@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/syntax/field_checks.h"
+#include "core/syntax/map_keys.h"
 #include "core/syntax/scan.h"
 #include "core/text/quote.h"
 
@@ -12,43 +13,21 @@ namespace graphdef {
 namespace {
 
 constexpr size_t kMaxRecalledLength = 2048;
-constexpr size_t kProblemLimit = 100;
 
-bool HasRole(const MessageInfo* message, MessageRole role) {
-  return message != nullptr && message->role == role;
-}
-
-// The fields that may not be set together share a bit.
-uint64_t SlotOf(const FieldInfo& info) {
-  return uint64_t{1} << (info.oneof >= 0 ? 63 - info.oneof : info.index);
-}
-
-const MessageInfo* FindAnyType(const MessageInfo& any, std::string_view url) {
-  for (const std::string_view host : {"type.googleapis.com/", "type.googleprod.com/"}) {
-    if (!url.starts_with(host)) continue;
-    for (const MessageInfo* type : any.any_types) {
-      if (type->full_name == url.substr(host.size())) return type;
-    }
+void CheckMapKeys(Field message, ProblemLog& problems) {
+  MapKeys keys;
+  for (const Field entry : message.children()) {
+    if (entry.message() == nullptr || entry.info() == nullptr || !entry.info()->is_map) continue;
+    if (std::optional<IgnoredEntry> ignored = keys.Add(entry))
+      problems.Reject(std::move(ignored->problem));
   }
-  return nullptr;
 }
 
 }  // namespace
 
-// A message of the block that is being parsed.
-struct FieldParser::Open {
-  const Open* outer = nullptr;  // null for the tree's root
-  const MessageInfo* message = nullptr;
-  uint32_t index = 0;
-  int depth = 0;
-  uint64_t set_slots = 0;
-  uint32_t map_entries = 0;
-  uint32_t run_length = 0;
-};
-
 FieldParser::FieldParser(std::string_view text, const Frame& frame, const MessageInfo* root,
                          const ParseOptions& options, Tree& tree)
-    : tokens_(text), frame_(&frame), options_(options), tree_(tree) {
+    : tokens_(text), frame_(&frame), options_(options), tree_(tree), problems_(tokens_, tree) {
   tree.text = text;
   tree.base = 0;
   tree.records.assign(1, {.message = root, .kind = ValueKind::kMessage});
@@ -73,7 +52,7 @@ void FieldParser::ParseAll() {
     if (tokens_.At(TokenKind::kIdentifier) || tokens_.At('[')) {
       ParseField(root);
     } else {
-      FailUnexpected("a field name");
+      problems_.FailUnexpected("a field name");
       tokens_.Advance();
     }
   }
@@ -116,12 +95,13 @@ void FieldParser::ParseNamedField(Open& open, const FieldInfo* info) {
       Recall(open, *info)) {
     return;
   }
-  if (name.end == tree_.text.size()) FailAtEnd(name);
+  if (name.end == tree_.text.size()) problems_.FailAtEnd(name);
   if (info == nullptr && open.message != nullptr) {
     has_calculator_ |= text == "calculator" && open.message->role == MessageRole::kNode;
     const auto& reserved = open.message->reserved_names;
-    if (std::find(reserved.begin(), reserved.end(), text) == reserved.end() && !failed_) {
-      Reject(UnknownField(*open.message, text, name));
+    if (std::find(reserved.begin(), reserved.end(), text) == reserved.end() &&
+        !problems_.failed()) {
+      problems_.Reject(UnknownField(*open.message, text, name));
     }
   }
   tokens_.Advance();
@@ -132,8 +112,8 @@ void FieldParser::ParseNamedField(Open& open, const FieldInfo* info) {
     const bool takes_message = info != nullptr && info->message != nullptr;
     if (!has_colon && !tokens_.AtOpener() && !takes_message && !tokens_.At(TokenKind::kEnd)) {
       // An unknown word by itself is one slip, not two.
-      if (info == nullptr && open.message != nullptr && tree_.damaged) failed_ = true;
-      Fail(name, fmt::format("a ':' must follow {}", Quoted(text)));
+      if (info == nullptr && open.message != nullptr && tree_.damaged) problems_.FailQuietly();
+      problems_.Fail(name, fmt::format("a ':' must follow {}", Quoted(text)));
     }
     ParseValue(open, info, name, false);
   }
@@ -157,57 +137,15 @@ bool FieldParser::Recall(Open& open, const FieldInfo& info) {
   return true;
 }
 
-// `[an.extension]`, or `[type.googleapis.com/pkg.Message]` in an Any.
-void FieldParser::ParseBracketedField(Open& open) {
-  Span name = tokens_.current().span;
-  std::string path;
-  do {
-    if (!path.empty()) path += tokens_.current().symbol;
-    tokens_.Advance();
-    if (!tokens_.At(TokenKind::kIdentifier)) return FailUnexpected("a type name");
-    path += tokens_.Text(tokens_.current());
-    tokens_.Advance();
-  } while (tokens_.At('.') || tokens_.At('/'));
-  if (!tokens_.Take(']')) return FailUnexpected("']'");
-  name.end = tokens_.previous().end;
-
-  const bool in_any = HasRole(open.message, MessageRole::kAny);
-  const MessageInfo* type = in_any ? FindAnyType(*open.message, path) : nullptr;
-  if (type == nullptr && open.message != nullptr) {
-    Reject({.kind = ProblemKind::kUnknownField,
-            .span = name,
-            .message = in_any ? "TensorFlow's schema has no type " + Quoted(path)
-                              : open.message->name + " has no extension " + Quoted(path)});
-  } else if (in_any && open.set_slots != 0) {
-    Reject(
-        {.kind = ProblemKind::kDuplicateField, .span = name, .message = "an Any holds one value"});
-  }
-  const bool has_colon = tokens_.Take(':');
-  if (type != nullptr && tokens_.AtOpener()) {
-    const uint32_t index = AddRecord(open, nullptr, name, false);
-    ParseMessage(open, index, type);
-    open.set_slots |= SlotOf(open.message->fields[0]);
-    if (tree_.records.size() > index + 1) open.set_slots |= SlotOf(open.message->fields[1]);
-    return;  // protobuf takes no separator here
-  }
-  if (type != nullptr || (!has_colon && !tokens_.AtOpener())) FailUnexpected("'{'");
-  if (tokens_.At('[')) {
-    ParseList(open, nullptr, name, has_colon);
-  } else {
-    ParseValue(open, nullptr, name, false);
-  }
-  if (!tokens_.Take(';')) tokens_.Take(',');
-}
-
 void FieldParser::ParseList(Open& open, const FieldInfo* info, Span name, bool has_colon) {
   const Span bracket = tokens_.current().span;
   if (info != nullptr && !info->repeated) {
-    Fail(bracket, fmt::format("\"{}\" holds one value, not a list", info->name));
+    problems_.Fail(bracket, fmt::format("\"{}\" holds one value, not a list", info->name));
   }
   tokens_.Advance();
   const bool of_messages =
       info != nullptr ? info->message != nullptr : tokens_.AtOpener() || tokens_.At(']');
-  if (!has_colon && !of_messages) Fail(name, "a ':' must come before a list of values");
+  if (!has_colon && !of_messages) problems_.Fail(name, "a ':' must come before a list of values");
   if (tokens_.Take(']')) {
     tree_.records[AddRecord(open, info, name, false)].value = {bracket.begin,
                                                                tokens_.previous().end};
@@ -218,10 +156,10 @@ void FieldParser::ParseList(Open& open, const FieldInfo* info, Span name, bool h
     ParseValue(open, info, name, true);
     if (tokens_.Take(']')) return;
     if (tokens_.Take(',')) {
-      if (tokens_.At(']')) Fail(tokens_.previous(), "a list cannot end with a comma");
+      if (tokens_.At(']')) problems_.Fail(tokens_.previous(), "a list cannot end with a comma");
       continue;
     }
-    FailUnexpected("',' or ']'");
+    problems_.FailUnexpected("',' or ']'");
     if (tokens_.previous().end == before || tokens_.AtCloser() || AtFieldName()) return;
   }
 }
@@ -238,12 +176,12 @@ void FieldParser::ParseValue(Open& open, const FieldInfo* info, Span name, bool 
   const MessageInfo* message = info != nullptr ? info->message : nullptr;
   if (tokens_.AtOpener()) {
     if (info != nullptr && message == nullptr) {
-      Fail(tokens_.current().span,
-           fmt::format("\"{}\" takes a plain value, not a message", info->name));
+      problems_.Fail(tokens_.current().span,
+                     fmt::format("\"{}\" takes a plain value, not a message", info->name));
     }
     ParseMessage(open, index, message);
   } else if (message != nullptr && HasField(message, tokens_, tokens_.current()) && AtFieldName()) {
-    Fail(name, fmt::format("a '{{' must follow \"{}\"", info->name));
+    problems_.Fail(name, fmt::format("a '{{' must follow \"{}\"", info->name));
     ParseMessage(open, index, message);
   } else {
     ParseScalar(index);
@@ -251,7 +189,7 @@ void FieldParser::ParseValue(Open& open, const FieldInfo* info, Span name, bool 
   if (info == nullptr || tree_.records[index].kind == ValueKind::kMissing) return;
   if (!info->repeated) return NoteSingular(open, index);
   open.map_entries += info->is_map;
-  if (options_.collapse_runs && HasRole(open.message, MessageRole::kTensor)) {
+  if (options_.collapse_runs && open.Is(MessageRole::kTensor)) {
     CollapseRun(open, index);
   }
 }
@@ -277,16 +215,17 @@ void FieldParser::ParseScalar(uint32_t index) {
     const bool is_known_word = record.info != nullptr && record.info->enumeration != nullptr &&
                                record.info->enumeration->Find(tokens_.Text(token)) != nullptr;
     if (!is_number && !is_known_word && (token.kind != TokenKind::kIdentifier || AtFieldName())) {
-      if (token.kind != TokenKind::kIdentifier && !tokens_.AtCloser()) FailUnexpected("a value");
-      return Fail(record.name, Quoted(Field(&tree_, index).name()) + " has no value");
+      if (token.kind != TokenKind::kIdentifier && !tokens_.AtCloser())
+        problems_.FailUnexpected("a value");
+      return problems_.Fail(record.name, Quoted(Field(&tree_, index).name()) + " has no value");
     }
     record.kind = ValueKind::kScalar;
     faulty = token.faulty;
     tokens_.Advance();
   }
   record.value = {begin, tokens_.previous().end};
-  if (faulty) tree_.damaged = failed_ = true;
-  if (record.info == nullptr || failed_) return;
+  if (faulty) problems_.FailQuietly();
+  if (record.info == nullptr || problems_.failed()) return;
   if (record.plain && record.info->type == FieldType::kString) return;
   if (std::optional<Problem> problem = CheckValue(Field(&tree_, index))) {
     // What sticks to a bad value, as in `name: a/b`, is part of the same slip.
@@ -294,11 +233,11 @@ void FieldParser::ParseScalar(uint32_t index) {
         tokens_.current().span.begin == record.value.end &&
         (tokens_.At('/') || tokens_.At(':') || tokens_.At('.') || tokens_.At(TokenKind::kString));
     if (record.value.end == tree_.text.size() && problem->is_error())
-      return FailAtEnd(record.value);
+      return problems_.FailAtEnd(record.value);
     const bool ends_checks = runs_on && problem->is_error();
     if (ends_checks) problem->replacement.reset();
-    Reject(std::move(*problem));
-    failed_ |= ends_checks;
+    problems_.Reject(std::move(*problem));
+    if (ends_checks) problems_.FailQuietly();
   }
 }
 
@@ -310,7 +249,7 @@ void FieldParser::ParseMessage(Open& outer, uint32_t index, const MessageInfo* m
   tree_.records[index].message = message;
   bool closed = false;
   if (open.depth > kMaxNesting) {
-    Fail(opener, fmt::format("messages are nested more than {} deep", kMaxNesting));
+    problems_.Fail(opener, fmt::format("messages are nested more than {} deep", kMaxNesting));
     SkipNested();
   } else {
     if (tokens_.AtOpener()) tokens_.Advance();
@@ -320,23 +259,24 @@ void FieldParser::ParseMessage(Open& outer, uint32_t index, const MessageInfo* m
   record.value = {std::min(opener.begin, tokens_.previous().end), tokens_.previous().end};
   record.end = tree_.records.size();
   record.closed = closed;
-  if (!closed && !failed_) {
+  if (!closed && !problems_.failed()) {
     const std::string name = Quoted(Field(&tree_, index).name());
     if (tokens_.At(TokenKind::kEnd)) {
-      Fail(tokens_.previous(),
-           fmt::format("the file ends inside {}: a '{}' is missing, or the file is cut short", name,
-                       closer),
-           Cause::kEarlyEnd);
+      problems_.Fail(
+          tokens_.previous(),
+          fmt::format("the file ends inside {}: a '{}' is missing, or the file is cut short", name,
+                      closer),
+          Cause::kEarlyEnd);
     } else {
-      Fail(tokens_.previous(),
-           fmt::format("a '{}' is missing: {} is not closed before the next field, {}", closer,
-                       name, Quoted(tokens_.Text(tokens_.current()))));
+      problems_.Fail(tokens_.previous(),
+                     fmt::format("a '{}' is missing: {} is not closed before the next field, {}",
+                                 closer, name, Quoted(tokens_.Text(tokens_.current()))));
     }
     tree_.problems.back().related = opener;
   }
   // A node's attrs may have been recalled, so the model compares their keys.
-  if (open.map_entries > 1 && !failed_ && message->role != MessageRole::kNode) {
-    CheckMapKeys(Field(&tree_, index), tree_.problems);
+  if (open.map_entries > 1 && !problems_.failed() && message->role != MessageRole::kNode) {
+    CheckMapKeys(Field(&tree_, index), problems_);
   }
 }
 
@@ -348,16 +288,17 @@ bool FieldParser::ParseFields(Open& open, char closer) {
       if (info == nullptr && BelongsOutside(open)) return false;
       ParseNamedField(open, info);
     } else if (tokens_.AtCloser()) {
-      if (!tokens_.At(closer)) FailUnexpected(fmt::format("'{}'", closer));
+      if (!tokens_.At(closer)) problems_.FailUnexpected(fmt::format("'{}'", closer));
       tokens_.Advance();
       if (!ContinuesAfterCloser(open)) return true;
-      Fail(tokens_.previous(), fmt::format("one '{}' too many, here or just above", closer));
+      problems_.Fail(tokens_.previous(),
+                     fmt::format("one '{}' too many, here or just above", closer));
     } else if (tokens_.At(TokenKind::kEnd)) {
       return false;
     } else if (tokens_.At('[')) {
       ParseField(open);
     } else {
-      FailUnexpected("a field name");
+      problems_.FailUnexpected("a field name");
       if (tokens_.AtOpener()) {
         ParseValue(open, nullptr, tokens_.previous(), false);
       } else {
@@ -365,38 +306,6 @@ bool FieldParser::ParseFields(Open& open, char closer) {
       }
     }
   }
-}
-
-// For a name that the open message lacks: whether that is because its closer is missing.
-bool FieldParser::BelongsOutside(const Open& open) {
-  const Token name = tokens_.current();
-  if (name.span.end == tree_.text.size()) return false;
-  for (const Open* outer = open.outer; outer->outer != nullptr; outer = outer->outer) {
-    if (open.message != nullptr && HasField(outer->message, tokens_, name)) {
-      return BalanceFrom(open) == Balance::kMissingCloser;
-    }
-  }
-  if (!StartsBlock(*frame_, tokens_, name)) return false;
-  // Inside an unknown field any name may occur.
-  return open.message != nullptr || (failed_ && BalanceFrom(open) == Balance::kMissingCloser);
-}
-
-// Whether the next field only makes sense in the message that has just been closed.
-bool FieldParser::ContinuesAfterCloser(const Open& open) {
-  const Token name = tokens_.current();
-  if (name.kind != TokenKind::kIdentifier || open.message == nullptr ||
-      HasField(open.outer->message, tokens_, name)) {
-    return false;
-  }
-  const FieldInfo* info = open.message->Find(tokens_.Text(name));
-  if (info == nullptr || (!info->repeated && (open.set_slots & SlotOf(*info)) != 0)) return false;
-  if (open.depth == 1) return FrameWithField(*frame_, tokens_, name) == nullptr;
-  return BalanceFrom(*open.outer) == Balance::kExtraCloser;
-}
-
-Balance FieldParser::BalanceFrom(const Open& open) {
-  if (!balance_) balance_ = BalanceAhead(*frame_, tree_.records[1].message, open.depth, tokens_);
-  return *balance_;
 }
 
 void FieldParser::SkipNested() {
@@ -414,13 +323,13 @@ void FieldParser::NoteSingular(Open& open, uint32_t index) {
     if (CountsAsSet(field)) open.set_slots |= slot;
     return;
   }
-  if (failed_ || tree_.problems.size() >= kProblemLimit) return;
+  if (problems_.failed() || problems_.is_full()) return;
   Field earlier = field;  // stays so after the expansion of an Any
   for (uint32_t i = open.index + 1; i < index; i = tree_.records[i].end) {
     const FieldInfo* info = tree_.records[i].info;
     if (info != nullptr && !info->repeated && SlotOf(*info) == slot) earlier = Field(&tree_, i);
   }
-  Reject(DuplicateField(earlier, field));
+  problems_.Reject(DuplicateField(earlier, field));
 }
 
 void FieldParser::CollapseRun(Open& open, uint32_t index) {
@@ -434,75 +343,12 @@ void FieldParser::CollapseRun(Open& open, uint32_t index) {
   tree_.records.pop_back();
 }
 
-void FieldParser::Reject(Problem problem) {
-  const bool is_first_error = problem.is_error() && !tree_.damaged;
-  tree_.damaged |= problem.is_error();
-  if (!failed_ && (is_first_error || tree_.problems.size() < kProblemLimit)) {
-    tree_.problems.push_back(std::move(problem));
-  }
-}
-
-void FieldParser::Fail(Span span, std::string message, Cause cause) {
-  if (!failed_)
-    tree_.problems.push_back({.cause = cause, .span = span, .message = std::move(message)});
-  tree_.damaged = failed_ = true;
-}
-
-void FieldParser::FailAtEnd(Span word) {
-  Fail(word, "the file ends in the middle of a field; is it cut short?", Cause::kEarlyEnd);
-}
-
-void FieldParser::FailUnexpected(std::string_view expected) {
-  const Token& token = tokens_.current();
-  if (failed_ || token.faulty) {
-    tree_.damaged = failed_ = true;
-  } else if (token.kind == TokenKind::kEnd) {
-    Fail(tokens_.previous(),
-         fmt::format("the file ends where {} should be; is it cut short?", expected),
-         Cause::kEarlyEnd);
-  } else {
-    Fail(token.span,
-         fmt::format("expected {}, not {}", expected, Printable(tokens_.Text(token), 40)));
-  }
-}
-
 void FieldParser::Finish(Offset size, Offset base) {
   tree_.records[0].end = tree_.records.size();
   tree_.records[0].value = {0, size};
   tree_.text = tree_.text.substr(0, size);
   tree_.base = base;
-  std::vector<Problem>& problems = tree_.problems;
-  if (problems.empty() && tokens_.problems().empty()) return;
-  for (Problem& problem : problems) {
-    if (problem.span.end > size) problem.span = tokens_.previous();  // it was in the next block
-  }
-  bool has_lexical_error = false;
-  for (Problem& problem : tokens_.problems()) {
-    if (problem.span.begin >= size) break;
-    if (base + problem.span.begin != 0 &&
-        tree_.text.substr(problem.span.begin).starts_with("\uFEFF")) {
-      problem.kind = ProblemKind::kSyntax;
-      problem.message = "a byte order mark in the middle of the file, as joining two files leaves";
-    }
-    const bool stands_alone = problem.kind == ProblemKind::kSyntax &&
-                              (problem.cause == Cause::kOwn || problem.cause == Cause::kEarlyEnd);
-    if (stands_alone && has_lexical_error) continue;
-    if (stands_alone) {
-      // A lost quote garbles its line from there on, so other errors on it are consequences.
-      const size_t line = tree_.text.rfind('\n', problem.span.begin) + 1;
-      std::erase_if(problems, [&](const Problem& other) {
-        return other.is_error() && other.span.begin >= line &&
-               (other.cause == Cause::kOwn || other.cause == Cause::kEarlyEnd);
-      });
-      has_lexical_error = true;
-    }
-    problems.push_back(std::move(problem));
-  }
-  for (Problem& problem : problems) {
-    problem.span = {base + problem.span.begin, base + problem.span.end};
-    if (problem.related)
-      problem.related = {base + problem.related->begin, base + problem.related->end};
-  }
+  problems_.Finish();
 }
 
 }  // namespace graphdef

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/syntax/parser.h"
+#include "core/syntax/problem_log.h"
 #include "core/syntax/recovery.h"
 #include "core/syntax/token_stream.h"
 
@@ -18,6 +19,7 @@ class FieldParser {
               const ParseOptions& options, Tree& tree);
 
   TokenStream& tokens() { return tokens_; }
+  ProblemLog& problems() { return problems_; }
   void set_frame(const Frame& frame) { frame_ = &frame; }
   bool has_calculator() const { return has_calculator_; }
 
@@ -27,15 +29,27 @@ class FieldParser {
   void ParseAll();
   void AddOpener(const FieldInfo& info, Span name, bool in_list);  // takes the current token
 
-  // Only a block's first syntax error is kept, and no schema error after it.
-  void Fail(Span span, std::string message, Cause cause = Cause::kOwn);
-  void FailUnexpected(std::string_view expected);
-
   // Completes the tree of a block that ends at `size`.
   void Finish(Offset size, Offset base);
 
  private:
-  struct Open;
+  // A message of the block that is being parsed.
+  struct Open {
+    const Open* outer = nullptr;  // null for the tree's root
+    const MessageInfo* message = nullptr;
+    uint32_t index = 0;
+    int depth = 0;
+    uint64_t set_slots = 0;
+    uint32_t map_entries = 0;
+    uint32_t run_length = 0;
+
+    bool Is(MessageRole role) const { return message != nullptr && message->role == role; }
+  };
+
+  // The fields that may not be set together share a bit.
+  static uint64_t SlotOf(const FieldInfo& info) {
+    return uint64_t{1} << (info.oneof >= 0 ? 63 - info.oneof : info.index);
+  }
 
   uint32_t AddRecord(const Open& open, const FieldInfo* info, Span name, bool in_list);
   void ParseField(Open& open);
@@ -55,15 +69,15 @@ class FieldParser {
   bool BelongsOutside(const Open& open);
   bool ContinuesAfterCloser(const Open& open);
   Balance BalanceFrom(const Open& open);
-  void Reject(Problem problem);
-  void FailAtEnd(Span word);  // the last word of a cut-off file is not judged
 
   TokenStream tokens_;
   const Frame* frame_;
   const ParseOptions& options_;
   Tree& tree_;
+  ProblemLog problems_;
+
   std::optional<Balance> balance_;  // looked for at most once
-  bool failed_ = false;
+
   bool has_calculator_ = false;
 };
 

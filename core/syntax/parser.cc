@@ -60,7 +60,7 @@ class BlockParser {
 
   void ParseEnd() {
     if (frame().parent == nullptr) return;
-    fields_.Fail(
+    fields_.problems().Fail(
         {0, 0},
         fmt::format("the file ends inside \"{}\": a '{}' is missing, or the file is cut short",
                     frame().field->name, frame().closer),
@@ -86,8 +86,9 @@ class BlockParser {
   void ParseInMessage() {
     if (tokens_.AtCloser()) {
       if (!IsStrayCloser(frame(), tokens_, tokens_.current())) return ParseCloser();
-      fields_.Fail(tokens_.current().span,
-                   fmt::format("one '{}' too many, here or just above", tokens_.current().symbol));
+      fields_.problems().Fail(
+          tokens_.current().span,
+          fmt::format("one '{}' too many, here or just above", tokens_.current().symbol));
       return ParseJunk();
     }
     if (!tokens_.At(TokenKind::kIdentifier) && !tokens_.At('[')) return ParseJunk();
@@ -136,7 +137,8 @@ class BlockParser {
 
   void ParseCloser() {
     shape_.role = BlockRole::kCloser;
-    if (!tokens_.At(frame().closer)) fields_.FailUnexpected(fmt::format("'{}'", frame().closer));
+    if (!tokens_.At(frame().closer))
+      fields_.problems().FailUnexpected(fmt::format("'{}'", frame().closer));
     tokens_.Advance();
     MoveTo(*frame().parent);
     if (frame().is_list()) {
@@ -148,9 +150,11 @@ class BlockParser {
 
   void ParseListSeparator() {
     if (tokens_.Take(',')) {
-      if (tokens_.At(']')) fields_.Fail(tokens_.previous(), "a list cannot end with a comma");
+      if (tokens_.At(']'))
+        fields_.problems().Fail(tokens_.previous(), "a list cannot end with a comma");
     } else if (tokens_.AtOpener()) {
-      fields_.Fail(tokens_.previous(), "a ',' must follow each element of a list but the last");
+      fields_.problems().Fail(tokens_.previous(),
+                              "a ',' must follow each element of a list but the last");
     }
     // Anything else is the next block's to report.
   }
@@ -158,7 +162,7 @@ class BlockParser {
   // Goes on to where the text makes sense again.
   void ParseJunk() {
     shape_.role = BlockRole::kJunk;
-    fields_.FailUnexpected(frame().is_list() ? "'{' or ']'" : "a field name");
+    fields_.problems().FailUnexpected(frame().is_list() ? "'{' or ']'" : "a field name");
     int depth = 0;
     do {
       if (tokens_.AtOpener()) ++depth;

@@ -1,25 +1,19 @@
-#include <map>
-
 #include "core/rules/rule_kit.h"
-#include "core/syntax/field_checks.h"
+#include "core/syntax/map_keys.h"
 
 namespace graphdef::rules {
 namespace {
 
-Span KeySpan(Field entry) {
-  return entry.Child("key") ? entry.Child("key").value_span() : entry.name_span();
-}
-
 void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context) {
   if (!node.has_duplicate_attrs) return;
-  std::map<std::string, Field> latest;
+  MapKeys keys;
   for (const Field entry : context.Syntax(node).field().children("attr")) {
-    const auto [it, is_new] = latest.try_emplace(MapKey(entry), entry);
-    if (is_new) continue;
-    context.Report(node, KeySpan(it->second), IgnoredEntryMessage("attr", it->first))
-        .WithNote(KeySpan(entry), "this entry replaces it")
-        .WithFix({"Remove the ignored entry", {RemoveField(context.document(), it->second)}, true});
-    it->second = entry;
+    const std::optional<IgnoredEntry> ignored = keys.Add(entry);
+    if (!ignored) continue;
+    context.Report(node, ignored->problem.span, ignored->problem.message)
+        .WithNote(*ignored->problem.related, "this entry replaces it")
+        .WithFix(
+            {"Remove the ignored entry", {RemoveField(context.document(), ignored->entry)}, true});
   }
 }
 

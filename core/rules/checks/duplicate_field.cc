@@ -2,6 +2,7 @@
 
 #include "core/rules/rule_kit.h"
 #include "core/syntax/field_checks.h"
+#include "core/syntax/map_keys.h"
 
 namespace graphdef::rules {
 namespace {
@@ -10,7 +11,8 @@ namespace {
 void CheckContainer(const Container& container, RuleContext& context) {
   const Scope* scope = context.model().ScopeOf(container);
   const Function* function = scope != nullptr ? scope->function : nullptr;
-  std::map<std::pair<const FieldInfo*, std::string>, Span> seen;
+  std::map<const FieldInfo*, Span> seen;
+  MapKeys keys;
   for (const Block* block : context.model().FieldsOf(container)) {
     const FieldInfo* info = block->field();
     if (info == nullptr || (info->repeated && !info->is_map)) continue;
@@ -19,24 +21,22 @@ void CheckContainer(const Container& container, RuleContext& context) {
     const Field field = tree.field();
     if (field.kind() == ValueKind::kMissing || (info->is_map && tree.damaged)) continue;
     if (!info->is_map) {
-      if (const auto it = seen.find({info, ""}); it != seen.end()) {
+      if (const auto it = seen.find(info); it != seen.end()) {
         context
             .Report(function, field.name_span(),
                     fmt::format("\"{}\" is given twice, but holds one value", info->name))
             .WithNote(it->second, "the first is here");
       } else if (CountsAsSet(field)) {
-        seen[{info, ""}] = field.name_span();
+        seen[info] = field.name_span();
       }
       continue;
     }
-    const Span key = field.Child("key") ? field.Child("key").value_span() : field.name_span();
-    const auto [it, is_new] = seen.try_emplace({info, MapKey(field)}, key);
-    if (is_new) continue;
-    Finding& finding =
-        context.Report(function, it->second, IgnoredEntryMessage(info->name, it->first.second));
-    finding.As(Severity::kWarning).WithNote(key, "this entry replaces it");
-    if (info->name == "attr") finding.code = "duplicate-attr";
-    it->second = key;
+    const std::optional<IgnoredEntry> ignored = keys.Add(field);
+    if (!ignored) continue;
+    const Problem& problem = ignored->problem;
+    Finding& finding = context.Report(function, problem.span, problem.message);
+    finding.As(Severity::kWarning).WithNote(*problem.related, "this entry replaces it");
+    if (problem.kind == ProblemKind::kDuplicateAttr) finding.code = "duplicate-attr";
   }
 }
 
