@@ -15,12 +15,16 @@ namespace graphdef {
 namespace {
 
 constexpr size_t kLongestBindings = 4096;
+// Work is counted in bytes of the bodies and bindings that are checked.
+constexpr size_t kBaseBudget = 8 << 20;
+constexpr size_t kBudgetPerByte = 4;
 
 // Absent while a value still depends on the caller's caller.
 std::optional<std::string> BindingsText(const Call& call) {
   std::string text;
   for (const Attr& attr : call.bindings) {
-    if (attr.name.starts_with('_')) continue;
+    if (text.size() > kLongestBindings) break;
+
     if (attr.value.HasPlaceholder()) return std::nullopt;
     const bool is_type = attr.value.kind == AttrKind::kType && !attr.value.is_list;
     text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", attr.name,
@@ -33,7 +37,9 @@ std::optional<std::string> BindingsText(const Call& call) {
 class InstantiationChecker {
  public:
   InstantiationChecker(const RuleRunner& runner, RuleContext& context)
-      : runner_(runner), context_(context) {}
+      : runner_(runner),
+        context_(context),
+        budget_(kBaseBudget + kBudgetPerByte * context.document().size()) {}
   ~InstantiationChecker() { context_.instantiation = nullptr; }
 
   void Run(const Graph& graph) {
@@ -42,7 +48,7 @@ class InstantiationChecker {
     }
     if (generic_.empty()) return;
     for (Call& call : CallsIn(graph)) pending_.push_back(std::move(call));
-    for (; !pending_.empty() && work_ < kMaxInstantiatedNodes; pending_.pop_front()) {
+    for (; !pending_.empty() && !gave_up_; pending_.pop_front()) {
       context_.interrupt().Poll();
       Check(pending_.front());
     }
@@ -56,13 +62,32 @@ class InstantiationChecker {
     for (const Node* node : function.scope.nodes) runner_.CheckNode(*node, context_);
     runner_.CheckScope(function.scope, context_);
     findings.swap(context_.findings);
-    work_ += function.scope.nodes.size() + 1;
+    work_ += context_.document().SpanOf(*function.scope.container).size();
     return findings;
   }
 
-  void Check(const Call& call) {
+  void GiveUp(const Call& call) {
+    gave_up_ = true;
+    context_.instantiation = nullptr;
+    context_.rule = FindRule("function-call");
+    context_
+        .Report(
+            *call.node, rules::CallSpan(context_, call),
+            fmt::format("functions instantiate one another in too many ways; after {} of them, the "
+                        "bodies of this call and the rest are not checked for their attrs' values",
+                        instantiations_.size()))
+        .As(Severity::kInfo);
+  }
+
+  void Check(Call& call) {
     if (!generic_.contains(call.callee) || call.node->damaged || call.attr.starts_with('_')) return;
+    if (work_ > budget_) return GiveUp(call);
+    // Such attrs, as `_output_shapes`, describe the call and would make each one differ.
+    std::erase_if(call.bindings, [&](const Attr& attr) {
+      return attr.name.starts_with('_') && call.callee->signature.FindAttr(attr.name) == nullptr;
+    });
     const std::optional<std::string> bindings = BindingsText(call);
+    work_ += bindings ? bindings->size() : 0;
     if (!bindings || bindings->size() > kLongestBindings ||
         !done_.emplace(call.callee, *bindings).second)
       return;
@@ -102,7 +127,9 @@ class InstantiationChecker {
   std::deque<Instantiation> instantiations_;  // pending calls view their values
   std::set<std::pair<const Function*, std::string>> done_;
   std::set<std::pair<std::string_view, Offset>> reported_;
+  size_t budget_;
   size_t work_ = 0;
+  bool gave_up_ = false;
 };
 
 }  // namespace

@@ -5,10 +5,10 @@
 
 namespace graphdef {
 
-// Functions can instantiate one another exponentially, so checking stops after this many nodes.
-inline constexpr size_t kMaxInstantiatedNodes = 200'000;
-
 // Reports only what the body does not show by itself, naming the first call that exposes it.
+// Functions can instantiate one another exponentially, so the work has a budget; a finding marks
+// the call where it ran out.
+
 void CheckInstantiations(const Graph& graph, const RuleRunner& runner, RuleContext& context);
 
 }  // namespace graphdef
