@@ -12,7 +12,6 @@ namespace graphdef {
 namespace {
 
 constexpr std::string_view kMarker = "graphdef-ls:";
-constexpr Offset kNarrow = 4096;
 
 // Text that protobuf cannot parse cannot be waved through.
 bool CanBeSuppressed(const Finding& finding) {
@@ -33,6 +32,16 @@ std::string_view Trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r") + 1);
 }
 
+std::vector<Span> Merged(std::vector<Span> spans) {
+  std::sort(spans.begin(), spans.end(), [](Span a, Span b) { return a.begin < b.begin; });
+  std::vector<Span> merged;
+  for (const Span span : spans) {
+    if (merged.empty() || merged.back().end < span.begin) merged.push_back(span);
+    merged.back().end = std::max(merged.back().end, span.end);
+  }
+  return merged;
+}
+
 }  // namespace
 
 bool Suppressions::Apply(const Splice& splice) {
@@ -50,33 +59,31 @@ bool Suppressions::Apply(const Splice& splice) {
 }
 
 bool Suppressions::Covers(const Finding& finding) {
+  if (!is_read_) ReadAll();
+  if (covered_.empty() || !CanBeSuppressed(finding)) return false;
+  const Offset at = finding.span.begin;
+  const auto covers = [&](std::string_view code) {
+    const auto entry = covered_.find(code);
+    if (entry == covered_.end()) return false;
+    const std::vector<Span>& spans = entry->second;
+    const auto span = std::partition_point(spans.begin(), spans.end(),
+                                           [&](Span other) { return other.end <= at; });
+    return span != spans.end() && span->begin <= at;
+  };
+  return covers("") || covers(finding.code);
+}
+
+void Suppressions::ReadAll() {
   if (!marked_) {
     marked_.emplace();
     for (const Block* block : document_.blocks()) {
       if (IsMarked(document_, *block)) marked_->push_back(block);
     }
   }
-  if (!is_read_) {
-    wide_.clear();
-    narrow_.clear();
-    for (const Block* block : *marked_) Read(*block);
-    std::sort(narrow_.begin(), narrow_.end(), [](const Directive& a, const Directive& b) {
-      return a.covered.begin < b.covered.begin;
-    });
-    is_read_ = true;
-  }
-  if (marked_->empty() || !CanBeSuppressed(finding)) return false;
-  const Offset at = finding.span.begin;
-  const auto covers = [&](const Directive& directive) {
-    return directive.covered.begin <= at && at < directive.covered.end &&
-           (directive.code.empty() || directive.code == finding.code);
-  };
-  const auto first = std::partition_point(narrow_.begin(), narrow_.end(), [&](const Directive& d) {
-    return size_t{d.covered.begin} + kNarrow < at;
-  });
-  const auto last = std::partition_point(narrow_.begin(), narrow_.end(),
-                                         [&](const Directive& d) { return d.covered.begin <= at; });
-  return std::any_of(first, last, covers) || std::ranges::any_of(wide_, covers);
+  covered_.clear();
+  for (const Block* block : *marked_) Read(*block);
+  for (auto& [code, spans] : covered_) spans = Merged(std::move(spans));
+  is_read_ = true;
 }
 
 // Comments are what lies between tokens, so a `#` inside a string is never taken for one.
@@ -119,13 +126,13 @@ void Suppressions::ReadComment(const Block& block, Span comment, Span first_toke
                                     .end);
     }
   }
-  std::vector<Directive>& directives = covered.size() <= kNarrow ? narrow_ : wide_;
+
   text = Trimmed(text.substr(verb.size()));
-  if (!text.starts_with('[')) return directives.push_back({covered, ""});
+  if (!text.starts_with('[')) return covered_[""].push_back(covered);
   for (text = text.substr(1, text.find(']') - 1); !text.empty();) {
     const size_t comma = std::min(text.find(','), text.size());
     if (const std::string_view code = Trimmed(text.substr(0, comma)); !code.empty())
-      directives.push_back({covered, std::string(code)});
+      covered_[std::string(code)].push_back(covered);
     text.remove_prefix(std::min(comma + 1, text.size()));
   }
 }

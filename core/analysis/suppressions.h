@@ -1,6 +1,7 @@
 // `# graphdef-ls: ignore[code]` and `# graphdef-ls: ignore-file[code]`.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,11 +24,7 @@ class Suppressions {
   std::optional<Fix> FixFor(const Finding& finding) const;
 
  private:
-  struct Directive {
-    Span covered;
-    std::string code;  // empty for all
-  };
-
+  void ReadAll();
   void Read(const Block& block);
   void ReadComment(const Block& block, Span comment, Span first_token, Offset next_token,
                    bool trails);
@@ -35,8 +32,8 @@ class Suppressions {
   const Document& document_;
   std::optional<std::vector<const Block*>> marked_;  // not looked for until there is a finding
   bool is_read_ = false;
-  std::vector<Directive> wide_;    // those for the file, a container or more than a block
-  std::vector<Directive> narrow_;  // by start
+  // By code, or by "" for every code. Sorted, and none overlap.
+  std::map<std::string, std::vector<Span>, std::less<>> covered_;
 };
 
 }  // namespace graphdef

@@ -122,7 +122,7 @@ void Document::Replace(size_t first, size_t end, const std::vector<Block*>& bloc
   if (new_end != end) {
     for (size_t i = new_end; i < blocks_.size(); ++i) const_cast<Block*>(blocks_[i])->index = i;
   }
-  cursor_ = line_cursor_ = {};
+  cursor_ = large_block_cursor_ = line_cursor_ = {};
 }
 
 std::string Document::Text(Span span) const {

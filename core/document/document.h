@@ -151,7 +151,8 @@ class Document {
     ColumnUnit unit = ColumnUnit::kByte;
   };
   mutable Cursor cursor_;
-  mutable Cursor line_cursor_;  // likewise for the last line start
+  mutable Cursor large_block_cursor_;  // likewise, where counting from the start is slow
+  mutable Cursor line_cursor_;         // likewise for the last line start
 };
 
 }  // namespace graphdef

@@ -6,6 +6,8 @@
 namespace graphdef {
 namespace {
 
+constexpr size_t kLargeBlock = 4096;
+
 // The offset past the line break at or after `at`, which must exist.
 size_t NextLine(std::string_view text, size_t at) {
   uint32_t columns = UINT32_MAX;
@@ -79,6 +81,8 @@ Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
     break;
   }
 
+  // Findings in one block alternate with their notes in others.
+  if (large_block_cursor_.block == &block) cursor_ = large_block_cursor_;
   const bool resumes = cursor_.block == &block && cursor_.unit == unit;
   const Offset from = resumes ? cursor_.offset : base;
   const Span between = {std::min(from, offset), std::max(from, offset)};
@@ -96,6 +100,8 @@ Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
     position.column = Columns({start > 0 ? base + start : LineStart(position.line), offset}, unit);
   }
   cursor_ = {&block, offset, position, unit};
+  if (text.size() > kLargeBlock) large_block_cursor_ = cursor_;
+
   return position;
 }
 

@@ -76,7 +76,8 @@ Source Resolve(const Scope& scope, const InputSpelling& input, const Instantiati
 
 bool ExpandDataInputs(const Node& node, std::vector<DataInput>& inputs,
                       const Instantiation* instantiation) {
-  constexpr int64_t kLongestRun = 1 << 16;
+  // A few bytes can claim a list of any length, and every user of it would walk it.
+  constexpr int64_t kLongestRun = 1024;
   inputs.clear();
   for (const Reference& input : node.inputs()) {
     if (!input.is_data()) continue;

@@ -7,12 +7,33 @@
 namespace graphdef {
 
 NodeSyntax::NodeSyntax(const Node& node)
-    : node_(&node), tree_(node.scope->model->document().Parse(*node.block)) {
+    : node_(&node),
+      tree_(node.scope->model->document().Parse(*node.block)),
+      name_(field().Child("name")),
+      op_(field().Child("op")) {
   references_.reserve(node.input_count + node.colocation_count);
   for (const Field input : field().children("input")) references_.push_back(input);
   if (node.colocation_count == 0) return;
   for (const Field entry : attr("_class").Child("value").Child("list").children("s"))
     references_.push_back(entry);
+}
+
+Field NodeSyntax::attr(std::string_view key) const {
+  if (attrs_.empty()) {
+    for (const Field entry : field().children("attr")) attrs_[entry.Child("key").String()] = entry;
+  }
+  const auto it = attrs_.find(key);
+  return it != attrs_.end() ? it->second : Field();
+}
+
+Field NodeSyntax::Func(std::string_view key, size_t index) const {
+  const auto [it, is_new] = funcs_.try_emplace(std::string(key));
+  if (is_new) {
+    const Field value = attr(key).Child("value");
+    const Field list = value.Child("list");
+    for (const Field func : (list ? list : value).children("func")) it->second.push_back(func);
+  }
+  return index < it->second.size() ? it->second[index] : Field();
 }
 
 const Reference* NodeSyntax::ReferenceOf(Field string) const {

@@ -1,6 +1,8 @@
 // Where the parts of a node are written. Making one parses the node again.
 #pragma once
 
+#include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,10 +21,12 @@ class NodeSyntax {
   const Node& node() const { return *node_; }
   const Tree& tree() const { return tree_; }
   Field field() const { return tree_.field(); }  // the whole `node { ... }`
-  Field name() const { return field().Child("name"); }
-  Field op() const { return field().Child("op"); }
+  Field name() const { return name_; }
+  Field op() const { return op_; }
   Field device() const { return field().Child("device"); }
-  Field attr(std::string_view key) const { return field().Entry("attr", key); }
+  Field attr(std::string_view key) const;  // the last entry with that key
+  // The n-th `func` in that attr's value or list.
+  Field Func(std::string_view key, size_t index) const;
 
   // The string of one of the node's inputs or colocations.
   Field Of(const Reference& reference) const { return references_[&reference - node_->references]; }
@@ -38,7 +42,12 @@ class NodeSyntax {
  private:
   const Node* node_;
   Tree tree_;
+  Field name_;
+  Field op_;
   std::vector<Field> references_;
+  // Filled on first need, as a node may have a fault in each of thousands.
+  mutable std::map<std::string, Field, std::less<>> attrs_;
+  mutable std::map<std::string, std::vector<Field>, std::less<>> funcs_;
 };
 
 }  // namespace graphdef

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/graph/ports.h"
+#include "core/graph/scope.h"
 
 namespace graphdef {
 namespace {
@@ -39,7 +40,14 @@ std::optional<T> Copied(const T* value) {
 }  // namespace
 
 const AttrValue* NodeType::FindWritten(std::string_view name) const {
-  for (const Attr* attr : attrs) {
+  constexpr size_t kFew = 16;
+  std::span<const Attr* const> candidates = attrs;
+  if (attrs.size() > kFew) {
+    const auto at = std::partition_point(attrs.begin(), attrs.end(),
+                                         [&](const Attr* attr) { return attr->name < name; });
+    candidates = {at, at == attrs.end() ? at : at + 1};
+  }
+  for (const Attr* attr : candidates) {
     if (attr->name == name) return &attr->value;
   }
   return nullptr;
@@ -87,7 +95,10 @@ void DeriveFacts(NodeType& type, Arena& arena) {
       type.attrs, [](const Attr* attr) { return attr->value.kind == AttrKind::kFunc; });
   type.attrs_checked_clean = false;
   type.inputs = type.outputs = {};
-  if (type.op != nullptr) {
+  if (type.op != nullptr && type.callee != nullptr && IsWide(*type.op)) {
+    type.inputs = type.callee->arguments;
+    type.outputs = type.callee->results;
+  } else if (type.op != nullptr) {
     const AttrLookup lookup = [&](std::string_view name) { return type.Find(name); };
     type.inputs = ExpandArgs(*type.op, type.op->inputs, lookup, arena);
     type.outputs = ExpandArgs(*type.op, type.op->outputs, lookup, arena);

@@ -1,6 +1,7 @@
 #include "core/graph/order.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/graph/edges.h"
 #include "core/support/digraph.h"
@@ -8,27 +9,39 @@
 namespace graphdef {
 namespace {
 
-// The node that must come before the user of `input`, if any.
-const Node* Predecessor(const Reference& input) {
-  const Node& user = *input.user;
-  if (user.damaged) return nullptr;
-  // A Merge needs one value from outside the loop to start.
-  if (IsBackEdge(input) && std::ranges::any_of(user.inputs(), [](const Reference& other) {
-        return other.is_data() && !IsBackEdge(other);
-      })) {
-    return nullptr;
+class Predecessors {
+ public:
+  // The node that must come before the user of `input`, if any.
+  const Node* Of(const Reference& input) {
+    const Node& user = *input.user;
+    if (user.damaged || (IsBackEdge(input) && HasWayIn(user))) return nullptr;
+    // Which of several namesakes is meant is unknown, and the duplicate is the fault.
+    if (!user.scope->duplicates.empty() && user.scope->duplicates.contains(input.symbol))
+      return nullptr;
+    return input.target();
   }
-  // Which of several namesakes is meant is unknown, and the duplicate is the fault.
-  if (!user.scope->duplicates.empty() && user.scope->duplicates.contains(input.symbol))
-    return nullptr;
-  return input.target();
-}
+
+ private:
+  // A Merge needs one value from outside the loop to start.
+  bool HasWayIn(const Node& merge) {
+    const auto [it, is_new] = has_way_in_.try_emplace(&merge);
+    if (is_new) {
+      it->second = std::ranges::any_of(merge.inputs(), [](const Reference& input) {
+        return input.is_data() && !IsBackEdge(input);
+      });
+    }
+    return it->second;
+  }
+
+  std::unordered_map<const Node*, bool> has_way_in_;
+};
 
 bool IsInOrder(const Scope& scope, const Interrupt& interrupt) {
+  Predecessors predecessors;
   return std::ranges::all_of(scope.nodes, [&](const Node* node) {
     interrupt.Poll();
     return std::ranges::all_of(node->inputs(), [&](const Reference& input) {
-      const Node* source = Predecessor(input);
+      const Node* source = predecessors.Of(input);
       return source == nullptr || source->position < node->position;
     });
   });
@@ -38,6 +51,7 @@ enum class Mark : uint8_t { kNew, kOpen, kSorted, kBlocked };
 
 std::vector<Cycle> FindCycles(const Scope& scope, const std::vector<Mark>& marks,
                               const Interrupt& interrupt) {
+  Predecessors predecessors;
   Digraph graph;
   std::vector<const Reference*> edges;
   for (const Node* node : scope.nodes) {
@@ -45,7 +59,7 @@ std::vector<Cycle> FindCycles(const Scope& scope, const std::vector<Mark>& marks
     if (marks[node->position] != Mark::kBlocked) continue;
     interrupt.Poll();
     for (const Reference& input : node->inputs()) {
-      const Node* source = Predecessor(input);
+      const Node* source = predecessors.Of(input);
       if (source == nullptr || marks[source->position] != Mark::kBlocked) continue;
       graph.AddEdge(source->position);
       edges.push_back(&input);
@@ -72,6 +86,7 @@ NodeOrder SortNodes(const Scope& scope, const Interrupt& interrupt) {
   sorted->reserve(scope.nodes.size());
   std::vector<Mark> marks(scope.nodes.size(), Mark::kNew);
   std::vector<Visit> path;
+  Predecessors predecessors;
   for (const Node* start : scope.nodes) {
     if (marks[start->position] == Mark::kNew) path.push_back({start});
     while (!path.empty()) {
@@ -81,7 +96,7 @@ NodeOrder SortNodes(const Scope& scope, const Interrupt& interrupt) {
       marks[node.position] = Mark::kOpen;
       const Node* unvisited = nullptr;
       for (; visit.next_input < node.input_count; ++visit.next_input) {
-        const Node* source = Predecessor(node.references[visit.next_input]);
+        const Node* source = predecessors.Of(node.references[visit.next_input]);
         if (source == nullptr) continue;
         if (marks[source->position] == Mark::kNew) {
           unvisited = source;

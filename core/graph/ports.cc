@@ -20,10 +20,7 @@ const ArgRange* Ports::ArgAt(int64_t position) const {
 }
 
 const ArgRange* Ports::Find(std::string_view arg_name) const {
-  for (const ArgRange& arg : args) {
-    if (arg.def->name == arg_name) return &arg;
-  }
-  return nullptr;
+  return FindByName(args, arg_name, [](const ArgRange& arg) -> const ArgDef& { return *arg.def; });
 }
 
 DataType Ports::TypeAt(int64_t position) const {

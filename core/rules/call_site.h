@@ -8,13 +8,7 @@ namespace graphdef::rules {
 
 // The string that names the callee; null if that comes from a placeholder or is absent.
 inline Field CalleeName(const NodeSyntax& syntax, const Call& call) {
-  if (call.by_op_name()) return syntax.op();
-  const Field value = syntax.attr(call.attr).Child("value");
-  size_t index = 0;
-  for (const Field func : (value.Child("list") ? value.Child("list") : value).children("func")) {
-    if (index++ == call.index) return func.Child("name");
-  }
-  return {};
+  return call.by_op_name() ? syntax.op() : syntax.Func(call.attr, call.index).Child("name");
 }
 
 inline Span CallSpan(RuleContext& context, const Call& call) {

@@ -3,6 +3,25 @@
 #include <algorithm>
 
 namespace graphdef {
+namespace {
+
+std::vector<Span> SignatureSpans(const Function& function, std::string_view part) {
+  const Document& document = function.scope.model->document();
+  const Block* block = function.signature_block != nullptr ? function.signature_block
+                                                           : function.scope.container->opener;
+  const Tree tree = document.Parse(block != nullptr ? *block : *document.blocks().front());
+  const auto span_of = [](Field field) {
+    if (field.kind() == ValueKind::kString) return field.value_span();
+    const Field name = field.Child("name");
+    return name ? name.value_span() : field.name_span();
+  };
+  if (part.empty()) return {span_of(tree.field())};
+  std::vector<Span> spans;
+  for (const Field field : tree.field().children(part)) spans.push_back(span_of(field));
+  return spans;
+}
+
+}  // namespace
 
 const Rule* FindRule(std::string_view code) {
   for (const Rule* rule : AllRules()) {
@@ -31,6 +50,12 @@ Finding& RuleContext::Report(const Node& node, Span span, std::string message) {
 
 Finding& RuleContext::Report(const Reference& reference, std::string message) {
   return Report(*reference.user, SpanOf(reference), std::move(message));
+}
+
+Span RuleContext::SignatureSpan(const Function& function, std::string_view part, size_t index) {
+  const auto [it, is_new] = signature_spans_.try_emplace({&function, std::string(part)});
+  if (is_new) it->second = SignatureSpans(function, part);
+  return it->second.at(index);
 }
 
 const NodeSyntax& RuleContext::Syntax(const Node& node) {

@@ -1,6 +1,7 @@
 // What a rule may read, and where it reports.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -56,6 +57,9 @@ class RuleContext {
     return Syntax(*reference.user).Of(reference).value_span();
   }
 
+  // A part of a function's signature: the n-th `input_arg`, say, or with no `part` the name.
+  Span SignatureSpan(const Function& function, std::string_view part = "", size_t index = 0);
+
   // Set by the code that runs the rules.
   const Rule* rule = nullptr;
   const Instantiation* instantiation = nullptr;  // while a generic body is checked for one call
@@ -64,6 +68,7 @@ class RuleContext {
  private:
   Inputs inputs_;
   std::vector<std::unique_ptr<NodeSyntax>> recent_;  // the latest last
+  std::map<std::pair<const Function*, std::string>, std::vector<Span>> signature_spans_;
 };
 
 }  // namespace graphdef

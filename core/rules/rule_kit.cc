@@ -137,26 +137,6 @@ std::string TypeList(const Ports& ports) {
   return text + (ports.size() > kShown ? ", ...)" : ")");
 }
 
-std::vector<Span> SignatureSpans(const Function& function, std::string_view part) {
-  const Document& document = function.scope.model->document();
-  const Block* block = function.signature_block != nullptr ? function.signature_block
-                                                           : function.scope.container->opener;
-  const Tree tree = document.Parse(block != nullptr ? *block : *document.blocks().front());
-  const auto span_of = [](Field field) {
-    if (field.kind() == ValueKind::kString) return field.value_span();
-    const Field name = field.Child("name");
-    return name ? name.value_span() : field.name_span();
-  };
-  if (part.empty()) return {span_of(tree.field())};
-  std::vector<Span> spans;
-  for (const Field field : tree.field().children(part)) spans.push_back(span_of(field));
-  return spans;
-}
-
-Span SignatureSpan(const Function& function, std::string_view part, size_t index) {
-  return SignatureSpans(function, part).at(index);
-}
-
 std::string CyclePath(size_t length, const std::function<std::string(size_t)>& name_at) {
   constexpr size_t kEnds = 6;
   std::string path;

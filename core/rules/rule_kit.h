@@ -47,10 +47,6 @@ const AttrDef* LikelyAttr(const NodeType& type, std::string_view written);
 
 std::string TypeList(const Ports& ports);  // (float, int32)
 
-// A part of a function's signature: the n-th `input_arg`, say, or with no `part` the name.
-Span SignatureSpan(const Function& function, std::string_view part = "", size_t index = 0);
-std::vector<Span> SignatureSpans(const Function& function, std::string_view part);  // of them all
-
 // a -> b -> a, from the names before the first comes again. The middle of a long one is left out.
 std::string CyclePath(size_t length, const std::function<std::string(size_t)>& name_at);
 

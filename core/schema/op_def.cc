@@ -1,5 +1,9 @@
 #include "core/schema/op_def.h"
 
+#include <functional>
+#include <numeric>
+#include <vector>
+
 #include "core/support/arena.h"
 #include "core/syntax/tree.h"
 
@@ -14,6 +18,17 @@ auto DecodeEach(const FieldRange& fields, Arena& arena, Decode decode) {
   size_t i = 0;
   for (const Field field : fields) items[i++] = decode(field, arena);
   return items;
+}
+
+template <typename Def>
+std::span<Def> IndexedByName(std::span<Def> defs) {
+  std::vector<uint32_t> order(defs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
+    return std::pair(defs[a].name, a) < std::pair(defs[b].name, b);
+  });
+  for (size_t i = 0; i < defs.size(); ++i) defs[i].by_name = order[i];
+  return defs;
 }
 
 ArgDef DecodeArg(Field arg, Arena& arena) {
@@ -55,18 +70,15 @@ bool AttrDef::Accepts(const AttrValue& value) const {
 }
 
 const AttrDef* OpDef::FindAttr(std::string_view attr_name) const {
-  for (const AttrDef& attr : attrs) {
-    if (attr.name == attr_name) return &attr;
-  }
-  return nullptr;
+  return FindByName(attrs, attr_name, std::identity());
 }
 
 OpDef DecodeOpDef(Field proto, Arena& arena) {
   OpDef op{.name = Text(proto.Child("name"), arena),
            .description = Text(proto.Child("description"), arena),
-           .inputs = DecodeEach(proto.children("input_arg"), arena, DecodeArg),
-           .outputs = DecodeEach(proto.children("output_arg"), arena, DecodeArg),
-           .attrs = DecodeEach(proto.children("attr"), arena, DecodeAttrDef),
+           .inputs = IndexedByName(DecodeEach(proto.children("input_arg"), arena, DecodeArg)),
+           .outputs = IndexedByName(DecodeEach(proto.children("output_arg"), arena, DecodeArg)),
+           .attrs = IndexedByName(DecodeEach(proto.children("attr"), arena, DecodeAttrDef)),
            .control_outputs = DecodeEach(proto.children("control_output"), arena, Text),
            .is_stateful = proto.Child("is_stateful").Int() != 0};
   if (const Field deprecation = proto.Child("deprecation")) {

@@ -1,6 +1,7 @@
 // The signature of an op or a function. It views an Arena.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -15,6 +16,8 @@ struct ArgDef {
   std::string_view name;
   DataType type = DataType::kUnknown;
   bool is_ref = false;
+  uint32_t by_name = 0;  // see FindByName
+
   std::string_view type_attr;
   std::string_view number_attr;
   std::string_view type_list_attr;
@@ -27,6 +30,8 @@ struct AttrDef {
   std::string_view type;            // as written: "list(int)"
   AttrKind kind = AttrKind::kNone;  // kNone if `type` means nothing
   bool is_list = false;
+  uint32_t by_name = 0;  // see FindByName
+
   std::optional<AttrValue> default_value;
   std::optional<int64_t> minimum;
   AttrValue allowed;  // empty allows anything
@@ -47,6 +52,24 @@ struct OpDef {
 
   const AttrDef* FindAttr(std::string_view attr_name) const;
 };
+
+// The first of `items` whose definition has that name. A function may have thousands of arguments,
+// so the `by_name` of the n-th definition is the index of the one that is n-th in order of names.
+template <typename Item, typename DefinitionOf>
+const Item* FindByName(std::span<const Item> items, std::string_view name, DefinitionOf def_of) {
+  constexpr size_t kFew = 16;
+  if (items.size() <= kFew) {
+    for (const Item& item : items) {
+      if (def_of(item).name == name) return &item;
+    }
+    return nullptr;
+  }
+  const auto sorted = [&](const Item& item) -> const Item& { return items[def_of(item).by_name]; };
+  const auto at = std::partition_point(items.begin(), items.end(), [&](const Item& item) {
+    return def_of(sorted(item)).name < name;
+  });
+  return at != items.end() && def_of(sorted(*at)).name == name ? &sorted(*at) : nullptr;
+}
 
 OpDef DecodeOpDef(Field op, Arena& arena);
 

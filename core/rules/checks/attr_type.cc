@@ -34,7 +34,7 @@ void CheckDefaults(const Node& node, const NodeType& type, RuleContext& context)
                 fmt::format("attr {} of {} takes {}, but its default, which this call uses, has {}",
                             Quoted(attr.name), Printable(type.op_name), attr.type,
                             Given(*attr.default_value)))
-        .WithNote(SignatureSpan(*type.callee, "attr", &attr - type.op->attrs.data()),
+        .WithNote(context.SignatureSpan(*type.callee, "attr", &attr - type.op->attrs.data()),
                   "the attr is declared here");
   }
 }

@@ -71,16 +71,16 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
     context.interrupt().Poll();
     const Function* first = graph.FindFunction(function->name());
     if (context.model().ops().Find(function->name()) != nullptr) {
-      context.Report(function, SignatureSpan(*function),
+      context.Report(function, context.SignatureSpan(*function),
                      Quoted(function->name()) + " is already the name of a registered op");
     } else if (first != nullptr && first != function) {
       const std::string difference = Difference(*first, *function);
       if (difference.empty()) continue;
       context
-          .Report(function, SignatureSpan(*function),
+          .Report(function, context.SignatureSpan(*function),
                   fmt::format("another function is already named {}, and the two differ in {}",
                               Quoted(function->name()), difference))
-          .WithNote(SignatureSpan(*first), "the first is here");
+          .WithNote(context.SignatureSpan(*first), "the first is here");
     }
   }
   std::map<std::string, Gradient::Name> gradients;

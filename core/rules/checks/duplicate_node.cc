@@ -29,7 +29,8 @@ void CheckAgainstSignature(const Node& node, const Function& function, RuleConte
     context
         .Report(node, context.SpanOf(node),
                 Quoted(node.name()) + " is already the name of an input of this function")
-        .WithNote(SignatureSpan(function, "input_arg", index), "the input is declared here");
+        .WithNote(context.SignatureSpan(function, "input_arg", index),
+                  "the input is declared here");
   } else if (node.name().find("_RetVal") != std::string_view::npos) {
     const ArgRange* output = ArgumentBehind(
         node.name(), instance != nullptr ? instance->results() : function.results, "_RetVal");

@@ -89,7 +89,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
     context
         .Report(node, CallSpan(context, call),
                 fmt::format("function {} {}", Quoted(call.callee_name), fault))
-        .WithNote(SignatureSpan(*call.callee), "the function is defined here");
+        .WithNote(context.SignatureSpan(*call.callee), "the function is defined here");
   }
 }
 

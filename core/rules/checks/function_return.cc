@@ -51,7 +51,7 @@ void CheckValue(const Function& function, const Return& entry, const Ports& resu
       continue;
     report(fmt::format("that is {}, and the output is {}", ShortDataTypeName(given),
                        ShortDataTypeName(declared)))
-        .WithNote(SignatureSpan(function, "output_arg", &output - results.args.data()),
+        .WithNote(context.SignatureSpan(function, "output_arg", &output - results.args.data()),
                   "the output is declared here");
     return;
   }
@@ -81,12 +81,11 @@ void CheckKeys(const Function& function, const std::vector<std::string_view>& de
     finding.WithFix(ChangeTo(entry.key_span, meant));
     missing.clear();
   }
-  if (missing.empty()) return;
-  const std::vector<Span> spans = SignatureSpans(function, part);
+
   for (size_t i = 0; i < declared.size(); ++i) {
     if (missing.erase(declared[i]) == 0) continue;
     context
-        .Report(&function, spans[i],
+        .Report(&function, context.SignatureSpan(function, part, i),
                 fmt::format("{} {} has no {} entry", part, Quoted(declared[i]), field))
         .As(of_missing);
   }

@@ -28,7 +28,7 @@ void CheckArgs(const Function& function, std::span<const ArgDef> args, std::stri
     const std::string fault =
         names.insert(args[i].name).second ? FaultOf(args[i], function, bound) : "is declared twice";
     if (!fault.empty())
-      context.Report(&function, SignatureSpan(function, part, i),
+      context.Report(&function, context.SignatureSpan(function, part, i),
                      fmt::format("{} {} {}", part, Quoted(args[i].name), fault));
   }
 }
@@ -45,7 +45,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
       const AttrDef& attr = signature.attrs[i];
       const bool is_first = signature.FindAttr(attr.name) == &attr;
       if (is_first && attr.kind != AttrKind::kNone) continue;
-      context.Report(function, SignatureSpan(*function, "attr", i),
+      context.Report(function, context.SignatureSpan(*function, "attr", i),
                      is_first
                          ? fmt::format("attr {} has type {}, but the types are string, int, float, "
                                        "bool, type, shape, tensor, func and list(...) of those",
@@ -60,7 +60,7 @@ void CheckScope(const Scope& scope, RuleContext& context) {
   const Ports& arguments = context.instantiation->arguments();
   for (size_t i = 0; arguments.known && i < arguments.args.size(); ++i) {
     if (arguments.args[i].count != 0) continue;
-    context.Report(scope.function, SignatureSpan(*scope.function, "input_arg", i),
+    context.Report(scope.function, context.SignatureSpan(*scope.function, "input_arg", i),
                    fmt::format("input_arg {} is an empty list, which TensorFlow cannot instantiate",
                                Quoted(arguments.args[i].def->name)));
   }
