@@ -18,6 +18,7 @@ target_compile_definitions(graphdef-ls PRIVATE GRAPHDEF_VERSION="${PROJECT_VERSI
 target_link_libraries(graphdef-ls PRIVATE graphdef_server)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(graphdef-ls PRIVATE LINKER:--gc-sections)
+  graphdef_link_fmt_statically(graphdef-ls)
 endif()
 set_target_properties(graphdef-ls PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

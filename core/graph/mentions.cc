@@ -8,17 +8,19 @@
 namespace graphdef {
 namespace {
 
+constexpr size_t kLongestKey = 4096;  // each endpoint under it has a copy
+
 class EndpointReader {
  public:
   explicit EndpointReader(const Block& block) : block_(block) {}
 
   std::vector<Endpoint> Read(Field field) {
     if (field.name() == "signature_def") {
-      owner_ = field.Child("key").String();
+      owner_ = field.Child("key").String(kLongestKey);
       ReadSignature(field.Child("value"), "inputs", Endpoint::kSignatureInput);
       ReadSignature(field.Child("value"), "outputs", Endpoint::kSignatureOutput);
     } else if (field.name() == "collection_def") {
-      owner_ = field.Child("key").String();
+      owner_ = field.Child("key").String(kLongestKey);
       ReadCollection(field.Child("value"));
     } else if (field.name() == "saver_def") {
       for (const char* name : {"filename_tensor_name", "save_tensor_name", "restore_op_name"}) {
@@ -38,7 +40,7 @@ class EndpointReader {
 
   void ReadSignature(Field signature, std::string_view map, Endpoint::Place place) {
     for (const Field entry : signature.children(map)) {
-      ReadTensorInfo(entry.Child("value"), place, entry.Child("key").String());
+      ReadTensorInfo(entry.Child("value"), place, entry.Child("key").String(kLongestKey));
     }
   }
 

@@ -9,6 +9,9 @@ namespace graphdef {
 namespace {
 
 constexpr size_t kLongestPath = 32;
+// Each object that names a function gets all of its captures, so the file does not bound their sum.
+constexpr size_t kBaseCaptures = 100'000;
+constexpr size_t kUsesPerCapture = 8;
 
 ObjectEdge EdgeTo(Field holder, std::string_view id_field, std::string label) {
   const Field id = holder.Child(id_field);
@@ -34,7 +37,7 @@ BoundInputs ReadBoundInputs(const Model& model, const Container& object_graph) {
   return bound;
 }
 
-void ReadEdges(Field proto, const BoundInputs& bound, SavedObject& object) {
+void ReadEdges(Field proto, const BoundInputs& bound, size_t& captures_left, SavedObject& object) {
   for (const Field child : proto.children("children")) object.children.push_back(EdgeOf(child));
   std::map<std::string, size_t> by_name;
   for (const Field dependency : proto.children("dependencies")) {
@@ -45,7 +48,8 @@ void ReadEdges(Field proto, const BoundInputs& bound, SavedObject& object) {
   }
   const auto add_captures = [&](Field function_name) {
     const auto it = function_name ? bound.find(function_name.String()) : bound.end();
-    if (it == bound.end()) return;
+    if (it == bound.end() || it->second.size() > captures_left) return;
+    captures_left -= it->second.size();
     object.dependencies.insert(object.dependencies.end(), it->second.begin(), it->second.end());
   };
   for (const Field name : proto.Child("function").children("concrete_functions"))
@@ -93,13 +97,15 @@ void NameFromRoot(std::vector<SavedObject>& objects) {
 std::vector<SavedObject> ReadObjectGraph(const Model& model, const Container& object_graph) {
   const BoundInputs bound = ReadBoundInputs(model, object_graph);
   const std::vector<const Block*> blocks = model.FieldsOf(object_graph, "nodes");
+  size_t captures_left = kBaseCaptures;
+  for (const auto& [name, edges] : bound) captures_left += kUsesPerCapture * edges.size();
   std::vector<SavedObject> objects(blocks.size());
   for (size_t id = 0; id < blocks.size(); ++id) {
     const Tree tree = model.document().Parse(*blocks[id]);
     objects[id].block = blocks[id];
     objects[id].anchor = tree.field().name_span();
     if (tree.damaged) continue;
-    ReadEdges(tree.field(), bound, objects[id]);
+    ReadEdges(tree.field(), bound, captures_left, objects[id]);
     ReadSlots(tree.field(), id, objects);
   }
   NameFromRoot(objects);

@@ -5,6 +5,8 @@
 namespace graphdef {
 namespace {
 
+constexpr size_t kLongestName = 4096;  // each finding has a copy
+
 std::vector<Span> SignatureSpans(const Function& function, std::string_view part) {
   const Document& document = function.scope.model->document();
   const Block* block = function.signature_block != nullptr ? function.signature_block
@@ -38,13 +40,14 @@ Finding& RuleContext::Report(Span span, std::string message) {
 Finding& RuleContext::Report(const Function* function, Span span, std::string message) {
   Finding& finding = Report(span, std::move(message));
   if (function != nullptr)
-    finding.function = function->name().empty() ? "(unnamed)" : function->name();
+    finding.function =
+        function->name().empty() ? "(unnamed)" : function->name().substr(0, kLongestName);
   return finding;
 }
 
 Finding& RuleContext::Report(const Node& node, Span span, std::string message) {
   Finding& finding = Report(node.scope->function, span, std::move(message));
-  if (!node.name().empty()) finding.node = node.name();
+  if (!node.name().empty()) finding.node = node.name().substr(0, kLongestName);
   return finding;
 }
 

@@ -21,3 +21,21 @@ if(RE2_ARCHIVE)
   list(TRANSFORM RE2_LINK_LIBRARIES REPLACE ".*/libre2\\.so$" ${RE2_ARCHIVE})
   set_target_properties(PkgConfig::RE2 PROPERTIES INTERFACE_LINK_LIBRARIES "${RE2_LINK_LIBRARIES}")
 endif()
+
+# Since fmt 12, <fmt/core.h> declares fmt::format only on request.
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+endif()
+
+# Debian has no archive of fmt, and each release names its shared library differently. Its
+# header-only mode would add seconds to every file, so one file holds all of that code for TARGET.
+function(graphdef_link_fmt_statically target)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    file(CONFIGURE OUTPUT generated/fmt.cc CONTENT "#include <fmt/format.h>\n")
+    add_library(graphdef_fmt OBJECT ${CMAKE_CURRENT_BINARY_DIR}/generated/fmt.cc)
+    target_link_libraries(graphdef_fmt PRIVATE fmt::fmt-header-only)
+    target_compile_options(graphdef_fmt PRIVATE -fkeep-inline-functions -ffunction-sections)
+    target_link_libraries(${target} PRIVATE graphdef_fmt)
+    target_link_options(${target} PRIVATE LINKER:--as-needed)
+  endif()
+endfunction()

@@ -1,0 +1,230 @@
+"""The limits in docs/limits.md, and files that would cost `lint` hours or gigabytes."""
+
+import collections
+import json
+import tempfile
+import unittest
+from pathlib import Path
+
+from capped import CappedCase
+from graph_text import T, X, attr, body_node, function, library, node, repeat
+
+# Work that is quadratic in this many items takes minutes.
+WIDE = 100_000
+UNARY = 'input_arg { name: "a" type: DT_FLOAT } output_arg { name: "b" type: DT_FLOAT }'
+
+
+def outputs(count):
+    return repeat(count, lambda i: f'output_arg {{ name: "b{i}" type: DT_FLOAT }}\n')
+
+
+def returns(count):
+    return repeat(count, lambda i: f'ret {{ key: "b{i}" value: "a" }}\n')
+
+
+def wide_function(count):
+    return function("f", 'input_arg { name: "a" type: DT_FLOAT }' + outputs(count), returns(count))
+
+
+def branching_functions(depth, padding=""):
+    """Each calls the next twice, with another of its type attrs changed: 2^depth variants."""
+    signature = repeat(depth, lambda j: f'attr {{ name: "T{j}" type: "type" }} ')
+
+    def call(level, dtype):
+        def binding(j):
+            return attr(f"T{j}", f"type: {dtype}" if j == level else f'placeholder: "T{j}"')
+
+        return body_node(dtype, f"f{level + 1}", rest=repeat(depth, binding))
+
+    def level(i):
+        calls = call(i, "DT_INT32") + call(i, "DT_HALF") if i + 1 < depth else ""
+        return function(f"f{i}", signature, calls + padding)
+
+    first = node("call", "f0", rest=repeat(depth, lambda j: attr(f"T{j}", "type: DT_FLOAT")))
+    return first + library(repeat(depth, level))
+
+
+def doubling_functions(key):
+    """Each hands the next a func value that holds its own twice."""
+    own = f'placeholder: "{key}"'
+    twice = attr(key, f'func {{ name: "g" {attr("l", own)}{attr("r", own)} }}')
+    signature = f'attr {{ name: "{key}" type: "func" }}'
+    levels = repeat(
+        60, lambda i: function(f"f{i}", signature, body_node("c", f"f{i + 1}", [], twice))
+    )
+    first = node("call", "f0", rest=attr(key, 'func { name: "g" }'))
+    return first + library(function("g"), levels, function("f60", signature))
+
+
+class LimitsCase(CappedCase):
+    def findings(self, text, status, options=""):
+        return json.loads(self.run_on(text, f"lint --format json {options}", status).stdout)
+
+    def codes(self, text, status):
+        return collections.Counter(finding["code"] for finding in self.findings(text, status))
+
+
+class Refusals(LimitsCase):
+    def test_a_file_over_2_gib_is_refused_unread_and_the_others_are_checked(self):
+        with tempfile.TemporaryDirectory() as folder:
+            with Path(folder, "huge.pbtxt").open("wb") as huge:
+                huge.truncate(2 << 30)
+            Path(folder, "small.pbtxt").write_text(node("a", "Gone"))
+            result = self.run_on(None, ["lint", folder], status=2)
+        self.assertRegex(result.stderr, "huge.pbtxt.*2 GiB")
+        self.assertIn("[unknown-op]", result.stdout)
+
+    def test_nesting(self):
+        def nested(depth):
+            inner = "args { " * (depth - 2) + "}" * (depth - 2)
+            return node("a", "NoOp", rest=f"experimental_type {{ {inner} }}")
+
+        self.assertEqual(self.findings(nested(200), 0), [])
+        for depth in (201, 1_000_000):
+            [finding] = self.findings(nested(depth), 1)
+            self.assertIn("nested more than 200 deep", finding["message"])
+
+    def test_functions_that_instantiate_one_another_exponentially(self):
+        many = repeat(500, lambda _: 'func { name: "f29" ' + attr("T0", 'placeholder: "T0"') + "}")
+        for padding in ("", body_node("z", "NoOp", rest=attr("_many", f"list {{ {many} }}"))):
+            [finding] = self.findings(branching_functions(30, padding), 0)
+            self.assertEqual((finding["code"], finding["severity"]), ("function-call", "info"))
+            self.assertIn("too many ways", finding["message"])
+        self.assertEqual(self.findings(branching_functions(10), 0), [])
+
+    def test_a_pattern_that_backtracks(self):
+        sources = repeat(60, lambda i: node(f"n{i}", "NoOp"))
+        text = sources + node("all", "NoOp", [f"^n{i}" for i in range(60)])
+        captures = [f"{name}@_" for name in "abcdefgh"]
+        pattern = "NoOp^(..., " + ", ..., ".join(captures * 2) + ", ...)"
+        self.assertIn("stopped early", self.run_on(text, ["query", pattern], status=2).stderr)
+
+        with tempfile.NamedTemporaryFile("w", suffix=".toml") as config:
+            config.write(f'[[rule]]\ncode = "mine"\nmessage = "m"\npattern = "{pattern}"\n')
+            config.flush()
+            [finding] = self.findings(text, 0, f"--config {config.name}")
+        self.assertIn("this rule could not be checked", finding["message"])
+
+    def test_a_pattern_of_too_many_parts(self):
+        for pattern in ("Neg(" * 20_000, "!" * 100_000 + "_", "(" * 100_000):
+            self.assertIn("bad pattern", self.run_on(X, ["query", pattern], status=2).stderr)
+
+
+class ClaimedCounts(LimitsCase):
+    def test_two_billion_inputs(self):
+        [finding] = self.findings(X + node("y", "AddN", ["x"], T + attr("N", "i: 2000000000")), 1)
+        self.assertIn("takes 2000000000 data inputs", finding["message"])
+
+    def test_two_billion_outputs(self):
+        text = X + node("parts", "Unpack", ["x"], T + attr("num", "i: 2000000000"))
+        text += node("last", "Neg", ["parts:1999999999"], T)
+        [finding] = self.findings(text + node("past", "Neg", ["parts:2000000000"], T), 1)
+        self.assertEqual((finding["code"], finding["node"]), ("output-index", "past"))
+
+    def test_a_constant_of_a_quadrillion_elements(self):
+        shape = "tensor_shape { dim { size: 1000000000000000 } }"
+        value = attr("value", f"tensor {{ dtype: DT_FLOAT {shape} float_val: 1 }}")
+        text = node("c", "Const", rest=attr("dtype", "type: DT_FLOAT") + value)
+        tensors = self.run_on(text + node("y", "Neg", ["c"], T), "inspect tensors --format json")
+        self.assertEqual(json.loads(tensors.stdout)["y:0"]["shape"], [10**15])
+
+    def test_a_long_list_with_many_users(self):
+        body = body_node("parts", "Unpack", ["a"], T + attr("num", "i: 60000")) + repeat(
+            WIDE, lambda i: body_node(f"n{i}", "AddN", ["parts:output"], T + attr("N", "i: 60000"))
+        )
+        text = library(function("f", 'input_arg { name: "a" type: DT_FLOAT }', body))
+        self.assertEqual(self.codes(text, 0), {})
+
+    def test_a_func_value_that_doubles_at_each_call(self):
+        for key in ("h", "_h"):
+            self.assertEqual(self.codes(doubling_functions(key), 0), {})
+
+    def test_functions_that_each_call_the_next_twice(self):
+        def level(i):
+            calls = body_node("c", f"f{i + 1}", ["a"]) + body_node("d", f"f{i + 1}", ["c:b:0"])
+            return function(f"f{i}", UNARY, calls + 'ret { key: "b" value: "d:b:0" }')
+
+        last = function("f60", UNARY, 'ret { key: "b" value: "a" }')
+        text = X + node("call", "f0", ["x"]) + library(repeat(60, level), last)
+        self.assertEqual(self.codes(text, 0), {})
+
+    def test_many_objects_that_share_many_captures(self):
+        count = 20_000
+        captures = f'concrete_functions {{ key: "f" value {{ bound_inputs: {[0] * count} }} }}'
+        users = 'nodes { function { concrete_functions: "f" } }\n' * count
+        text = f"graph_def {{ {library(function('f'))} }} object_graph_def {{ nodes {{ }}"
+        self.assertEqual(self.codes(f"{text} {users} {captures} }}", 0), {})
+
+
+class LargeGraphs(LimitsCase):
+    def test_a_chain_of_a_million_nodes_from_its_end(self):
+        length = 1_000_000
+        chain = repeat(length, lambda i: node(f"n{i}", "Neg", [f"n{i + 1}"], T))
+        source = node(f"n{length}", "Placeholder", rest=attr("dtype", "type: DT_FLOAT"))
+        self.assertEqual(self.codes(chain + source, 0), {})
+        [finding] = self.findings(chain + node(f"n{length}", "Neg", ["n0"], T), 1)
+        self.assertIn("(999989 more)", finding["message"])
+
+    def test_a_chain_of_functions(self):
+        def link(i):
+            body = body_node("c", f"f{(i + 1) % WIDE}", ["a"]) + 'ret { key: "b" value: "c:b:0" }'
+            return function(f"f{i}", UNARY, body)
+
+        text = X + node("call", "f0", ["x"]) + library(repeat(WIDE, link))
+        self.assertEqual(self.codes(text, 1), {"function-call": 1})
+
+    def test_a_fault_in_each_part_of_one_node_or_signature(self):
+        attrs = repeat(WIDE, lambda i: attr(f"k{i}", "i: 1"))
+        branches = repeat(WIDE, lambda i: f'func {{ name: "f{i}" }}\n')
+        lists = attr("Tin", "list { }") + attr("Tout", "list { }")
+        case = node("i", "Placeholder", rest=attr("dtype", "type: DT_INT32")) + node(
+            "case", "Case", ["i"], lists + attr("branches", f"list {{ {branches} }}")
+        )
+        for code, status, text in [
+            ("unknown-attr", 0, node("a", "NoOp", rest=attrs)),
+            ("unknown-function", 1, case),
+            ("output-index", 1, X + node("y", "AddN", ["x:3"] * WIDE, T + attr("N", f"i: {WIDE}"))),
+            ("invalid-signature", 1, library(function("f", 'input_arg { name: "a" }\n' * WIDE))),
+            ("function-return", 1, library(function("f", outputs(WIDE)))),
+        ]:
+            with self.subTest(code):
+                self.assertEqual(self.codes(text, status), {code: WIDE})
+
+    def test_wide_but_sound(self):
+        users = repeat(WIDE, lambda i: body_node(f"u{i}", "Neg", [f"c:b{i}:0"], T))
+        caller = function(
+            "g", UNARY, f'{body_node("c", "f", ["a"])}{users} ret {{ key: "b" value: "a" }}'
+        )
+        calls = repeat(20_000, lambda i: node(f"c{i}", "f", ["x"], attr("_n", f"i: {i}")))
+        loop = node("m", "Merge", ["n"] * WIDE + ["x"], T + attr("N", f"i: {WIDE + 1}"))
+        ignored = repeat(
+            WIDE,
+            lambda i: (
+                f"# graphdef-ls: ignore-file[a{i}]\n# graphdef-ls: ignore\n" + node(f"n{i}", "Gone")
+            ),
+        )
+        for name, text in [
+            ("outputs by name", library(wide_function(WIDE), caller)),
+            ("calls of a wide function", X + calls + library(wide_function(20_000))),
+            ("back edges", X + loop + node("n", "NextIteration", ["m"], T)),
+            ("suppressions", ignored),
+        ]:
+            with self.subTest(name):
+                self.assertEqual(self.codes(text, 0), {})
+
+    def test_the_calls_of_a_wide_function_are_still_checked(self):
+        text = node("i", "Placeholder", rest=attr("dtype", "type: DT_INT32"))
+        text += node("call", "f", ["i"]) + node("past", "Neg", ["call:300"], T)
+        self.assertEqual(
+            self.codes(text + library(wide_function(300)), 1),
+            {"type-mismatch": 1, "output-index": 1},
+        )
+
+    def test_a_long_name_with_many_findings(self):
+        text = node("a" * 1_000_000, "NoOp", [f"^n{i}" for i in range(2000)])
+        findings = self.findings(text, 1)
+        self.assertEqual([len(finding["node"]) for finding in findings], [4096] * 2000)
+
+
+if __name__ == "__main__":
+    unittest.main()
