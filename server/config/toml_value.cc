@@ -1,5 +1,6 @@
 // The only file that includes toml++, which is slow to compile.
 #define TOML_ENABLE_FORMATTERS 0
+#include <re2/re2.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -11,7 +12,14 @@ namespace graphdef {
 namespace {
 
 // toml++ recurses once for each part of a dotted key, and sets no limit on them.
-constexpr int kMaxDots = 10'000;
+bool HasEndlessKey(std::string_view text) {
+  constexpr int kHarmlessDots = 10'000;
+  constexpr const char* kManyParts =
+      R"((?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){32})";
+  return std::count(text.begin(), text.end(), '.') > kHarmlessDots &&
+         RE2::PartialMatch(re2::StringPiece(text.data(), text.size()),
+                           RE2(kManyParts, RE2::Latin1));
+}
 
 ConfigProblem PlaceOf(const toml::source_region& region, const std::string& path) {
   return {.path = path, .line = region.begin.line, .column = region.begin.column};
@@ -44,8 +52,8 @@ ConfigValue Convert(const toml::node& node, const std::string& path, int depth) 
 
 std::optional<ConfigValue> ParseToml(std::string_view text, const std::string& path,
                                      std::vector<ConfigProblem>& problems) {
-  if (std::count(text.begin(), text.end(), '.') > kMaxDots) {
-    problems.push_back({.path = path, .message = "it has more than the limit of 10,000 dots"});
+  if (HasEndlessKey(text)) {
+    problems.push_back({.path = path, .message = "a dotted key has more than 32 parts"});
     return std::nullopt;
   }
   try {

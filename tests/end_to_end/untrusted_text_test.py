@@ -217,7 +217,8 @@ class Folders(ProgramTest):
             ('ops = ["huge"]', "limit of 16 MiB"),
             (f"ops = {['ops'] * 17}", "limit of 16 MiB"),
             ("#" * (2 << 20), "limit of 1 MiB"),
-            ("a" + ".a" * 400_000 + " = 1", "limit of 10,000 dots"),
+            ("a" + ".a" * 400_000 + " = 1", "more than 32 parts"),
+            ("a" + ' . "="' * 100_000 + " = 1", "more than 32 parts"),
             ("a" + ".a" * 10_000 + " = 1", 'no key "a"'),
             ("a = " + "[" * 100_000, "depth"),
             ('server = { path = "pipe" }', 'no key "server"'),
@@ -229,6 +230,12 @@ class Folders(ProgramTest):
                 document = client.open(BROKEN, graph.as_uri())
                 self.assertIn(cause, notified(client, "window/showMessage")["message"])
                 self.assertEqual(codes(document.diagnostics()), ["unknown-input"])
+
+    def test_a_config_may_exclude_thousands_of_files(self):
+        self.write("graphdef-ls.toml", f"exclude = {[f'g.v{i}.pb.txt' for i in range(4000)]}")
+        self.write("g.v3999.pb.txt", BROKEN)
+        self.write("sound.pbtxt", node("a"))
+        self.assertIn("no findings", self.call("lint", ".").stderr)
 
     def test_only_the_command_line_may_name_a_pipe(self):
         graph = self.write("g.pbtxt", node("a", op="Mine"))
