@@ -1,10 +1,8 @@
 """Runs the program under caps on memory and time, which only runaway work can reach."""
 
 import resource
-import subprocess
-import unittest
 
-from lsp_client import SERVER
+from harness import ProgramTest
 
 CPU_SECONDS = 60  # an unoptimised build needs a few for most cases
 MEMORY = 1 << 30
@@ -17,17 +15,9 @@ def apply_caps():
     resource.setrlimit(resource.RLIMIT_STACK, (STACK, STACK))
 
 
-class CappedCase(unittest.TestCase):
+class CappedTest(ProgramTest):
+    def call(self, *arguments, **options):
+        return super().call(*arguments, preexec_fn=apply_caps, **options)
+
     def run_on(self, text, command, status=0):
-        """`command` is a list of words, or a string of them. The text is its last argument."""
-        words = command.split() if isinstance(command, str) else command
-        result = subprocess.run(
-            [SERVER, *words, *(["-"] if text is not None else [])],
-            input=text or "",
-            text=True,
-            capture_output=True,
-            check=False,
-            preexec_fn=apply_caps,
-        )
-        self.assertEqual(result.returncode, status, result.stderr[-2000:])
-        return result
+        return self.call(*command.split(), "-", stdin=text, status=status)

@@ -9,7 +9,8 @@ import subprocess
 import sys
 import unittest
 
-from harness import BROKEN, CLEAN, ProgramTest, body, codes, node, notified
+from graph_text import node
+from harness import BROKEN, CLEAN, ProgramTest, body, codes, notified
 from lsp_client import PATIENCE, ROOT, SERVER, RpcError, frame
 
 FUNCTIONS = (ROOT / "examples" / "functions.pbtxt").read_text()
@@ -100,7 +101,7 @@ class InStep(FaultTest):
             with self.subTest(fault):
                 client = self.start()
                 uri = "file:///no/such.pbtxt"
-                document = client.open(node("a", "^b$0"), uri)
+                document = client.open(node("a", inputs=["^b$0"]), uri)
                 change = {"range": document.range_of("b"), "text": "a"}
                 params = {"textDocument": document.id, "contentChanges": [change]}
                 client.write(spoil(body(method="textDocument/didChange", params=params)))
@@ -111,7 +112,7 @@ class InStep(FaultTest):
 
     def test_an_edit_to_a_closed_file_changes_nothing(self):
         client = self.start()
-        closed, other = client.open(node("$0a")), client.open(node("a", "^b"))
+        closed, other = client.open(node("$0a")), client.open(node("a", inputs=["^b"]))
         client.notify("textDocument/didClose", {"textDocument": closed.id})
         closed.replace("NoOp", "Abs")
         with self.assertRaisesRegex(RpcError, "is not open"):
@@ -141,7 +142,9 @@ class InStep(FaultTest):
         client = self.start()
         uri = "file:///c%3A/no+such.pbtxt"
         self.assertEqual(client.open(node("a"), uri).diagnostics(), [])
-        self.assertEqual(codes(client.open(node("a", "^b"), uri).diagnostics()), ["unknown-input"])
+        self.assertEqual(
+            codes(client.open(node("a", inputs=["^b"]), uri).diagnostics()), ["unknown-input"]
+        )
         client.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
         cleared = notified(client, "textDocument/publishDiagnostics")
         self.assertEqual(cleared, {"uri": uri, "diagnostics": []})

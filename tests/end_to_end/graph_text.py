@@ -5,7 +5,7 @@ def attr(key, value):
     return f'attr {{ key: "{key}" value {{ {value} }} }} '
 
 
-def node(name, op, inputs=(), rest="", field="node"):
+def node(name, op="NoOp", inputs=(), rest="", field="node"):
     edges = "".join(f'input: "{each}" ' for each in inputs)
     return f'{field} {{ name: "{name}" op: "{op}" {edges}{rest}}}\n'
 

@@ -12,11 +12,6 @@ CLEAN = 'node {\n  name: "start"\n  op: "NoOp"\n}\n'
 BROKEN = CLEAN + 'node {\n  name: "end"\n  op: "NoOp"\n  input: "^strat"\n}\n'
 
 
-def node(name, *inputs, op="NoOp"):
-    fields = "".join(f' input: "{text}"' for text in inputs)
-    return f'node {{ name: "{name}" op: "{op}"{fields} }}\n'
-
-
 def codes(diagnostics):
     return [item.get("code") for item in diagnostics]
 

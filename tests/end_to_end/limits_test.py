@@ -2,11 +2,10 @@
 
 import collections
 import json
-import tempfile
+import os
 import unittest
-from pathlib import Path
 
-from capped import CappedCase
+from capped import CappedTest
 from graph_text import T, X, attr, body_node, function, library, node, repeat
 
 # Work that is quadratic in this many items takes minutes.
@@ -56,21 +55,19 @@ def doubling_functions(key):
     return first + library(function("g"), levels, function("f60", signature))
 
 
-class LimitsCase(CappedCase):
-    def findings(self, text, status, options=""):
-        return json.loads(self.run_on(text, f"lint --format json {options}", status).stdout)
+class LimitsTest(CappedTest):
+    def lint(self, text, status):
+        return self.findings("-", stdin=text, status=status)
 
-    def codes(self, text, status):
-        return collections.Counter(finding["code"] for finding in self.findings(text, status))
+    def counts(self, text, status):
+        return collections.Counter(finding["code"] for finding in self.lint(text, status))
 
 
-class Refusals(LimitsCase):
+class Refusals(LimitsTest):
     def test_a_file_over_2_gib_is_refused_unread_and_the_others_are_checked(self):
-        with tempfile.TemporaryDirectory() as folder:
-            with Path(folder, "huge.pbtxt").open("wb") as huge:
-                huge.truncate(2 << 30)
-            Path(folder, "small.pbtxt").write_text(node("a", "Gone"))
-            result = self.run_on(None, ["lint", folder], status=2)
+        os.truncate(self.write("huge.pbtxt", ""), 2 << 30)
+        self.write("small.pbtxt", node("a", "Gone"))
+        result = self.call("lint", ".", status=2)
         self.assertRegex(result.stderr, "huge.pbtxt.*2 GiB")
         self.assertIn("[unknown-op]", result.stdout)
 
@@ -79,46 +76,47 @@ class Refusals(LimitsCase):
             inner = "args { " * (depth - 2) + "}" * (depth - 2)
             return node("a", "NoOp", rest=f"experimental_type {{ {inner} }}")
 
-        self.assertEqual(self.findings(nested(200), 0), [])
+        self.assertEqual(self.lint(nested(200), 0), [])
         for depth in (201, 1_000_000):
-            [finding] = self.findings(nested(depth), 1)
+            [finding] = self.lint(nested(depth), 1)
             self.assertIn("nested more than 200 deep", finding["message"])
 
     def test_functions_that_instantiate_one_another_exponentially(self):
         many = repeat(500, lambda _: 'func { name: "f29" ' + attr("T0", 'placeholder: "T0"') + "}")
         for padding in ("", body_node("z", "NoOp", rest=attr("_many", f"list {{ {many} }}"))):
-            [finding] = self.findings(branching_functions(30, padding), 0)
+            [finding] = self.lint(branching_functions(30, padding), 0)
             self.assertEqual((finding["code"], finding["severity"]), ("function-call", "info"))
             self.assertIn("too many ways", finding["message"])
-        self.assertEqual(self.findings(branching_functions(10), 0), [])
+        self.assertEqual(self.lint(branching_functions(10), 0), [])
 
     def test_a_pattern_that_backtracks(self):
         sources = repeat(60, lambda i: node(f"n{i}", "NoOp"))
         text = sources + node("all", "NoOp", [f"^n{i}" for i in range(60)])
         captures = [f"{name}@_" for name in "abcdefgh"]
         pattern = "NoOp^(..., " + ", ..., ".join(captures * 2) + ", ...)"
-        self.assertIn("stopped early", self.run_on(text, ["query", pattern], status=2).stderr)
+        self.assertIn(
+            "stopped early", self.call("query", pattern, "-", stdin=text, status=2).stderr
+        )
 
-        with tempfile.NamedTemporaryFile("w", suffix=".toml") as config:
-            config.write(f'[[rule]]\ncode = "mine"\nmessage = "m"\npattern = "{pattern}"\n')
-            config.flush()
-            [finding] = self.findings(text, 0, f"--config {config.name}")
+        rule = f'[[rule]]\ncode = "mine"\nmessage = "m"\npattern = "{pattern}"\n'
+        self.write("graphdef-ls.toml", rule)
+        [finding] = self.findings(self.write("g.pbtxt", text), status=0)
         self.assertIn("this rule could not be checked", finding["message"])
 
     def test_a_pattern_of_too_many_parts(self):
         for pattern in ("Neg(" * 20_000, "!" * 100_000 + "_", "(" * 100_000):
-            self.assertIn("bad pattern", self.run_on(X, ["query", pattern], status=2).stderr)
+            self.assertIn("bad pattern", self.call("query", pattern, "-", stdin=X, status=2).stderr)
 
 
-class ClaimedCounts(LimitsCase):
+class ClaimedCounts(LimitsTest):
     def test_two_billion_inputs(self):
-        [finding] = self.findings(X + node("y", "AddN", ["x"], T + attr("N", "i: 2000000000")), 1)
+        [finding] = self.lint(X + node("y", "AddN", ["x"], T + attr("N", "i: 2000000000")), 1)
         self.assertIn("takes 2000000000 data inputs", finding["message"])
 
     def test_two_billion_outputs(self):
         text = X + node("parts", "Unpack", ["x"], T + attr("num", "i: 2000000000"))
         text += node("last", "Neg", ["parts:1999999999"], T)
-        [finding] = self.findings(text + node("past", "Neg", ["parts:2000000000"], T), 1)
+        [finding] = self.lint(text + node("past", "Neg", ["parts:2000000000"], T), 1)
         self.assertEqual((finding["code"], finding["node"]), ("output-index", "past"))
 
     def test_a_constant_of_a_quadrillion_elements(self):
@@ -133,11 +131,11 @@ class ClaimedCounts(LimitsCase):
             WIDE, lambda i: body_node(f"n{i}", "AddN", ["parts:output"], T + attr("N", "i: 60000"))
         )
         text = library(function("f", 'input_arg { name: "a" type: DT_FLOAT }', body))
-        self.assertEqual(self.codes(text, 0), {})
+        self.assertEqual(self.counts(text, 0), {})
 
     def test_a_func_value_that_doubles_at_each_call(self):
         for key in ("h", "_h"):
-            self.assertEqual(self.codes(doubling_functions(key), 0), {})
+            self.assertEqual(self.counts(doubling_functions(key), 0), {})
 
     def test_functions_that_each_call_the_next_twice(self):
         def level(i):
@@ -146,23 +144,23 @@ class ClaimedCounts(LimitsCase):
 
         last = function("f60", UNARY, 'ret { key: "b" value: "a" }')
         text = X + node("call", "f0", ["x"]) + library(repeat(60, level), last)
-        self.assertEqual(self.codes(text, 0), {})
+        self.assertEqual(self.counts(text, 0), {})
 
     def test_many_objects_that_share_many_captures(self):
         count = 20_000
         captures = f'concrete_functions {{ key: "f" value {{ bound_inputs: {[0] * count} }} }}'
         users = 'nodes { function { concrete_functions: "f" } }\n' * count
         text = f"graph_def {{ {library(function('f'))} }} object_graph_def {{ nodes {{ }}"
-        self.assertEqual(self.codes(f"{text} {users} {captures} }}", 0), {})
+        self.assertEqual(self.counts(f"{text} {users} {captures} }}", 0), {})
 
 
-class LargeGraphs(LimitsCase):
+class LargeGraphs(LimitsTest):
     def test_a_chain_of_a_million_nodes_from_its_end(self):
         length = 1_000_000
         chain = repeat(length, lambda i: node(f"n{i}", "Neg", [f"n{i + 1}"], T))
         source = node(f"n{length}", "Placeholder", rest=attr("dtype", "type: DT_FLOAT"))
-        self.assertEqual(self.codes(chain + source, 0), {})
-        [finding] = self.findings(chain + node(f"n{length}", "Neg", ["n0"], T), 1)
+        self.assertEqual(self.counts(chain + source, 0), {})
+        [finding] = self.lint(chain + node(f"n{length}", "Neg", ["n0"], T), 1)
         self.assertIn("(999989 more)", finding["message"])
 
     def test_a_chain_of_functions(self):
@@ -171,7 +169,7 @@ class LargeGraphs(LimitsCase):
             return function(f"f{i}", UNARY, body)
 
         text = X + node("call", "f0", ["x"]) + library(repeat(WIDE, link))
-        self.assertEqual(self.codes(text, 1), {"function-call": 1})
+        self.assertEqual(self.counts(text, 1), {"function-call": 1})
 
     def test_a_fault_in_each_part_of_one_node_or_signature(self):
         attrs = repeat(WIDE, lambda i: attr(f"k{i}", "i: 1"))
@@ -188,7 +186,7 @@ class LargeGraphs(LimitsCase):
             ("function-return", 1, library(function("f", outputs(WIDE)))),
         ]:
             with self.subTest(code):
-                self.assertEqual(self.codes(text, status), {code: WIDE})
+                self.assertEqual(self.counts(text, status), {code: WIDE})
 
     def test_wide_but_sound(self):
         users = repeat(WIDE, lambda i: body_node(f"u{i}", "Neg", [f"c:b{i}:0"], T))
@@ -210,19 +208,19 @@ class LargeGraphs(LimitsCase):
             ("suppressions", ignored),
         ]:
             with self.subTest(name):
-                self.assertEqual(self.codes(text, 0), {})
+                self.assertEqual(self.counts(text, 0), {})
 
     def test_the_calls_of_a_wide_function_are_still_checked(self):
         text = node("i", "Placeholder", rest=attr("dtype", "type: DT_INT32"))
         text += node("call", "f", ["i"]) + node("past", "Neg", ["call:300"], T)
         self.assertEqual(
-            self.codes(text + library(wide_function(300)), 1),
+            self.counts(text + library(wide_function(300)), 1),
             {"type-mismatch": 1, "output-index": 1},
         )
 
     def test_a_long_name_with_many_findings(self):
         text = node("a" * 1_000_000, "NoOp", [f"^n{i}" for i in range(2000)])
-        findings = self.findings(text, 1)
+        findings = self.lint(text, 1)
         self.assertEqual([len(finding["node"]) for finding in findings], [4096] * 2000)
 
 

@@ -7,7 +7,8 @@ import re
 import unittest
 import zipfile
 
-from harness import BROKEN, CLEAN, ProgramTest, codes, node, notified
+from graph_text import node
+from harness import BROKEN, CLEAN, ProgramTest, codes, notified
 from lsp_client import ROOT
 
 BOM = "\ufeff"
@@ -207,7 +208,7 @@ class EditsKeepTheForm(ProgramTest):
             (TRAINING, "extract --inputs batch:1 --outputs probabilities"),
             (ref + user, "extract --outputs x"),
             (FUNCTIONS, "bypass --function scale copy"),
-            (node("z", "^y") + ref + user.replace("Ref", ""), "bypass y"),
+            (node("z", inputs=["^y"]) + ref + user.replace("Ref", ""), "bypass y"),
             (TRAINING, "strip --devices --colocations --default-attrs"),
             (user + ref, "sort"),
             (ref + assign, "mend-ref-ops"),
@@ -240,9 +241,9 @@ class EditsKeepTheForm(ProgramTest):
 
     def test_rename_in_an_editor(self):
         client = self.start()
-        document = client.open(as_windows_saves(node("$0a") + node("b", "^a")))
+        document = client.open(as_windows_saves(node("$0a") + node("b", inputs=["^a"])))
         client.apply(document.at_cursor("textDocument/rename", newName="c"))
-        self.assertEqual(document.text, as_windows_saves(node("c") + node("b", "^c")))
+        self.assertEqual(document.text, as_windows_saves(node("c") + node("b", inputs=["^c"])))
 
     def test_every_quick_fix_of_the_rules_examples(self):
         client = self.start()

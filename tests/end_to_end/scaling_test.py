@@ -1,21 +1,9 @@
 """Small files that would cost the refactors, `inspect` or shape inference hours or gigabytes."""
 
-import resource
-import subprocess
 import unittest
 
-from lsp_client import SERVER
-
-CPU_SECONDS = 60  # an unoptimised build needs a few for the largest case
-
-
-def attr(key, value):
-    return f'attr {{ key: "{key}" value {{ {value} }} }} '
-
-
-def node(name, op, inputs=(), rest="", field="node"):
-    edges = "".join(f'input: "{each}" ' for each in inputs)
-    return f'{field} {{ name: "{name}" op: "{op}" {edges}{rest}}}\n'
+from capped import CappedTest
+from graph_text import T, X, attr, body_node, function, library, node, repeat
 
 
 def strings(name, values):
@@ -25,13 +13,8 @@ def strings(name, values):
     return node(name, "Const", rest=attr("dtype", "type: DT_STRING") + tensor)
 
 
-def function(signature, body):
-    argument = 'input_arg { name: "a" type: DT_FLOAT }'
-    return f'library {{ function {{ signature {{ name: "f" {argument} {signature} }} {body} }} }}'
-
-
-T = attr("T", "type: DT_FLOAT")
-X = node("x", "Placeholder", rest=attr("dtype", "type: DT_FLOAT"))
+def unary_library(signature, body):
+    return library(function("f", 'input_arg { name: "a" type: DT_FLOAT } ' + signature, body))
 
 
 def traced_chain(length):
@@ -47,19 +30,7 @@ def traced_chain(length):
     )
 
 
-class Scaling(unittest.TestCase):
-    def run_on(self, text, command, status=0):
-        result = subprocess.run(
-            [SERVER, *command.split(), "-"],
-            input=text,
-            text=True,
-            capture_output=True,
-            check=False,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS)),
-        )
-        self.assertEqual(result.returncode, status, result.stderr)
-        return result
-
+class Scaling(CappedTest):
     def test_bypass_hands_debug_names_down_a_chain_without_copying_them(self):
         text = traced_chain(5000) + node("y", "Neg", ["n5000"], T)
         result = self.run_on(text, "edit bypass --pattern Identity")
@@ -74,11 +45,11 @@ class Scaling(unittest.TestCase):
         count = 20000
         calls = "".join(node(f"c{i}", "f", ["x"]) for i in range(count))
         total = node("y", "AddN", [f"c{i}:1" for i in range(count)], T + attr("N", f"i: {count}"))
-        library = function(
+        functions = unary_library(
             'output_arg { name: "o" type: DT_FLOAT } output_arg { name: "p" type: DT_FLOAT }',
             'ret { key: "o" value: "a" } ret { key: "p" value: "a" }',
         )
-        result = self.run_on(X + calls + total + library, "edit remove-outputs f --outputs o")
+        result = self.run_on(X + calls + total + functions, "edit remove-outputs f --outputs o")
         self.assertEqual(result.stdout.count(':0"'), count)
 
     def test_rename_searches_a_long_damaged_node_once(self):
@@ -90,18 +61,18 @@ class Scaling(unittest.TestCase):
         body = node("s", "Unpack", ["a"], T + attr("num", "i: 100000"), "node_def") + "".join(
             node(f"n{i}", "AddN", ["s:output"], T + length, "node_def") for i in range(3)
         )
-        result = self.run_on(function("", body), "inspect function f --body", status=2)
+        result = self.run_on(unary_library("", body), "inspect function f --body", status=2)
         self.assertIn("its lists stand for more than 250000 tensors", result.stderr)
 
     def test_calls_that_claim_many_results_are_inferred_within_the_budget(self):
         calls = "".join(node(f"c{i}", "f", ["x"], attr("N", "i: 200000")) for i in range(30000))
-        library = function(
+        functions = unary_library(
             'output_arg { name: "o" type: DT_FLOAT number_attr: "N" } '
             'attr { name: "N" type: "int" has_minimum: true minimum: 1 }',
             node("s", "Unpack", ["a"], T + attr("num", 'placeholder: "N"'), "node_def")
             + 'ret { key: "o" value: "s:output" }',
         )
-        self.assertIn("no findings", self.run_on(X + calls + library, "lint").stderr)
+        self.assertIn("no findings", self.run_on(X + calls + functions, "lint").stderr)
 
     def test_checkpoint_reads_keys_that_many_nodes_share_once(self):
         count = 20000
@@ -110,6 +81,54 @@ class Scaling(unittest.TestCase):
         dtypes = attr("dtypes", "list { type: DT_FLOAT }")
         text += "".join(node(f"r{i}", "RestoreV2", ["p", "k", "s"], dtypes) for i in range(count))
         self.assertEqual(len(self.run_on(text, "inspect checkpoint").stdout.splitlines()), count)
+
+    def test_nothing_recurses_over_a_chain(self):
+        length = 200_000
+        text = traced_chain(length) + node("y", "Neg", [f"n{length}"], T)
+        for command, expected in [
+            ("edit extract --outputs y", 'name: "x"'),
+            ("edit sort", 'name: "y"'),
+            ("inspect order", "n100000"),
+            ("inspect summary", "Identity"),
+            ("view --format dot", "digraph"),
+        ]:
+            with self.subTest(command):
+                self.assertIn(expected, self.run_on(text, command).stdout)
+
+    def test_bypass_and_strip_visit_each_of_many_functions_once(self):
+        def link(i):
+            body = body_node("i", "Identity", ["a"], T) + body_node(
+                "c", f"f{i + 1}", ["i:output:0"]
+            )
+            return function(f"f{i}", argument, body)
+
+        count, argument = 30_000, 'input_arg { name: "a" type: DT_FLOAT }'
+        text = X + node("y", "f0", ["x"])
+        text += library(repeat(count, link), function(f"f{count}", argument), function("spare"))
+        self.assertNotIn("Identity", self.run_on(text, "edit bypass --pattern Identity").stdout)
+        stripped = self.run_on(text, "edit strip --unused-functions").stdout
+        self.assertEqual(stripped.count("signature"), count + 1)
+
+    def test_extract_follows_a_chain_of_initializers_once(self):
+        def variable(i):
+            attrs = attr("dtype", "type: DT_FLOAT") + attr("shape", "shape { }")
+            inputs = [f"v{i}", f"v{i - 1}" if i > 0 else "x"]
+            return node(f"v{i}", "VariableV2", rest=attrs) + node(
+                f"v{i}/Assign", "Assign", inputs, T
+            )
+
+        command = "edit extract --outputs v59999 --keep-initializers"
+        self.assertIn('"v0/Assign"', self.run_on(X + repeat(60_000, variable), command).stdout)
+
+    def test_rename_searches_an_opaque_collection_once(self):
+        count = 30_000
+        nodes = repeat(count, lambda i: node(f"a/n{i}"))
+        values = repeat(count, lambda i: f'value: "banana {i}" ')
+        collection = f'collection_def {{ key: "z" value {{ bytes_list {{ {values} }} }} }}'
+        result = self.run_on(
+            f"graph_def {{ {nodes} }} {collection}", "edit rename a b --what scope"
+        )
+        self.assertEqual(result.stdout.count('"b/n'), count)
 
 
 if __name__ == "__main__":

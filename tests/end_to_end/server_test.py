@@ -5,14 +5,15 @@ import subprocess
 import tempfile
 import unittest
 
-from harness import ProgramTest, body, codes, node, notified
+from graph_text import node
+from harness import ProgramTest, body, codes, notified
 from lsp_client import PATIENCE, SERVER, frame
 
 
 class Lifecycle(ProgramTest):
     def test_requests_need_a_running_server(self):
         client = self.start(initialize=False)
-        client.open(node("a", "^b"))
+        client.open(node("a", inputs=["^b"]))
         self.assert_refused(-32002, client.request, "textDocument/hover")
         client.request("initialize")
         self.assert_refused(-32600, client.request, "initialize", {})
@@ -54,12 +55,24 @@ class Lifecycle(ProgramTest):
 
 class Synchronisation(ProgramTest):
     def test_random_edits_end_as_a_fresh_open_does(self):
-        pieces = ["😀", "é", "\r\n", "\n", '"', "}", "#", " ", "", node("a", "^b"), node("b")]
+        pieces = [
+            "😀",
+            "é",
+            "\r\n",
+            "\n",
+            '"',
+            "}",
+            "#",
+            " ",
+            "",
+            node("a", inputs=["^b"]),
+            node("b"),
+        ]
         for encoding in ["utf-8", "utf-16"]:
             client = self.start({"general": {"positionEncodings": [encoding]}})
             self.assertEqual(client.encoding, encoding)
             generator = random.Random(1)
-            document = client.open(node("😀", "^é") * 5)
+            document = client.open(node("😀", inputs=["^é"]) * 5)
             for _ in range(150):
                 begin = generator.randrange(len(document.text) + 1)
                 ends = [begin, min(begin + generator.randrange(4), len(document.text))]
@@ -72,7 +85,9 @@ class Synchronisation(ProgramTest):
 
     def test_a_thousand_changes_in_one_message(self):
         client = self.start()
-        document = client.open("".join(node(f"n{i}", "^x") for i in range(1000, 2200)) + node("y"))
+        document = client.open(
+            "".join(node(f"n{i}", inputs=["^x"]) for i in range(1000, 2200)) + node("y")
+        )
         first = document.range_of("x")
         ranges = [{end: {**first[end], "line": line} for end in first} for line in range(1199)]
         document.apply([{"range": item, "newText": "y"} for item in ranges])
@@ -89,14 +104,16 @@ class Diagnostics(ProgramTest):
         self.assertIn("\nline 1: ", plain["message"])
 
     def test_the_cap_says_what_it_left_out(self):
-        text = "".join(node(f"n{i}", f"^missing{i}") for i in range(620))
+        text = "".join(node(f"n{i}", inputs=[f"^missing{i}"]) for i in range(620))
         notice, *findings = self.start().open(text).diagnostics()
         self.assertEqual(codes(findings), ["unknown-input"] * 500)
         self.assertIn("120 more findings", notice["message"])
 
     def test_a_large_file_is_published_again_only_with_news(self):
         client = self.start()
-        document = client.open(node("a", "^b") + node("b", "^c") + f"# {'x' * 300000}\n")
+        document = client.open(
+            node("a", inputs=["^b"]) + node("b", inputs=["^c"]) + f"# {'x' * 300000}\n"
+        )
         self.assertEqual(codes(document.diagnostics()), ["unknown-input"])
         document.replace("^c", "^a")
         self.assertEqual(document.diagnostics(), [])
@@ -111,7 +128,7 @@ class Configuration(ProgramTest):
         folder.mkdir()
         config = folder / "graphdef-ls.toml"
         client = self.start({})
-        document = client.open(node("a", "^b"), (folder / "g.pbtxt").as_uri())
+        document = client.open(node("a", inputs=["^b"]), (folder / "g.pbtxt").as_uri())
         self.assertEqual(document.diagnostics()[0]["severity"], 1)
 
         def save(text):
@@ -130,7 +147,7 @@ class Configuration(ProgramTest):
         folder = self.folder
         (folder / "graphdef-ls.toml").write_text('exclude = ["old.pbtxt"]\n')
         client = self.start()
-        text = node("a") + node("b", "^$0a", "a", op="LoopCond")
+        text = node("a") + node("b", "LoopCond", ["^$0a", "a"])
         old, new = (client.open(text, (folder / f"{n}.pbtxt").as_uri()) for n in ("old", "new"))
         self.assertIn("control-input-order", codes(new.diagnostics()))
         self.assertEqual(client.execute("graphdef.fixAll", {"textDocument": old.id})["fixed"], 0)
@@ -139,7 +156,7 @@ class Configuration(ProgramTest):
 
     def test_editor_settings_at_the_start_pushed_and_pulled(self):
         client = self.start({"workspace": {"configuration": True}}, {"external": ["b"]})
-        document = client.open(node("a", "^b"))
+        document = client.open(node("a", inputs=["^b"]))
         self.assertEqual(document.diagnostics(), [])
         settings = {"graphdef": {"severity": {"unknown-input": "warning"}}}
         client.notify("workspace/didChangeConfiguration", {"settings": settings})
@@ -151,7 +168,7 @@ class Configuration(ProgramTest):
 
 class Features(ProgramTest):
     def test_hover_and_definition_follow_the_clients_capabilities(self):
-        text = node("😀") + node("a") + node("b", "^😀", "^$0a")
+        text = node("😀") + node("a") + node("b", inputs=["^😀", "^$0a"])
         rich, bare = self.start().open(text), self.start({}).open(text)
         self.assertIn("```", rich.at_cursor("textDocument/hover")["contents"]["value"])
         hover = bare.at_cursor("textDocument/hover")
@@ -163,7 +180,7 @@ class Features(ProgramTest):
         self.assertEqual(bare.text_of(location["range"]), "a")
 
     def test_a_quick_fix_as_a_literal_and_as_a_command(self):
-        text = node("layer") + node("b", "^layre")
+        text = node("layer") + node("b", inputs=["^layre"])
         for capabilities in [None, {"workspace": {"applyEdit": True}}]:
             client = self.start(capabilities)
             document = client.open(text)
@@ -180,8 +197,8 @@ class Features(ProgramTest):
 
     def test_fix_all_applies_only_safe_fixes(self):
         def graph(*inputs):
-            users = node("b", *inputs, op="LoopCond") + node("c", *inputs, op="LoopCond")
-            return node("layer") + "# é\r\n" + users + node("d", "^layre")
+            users = node("b", "LoopCond", inputs) + node("c", "LoopCond", inputs)
+            return node("layer") + "# é\r\n" + users + node("d", inputs=["^layre"])
 
         client = self.start(options={"external": ["x"]})
         document = client.open(graph("^layer", "x"))

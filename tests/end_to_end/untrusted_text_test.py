@@ -7,7 +7,8 @@ import shutil
 import unittest
 from xml.etree import ElementTree
 
-from harness import BROKEN, CLEAN, ProgramTest, codes, node, notified
+from graph_text import node
+from harness import BROKEN, CLEAN, ProgramTest, codes, notified
 
 # Each holds "EVIL", which lets a test see that it was shown at all.
 MARKUP = [
