@@ -9,6 +9,6 @@
 - id: graphdef-ls-format
   name: graphdef-ls format
   description: Format TensorFlow graphs
-  entry: graphdef-ls format
+  entry: graphdef-ls format --force-exclude
   language: system
   files: (?i)\.(pbtxt|pbtext|pb\.txt)$

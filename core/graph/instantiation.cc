@@ -20,11 +20,6 @@ Instantiation::Instantiation(const Function& function, std::vector<Attr> binding
   std::stable_sort(bindings_.begin(), bindings_.end(),
                    [](const Attr& a, const Attr& b) { return a.name < b.name; });
   const OpDef& signature = function.signature;
-  if (IsWide(signature)) {
-    arguments_ = function.arguments;
-    results_ = function.results;
-    return;
-  }
   const AttrLookup lookup = [&](std::string_view name) {
     const AttrValue* value = FindAttr(bindings_, name);
     return value == nullptr && use_defaults ? DefaultOf(signature, name) : value;

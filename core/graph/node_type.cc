@@ -26,6 +26,17 @@ bool HasHandle(const ArgRange& arg) {
   return false;
 }
 
+// Ports of their own for many calls of a wide function would take the product of two counts in the
+// file. The callee's are as good, unless attrs give the arguments' types or lengths.
+bool SharesPortsOfCallee(const NodeType& type, const Arena& arena) {
+  constexpr size_t kWide = 256;
+  constexpr size_t kLargeModel = 64 << 20;
+  const bool is_instantiated = type.id == 0;
+  return type.op != nullptr && type.callee != nullptr &&
+         type.op->inputs.size() + type.op->outputs.size() > kWide &&
+         (is_instantiated || arena.bytes_used() > kLargeModel);
+}
+
 template <typename T>
 const T* Scalar(const AttrValue* value, AttrKind kind) {
   return value != nullptr && !value->is_list && value->kind == kind ? value->As<T>(kind).data()
@@ -95,7 +106,7 @@ void DeriveFacts(NodeType& type, Arena& arena) {
       type.attrs, [](const Attr* attr) { return attr->value.kind == AttrKind::kFunc; });
   type.attrs_checked_clean = false;
   type.inputs = type.outputs = {};
-  if (type.op != nullptr && type.callee != nullptr && IsWide(*type.op)) {
+  if (SharesPortsOfCallee(type, arena)) {
     type.inputs = type.callee->arguments;
     type.outputs = type.callee->results;
   } else if (type.op != nullptr) {

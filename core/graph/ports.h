@@ -13,11 +13,11 @@ using AttrLookup = std::function<const AttrValue*(std::string_view name)>;
 Ports ExpandArgs(const OpDef& op, std::span<const ArgDef> args, const AttrLookup& lookup,
                  Arena& arena);
 
-// The calls of so wide a function share its unbound ports, or their memory would be the product of
-// two counts in the file. Nothing is lost unless attrs give the arguments' types.
-inline bool IsWide(const OpDef& signature) {
-  constexpr size_t kMostExpandedArgs = 256;
-  return signature.inputs.size() + signature.outputs.size() > kMostExpandedArgs;
+// Each call is checked against every attr of its function, so those of one with more are not.
+inline constexpr size_t kMaxFunctionAttrs = 1000;
+
+inline bool HasTooManyAttrs(const OpDef& signature) {
+  return signature.attrs.size() > kMaxFunctionAttrs;
 }
 
 bool SamePorts(const Ports& a, const Ports& b);

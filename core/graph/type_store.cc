@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/graph/ports.h"
+
 namespace graphdef {
 
 const Attr* TypeStore::Recall(std::string_view text) const {
@@ -66,8 +68,9 @@ void TypeStore::ResolveAgain(std::span<const Graph* const> graphs) {
 void TypeStore::Resolve(KnownType& type) {
   type.callee = type.graph != nullptr ? type.graph->FindFunction(type.op_name) : nullptr;
   type.origin = type.callee != nullptr ? OpOrigin::kFunction : OpOrigin::kUnknown;
-  type.op =
-      type.callee != nullptr && !type.callee->signature_damaged ? &type.callee->signature : nullptr;
+  const bool is_checkable = type.callee != nullptr && !type.callee->signature_damaged &&
+                            !HasTooManyAttrs(type.callee->signature);
+  type.op = is_checkable ? &type.callee->signature : nullptr;
   if (type.callee == nullptr && type.graph != nullptr && type.graph->meta_graph != nullptr) {
     const auto& declared = type.graph->meta_graph->declared_ops;
     if (const auto it = declared.find(type.op_name); it != declared.end()) {

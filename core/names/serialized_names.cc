@@ -45,11 +45,12 @@ bool Rewrite(const SerializedLayout& layout, std::string& bytes,
   for (int i = 0; i < fields.field_count(); ++i) {
     UnknownField& field = *fields.mutable_field(i);
     if (field.type() != UnknownField::TYPE_LENGTH_DELIMITED) continue;
-    std::string& value = *field.mutable_length_delimited();
+    std::string value(field.length_delimited());
     if (!value.empty() && std::ranges::count(layout.endpoints, field.number()) > 0) rewrite(value);
     for (const auto& [number, inner] : layout.messages) {
       if (number == field.number() && !Rewrite(*inner, value, rewrite, depth + 1)) return false;
     }
+    field.set_length_delimited(value);
   }
   return fields.SerializeToString(&bytes);
 }

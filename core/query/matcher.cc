@@ -10,9 +10,10 @@ namespace {
 constexpr int64_t kBaseSteps = 100'000;
 constexpr int64_t kStepsPerItem = 200;  // for each node and each edge
 
-std::vector<Subject> DataInputs(const Node& node) {
+// Absent if their number is not known.
+std::optional<std::vector<Subject>> DataInputs(const Node& node) {
   std::vector<DataInput> inputs;
-  ExpandDataInputs(node, inputs);
+  if (!ExpandDataInputs(node, inputs)) return std::nullopt;
   std::vector<Subject> subjects;
   subjects.reserve(inputs.size());
   for (const DataInput& input : inputs) {
@@ -48,7 +49,7 @@ std::vector<Subject> Consumers(const Node& node, std::optional<int64_t> output) 
   return subjects;
 }
 
-std::vector<Subject> Neighbours(const Node& node, const NeighbourList& list) {
+std::optional<std::vector<Subject>> Neighbours(const Node& node, const NeighbourList& list) {
   if (list.kind == NeighbourList::kDataInputs) return DataInputs(node);
   if (list.kind == NeighbourList::kControlInputs) return ControlInputs(node);
   return Consumers(node, list.output);
@@ -152,11 +153,11 @@ bool Matcher::MatchParts(const Term& term, const Subject& subject, const Rest& r
 bool Matcher::MatchLists(const Term& term, size_t first, const Subject& subject, const Rest& rest) {
   if (first == term.lists.size()) return rest();
   const NeighbourList& list = term.lists[first];
-  const std::vector<Subject> neighbours = Neighbours(*subject.node, list);
-  if (!Spend(neighbours.size())) return false;
+  const std::optional<std::vector<Subject>> neighbours = Neighbours(*subject.node, list);
+  if (!neighbours || !Spend(neighbours->size())) return false;
   const Rest after_list = [&] { return MatchLists(term, first + 1, subject, rest); };
   ListState state{.rest = after_list, .tied = term.tied};
-  return MatchItems(list.items, neighbours, state);
+  return MatchItems(list.items, *neighbours, state);
 }
 
 bool Matcher::MatchItems(std::span<const ListItem> items, std::span<const Subject> subjects,

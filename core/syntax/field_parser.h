@@ -75,9 +75,7 @@ class FieldParser {
   const ParseOptions& options_;
   Tree& tree_;
   ProblemLog problems_;
-
   std::optional<Balance> balance_;  // looked for at most once
-
   bool has_calculator_ = false;
 };
 

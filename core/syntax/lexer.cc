@@ -11,11 +11,13 @@
 namespace graphdef {
 namespace {
 
-constexpr std::string_view kCurlyQuotes[] = {"“", "”", "‘", "’", "„"};
+// The single bytes here and below are those of Windows-1252.
+constexpr std::string_view kCurlyQuotes[] = {"“",    "”",    "‘",    "’",    "„",
+                                             "\x91", "\x92", "\x93", "\x94", "\x84"};
 // No-break, narrow no-break, thin, en, em, zero-width and ideographic spaces.
 constexpr std::string_view kUnicodeSpaces[] = {"\xC2\xA0",     "\xE2\x80\xAF", "\xE2\x80\x89",
                                                "\xE2\x80\x82", "\xE2\x80\x83", "\xE2\x80\x8B",
-                                               "\xE3\x80\x80"};
+                                               "\xE3\x80\x80", "\xA0"};
 constexpr std::string_view kConflictMarkers[] = {"<<<<<<< ", "=======", "||||||| ", ">>>>>>> "};
 constexpr size_t kProblemLimit = 64;
 
@@ -205,7 +207,7 @@ void Lexer::LexJunk(Token& token) {
     size_t closing = 0;
     while (closing == 0 && Peek() != '\n' && Peek() != '\0') {
       closing = Peek() == '"' ? 1 : MatchLength(text_.substr(at_), kCurlyQuotes);
-      at_ += std::max<size_t>(closing, 1);
+      at_ += std::max<size_t>({closing, CharacterLength(text_.substr(at_)), 1});
     }
     token.kind = TokenKind::kString;
     const std::string_view inside = text_.substr(begin + opening, at_ - begin - opening - closing);

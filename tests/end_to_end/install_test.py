@@ -1,6 +1,7 @@
 """Installs and packages the build, and uses the result from outside the checkout."""
 
 import os
+import re
 import shutil
 import unittest
 from pathlib import Path
@@ -47,6 +48,16 @@ class InstallTest(InstalledCase):
             with self.subTest(shell[0]):
                 self.assertEqual(self.call("env", path, *shell, f"share/{script}"), "lint\n")
 
+    def test_the_hooks_leave_excluded_files_alone(self):
+        hooks = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
+        commands = re.findall("entry: graphdef-ls (.*)", hooks)
+        self.assertEqual(len(commands), 2)
+        (self.folder / "graphdef-ls.toml").write_text('exclude = ["old.pbtxt"]')
+        (self.folder / "old.pbtxt").write_text("node{}")
+        for command in commands:
+            self.call(SERVER, *command.split(), "old.pbtxt")
+        self.assertEqual((self.folder / "old.pbtxt").read_text(), "node{}")
+
     def test_archive(self):
         archive = self.package("TGZ", "*.tar.gz")
         self.call("tar", "-xf", archive)
@@ -61,6 +72,8 @@ class InstallTest(InstalledCase):
         self.assertNotIn("protobuf", dependencies)
         self.call("dpkg-deb", "--extract", package, "root")
         self.check(self.folder / "root" / "usr")
+        terms = self.folder / "root/usr/share/doc/graphdef-ls/licenses/libprotobuf"
+        self.assertIn("Redistributions in binary form", terms.read_text())
 
 
 if __name__ == "__main__":

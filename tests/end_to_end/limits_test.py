@@ -89,6 +89,12 @@ class Refusals(LimitsTest):
             self.assertIn("too many ways", finding["message"])
         self.assertEqual(self.lint(branching_functions(10), 0), [])
 
+    def test_a_function_of_too_many_attrs(self):
+        declared = 'attr {{ name: "a{}" type: "int" default_value {{ i: 1 }} }}\n'.format
+        calls = repeat(20_000, lambda i: node(f"c{i}", "f", rest=attr("_n", f"i: {i}")))
+        [finding] = self.lint(calls + library(function("f", repeat(20_000, declared))), 0)
+        self.assertIn("more than 1000 attrs", finding["message"])
+
     def test_a_pattern_that_backtracks(self):
         sources = repeat(60, lambda i: node(f"n{i}", "NoOp"))
         text = sources + node("all", "NoOp", [f"^n{i}" for i in range(60)])
@@ -132,6 +138,13 @@ class ClaimedCounts(LimitsTest):
         )
         text = library(function("f", 'input_arg { name: "a" type: DT_FLOAT }', body))
         self.assertEqual(self.counts(text, 0), {})
+
+    def test_a_list_too_long_to_expand_is_not_taken_for_an_empty_one(self):
+        body = body_node("parts", "Unpack", ["a"], T + attr("num", "i: 1025"))
+        body += body_node("sum", "AddN", ["parts:output"], T + attr("N", "i: 1025"))
+        text = library(function("f", 'input_arg { name: "a" type: DT_FLOAT }', body))
+        self.assertIn("{{node sum}}", self.run_on(text, "query AddN").stdout)
+        self.assertEqual(self.run_on(text, "query AddN()").stdout, "")
 
     def test_a_func_value_that_doubles_at_each_call(self):
         for key in ("h", "_h"):
@@ -217,6 +230,14 @@ class LargeGraphs(LimitsTest):
             self.counts(text + library(wide_function(300)), 1),
             {"type-mismatch": 1, "output-index": 1},
         )
+
+    def test_a_wide_generic_function_is_bound(self):
+        arguments = repeat(300, lambda i: f'input_arg {{ name: "a{i}" type_attr: "T" }} ')
+        text = X + node("call", "f", ["x"] * 300, attr("T", "type: DT_INT32"))
+        text += library(function("f", arguments + 'attr { name: "T" type: "type" }'))
+        self.assertEqual(self.counts(text, 1), {"type-mismatch": 1})
+        body = self.run_on(text, "inspect function f --body --attr T=DT_HALF").stdout
+        self.assertEqual(body.count("DT_HALF"), 300)
 
     def test_a_long_name_with_many_findings(self):
         text = node("a" * 1_000_000, "NoOp", [f"^n{i}" for i in range(2000)])

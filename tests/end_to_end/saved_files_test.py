@@ -143,6 +143,14 @@ class OneMessage(ProgramTest):
                     [diagnostic] = client.open(saved).diagnostics()
                     self.assertIn(cause, diagnostic["message"])
 
+    def test_for_the_same_characters_in_windows_1252(self):
+        for text, cause in [
+            (re.sub('"(.*?)"', r"“\1”", FUNCTIONS), "curly quotes"),
+            (FUNCTIONS.replace(" ", "\xa0"), "no-break"),
+        ]:
+            [finding] = self.findings(self.write("g.pbtxt", text.encode("cp1252")))
+            self.assertIn(cause, finding["message"])
+
     def test_for_a_file_that_holds_no_graph(self):
         whole = self.binary("whole.pb", BROKEN).read_bytes()
         for content, cause in [

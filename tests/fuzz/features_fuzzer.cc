@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "tests/fuzz/checks.h"
 #include "tests/fuzz/requests.h"
 #include "tests/fuzz/target.h"
 #include "tests/fuzz/watched_server.h"
@@ -43,6 +44,7 @@ void Try(const std::string& input) {
       {.kind = Message::kRequest, .id = 0, .method = "initialize", .params = CapableClient()});
   server.Handle(
       {.kind = Message::kNotification, .method = "textDocument/didOpen", .params = opened});
+  Require(server.Follows(kUri), "any text can be opened");
   for (Message& request : requests) server.Handle(std::move(request));
 }
 

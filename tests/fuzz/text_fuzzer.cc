@@ -1,10 +1,10 @@
 // Any text: the parser, every rule, shape inference, the fixes and the formatter.
 #include <google/protobuf/message.h>
-
-#include <algorithm>
+#include <google/protobuf/text_format.h>
 
 #include "core/features/format.h"
 #include "core/syntax/characters.h"
+#include "core/syntax/lexer.h"
 #include "core/text/encoding.h"
 #include "tests/fuzz/checks.h"
 #include "tests/fuzz/target.h"
@@ -26,19 +26,32 @@ void CheckFindings(const std::string& text, Options options) {
   }
 }
 
-// Protobuf would refuse the first for a mark that we only warn of, and accept the second.
+bool IsNestedTooDeeply(const std::string& text) {
+  int depth = 0;
+  Lexer lexer(text);
+  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
+    if ((token.symbol == '{' || token.symbol == '<') && ++depth > kMaxNesting) return true;
+    if (token.symbol == '}' || token.symbol == '>') --depth;
+  }
+  return false;
+}
+
+// We only warn of a byte order mark, limit nesting, and let comments suppress findings.
 bool DiffersByDesign(const std::string& text) {
-  return text.starts_with(kByteOrderMark) ||
-         std::count(text.begin(), text.end(), '{') + std::count(text.begin(), text.end(), '<') >
-             kMaxNesting;
+  return text.starts_with(kByteOrderMark) || IsNestedTooDeeply(text) ||
+         text.find("graphdef-ls") != std::string::npos;
+}
+
+std::string Printed(const google::protobuf::Message& message) {
+  std::string text;
+  Require(google::protobuf::TextFormat::PrintToString(message, &text), "a message prints");
+  return text;
 }
 
 void CompareWithProtobuf(const std::string& text) {
   const FileKind kind = Analysis(text).document().kind();
   if (RootMessage(kind) == nullptr || DiffersByDesign(text)) return;
   const std::string& type = RootMessage(kind)->full_name;
-  // A suppression comment could hide the error.
-  if (text.find("graphdef-ls") != std::string::npos) return;
   Analysis analysis(text, {.kind = kind, .fixes = false});
   const auto message = testing::ParseWithProtobuf(text, type);
   Require(testing::HasFormatError(analysis) == (message == nullptr),
@@ -47,8 +60,8 @@ void CompareWithProtobuf(const std::string& text) {
   const std::string formatted = Applied(Format(analysis.document()).edits, text);
   if (message == nullptr) return;
   const auto after = testing::ParseWithProtobuf(formatted, type);
-  Require(after != nullptr && after->ByteSizeLong() == message->ByteSizeLong(),
-          "formatting keeps the message", formatted);
+  Require(after != nullptr && Printed(*after) == Printed(*message), "formatting keeps the message",
+          formatted);
   Require(Format(Analysis(formatted, {.kind = kind}).document()).edits.empty(),
           "formatting again changes nothing", formatted);
 }

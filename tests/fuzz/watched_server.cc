@@ -1,5 +1,7 @@
 #include "tests/fuzz/watched_server.h"
 
+#include <algorithm>
+
 #include "tests/fuzz/checks.h"
 
 namespace graphdef::fuzz {
@@ -12,6 +14,11 @@ void WatchedServer::Handle(Message message) {
   backlog_.Remove(message);
   server_.CatchUp();
   Require(replies_ == static_cast<size_t>(is_answered), "a request has one reply");
+}
+
+bool WatchedServer::Follows(const std::string& uri) {
+  return std::ranges::any_of(server_.documents(),
+                             [&](const OpenDocument* document) { return document->uri() == uri; });
 }
 
 void WatchedServer::Receive(const std::string& body) {

@@ -14,6 +14,8 @@ class WatchedServer {
   // Requires one reply for a request, none for a notification, and no internal failure.
   void Handle(Message message);
 
+  bool Follows(const std::string& uri);
+
  private:
   void Receive(const std::string& body);
 

@@ -1,3 +1,4 @@
+#include "core/graph/ports.h"
 #include "core/rules/call_site.h"
 #include "core/rules/gradients.h"
 #include "core/rules/rule_kit.h"
@@ -80,7 +81,9 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
   if (!type.has_func_attrs) return;
   for (const Call& call : CallsOf(node, type)) {
     const std::optional<Contract> contract = ContractOf(type.op_name, call.attr);
-    if (!contract || call.callee == nullptr || call.callee->signature_damaged) continue;
+    if (!contract || call.callee == nullptr || call.callee->signature_damaged ||
+        HasTooManyAttrs(call.callee->signature))
+      continue;
     const Instantiation callee(*call.callee, call.bindings, false);
     std::string fault = BindingFault(call);
     if (fault.empty()) fault = TypeFault(callee.arguments(), "takes", type, contract->takes);
@@ -147,7 +150,15 @@ void CheckGradientCycles(const Graph& graph, RuleContext& context) {
 
 void CheckGraph(const Graph& graph, RuleContext& context) {
   std::unordered_map<const Function*, uint32_t> numbers;
-  for (const Function* function : graph.functions) numbers.emplace(function, numbers.size());
+  for (const Function* function : graph.functions) {
+    numbers.emplace(function, numbers.size());
+    if (!HasTooManyAttrs(function->signature)) continue;
+    context
+        .Report(function, context.SignatureSpan(*function),
+                fmt::format("this function has more than {} attrs, so its calls are not checked",
+                            kMaxFunctionAttrs))
+        .As(Severity::kInfo);
+  }
   CheckRecursion(graph, numbers, context);
   CheckGradientCycles(graph, context);
 }

@@ -4,8 +4,9 @@ namespace graphdef::rules {
 namespace {
 
 std::string Expected(const Ports& inputs) {
+  constexpr size_t kShown = 12;
   std::vector<std::string> args;
-  for (const ArgRange& arg : inputs.args) {
+  for (const ArgRange& arg : inputs.args.first(std::min(inputs.args.size(), kShown))) {
     std::string& text = args.emplace_back(Printable(arg.def->name));
     if (!arg.def->number_attr.empty())
       text += fmt::format(": {} = {}", Printable(arg.def->number_attr), arg.count);
@@ -13,8 +14,10 @@ std::string Expected(const Ports& inputs) {
       text +=
           fmt::format(": {} in {}", Counted(arg.count, "type"), Printable(arg.def->type_list_attr));
   }
-  return args.empty() ? "no data inputs"
-                      : fmt::format("{} ({})", Counted(inputs.size(), "data input"), Joined(args));
+  if (args.empty()) return "no data inputs";
+  const size_t others = inputs.args.size() - args.size();
+  return fmt::format("{} ({}{})", Counted(inputs.size(), "data input"), Joined(args),
+                     others > 0 ? fmt::format(" and {} more", others) : "");
 }
 
 // If one count attr alone sizes the inputs, it can be made to fit.
