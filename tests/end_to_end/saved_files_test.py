@@ -146,7 +146,7 @@ class OneMessage(ProgramTest):
     def test_for_the_same_characters_in_windows_1252(self):
         for text, cause in [
             (re.sub('"(.*?)"', r"“\1”", FUNCTIONS), "curly quotes"),
-            (FUNCTIONS.replace(" ", "\xa0"), "no-break"),
+            (FUNCTIONS.replace("  ", "\xa0 "), "no-break"),
         ]:
             [finding] = self.findings(self.write("g.pbtxt", text.encode("cp1252")))
             self.assertIn(cause, finding["message"])

@@ -97,7 +97,7 @@ class Scribbler {
     text_ += "# <" + std::to_string(comments_++) + "> \" } é " + Pick({"\n", "\r\n"});
   }
 
-  void Put(const std::string& token) {
+  void Put(std::string_view token) {
     Gap();
     const auto is_word = [](char c) { return std::isalnum(c & 0xff) != 0 || c == '_' || c == '.'; };
     if (!text_.empty() && is_word(text_.back()) && is_word(token.front())) text_ += ' ';
@@ -177,7 +177,7 @@ std::string Reprinted(const pb::Descriptor& type, const std::string& text) {
   const std::unique_ptr<pb::Message> message(factory.GetPrototype(&type)->New());
   EXPECT_TRUE(pb::TextFormat::ParseFromString(text, message.get())) << text;
   std::string printed;
-  pb::TextFormat::PrintToString(*message, &printed);
+  EXPECT_TRUE(pb::TextFormat::PrintToString(*message, &printed));
   return printed;
 }
 

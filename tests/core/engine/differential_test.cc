@@ -1,6 +1,7 @@
 // Protobuf's own parser is the oracle for ours.
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
+#include <google/protobuf/stubs/common.h>
 #include <gtest/gtest.h>
 
 #include "core/syntax/lexer.h"
@@ -13,6 +14,12 @@
 namespace graphdef::testing {
 namespace {
 
+// We follow TensorFlow's protobuf, and later ones allow more in the type URL of an Any.
+bool OracleDiffers(const std::string& text) {
+  return GOOGLE_PROTOBUF_VERSION >= 4022000 && text.find("any_info") != std::string::npos &&
+         text.find("[type.googleapis.com/tensorflow.VersionDef]") == std::string::npos;
+}
+
 TEST(Differential, WeRefuseExactlyWhatProtobufRefuses) {
   std::mt19937 random(::testing::UnitTest::GetInstance()->random_seed() *
                       ::testing::GTEST_FLAG(shuffle));
@@ -24,6 +31,7 @@ TEST(Differential, WeRefuseExactlyWhatProtobufRefuses) {
     for (int round = 0; round < 1000; ++round) {
       std::string text = ApplyEdits(sample, {RandomEdit(sample, random)});
       if (round % 4 == 0) text = ApplyEdits(text, {RandomEdit(text, random)});
+      if (OracleDiffers(text)) continue;
       ::testing::internal::CaptureStderr();
       const bool refuses = ParseWithProtobuf(text, RootMessage(kind)->full_name) == nullptr;
       ::testing::internal::GetCapturedStderr();
