@@ -89,9 +89,8 @@ Seeds Sessions() {
   const char* const endings[] = {
       R"({"method":"textDocument/didChange","params":{"textDocument":{"uri":"untitled:graph.pbtxt","version":2},"contentChanges":[{"range":{"start":{"line":1,"character":3},"end":{"line":2,"character":0}},"text":"\ud83d\ude00"},{"text":"node {"}]}})",
       R"({"method":"workspace/didChangeConfiguration","params":{"settings":{"graphdef":{"dialect":"opencv","severity":{"cycle":"off"},"exclude":["**/a?.pbtxt"],"rule":[{"code":"c","pattern":"Neg","message":"m"}]}}}})",
-      R"({"method":"initialized"})"
-      "\n"
-      R"({"id":1,"result":[{"external":["x"]}]})",
+      R"({"method":"initialized"}
+{"id":1,"result":[{"external":["x"]}]})",
       R"({"method":"textDocument/didClose","params":{"textDocument":{"uri":"file:///a%20b"}}})",
       "Content-Length: 30\r\nContent-Type: a\r\n\r\n {\"id\":\"3\",\"method\":\"shutdown\"}",
       R"({"method":"$/cancelRequest","params":{"id":2}})"};
