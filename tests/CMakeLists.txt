@@ -39,5 +39,5 @@ foreach(script ${scripts})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script} ${only_if_asked})
   set_tests_properties(${name} PROPERTIES
                        ENVIRONMENT GRAPHDEF_LS=${PROJECT_BINARY_DIR}/graphdef-ls
-                       LABELS end_to_end SKIP_RETURN_CODE 77)
+                       SKIP_RETURN_CODE 77)
 endforeach()
