@@ -17,7 +17,6 @@ struct ArgDef {
   DataType type = DataType::kUnknown;
   bool is_ref = false;
   uint32_t by_name = 0;  // see FindByName
-
   std::string_view type_attr;
   std::string_view number_attr;
   std::string_view type_list_attr;
@@ -31,7 +30,6 @@ struct AttrDef {
   AttrKind kind = AttrKind::kNone;  // kNone if `type` means nothing
   bool is_list = false;
   uint32_t by_name = 0;  // see FindByName
-
   std::optional<AttrValue> default_value;
   std::optional<int64_t> minimum;
   AttrValue allowed;  // empty allows anything
