@@ -10,10 +10,8 @@ import sys
 import unittest
 
 from graph_text import node
-from harness import BROKEN, CLEAN, ProgramTest, body, codes, notified
-from lsp_client import PATIENCE, ROOT, SERVER, RpcError, frame
-
-FUNCTIONS = (ROOT / "examples" / "functions.pbtxt").read_text()
+from harness import BROKEN, CLEAN, FUNCTIONS, ProgramTest, body, codes, notified
+from lsp_client import PATIENCE, SERVER, RpcError, frame
 
 
 class FaultTest(ProgramTest):

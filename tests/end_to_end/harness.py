@@ -6,10 +6,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from lsp_client import PATIENCE, SERVER, Client, RpcError
+from lsp_client import PATIENCE, ROOT, SERVER, Client, RpcError
 
 CLEAN = 'node {\n  name: "start"\n  op: "NoOp"\n}\n'
 BROKEN = CLEAN + 'node {\n  name: "end"\n  op: "NoOp"\n  input: "^strat"\n}\n'
+FUNCTIONS = (ROOT / "examples" / "functions.pbtxt").read_text()
 
 
 def codes(diagnostics):

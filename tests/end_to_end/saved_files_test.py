@@ -8,11 +8,10 @@ import unittest
 import zipfile
 
 from graph_text import node
-from harness import BROKEN, CLEAN, ProgramTest, codes, notified
+from harness import BROKEN, CLEAN, FUNCTIONS, ProgramTest, codes, notified
 from lsp_client import ROOT
 
 BOM = "\ufeff"
-FUNCTIONS = (ROOT / "examples" / "functions.pbtxt").read_text()
 TRAINING = (ROOT / "examples" / "training.pbtxt").read_text()
 FLOAT = 'attr { key: "T" value { type: DT_FLOAT } }'
 FAULTY = """\

@@ -58,8 +58,8 @@ class Scaling(CappedTest):
 
     def test_a_body_is_refused_if_its_lists_add_up_to_too_many_tensors(self):
         length = attr("N", "i: 100000")
-        body = node("s", "Unpack", ["a"], T + attr("num", "i: 100000"), "node_def") + "".join(
-            node(f"n{i}", "AddN", ["s:output"], T + length, "node_def") for i in range(3)
+        body = body_node("s", "Unpack", ["a"], T + attr("num", "i: 100000")) + "".join(
+            body_node(f"n{i}", "AddN", ["s:output"], T + length) for i in range(3)
         )
         result = self.run_on(unary_library("", body), "inspect function f --body", status=2)
         self.assertIn("its lists stand for more than 250000 tensors", result.stderr)
@@ -69,7 +69,7 @@ class Scaling(CappedTest):
         functions = unary_library(
             'output_arg { name: "o" type: DT_FLOAT number_attr: "N" } '
             'attr { name: "N" type: "int" has_minimum: true minimum: 1 }',
-            node("s", "Unpack", ["a"], T + attr("num", 'placeholder: "N"'), "node_def")
+            body_node("s", "Unpack", ["a"], T + attr("num", 'placeholder: "N"'))
             + 'ret { key: "o" value: "s:output" }',
         )
         self.assertIn("no findings", self.run_on(X + calls + functions, "lint").stderr)
