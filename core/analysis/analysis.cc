@@ -179,14 +179,14 @@ void Analysis::SetOptions(Options options) {
   state_->Load(document().Text());
 }
 
-bool Analysis::Settle(Stage stage, const Interrupt& interrupt) {
+bool Analysis::RunPendingPasses(Stage stage, const Interrupt& interrupt) {
   Loaded& loaded = *state_->loaded;
   RuleContext context = state_->Context(interrupt);
   try {
-    loaded.passes.SettleStructure(loaded.runner, context);
-    if (stage == Stage::kShapes && !loaded.passes.shapes_are_settled()) {
+    loaded.passes.RunStructurePasses(loaded.runner, context);
+    if (stage == Stage::kShapes && !loaded.passes.shapes_are_up_to_date()) {
       if (loaded.runner.needs_shapes()) loaded.shapes.Run(interrupt);
-      loaded.passes.SettleShapes(loaded.runner, context);
+      loaded.passes.RunShapePass(loaded.runner, context);
     }
   } catch (const Interrupted&) {
     return false;
@@ -194,10 +194,10 @@ bool Analysis::Settle(Stage stage, const Interrupt& interrupt) {
   return true;
 }
 
-bool Analysis::is_settled(Stage stage) const {
+bool Analysis::is_up_to_date(Stage stage) const {
   const Passes& passes = state_->loaded->passes;
-  return passes.structure_is_settled() &&
-         (stage == Stage::kStructure || passes.shapes_are_settled());
+  return passes.structure_is_up_to_date() &&
+         (stage == Stage::kStructure || passes.shapes_are_up_to_date());
 }
 
 Report Analysis::Diagnose(size_t cap) {
@@ -207,7 +207,7 @@ Report Analysis::Diagnose(size_t cap) {
   loaded.suggester.RenewBudget();
   ProblemReporter problems;
   const auto admit = [&](Finding& finding) {
-    return !problems.IsEcho(finding) && state_->Admit(finding);
+    return !problems.IsFollowOnError(finding) && state_->Admit(finding);
   };
   Report report = loaded.blocks.Run(loaded.runner, context, problems, admit, cap);
   std::vector<Finding> of_passes;

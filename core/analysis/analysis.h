@@ -49,8 +49,8 @@ class Analysis {
   // The passes over whole scopes come in two stages, so that shapes never delay the rest.
   enum class Stage : uint8_t { kStructure, kShapes };
   // Runs the passes up to `stage` that edits have made stale. Returns false if interrupted.
-  bool Settle(Stage stage = Stage::kShapes, const Interrupt& interrupt = {});
-  bool is_settled(Stage stage = Stage::kShapes) const;
+  bool RunPendingPasses(Stage stage = Stage::kShapes, const Interrupt& interrupt = {});
+  bool is_up_to_date(Stage stage = Stage::kShapes) const;
 
   // Findings on single nodes are always current. Those of the passes are as of the last Settle,
   // less the ones on text that has been edited since.

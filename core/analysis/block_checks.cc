@@ -6,66 +6,66 @@
 namespace graphdef {
 
 void BlockChecks::Apply(const Splice& splice, const ModelChanges& changes) {
-  if (suspects_all_) return;
+  if (check_all_) return;
   std::unordered_set<const Block*> stale(splice.removed.begin(), splice.removed.end());
   std::vector<const Block*> fresh = splice.added;
   for (const Node* node : changes.nodes) fresh.push_back(node->block);
   const auto is_earlier = [](const Block* a, const Block* b) { return a->index < b->index; };
   std::sort(fresh.begin(), fresh.end(), is_earlier);
   fresh.erase(std::unique(fresh.begin(), fresh.end()), fresh.end());
-  std::erase_if(suspects_, [&](const Suspect& suspect) {
-    return stale.contains(suspect.block) ||
-           std::binary_search(fresh.begin(), fresh.end(), suspect.block, is_earlier);
+  std::erase_if(candidates_, [&](const Candidate& candidate) {
+    return stale.contains(candidate.block) ||
+           std::binary_search(fresh.begin(), fresh.end(), candidate.block, is_earlier);
   });
-  const size_t kept = suspects_.size();
-  for (const Block* block : fresh) suspects_.push_back({block});
+  const size_t kept = candidates_.size();
+  for (const Block* block : fresh) candidates_.push_back({block});
   std::inplace_merge(
-      suspects_.begin(), suspects_.begin() + kept, suspects_.end(),
-      [&](const Suspect& a, const Suspect& b) { return is_earlier(a.block, b.block); });
+      candidates_.begin(), candidates_.begin() + kept, candidates_.end(),
+      [&](const Candidate& a, const Candidate& b) { return is_earlier(a.block, b.block); });
 }
 
 void BlockChecks::RecountAll() {
-  for (Suspect& suspect : suspects_) suspect.is_counted = false;
+  for (Candidate& candidate : candidates_) candidate.is_counted = false;
 }
 
 Report BlockChecks::Run(const RuleRunner& runner, RuleContext& context, ProblemReporter& problems,
                         const std::function<bool(Finding&)>& admit, size_t cap) {
-  const auto for_each_suspect = [&](const auto& visit) {
-    if (suspects_all_) {
-      for (const Block* block : context.document().blocks()) visit(Suspect{block});
+  const auto for_each_candidate = [&](const auto& visit) {
+    if (check_all_) {
+      for (const Block* block : context.document().blocks()) visit(Candidate{block});
     } else {
-      for (const Suspect& suspect : suspects_) visit(suspect);
+      for (const Candidate& candidate : candidates_) visit(candidate);
     }
   };
-  for_each_suspect([&](const Suspect& suspect) {
-    if (suspect.block->has_problems) problems.Survey(*suspect.block, context.document());
+  for_each_candidate([&](const Candidate& candidate) {
+    if (candidate.block->has_problems) problems.Survey(*candidate.block, context.document());
   });
-  if (had_echoes_ || problems.has_echoes()) RecountAll();
-  had_echoes_ = problems.has_echoes();
+  if (had_follow_on_errors_ || problems.has_follow_on_errors()) RecountAll();
+  had_follow_on_errors_ = problems.has_follow_on_errors();
 
   Report report;
   size_t errors = 0;
   size_t others = 0;
-  std::vector<Suspect> guilty;
-  const auto visit = [&](Suspect suspect) {
-    const bool is_wanted = errors < cap && (suspect.errors > 0 || others < cap);
-    if (suspect.is_counted && !is_wanted) {
-      report.omitted += suspect.errors + suspect.others;
-      guilty.push_back(suspect);
+  std::vector<Candidate> with_findings;
+  const auto visit = [&](Candidate candidate) {
+    const bool is_wanted = errors < cap && (candidate.errors > 0 || others < cap);
+    if (candidate.is_counted && !is_wanted) {
+      report.omitted += candidate.errors + candidate.others;
+      with_findings.push_back(candidate);
       return;
     }
-    const Block& block = *suspect.block;
+    const Block& block = *candidate.block;
     if (block.has_problems) problems.Report(block, context);
     if (const Node* node = context.model().NodeOf(block)) {
       runner.CheckNode(*node, context);
       ++nodes_checked_;
     }
     if (context.findings.empty() && !block.has_problems) return;
-    suspect = {.block = &block, .is_counted = true};
+    candidate = {.block = &block, .is_counted = true};
     for (Finding& finding : context.findings) {
       if (!admit(finding)) continue;
       const bool is_error = finding.severity == Severity::kError;
-      ++(is_error ? suspect.errors : suspect.others);
+      ++(is_error ? candidate.errors : candidate.others);
       if (++(is_error ? errors : others) <= cap) {
         report.findings.push_back(std::move(finding));
       } else {
@@ -73,11 +73,11 @@ Report BlockChecks::Run(const RuleRunner& runner, RuleContext& context, ProblemR
       }
     }
     context.findings.clear();
-    guilty.push_back(suspect);
+    with_findings.push_back(candidate);
   };
-  for_each_suspect(visit);
-  suspects_ = std::move(guilty);
-  suspects_all_ = false;
+  for_each_candidate(visit);
+  candidates_ = std::move(with_findings);
+  check_all_ = false;
   return report;
 }
 

@@ -25,16 +25,16 @@ class BlockChecks {
   uint64_t nodes_checked() const { return nodes_checked_; }
 
  private:
-  struct Suspect {
+  struct Candidate {
     const Block* block = nullptr;
     uint32_t errors = 0;
     uint32_t others = 0;
     bool is_counted = false;
   };
 
-  bool suspects_all_ = true;
-  bool had_echoes_ = false;
-  std::vector<Suspect> suspects_;  // in file order
+  bool check_all_ = true;
+  bool had_follow_on_errors_ = false;
+  std::vector<Candidate> candidates_;  // in file order
   uint64_t nodes_checked_ = 0;
 };
 

@@ -31,7 +31,7 @@ void Move(std::vector<Finding>& findings, const Splice& splice) {
 
 void Passes::MarkStale(Unit unit) {
   current_.erase(unit);
-  if (unit != kShapes) structure_is_settled_ = false;
+  if (unit != kShapes) structure_is_up_to_date_ = false;
 }
 
 void Passes::MarkStale(const Scope& scope) {
@@ -49,7 +49,7 @@ void Passes::Apply(const Model& model, const Splice& splice, const ModelChanges&
   }
   if (changes.structure) {
     current_.clear();
-    structure_is_settled_ = false;
+    structure_is_up_to_date_ = false;
   }
   for (const Scope* scope : changes.scopes) MarkStale(*scope);
   for (const Container* container : changes.containers) {
@@ -66,7 +66,7 @@ void Passes::Apply(const Model& model, const Splice& splice, const ModelChanges&
 }
 
 template <typename Check>
-void Passes::Settle(Unit unit, RuleContext& context, const Check& check) {
+void Passes::RunIfStale(Unit unit, RuleContext& context, const Check& check) {
   if (current_.contains(unit)) return;
   context.findings.clear();
   context.suggester().RenewBudget();
@@ -79,40 +79,40 @@ void Passes::Settle(Unit unit, RuleContext& context, const Check& check) {
   }
 }
 
-void Passes::SettleStructure(const RuleRunner& runner, RuleContext& context) {
-  if (structure_is_settled_) return;
+void Passes::RunStructurePasses(const RuleRunner& runner, RuleContext& context) {
+  if (structure_is_up_to_date_) return;
   const Model& model = context.model();
-  const auto settle_scope = [&](const Scope& scope) {
-    Settle({Kind::kScope, &scope}, context, [&] {
+  const auto check_scope = [&](const Scope& scope) {
+    RunIfStale({Kind::kScope, &scope}, context, [&] {
       runner.CheckScope(scope, context);
       ++scopes_checked_;
     });
   };
   for (const Graph* graph : model.graphs()) {
-    settle_scope(graph->scope);
-    for (const Function* function : graph->functions) settle_scope(function->scope);
-    Settle({Kind::kGraph, graph}, context, [&] {
+    check_scope(graph->scope);
+    for (const Function* function : graph->functions) check_scope(function->scope);
+    RunIfStale({Kind::kGraph, graph}, context, [&] {
       runner.CheckGraph(*graph, context);
       CheckInstantiations(*graph, runner, context);
     });
   }
   for (const MetaGraph* meta_graph : model.meta_graphs()) {
-    Settle({Kind::kMetaGraph, meta_graph}, context,
-           [&] { runner.CheckMetaGraph(*meta_graph, context); });
+    RunIfStale({Kind::kMetaGraph, meta_graph}, context,
+               [&] { runner.CheckMetaGraph(*meta_graph, context); });
   }
   for (const Container* container : model.containers()) {
-    Settle({Kind::kContainer, container}, context,
-           [&] { runner.CheckContainer(*container, context); });
+    RunIfStale({Kind::kContainer, container}, context,
+               [&] { runner.CheckContainer(*container, context); });
   }
   // What is still stale belongs to parts that are gone.
   std::erase_if(findings_, [&](const auto& entry) {
     return entry.first != kShapes && !current_.contains(entry.first);
   });
-  structure_is_settled_ = true;
+  structure_is_up_to_date_ = true;
 }
 
-void Passes::SettleShapes(const RuleRunner& runner, RuleContext& context) {
-  Settle(kShapes, context, [&] { runner.CheckShapes(context); });
+void Passes::RunShapePass(const RuleRunner& runner, RuleContext& context) {
+  RunIfStale(kShapes, context, [&] { runner.CheckShapes(context); });
 }
 
 void Passes::AppendFindings(std::vector<Finding>& findings) const {

@@ -17,11 +17,11 @@ class Passes {
   void Apply(const Model& model, const Splice& splice, const ModelChanges& changes);
 
   // Both may throw Interrupted; what they have finished by then is kept.
-  void SettleStructure(const RuleRunner& runner, RuleContext& context);
-  void SettleShapes(const RuleRunner& runner, RuleContext& context);
+  void RunStructurePasses(const RuleRunner& runner, RuleContext& context);
+  void RunShapePass(const RuleRunner& runner, RuleContext& context);
 
-  bool structure_is_settled() const { return structure_is_settled_; }
-  bool shapes_are_settled() const { return current_.contains(kShapes); }
+  bool structure_is_up_to_date() const { return structure_is_up_to_date_; }
+  bool shapes_are_up_to_date() const { return current_.contains(kShapes); }
 
   void AppendFindings(std::vector<Finding>& findings) const;
   uint64_t scopes_checked() const { return scopes_checked_; }
@@ -34,11 +34,11 @@ class Passes {
   void MarkStale(Unit unit);
   void MarkStale(const Scope& scope);
   template <typename Check>
-  void Settle(Unit unit, RuleContext& context, const Check& check);
+  void RunIfStale(Unit unit, RuleContext& context, const Check& check);
 
   std::set<Unit> current_;
   std::map<Unit, std::vector<Finding>> findings_;  // only of the units that have any
-  bool structure_is_settled_ = false;
+  bool structure_is_up_to_date_ = false;
   uint64_t scopes_checked_ = 0;
 };
 

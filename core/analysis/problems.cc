@@ -78,7 +78,7 @@ void ProblemReporter::Survey(const Block& block, const Document& document) {
   }
 }
 
-bool ProblemReporter::IsEcho(const Finding& finding) const {
+bool ProblemReporter::IsFollowOnError(const Finding& finding) const {
   if (conflict_) return finding.span != *conflict_;
   return cut_ && ReportsAbsence(finding, *cut_);
 }

@@ -12,9 +12,9 @@ class ProblemReporter {
  public:
   // Looks for a merge conflict or a cut-off end. Show it every block with problems first.
   void Survey(const Block& block, const Document& document);
-  bool has_echoes() const { return conflict_ || cut_; }
+  bool has_follow_on_errors() const { return conflict_ || cut_; }
   // Whether a finding only follows from one of those two.
-  bool IsEcho(const Finding& finding) const;
+  bool IsFollowOnError(const Finding& finding) const;
 
   void Report(const Block& block, RuleContext& context);
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/features/blocks.h"
+#include "core/features/support/blocks.h"
 #include "core/syntax/lexer.h"
 
 namespace graphdef {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <utility>
 
-#include "core/features/blocks.h"
 #include "core/features/format/gap.h"
+#include "core/features/support/blocks.h"
 #include "core/syntax/characters.h"
 #include "core/syntax/lexer.h"
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/analysis/analysis.h"
-#include "core/features/card.h"
+#include "core/features/support/card.h"
 
 namespace graphdef {
 

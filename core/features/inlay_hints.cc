@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "core/features/blocks.h"
-#include "core/features/tensor_label.h"
+#include "core/features/support/blocks.h"
+#include "core/features/support/tensor_label.h"
 #include "core/graph/edges.h"
 #include "core/graph/node_syntax.h"
 #include "core/shapes/shape_inference.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/features/blocks.h"
-#include "core/features/shortlist.h"
+#include "core/features/support/blocks.h"
+#include "core/features/support/shortlist.h"
 #include "core/graph/node_syntax.h"
 #include "core/text/quote.h"
 

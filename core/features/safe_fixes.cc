@@ -41,7 +41,7 @@ class Round {
 FixedText Check(std::string text, const Options& options, size_t fixes) {
   FixedText checked{.analysis = std::make_unique<Analysis>(std::move(text), options),
                     .fixes = fixes};
-  checked.analysis->Settle();
+  checked.analysis->RunPendingPasses();
   checked.report = checked.analysis->Diagnose();
   return checked;
 }

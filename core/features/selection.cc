@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "core/features/blocks.h"
-#include "core/graph/names.h"
+#include "core/features/support/blocks.h"
+#include "core/graph/name_syntax.h"
 
 namespace graphdef {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/features/blocks.h"
+#include "core/features/support/blocks.h"
 #include "core/graph/device.h"
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/names/field_role.h"
 
 namespace graphdef {

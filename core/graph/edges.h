@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/graph/instantiation.h"
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/graph/scope.h"
 
 namespace graphdef {

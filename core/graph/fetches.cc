@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "core/graph/model.h"
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 
 namespace graphdef {
 namespace {
@@ -23,7 +23,7 @@ SendsByTensor FindSends(const Scope& scope) {
   return sends;
 }
 
-bool IsUpkeepOp(std::string_view op) {
+bool IsInitOrSaverOp(std::string_view op) {
   static constexpr auto kFamilies = std::to_array<std::string_view>(
       {"InitializeTable", "IsVariableInitialized", "LookupTableImport", "MakeIterator", "MapStage",
        "MergeV2Checkpoints", "QueueClose", "QueueEnqueue", "Restore", "Save", "Stage",
@@ -32,11 +32,11 @@ bool IsUpkeepOp(std::string_view op) {
                              [&](std::string_view family) { return op.starts_with(family); });
 }
 
-enum class UpkeepRole : uint8_t { kNotYetKnown, kNone, kAlways, kAsInitializer };
+enum class InitRole : uint8_t { kNotYetKnown, kNone, kAlways, kAsInitializer };
 
-UpkeepRole RoleOf(std::string_view op) {
-  if (IsAssignOp(op)) return UpkeepRole::kAsInitializer;
-  return IsUpkeepOp(op) ? UpkeepRole::kAlways : UpkeepRole::kNone;
+InitRole RoleOf(std::string_view op) {
+  if (IsAssignOp(op)) return InitRole::kAsInitializer;
+  return IsInitOrSaverOp(op) ? InitRole::kAlways : InitRole::kNone;
 }
 
 // Grows a set, and hands out each new member once.
@@ -106,21 +106,21 @@ Ancestry AncestryOf(const Scope& scope, std::span<const Node* const> roots,
   return ancestry;
 }
 
-NodeSet UpkeepNodes(const Scope& scope, std::span<const Endpoint> endpoints,
-                    const Interrupt& interrupt) {
-  NodeSet upkeep(scope.nodes.size());
-  Frontier frontier(upkeep);
+NodeSet InitAndSaverNodes(const Scope& scope, std::span<const Endpoint> endpoints,
+                          const Interrupt& interrupt) {
+  NodeSet init_and_saver(scope.nodes.size());
+  Frontier frontier(init_and_saver);
   for (const Endpoint& endpoint : endpoints) {
     if (endpoint.place == Endpoint::kSaver) frontier.Add(FindEndpointNode(scope, endpoint.text));
   }
-  std::vector<UpkeepRole> roles(scope.model->types().size());
+  std::vector<InitRole> roles(scope.model->types().size());
   for (const Node* node : scope.nodes) {
     interrupt.Poll();
-    UpkeepRole& role = roles[node->type->id];
-    if (role == UpkeepRole::kNotYetKnown) role = RoleOf(node->op());
+    InitRole& role = roles[node->type->id];
+    if (role == InitRole::kNotYetKnown) role = RoleOf(node->op());
     // TensorFlow names a variable's initialiser after the variable.
-    if (role == UpkeepRole::kAlways ||
-        (role == UpkeepRole::kAsInitializer && node->name().ends_with("/Assign"))) {
+    if (role == InitRole::kAlways ||
+        (role == InitRole::kAsInitializer && node->name().ends_with("/Assign"))) {
       frontier.Add(node);
     }
   }
@@ -132,7 +132,7 @@ NodeSet UpkeepNodes(const Scope& scope, std::span<const Endpoint> endpoints,
       if (passes_on && use->kind != ReferenceKind::kColocation) frontier.Add(use->user);
     }
   }
-  return upkeep;
+  return init_and_saver;
 }
 
 }  // namespace graphdef

@@ -34,8 +34,8 @@ Ancestry AncestryOf(const Scope& scope, std::span<const Node* const> roots,
 
 // The nodes that are run on their own to initialise, fill, save or restore a graph's state, with
 // the NoOps that group them. Nothing fetches them, yet the fetches would fail without them.
-NodeSet UpkeepNodes(const Scope& scope, std::span<const Endpoint> endpoints,
-                    const Interrupt& interrupt = {});
+NodeSet InitAndSaverNodes(const Scope& scope, std::span<const Endpoint> endpoints,
+                          const Interrupt& interrupt = {});
 
 bool IsVariableOp(std::string_view op);
 bool IsAssignOp(std::string_view op);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/graph/ports.h"
 
 namespace graphdef {

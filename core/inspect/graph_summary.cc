@@ -97,11 +97,11 @@ void AddOutputs(const Analysis& analysis, const Node& sink, GraphSummary& summar
 
 void GuessInputsAndOutputs(const Analysis& analysis, const Graph& graph, GraphSummary& summary) {
   const Scope& scope = graph.scope;
-  const NodeSet upkeep = UpkeepNodes(scope, EndpointsAround(graph));
+  const NodeSet init_and_saver = InitAndSaverNodes(scope, EndpointsAround(graph));
   const Leftovers leftovers(scope);
   std::vector<const Node*> sinks;
   for (const Node* node : scope.nodes) {
-    if (upkeep[node->position] || HasConsumers(*node)) continue;
+    if (init_and_saver[node->position] || HasConsumers(*node)) continue;
     // Freezing leaves dozens of placeholders that feed nothing.
     if (IsInputOp(node->op()) && node->op() != "_Arg") continue;
     sinks.push_back(node);

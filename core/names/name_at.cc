@@ -1,7 +1,7 @@
 #include "core/names/name_at.h"
 
 #include "core/graph/edges.h"
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/graph/node_syntax.h"
 #include "core/names/field_role.h"
 #include "core/names/name_sites.h"

@@ -1,6 +1,6 @@
 #include "core/names/name_sites.h"
 
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/graph/node_syntax.h"
 #include "core/names/field_role.h"
 #include "core/text/quote.h"

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/schema/variable_def.h"
 
 namespace graphdef {

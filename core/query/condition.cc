@@ -6,7 +6,7 @@
 #include <compare>
 #include <cstring>
 
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/graph/node_syntax.h"
 
 namespace graphdef::query {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/refactor/refactoring.h"
 #include "core/text/quote.h"
 

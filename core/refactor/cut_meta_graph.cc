@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/graph/mentions.h"
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/text/quote.h"
 
 namespace graphdef::refactor {

@@ -27,7 +27,7 @@ Options JudgingOptions(const Analysis& analysis) {
 
 std::vector<Finding> ErrorsIn(std::string text, const Options& options) {
   Analysis analysis(std::move(text), options);
-  analysis.Settle();
+  analysis.RunPendingPasses();
   std::vector<Finding> findings = analysis.Diagnose().findings;
   std::erase_if(findings, [](const Finding& each) { return each.severity != Severity::kError; });
   return findings;

@@ -62,7 +62,7 @@ void RenumberUses(const Graph& graph, const std::vector<const Node*>& calls,
   }
 }
 
-void UpdateCall(const Node& call, const std::set<size_t>& removed, EditSet& edits) {
+void RemoveCallOutputs(const Node& call, const std::set<size_t>& removed, EditSet& edits) {
   const NodeSyntax syntax(call);
   if (call.type->callee == nullptr) RemoveFromList(syntax.attr("Tout"), "type", removed, edits);
   RemoveFromList(syntax.attr("_output_shapes"), "shape", removed, edits);
@@ -93,7 +93,7 @@ Refactoring RemoveOutputs(const Analysis& analysis, const Function& function,
     if (!entry.is_control && std::ranges::any_of(removed, is_its_key)) edits.Remove(*entry.block);
   }
   RenumberUses(*function.scope.graph, calls, removed, edits);
-  for (const Node* call : calls) UpdateCall(*call, removed, edits);
+  for (const Node* call : calls) RemoveCallOutputs(*call, removed, edits);
 
   std::vector<std::string> notes = {"updated " + Counted(std::ssize(calls), "call")};
   for (const Node* call : calls) {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "core/graph/fetches.h"
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/names/lookup.h"
 #include "core/syntax/lexer.h"
 #include "core/syntax/literal.h"

@@ -131,7 +131,7 @@ void RequireStayingInBranches(const std::vector<const Node*>& calls, size_t inde
   }
 }
 
-void UpdateCall(const Node& call, size_t index, EditSet& edits) {
+void RemoveCallInput(const Node& call, size_t index, EditSet& edits) {
   const NodeSyntax syntax(call);
   edits.Remove(syntax.Of(*PassedAt(call, index).reference));
   if (call.type->callee == nullptr) RemoveFromList(syntax.attr("Tin"), "type", {index}, edits);
@@ -168,7 +168,7 @@ Refactoring ReplaceInput(const Analysis& analysis, const Function& function, std
   edits.InsertFieldsAfter(signature.field(), constant);
   UpdateFunctionFields(function, index, edits);
   RespellUses(function, argument.name, edits);
-  for (const Node* call : calls) UpdateCall(*call, index, edits);
+  for (const Node* call : calls) RemoveCallInput(*call, index, edits);
   return Checked(analysis, edits, {"updated " + Counted(std::ssize(calls), "call")});
 }
 

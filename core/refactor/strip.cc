@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/refactor/prune.h"
 #include "core/text/quote.h"
 

@@ -8,7 +8,7 @@
 #include "core/function_item/bindings.h"
 #include "core/graph/calls.h"
 #include "core/graph/mentions.h"
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/names/name_sites.h"
 #include "core/names/tensor_spelling.h"
 #include "core/refactor/signature.h"
@@ -51,7 +51,7 @@ std::vector<std::string_view> TokensOf(std::string_view text, Span span) {
 
 // Its faults are reported by its own lines, which mean more than those of the merged text.
 void RequireNoError(Analysis& body) {
-  body.Settle();
+  body.RunPendingPasses();
   for (const Finding& finding : body.Diagnose().findings) {
     if (finding.severity != Severity::kError) continue;
     // It may call functions that only the file has.

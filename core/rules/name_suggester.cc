@@ -1,6 +1,6 @@
 #include "core/rules/name_suggester.h"
 
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/graph/scope.h"
 #include "core/text/spelling.h"
 
@@ -13,7 +13,7 @@ constexpr size_t kLongestProbed = 256;
 constexpr size_t kCacheSize = 1000;
 
 // Looks up each name that is one slip away, which finds it anywhere in a graph of any size.
-std::string ProbeSlips(const Scope& scope, const std::string& written, const Node* user) {
+std::string ProbeTypos(const Scope& scope, const std::string& written, const Node* user) {
   std::string name;
   const auto exists = [&] {
     const Node* node = scope.FindNode(name);
@@ -49,7 +49,7 @@ std::string FindNodeName(const Scope& scope, std::string_view written, const Nod
   }
   if (size > kNeighbours && !speller.is_near() && written.size() >= 3 &&
       written.size() <= kLongestProbed) {
-    if (std::string far = ProbeSlips(scope, std::string(written), user); !far.empty()) return far;
+    if (std::string far = ProbeTypos(scope, std::string(written), user); !far.empty()) return far;
   }
   return std::string(speller.best());
 }

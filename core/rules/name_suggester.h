@@ -7,7 +7,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "core/rules/options.h"
+#include "core/graph/weights.h"
 
 namespace graphdef {
 

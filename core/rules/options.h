@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/graph/colocation.h"
+#include "core/graph/weights.h"
 #include "core/rules/finding.h"
 #include "core/schema/op_registry.h"
 #include "core/schema/schema.h"
@@ -17,15 +18,6 @@
 namespace graphdef {
 
 enum class Dialect : uint8_t { kTensorFlow, kOpenCv };
-
-// A node of the binary graph that goes with an OpenCV text graph.
-struct Weight {
-  std::string op;
-  bool is_constant = false;  // a Const, or a Dequantize of Consts: all that OpenCV takes from there
-  DataType dtype = DataType::kUnknown;
-  std::vector<int64_t> dims;
-};
-using Weights = std::map<std::string, Weight, std::less<>>;
 
 // A team's own rule: `message` is reported on each node that `find` returns.
 struct CustomRule {

@@ -1,4 +1,5 @@
-// A rule is one file, core/rules/checks/NAME.cc, that defines `rules::kName`. The build lists them.
+// A rule is one file, core/rules/checks/NAME.cc, that defines `rules::NAME::kRule`.
+// The build lists them.
 #pragma once
 
 #include <span>

@@ -14,8 +14,8 @@ namespace graphdef {
 namespace {
 
 // Both follow AttrKind.
-constexpr std::string_view kKindNames[] = {"nothing", "string", "int",    "float", "bool",
-                                           "type",    "shape",  "tensor", "func",  "placeholder"};
+constexpr std::string_view kAttrKindNames[] = {
+    "nothing", "string", "int", "float", "bool", "type", "shape", "tensor", "func", "placeholder"};
 constexpr std::string_view kKindFields[] = {"",     "s",     "i",      "f",    "b",
                                             "type", "shape", "tensor", "func", "placeholder"};
 
@@ -105,7 +105,7 @@ std::optional<std::string> ItemText(const AttrValue& value, size_t i) {
 
 }  // namespace
 
-std::string_view AttrKindName(AttrKind kind) { return kKindNames[static_cast<size_t>(kind)]; }
+std::string_view AttrKindName(AttrKind kind) { return kAttrKindNames[static_cast<size_t>(kind)]; }
 std::string_view AttrKindField(AttrKind kind) { return kKindFields[static_cast<size_t>(kind)]; }
 
 bool AttrValue::HasPlaceholder() const {

@@ -12,7 +12,7 @@ class ShapeInference::State {
   void Invalidate(const ModelChanges& changes) {
     constexpr size_t kSlack = size_t{1} << 20;
     if (changes.structure || inference_->exhausted() ||
-        (settled_bytes_ > 0 && inference_->bytes_used() > 2 * settled_bytes_ + kSlack)) {
+        (first_run_bytes_ > 0 && inference_->bytes_used() > 2 * first_run_bytes_ + kSlack)) {
       Reset();
     } else {
       inference_->Invalidate(changes);
@@ -23,7 +23,7 @@ class ShapeInference::State {
   void Run(const Interrupt& interrupt) {
     if (current_) return;
     inference_->Run(interrupt);
-    if (settled_bytes_ == 0) settled_bytes_ = inference_->bytes_used();
+    if (first_run_bytes_ == 0) first_run_bytes_ = inference_->bytes_used();
     current_ = true;
   }
 
@@ -34,14 +34,14 @@ class ShapeInference::State {
   void Reset() {
     if (inference_) inferred_earlier_ += inference_->nodes_inferred();
     inference_ = std::make_unique<shapes::ScopeInference>(model_, orders_);
-    settled_bytes_ = 0;
+    first_run_bytes_ = 0;
   }
 
   const Model& model_;
   OrderCache& orders_;
   std::unique_ptr<shapes::ScopeInference> inference_;
   bool current_ = false;
-  size_t settled_bytes_ = 0;  // after the first whole run
+  size_t first_run_bytes_ = 0;  // after the first whole run
   uint64_t inferred_earlier_ = 0;
 };
 

@@ -82,13 +82,15 @@ class FieldRange {
  public:
   class Iterator {
    public:
-    Iterator(const FieldRange* range, uint32_t index) : range_(range), index_(index) { Settle(); }
+    Iterator(const FieldRange* range, uint32_t index) : range_(range), index_(index) {
+      SkipOtherFields();
+    }
     Field operator*() const { return {range_->tree_, index_}; }
     Iterator& operator++();
     bool operator==(const Iterator& other) const { return index_ == other.index_; }
 
    private:
-    void Settle();
+    void SkipOtherFields();
     const FieldRange* range_;
     uint32_t index_;
   };
@@ -147,11 +149,11 @@ inline FieldRange Field::children(std::string_view name) const {
 
 inline FieldRange::Iterator& FieldRange::Iterator::operator++() {
   index_ = range_->tree_->records[index_].end;
-  Settle();
+  SkipOtherFields();
   return *this;
 }
 
-inline void FieldRange::Iterator::Settle() {
+inline void FieldRange::Iterator::SkipOtherFields() {
   if (range_->name_.empty()) return;
   while (index_ < range_->end_ &&
          ((**this).name() != range_->name_ || (**this).kind() == ValueKind::kMissing)) {

@@ -16,24 +16,29 @@ std::string_view graphdef::@name@() {
   set(${list_name} ${${list_name}} ${output} PARENT_SCOPE)
 endfunction()
 
-# Defines `std::span<const TYPE* const> graphdef::NAME()`, declared in HEADER. It lists one constant
-# for each source file in FOLDER: foo_bar.cc must define `extern const TYPE graphdef::SPACE::kFooBar`.
-function(graphdef_table list_name header name type space folder)
+# Defines `std::span<const TYPE* const> graphdef::NAME()`, declared in HEADER. It lists one
+# `extern const TYPE` for each source file in FOLDER. PATTERN is that constant's name in the
+# namespace graphdef, where <file> stands for foo_bar and <File> for FooBar in foo_bar.cc.
+function(graphdef_table list_name header name type pattern folder)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cc)
   set(declarations "")
   set(rows "")
   foreach(file ${files})
     get_filename_component(stem ${file} NAME_WE)
     string(REPLACE "_" ";" words ${stem})
-    set(constant "k")
+    set(camel_case "")
     foreach(word ${words})
       string(SUBSTRING ${word} 0 1 initial)
       string(SUBSTRING ${word} 1 -1 rest)
       string(TOUPPER ${initial} initial)
-      string(APPEND constant ${initial}${rest})
+      string(APPEND camel_case ${initial}${rest})
     endforeach()
-    string(APPEND declarations "extern const ${type} ${constant};\n")
-    string(APPEND rows "      &${space}::${constant},\n")
+    string(REPLACE "<file>" ${stem} constant ${pattern})
+    string(REPLACE "<File>" ${camel_case} constant ${constant})
+    string(REGEX REPLACE "(.*)::(.*)" "namespace \\1 { extern const ${type} \\2; }\n" declaration
+           ${constant})
+    string(APPEND declarations "${declaration}")
+    string(APPEND rows "      &${constant},\n")
   endforeach()
   list(LENGTH files count)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.cc)
@@ -41,8 +46,7 @@ function(graphdef_table list_name header name type space folder)
 #include <array>
 #include "@header@"
 namespace graphdef {
-namespace @space@ {
-@declarations@}
+@declarations@
 std::span<const @type@* const> @name@() {
   static constexpr std::array<const @type@*, @count@> kTable = {
 @rows@  };

@@ -9,7 +9,7 @@
 
 #include "core/binary/conversion.h"
 #include "core/binary/recognition.h"
-#include "core/binary/weights.h"
+#include "core/binary/weights_reader.h"
 #include "core/support/input_error.h"
 #include "server/config/config_file.h"
 #include "server/io/files.h"

@@ -9,7 +9,7 @@ bool IsUnset(const nlohmann::json& json) {
   return json.is_null() || (json.is_string() && json.get_ref<const std::string&>().empty());
 }
 
-ConfigValue Convert(const nlohmann::json& json, int depth) {
+ConfigValue FromJson(const nlohmann::json& json, int depth) {
   ConfigValue value;
   if (json.is_string()) {
     value.type = ConfigValue::Type::kString;
@@ -21,7 +21,7 @@ ConfigValue Convert(const nlohmann::json& json, int depth) {
     value.type = json.is_array() ? ConfigValue::Type::kArray : ConfigValue::Type::kTable;
     for (auto item = json.begin(); item != json.end(); ++item) {
       if (IsUnset(*item)) continue;
-      value.children.push_back(Convert(*item, depth + 1));
+      value.children.push_back(FromJson(*item, depth + 1));
       if (json.is_object()) value.children.back().key = item.key();
     }
   }
@@ -32,7 +32,7 @@ ConfigValue Convert(const nlohmann::json& json, int depth) {
 
 std::optional<ConfigValue> ParseJson(std::string_view text, std::vector<ConfigProblem>& problems) {
   const auto json = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
-  if (!json.is_discarded()) return Convert(json, 0);
+  if (!json.is_discarded()) return FromJson(json, 0);
   problems.push_back({.message = "the settings are not JSON"});
   return std::nullopt;
 }

@@ -25,7 +25,7 @@ ConfigProblem PlaceOf(const toml::source_region& region, const std::string& path
   return {.path = path, .line = region.begin.line, .column = region.begin.column};
 }
 
-ConfigValue Convert(const toml::node& node, const std::string& path, int depth) {
+ConfigValue FromToml(const toml::node& node, const std::string& path, int depth) {
   ConfigValue value{.place = PlaceOf(node.source(), path)};
   if (depth > kDeepestSetting) return value;
   if (const auto* text = node.as_string()) {
@@ -36,11 +36,11 @@ ConfigValue Convert(const toml::node& node, const std::string& path, int depth) 
     value.flag = flag->get();
   } else if (const auto* array = node.as_array()) {
     value.type = ConfigValue::Type::kArray;
-    for (const toml::node& item : *array) value.children.push_back(Convert(item, path, depth + 1));
+    for (const toml::node& item : *array) value.children.push_back(FromToml(item, path, depth + 1));
   } else if (const auto* table = node.as_table()) {
     value.type = ConfigValue::Type::kTable;
     for (const auto& [key, item] : *table) {
-      ConfigValue& child = value.children.emplace_back(Convert(item, path, depth + 1));
+      ConfigValue& child = value.children.emplace_back(FromToml(item, path, depth + 1));
       child.key = key.str();
       child.place = PlaceOf(key.source(), path);
     }
@@ -57,7 +57,7 @@ std::optional<ConfigValue> ParseToml(std::string_view text, const std::string& p
     return std::nullopt;
   }
   try {
-    return Convert(toml::parse(text), path, 0);
+    return FromToml(toml::parse(text), path, 0);
   } catch (const toml::parse_error& error) {
     problems.push_back(PlaceOf(error.source(), path));
     problems.back().message = Printable(error.description());

@@ -78,18 +78,18 @@ void Publisher::Advance(Session& session, OpenDocument& document, const Interrup
   // A step that throws is not tried again before the next edit.
   const Step step = std::exchange(next_, Step::kNone);
   if (step == Step::kFirst) {
-    if (analysis.document().size() <= kSmallDocumentSize) analysis.Settle();
+    if (analysis.document().size() <= kSmallDocumentSize) analysis.RunPendingPasses();
     published_.clear();
-  } else if (!analysis.Settle(
+  } else if (!analysis.RunPendingPasses(
                  step == Step::kStructure ? Analysis::Stage::kStructure : Analysis::Stage::kShapes,
                  interrupt)) {
     next_ = step;
     return;
   }
   Publish(session, document);
-  if (!analysis.is_settled(Analysis::Stage::kStructure)) {
+  if (!analysis.is_up_to_date(Analysis::Stage::kStructure)) {
     next_ = Step::kStructure;
-  } else if (!analysis.is_settled(Analysis::Stage::kShapes)) {
+  } else if (!analysis.is_up_to_date(Analysis::Stage::kShapes)) {
     next_ = Step::kShapes;
   }
 }

@@ -5,11 +5,11 @@
 //     const OpenDocument& document = session.DocumentOf(params);
 //     ...
 //   }
-//   void Install(Registry& registry) {
+//   void InstallFolding(Registry& registry) {
 //     registry.Advertise("foldingRangeProvider", true);
 //     registry.OnRequest("textDocument/foldingRange", Fold);
 //   }
-//   extern const Feature kFolding{Install};
+//   extern const Feature kFolding{InstallFolding};
 //
 // What a handler throws becomes the reply: an RpcError as it is, an InputError as "request
 // failed" with its message, Interrupted as "cancelled", and nlohmann's as "invalid params".

@@ -121,7 +121,7 @@ class Benchmark:
             with Server(self._binary) as server:
                 server.open(text)
                 server.wait_until_idle()
-                seconds = typist.break_and_mend(server, places, range(count), pause=True)
+                seconds = typist.break_and_fix(server, places, range(count), pause=True)
             work = f"Edit of an input to its diagnostics, p95, {name}"
             yield self._keystroke(work, _percentile_95(seconds), limit)
 
@@ -152,7 +152,7 @@ class Benchmark:
             server.open(self._base_text)
             sizes = []
             for edits in (range(0), range(half), range(half, 2 * half)):
-                typist.break_and_mend(server, places, edits, pause=False)
+                typist.break_and_fix(server, places, edits, pause=False)
                 server.wait_until_idle()
                 sizes.append(server.resident_bytes())
         opened, midway, last = sizes

@@ -37,7 +37,7 @@ def input_places(text: str, count: int, *, in_functions: bool = False) -> list[P
     return places
 
 
-def break_and_mend(server: Server, places: list[Place], edits: range, pause: bool) -> list[float]:
+def break_and_fix(server: Server, places: list[Place], edits: range, pause: bool) -> list[float]:
     """Each typo is new. With pauses, edits meet the server's background passes at any stage."""
     pauses = random.Random(1)
     seconds = []

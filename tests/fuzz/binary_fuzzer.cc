@@ -1,7 +1,7 @@
 // Any bytes as a `.pb` file: guessing their kind, printing them, and reading them as weights.
 #include "core/binary/conversion.h"
 #include "core/binary/recognition.h"
-#include "core/binary/weights.h"
+#include "core/binary/weights_reader.h"
 #include "core/support/input_error.h"
 #include "tests/fuzz/checks.h"
 #include "tests/fuzz/target.h"
@@ -18,7 +18,7 @@ void Try(const std::string& input) {
     const std::string text = BinaryToText(input, *RootMessage(guess->kind)).text;
     Analysis analysis(text, {.kind = guess->kind});
     Require(!testing::HasFormatError(analysis), "printed text parses", text);
-    analysis.Settle();
+    analysis.RunPendingPasses();
     ReadWeights(input);
   } catch (const InputError& error) {
     Require(*error.what() != '\0', "a refusal gives its reason");

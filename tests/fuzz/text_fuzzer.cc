@@ -15,7 +15,7 @@ namespace {
 
 void CheckFindings(const std::string& text, Options options) {
   Analysis analysis(text, std::move(options));
-  analysis.Settle();
+  analysis.RunPendingPasses();
   for (const Finding& finding : analysis.Diagnose().findings) {
     RequireWithin(finding.span, text);
     Require(IsValidUtf8(finding.message) &&

@@ -74,7 +74,7 @@ Marked WithCursor(std::string_view text) {
 }
 
 std::string Findings(Analysis& analysis) {
-  analysis.Settle();
+  analysis.RunPendingPasses();
   std::string out;
   for (const Finding& finding : analysis.Diagnose().findings) {
     out += fmt::format("{} {} «{}»: {}\n", SeverityName(finding.severity), finding.code,

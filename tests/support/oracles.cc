@@ -19,7 +19,7 @@ std::unique_ptr<pb::Message> ParseWithProtobuf(const std::string& text, const st
 }
 
 bool HasFormatError(Analysis& analysis) {
-  analysis.Settle(Analysis::Stage::kStructure);
+  analysis.RunPendingPasses(Analysis::Stage::kStructure);
   for (const Finding& finding : analysis.Diagnose().findings) {
     const std::string_view code = finding.code;
     if (finding.severity == Severity::kError &&
@@ -32,7 +32,7 @@ bool HasFormatError(Analysis& analysis) {
 }
 
 std::string Snapshot(Analysis& analysis) {
-  analysis.Settle();
+  analysis.RunPendingPasses();
   const Document& document = analysis.document();
   std::string out = fmt::format("{} {}\n", KindName(document.kind()), document.line_count());
   for (const Block* block : document.blocks()) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/features/blocks.h"
-#include "core/graph/names.h"
+#include "core/features/support/blocks.h"
+#include "core/graph/name_syntax.h"
 #include "core/syntax/lexer.h"
 #include "core/syntax/literal.h"
 
@@ -190,7 +190,7 @@ class Draft::Reader {
     open_.push_back({&field});
   }
 
-  void Settle(Span span, bool is_value) {
+  void RunPendingPasses(Span span, bool is_value) {
     if (is_value) {
       const FieldInfo* info = PendingField();
       if (info == nullptr || info->type == FieldType::kMessage) return;
@@ -216,7 +216,7 @@ class Draft::Reader {
         Lexer(text_).Next().span == word && Lexer(lexer_).Next().kind == TokenKind::kEnd) {
       root.message = RootMessage(FileKind::kGraph);
     }
-    Settle(word, ExpectsValue() && !draft_.value_follows);
+    RunPendingPasses(word, ExpectsValue() && !draft_.value_follows);
     if (draft_.value_follows) Name(text_.substr(word.begin, word.size()));
   }
 
@@ -240,7 +240,7 @@ class Draft::Reader {
     }
     draft_.quote = quote;
     draft_.quote_is_closed = closed;
-    Settle(inside, /*is_value=*/true);
+    RunPendingPasses(inside, /*is_value=*/true);
   }
 
   Draft& draft_;

@@ -8,7 +8,7 @@
 #include "core/features/completion.h"
 #include "core/features/completion/draft.h"
 #include "core/features/completion/snippet.h"
-#include "core/features/shortlist.h"
+#include "core/features/support/shortlist.h"
 
 namespace graphdef::completion {
 

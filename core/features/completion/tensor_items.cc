@@ -7,7 +7,7 @@
 
 #include "core/features/completion/draft_node.h"
 #include "core/features/completion/sources.h"
-#include "core/features/tensor_label.h"
+#include "core/features/support/tensor_label.h"
 #include "core/graph/edges.h"
 #include "core/names/tensor_spelling.h"
 #include "core/shapes/shape_inference.h"

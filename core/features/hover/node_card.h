@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/analysis/analysis.h"
-#include "core/features/card.h"
+#include "core/features/support/card.h"
 
 namespace graphdef {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "core/features/field_type.h"
+#include "core/features/support/field_type.h"
 #include "core/schema/op_marks.h"
 #include "core/text/quote.h"
 

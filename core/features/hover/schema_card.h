@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/features/card.h"
+#include "core/features/support/card.h"
 #include "core/graph/node_type.h"
 #include "core/syntax/message_info.h"
 

@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::attr_type {
 namespace {
 
 std::string Given(const AttrValue& value) {
@@ -81,7 +81,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kAttrType{
+extern const Rule kRule{
     .code = "attr-type",
     .summary = "An attr's value is of the wrong kind.",
     .explanation =
@@ -95,4 +95,4 @@ node { name: "b" op: "LeakyRelu" input: "a" attr { key: "alpha" value { i: 1 } }
     .check_attrs = CheckAttrs,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::attr_type

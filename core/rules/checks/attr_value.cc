@@ -2,7 +2,7 @@
 #include "core/rules/rule_kit.h"
 #include "core/schema/attr_limits.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::attr_value {
 namespace {
 
 constexpr size_t kMaxRank = 254;
@@ -114,7 +114,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kAttrValue{
+extern const Rule kRule{
     .code = "attr-value",
     .summary = "An attr has a value that the op does not allow.",
     .explanation =
@@ -130,4 +130,4 @@ node { name: "b" op: "Sqrt" input: "a" attr { key: "T" value { type: DT_INT32 } 
     .check_graph = CheckGraph,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::attr_value

@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::colocation_conflict {
 namespace {
 
 void Report(const ColocationConflict& conflict, RuleContext& context) {
@@ -50,7 +50,7 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kColocationConflict{
+extern const Rule kRule{
     .code = "colocation-conflict",
     .summary = "Nodes that must share a device ask for different ones.",
     .explanation =
@@ -69,4 +69,4 @@ node {
     .check_scope = CheckScope,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::colocation_conflict

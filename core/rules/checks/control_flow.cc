@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::control_flow {
 namespace {
 
 constexpr uint32_t kRoot = 0;
@@ -157,7 +157,7 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kControlFlow{
+extern const Rule kRule{
     .code = "control-flow",
     .summary = "The frames of a while loop do not fit together.",
     .explanation =
@@ -172,4 +172,4 @@ node { name: "exit" op: "Exit" input: "a" attr { key: "T" value { type: DT_FLOAT
     .check_scope = CheckScope,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::control_flow

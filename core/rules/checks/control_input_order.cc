@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::control_input_order {
 namespace {
 
 // Swaps only the strings, so that the layout stays.
@@ -44,7 +44,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 
 }  // namespace
 
-extern const Rule kControlInputOrder{
+extern const Rule kRule{
     .code = "control-input-order",
     .summary = "A data input follows a control input.",
     .explanation =
@@ -58,4 +58,4 @@ node { name: "b" op: "Neg" input: "^a" input: "a" attr { key: "T" value { type: 
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::control_input_order

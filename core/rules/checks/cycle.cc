@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::cycle {
 namespace {
 
 constexpr size_t kMaxNotes = 12;
@@ -48,7 +48,7 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kCycle{
+extern const Rule kRule{
     .code = "cycle",
     .summary = "Nodes depend on one another in a circle.",
     .explanation =
@@ -62,4 +62,4 @@ node { name: "b" op: "NoOp" input: "^a" }
     .check_scope = CheckScope,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::cycle

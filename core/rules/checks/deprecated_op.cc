@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::deprecated_op {
 namespace {
 
 void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
@@ -18,7 +18,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kDeprecatedOp{
+extern const Rule kRule{
     .code = "deprecated-op",
     .summary = "An op was removed at or before the graph's producer version.",
     .explanation =
@@ -32,4 +32,4 @@ versions { producer: 27 }
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::deprecated_op

@@ -1,7 +1,7 @@
 #include "core/rules/rule_kit.h"
 #include "core/syntax/map_keys.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::duplicate_attr {
 namespace {
 
 void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context) {
@@ -19,7 +19,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 
 }  // namespace
 
-extern const Rule kDuplicateAttr{
+extern const Rule kRule{
     .code = "duplicate-attr",
     .severity = Severity::kWarning,
     .summary = "An attr is given twice.",
@@ -35,4 +35,4 @@ extern const Rule kDuplicateAttr{
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::duplicate_attr

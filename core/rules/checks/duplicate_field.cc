@@ -4,7 +4,7 @@
 #include "core/syntax/field_checks.h"
 #include "core/syntax/map_keys.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::duplicate_field {
 namespace {
 
 // Those inside a block are the parser's to find.
@@ -42,7 +42,7 @@ void CheckContainer(const Container& container, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kDuplicateField{
+extern const Rule kRule{
     .code = "duplicate-field",
     .summary = "A field that holds one value is given twice.",
     .explanation =
@@ -56,4 +56,4 @@ versions { min_consumer: 12 }
     .check_container = CheckContainer,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::duplicate_field

@@ -4,7 +4,7 @@
 #include "core/rules/gradients.h"
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::duplicate_function {
 namespace {
 
 bool SameAttrs(const NodeType& a, const NodeType& b) {
@@ -97,7 +97,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kDuplicateFunction{
+extern const Rule kRule{
     .code = "duplicate-function",
     .summary = "Two different functions have one name.",
     .explanation =
@@ -108,4 +108,4 @@ extern const Rule kDuplicateFunction{
     .check_graph = CheckGraph,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::duplicate_function

@@ -2,7 +2,7 @@
 
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::duplicate_node {
 namespace {
 
 // The argument for which TensorFlow makes a node of this name: x_0 and x_1 for a list, say.
@@ -68,7 +68,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kDuplicateNode{
+extern const Rule kRule{
     .code = "duplicate-node",
     .summary = "Two nodes have one name.",
     .explanation =
@@ -83,4 +83,4 @@ node { name: "a" op: "NoOp" }
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::duplicate_node

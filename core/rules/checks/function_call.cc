@@ -4,7 +4,7 @@
 #include "core/rules/rule_kit.h"
 #include "core/support/digraph.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::function_call {
 namespace {
 
 // Which attrs of a calling op list the types that its function takes and returns.
@@ -165,7 +165,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kFunctionCall{
+extern const Rule kRule{
     .code = "function-call",
     .summary = "A function does not fit the node that calls it.",
     .explanation =
@@ -185,4 +185,4 @@ ret { key: "y" value: "again:y:0" }
     .check_graph = CheckGraph,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::function_call

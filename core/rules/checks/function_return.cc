@@ -3,7 +3,7 @@
 #include "core/graph/mentions.h"
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::function_return {
 namespace {
 
 void CheckValue(const Function& function, const Return& entry, const Ports& results,
@@ -122,7 +122,7 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kFunctionReturn{
+extern const Rule kRule{
     .code = "function-return",
     .summary = "A function's `ret` or `control_ret` does not match its signature.",
     .explanation =
@@ -139,4 +139,4 @@ ret { key: "y" value: "gone:y:0" }
     .check_scope = CheckScope,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::function_return

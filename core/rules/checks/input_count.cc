@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::input_count {
 namespace {
 
 std::string Expected(const Ports& inputs) {
@@ -70,7 +70,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kInputCount{
+extern const Rule kRule{
     .code = "input-count",
     .summary = "A node has too few or too many data inputs.",
     .explanation =
@@ -84,4 +84,4 @@ node { name: "sum" op: "AddV2" input: "a" attr { key: "T" value { type: DT_FLOAT
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::input_count

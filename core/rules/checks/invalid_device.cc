@@ -1,7 +1,7 @@
 #include "core/graph/device.h"
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::invalid_device {
 namespace {
 
 std::string LikelyDevice(std::string text) {
@@ -36,7 +36,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kInvalidDevice{
+extern const Rule kRule{
     .code = "invalid-device",
     .summary = "A device name is malformed.",
     .explanation =
@@ -48,4 +48,4 @@ extern const Rule kInvalidDevice{
     .check_attrs = CheckAttrs,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::invalid_device

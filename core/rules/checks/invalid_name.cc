@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::invalid_name {
 namespace {
 
 void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context) {
@@ -23,7 +23,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 
 }  // namespace
 
-extern const Rule kInvalidName{
+extern const Rule kRule{
     .code = "invalid-name",
     .summary = "A node's name is missing or has a forbidden character.",
     .explanation =
@@ -35,4 +35,4 @@ extern const Rule kInvalidName{
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::invalid_name

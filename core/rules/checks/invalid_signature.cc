@@ -3,7 +3,7 @@
 #include "core/rules/bound_attrs.h"
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::invalid_signature {
 namespace {
 
 std::string FaultOf(const ArgDef& arg, const Function& function, BoundAttrs& bound) {
@@ -68,7 +68,7 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kInvalidSignature{
+extern const Rule kRule{
     .code = "invalid-signature",
     .summary = "A function's signature cannot be instantiated.",
     .explanation =
@@ -84,4 +84,4 @@ extern const Rule kInvalidSignature{
     .check_graph = CheckGraph,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::invalid_signature

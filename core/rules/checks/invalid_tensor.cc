@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::invalid_tensor {
 namespace {
 
 struct Fault {
@@ -101,7 +101,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kInvalidTensor{
+extern const Rule kRule{
     .code = "invalid-tensor",
     .summary = "A Const's tensor contradicts itself or its node.",
     .explanation =
@@ -118,4 +118,4 @@ extern const Rule kInvalidTensor{
     .check_attrs = CheckAttrs,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::invalid_tensor

@@ -1,9 +1,9 @@
 #include "core/rules/rule.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::invalid_value {
 
 // The parser finds these.
-extern const Rule kInvalidValue{
+extern const Rule kRule{
     .code = "invalid-value",
     .summary = "A value does not fit its field.",
     .explanation =
@@ -16,4 +16,4 @@ extern const Rule kInvalidValue{
     .for_opencv = true,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::invalid_value

@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::malformed_colocation {
 namespace {
 
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
@@ -35,7 +35,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 
 }  // namespace
 
-extern const Rule kMalformedColocation{
+extern const Rule kRule{
     .code = "malformed-colocation",
     .severity = Severity::kWarning,
     .summary = "`_class` is not a list of `loc:@node` strings.",
@@ -52,4 +52,4 @@ node {
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::malformed_colocation

@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::malformed_input {
 namespace {
 
 void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context) {
@@ -30,7 +30,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 
 }  // namespace
 
-extern const Rule kMalformedInput{
+extern const Rule kRule{
     .code = "malformed-input",
     .summary = "An input is not spelt as its scope requires.",
     .explanation =
@@ -43,4 +43,4 @@ node { name: "b" op: "NoOp" input: "^a:0" }
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::malformed_input

@@ -3,7 +3,7 @@
 #include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::missing_attr {
 namespace {
 
 // The first type that flows into the arguments which `name` gives a type to.
@@ -124,7 +124,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kMissingAttr{
+extern const Rule kRule{
     .code = "missing-attr",
     .summary = "An attr without a default is not set.",
     .explanation =
@@ -138,4 +138,4 @@ node { name: "b" op: "Neg" input: "a" }
     .check_attrs = CheckAttrs,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::missing_attr

@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::missing_op {
 namespace {
 
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
@@ -12,7 +12,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kMissingOp{
+extern const Rule kRule{
     .code = "missing-op",
     .summary = "A node has no op.",
     .explanation =
@@ -24,4 +24,4 @@ extern const Rule kMissingOp{
     .check_attrs = CheckAttrs,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::missing_op

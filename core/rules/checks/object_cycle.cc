@@ -2,7 +2,7 @@
 #include "core/rules/rule_kit.h"
 #include "core/support/digraph.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::object_cycle {
 namespace {
 
 constexpr size_t kMaxNotes = 12;
@@ -37,7 +37,7 @@ void CheckContainer(const Container& container, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kObjectCycle{
+extern const Rule kRule{
     .code = "object-cycle",
     .summary = "A SavedModel's objects cannot be loaded in any order.",
     .explanation =
@@ -52,4 +52,4 @@ extern const Rule kObjectCycle{
     .check_container = CheckContainer,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::object_cycle

@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::output_index {
 namespace {
 
 void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context) {
@@ -21,7 +21,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 
 }  // namespace
 
-extern const Rule kOutputIndex{
+extern const Rule kRule{
     .code = "output-index",
     .summary = "An input names an output that its node does not have.",
     .explanation =
@@ -35,4 +35,4 @@ node { name: "b" op: "Neg" input: "a:1" attr { key: "T" value { type: DT_FLOAT }
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::output_index

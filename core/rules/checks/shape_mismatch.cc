@@ -8,7 +8,7 @@
 #include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::shape_mismatch {
 namespace {
 
 using Kind = ShapeFault::Kind;
@@ -144,7 +144,7 @@ void Check(RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kShapeMismatch{
+extern const Rule kRule{
     .code = "shape-mismatch",
     .summary =
         "A node's inputs have shapes that its op cannot take, or contradict `_output_shapes`.",
@@ -172,4 +172,4 @@ node {
     .check_shapes = Check,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::shape_mismatch

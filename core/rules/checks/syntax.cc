@@ -1,9 +1,9 @@
 #include "core/rules/rule.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::syntax {
 
 // The parser finds these.
-extern const Rule kSyntax{
+extern const Rule kRule{
     .code = "syntax",
     .summary = "The file is not protobuf text format.",
     .explanation =
@@ -16,4 +16,4 @@ extern const Rule kSyntax{
     .for_opencv = true,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::syntax

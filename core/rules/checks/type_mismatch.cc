@@ -1,7 +1,7 @@
 #include "core/rules/rule_kit.h"
 #include "core/schema/attr_limits.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::type_mismatch {
 namespace {
 
 bool IsMismatch(const DataInput& input, DataType expected) {
@@ -104,7 +104,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kTypeMismatch{
+extern const Rule kRule{
     .code = "type-mismatch",
     .summary = "An input's dtype is not the one that the op expects.",
     .explanation =
@@ -118,4 +118,4 @@ node { name: "b" op: "Neg" input: "a" attr { key: "T" value { type: DT_INT32 } }
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::type_mismatch

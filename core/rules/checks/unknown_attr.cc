@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::unknown_attr {
 namespace {
 
 // Where the graph must load in an older TensorFlow, the built-in one knows what the attr means.
@@ -45,7 +45,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kUnknownAttr{
+extern const Rule kRule{
     .code = "unknown-attr",
     .severity = Severity::kWarning,
     .summary = "The op has no attr of this name.",
@@ -64,4 +64,4 @@ node {
     .check_attrs = CheckAttrs,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::unknown_attr

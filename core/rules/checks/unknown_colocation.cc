@@ -1,7 +1,7 @@
 #include "core/rules/rule_kit.h"
 #include "core/rules/traced_name.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::unknown_colocation {
 namespace {
 
 Fix Drop(const Reference& entry, RuleContext& context) {
@@ -36,7 +36,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 
 }  // namespace
 
-extern const Rule kUnknownColocation{
+extern const Rule kRule{
     .code = "unknown-colocation",
     .summary = "A `loc:@` entry names no node.",
     .explanation =
@@ -52,4 +52,4 @@ extern const Rule kUnknownColocation{
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::unknown_colocation

@@ -5,7 +5,7 @@
 #include "core/graph/object_graph.h"
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::unknown_endpoint {
 namespace {
 
 bool IsInSignature(const Endpoint& endpoint) {
@@ -198,7 +198,7 @@ void CheckContainer(const Container& container, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kUnknownEndpoint{
+extern const Rule kRule{
     .code = "unknown-endpoint",
     .summary = "A signature, a collection or the saver names a tensor that the graph lacks.",
     .explanation =
@@ -214,4 +214,4 @@ collection_def { key: "train_op" value { node_list { value: "trian" } } }
     .check_meta_graph = CheckMetaGraph,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::unknown_endpoint

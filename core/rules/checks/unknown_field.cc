@@ -1,9 +1,9 @@
 #include "core/rules/rule.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::unknown_field {
 
 // The parser finds these.
-extern const Rule kUnknownField{
+extern const Rule kRule{
     .code = "unknown-field",
     .summary = "A message has no field of this name.",
     .explanation =
@@ -14,4 +14,4 @@ extern const Rule kUnknownField{
     .for_opencv = true,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::unknown_field

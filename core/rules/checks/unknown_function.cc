@@ -3,7 +3,7 @@
 #include "core/rules/rule_kit.h"
 #include "core/rules/traced_name.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::unknown_function {
 namespace {
 
 void Explain(Finding& finding, const Graph& graph, std::string_view name, bool can_fix,
@@ -47,7 +47,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kUnknownFunction{
+extern const Rule kRule{
     .code = "unknown-function",
     .summary = "A `func` attr or a `gradient` entry names no function of the library.",
     .explanation =
@@ -65,4 +65,4 @@ extern const Rule kUnknownFunction{
     .check_graph = CheckGraph,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::unknown_function

@@ -1,7 +1,7 @@
 #include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::unknown_input {
 namespace {
 
 void SuggestNode(Finding& finding, const Reference& input, RuleContext& context) {
@@ -80,7 +80,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kUnknownInput{
+extern const Rule kRule{
     .code = "unknown-input",
     .summary = "An input names no node.",
     .explanation =
@@ -95,4 +95,4 @@ node { name: "done" op: "NoOp" input: "^conv1" }
     .check_node = CheckNode,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::unknown_input

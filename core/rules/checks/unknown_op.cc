@@ -4,7 +4,7 @@
 #include "core/rules/rule_kit.h"
 #include "core/rules/traced_name.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::unknown_op {
 namespace {
 
 void Offer(Finding& finding, std::string_view suggestion, std::string_view otherwise) {
@@ -70,7 +70,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kUnknownOp{
+extern const Rule kRule{
     .code = "unknown-op",
     .summary = "An op is neither registered nor a function of the library.",
     .explanation =
@@ -85,4 +85,4 @@ extern const Rule kUnknownOp{
     .check_graph = CheckGraph,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::unknown_op

@@ -7,7 +7,7 @@
 #include "core/syntax/lexer.h"
 #include "core/text/quote.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::unneeded_node {
 namespace {
 
 // With more nodes than this, neighbours in the file share a finding.
@@ -41,10 +41,11 @@ std::vector<const Node*> UnneededNodes(const Graph& graph, const RuleContext& co
   }
   // Saved objects capture constants by name, without an edge.
   const bool has_objects = graph.meta_graph != nullptr && graph.meta_graph->object_graph != nullptr;
-  const NodeSet upkeep = UpkeepNodes(scope, endpoints, context.interrupt());
+  const NodeSet init_and_saver = InitAndSaverNodes(scope, endpoints, context.interrupt());
   for (const Node* node : scope.nodes) {
     if (node->damaged) return {};
-    if (upkeep[node->position] || (has_objects && node->op() == "Const")) roots.push_back(node);
+    if (init_and_saver[node->position] || (has_objects && node->op() == "Const"))
+      roots.push_back(node);
   }
 
   // A half-typed input would otherwise fade all that lies behind it.
@@ -97,7 +98,7 @@ void CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kUnneededNode{
+extern const Rule kRule{
     .code = "unneeded-node",
     .severity = Severity::kHint,
     .summary = "No fetch depends on the node (editors only)",
@@ -117,4 +118,4 @@ collection_def { key: "train_op" value { node_list { value: "train" } } }
     .check_meta_graph = CheckMetaGraph,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::unneeded_node

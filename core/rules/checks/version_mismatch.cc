@@ -1,6 +1,6 @@
 #include "core/rules/rule_kit.h"
 
-namespace graphdef::rules {
+namespace graphdef::rules::version_mismatch {
 namespace {
 
 void CheckGraph(const Graph& graph, RuleContext& context) {
@@ -28,7 +28,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 
 }  // namespace
 
-extern const Rule kVersionMismatch{
+extern const Rule kRule{
     .code = "version-mismatch",
     .summary = "The graph's `versions` rule out this TensorFlow.",
     .explanation =
@@ -41,4 +41,4 @@ extern const Rule kVersionMismatch{
     .check_graph = CheckGraph,
 };
 
-}  // namespace graphdef::rules
+}  // namespace graphdef::rules::version_mismatch

@@ -149,7 +149,7 @@ void Argument(OpContext& op) {
   op.SetHandle(0, *contents, types->types()[0], shape);
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kControlFlowOps[] = {
     {"IdentityN", IdentityN},
     {"Identity RefIdentity Snapshot StopGradient PreventGradient DebugGradientIdentity "
      "DebugGradientRefIdentity",
@@ -182,6 +182,6 @@ constexpr ShapeFunction kOps[] = {
 
 constinit const ShapeFunction kCallByOpName{"", CallByOpName};
 
-ShapeFunctions ControlFlowOps() { return kOps; }
+ShapeFunctions ControlFlowOps() { return kControlFlowOps; }
 
 }  // namespace graphdef::shapes

@@ -175,7 +175,7 @@ void ExtractPatches(OpContext& op) {
                 .With(-1, DimProduct(input[-1], window.count())));
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kConvolutionOps[] = {
     {"Conv2D Conv3D _FusedConv2D", Convolution},
     {"QuantizedConv2D", "_ _ [] [] [] [] -> _ []", Convolution},
     {"DepthwiseConv2dNative _FusedDepthwiseConv2dNative Dilation2D", ChannelwiseFilter},
@@ -198,6 +198,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions ConvolutionOps() { return kOps; }
+ShapeFunctions ConvolutionOps() { return kConvolutionOps; }
 
 }  // namespace graphdef::shapes

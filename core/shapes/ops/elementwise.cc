@@ -133,7 +133,7 @@ void Bitcast(OpContext& op) {
   op.Set(0, shape.Before(-1));
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kElementwiseOps[] = {
     {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e "
      "BesselJ0 BesselJ1 BesselK0 BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize Ceil "
      "CheckNumerics CheckNumericsV2 ClipByValue ComplexAbs Conj Cos Cosh Cumprod Cumsum "
@@ -174,6 +174,6 @@ constexpr ShapeFunction kOps[] = {
 
 void Broadcasting(OpContext& op) { op.Set(0, op.Broadcast(op.In(0), op.In(1))); }
 
-ShapeFunctions ElementwiseOps() { return kOps; }
+ShapeFunctions ElementwiseOps() { return kElementwiseOps; }
 
 }  // namespace graphdef::shapes

@@ -61,7 +61,7 @@ void Spectrogram(OpContext& op) {
   op.Set(0, Dims{audio[1], frames, 1 + static_cast<Dim>(std::bit_ceil<uint64_t>(window)) / 2});
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kImageOps[] = {
     {"DecodeJpeg DecodePng DecodeBmp DecodeImage DecodeAndCropJpeg", Decode},
     {"DecodeGif", "[] -> [?,?,?,3]"},
     {"EncodeJpeg EncodeJpegVariableQuality", "[?,?,?] -> []"},
@@ -98,6 +98,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions ImageOps() { return kOps; }
+ShapeFunctions ImageOps() { return kImageOps; }
 
 }  // namespace graphdef::shapes

@@ -91,7 +91,7 @@ void HashTable(OpContext& op) {
 
 void LookUp(OpContext& op) { op.Set(0, op.In(1) + op.Contents(0)); }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kInputOps[] = {
     {"Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 "
      "AnonymousIteratorV3 IteratorFromStringHandle IteratorFromStringHandleV2 "
      "IteratorToStringHandle IteratorGetNextAsOptional IteratorGetDevice MultiDeviceIterator "
@@ -165,6 +165,6 @@ void SetFromShapesAttr(OpContext& op, std::string_view attr) {
   for (int64_t i = 0; i < op.output_count(); ++i) op.Set(i, Dims(shapes[i]));
 }
 
-ShapeFunctions InputOps() { return kOps; }
+ShapeFunctions InputOps() { return kInputOps; }
 
 }  // namespace graphdef::shapes

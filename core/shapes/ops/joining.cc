@@ -196,7 +196,7 @@ void DynamicStitch(OpContext& op) {
   op.Set(0, shape, elements);
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kJoiningOps[] = {
     {"Pack", Pack},
     {"Unpack", Unpack},
     {"Concat", Concat},
@@ -212,6 +212,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions JoiningOps() { return kOps; }
+ShapeFunctions JoiningOps() { return kJoiningOps; }
 
 }  // namespace graphdef::shapes

@@ -104,7 +104,7 @@ void Quantise(OpContext& op) {
   op.SetOthers(QuantisationRange(op, 1));
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kLayerOps[] = {
     {"BiasAdd BiasAddV1", BiasAdd},
     {"BiasAddGrad", BiasAddGrad},
     {"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3 _FusedBatchNormEx", FusedBatchNorm},
@@ -151,6 +151,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions LayerOps() { return kOps; }
+ShapeFunctions LayerOps() { return kLayerOps; }
 
 }  // namespace graphdef::shapes

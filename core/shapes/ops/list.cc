@@ -42,8 +42,8 @@ void ListFromTensor(OpContext& op) {
   SetList(op, element);
 }
 
-void Scatter(OpContext& op) { SetList(op, ElementShape(op, 2)); }
-void Split(OpContext& op) { SetList(op, ElementShape(op, 1)); }
+void ListScatter(OpContext& op) { SetList(op, ElementShape(op, 2)); }
+void ListSplit(OpContext& op) { SetList(op, ElementShape(op, 1)); }
 void SameList(OpContext& op) { op.Set(0, op.values().Get(Dims::Scalar(), {}, op.Input(0)->held)); }
 
 // The item is the last input.
@@ -61,7 +61,7 @@ void PopBack(OpContext& op) {
 
 void GetItem(OpContext& op) { op.Set(0, op.Merge(ListElement(op), ElementShape(op, 2))); }
 
-void Gather(OpContext& op) {
+void ListGather(OpContext& op) {
   op.Set(0, (op.In(1).ranked() ? op.In(1) : Dims::OfRank(1)) +
                 op.Merge(ListElement(op), ElementShape(op, 2)));
 }
@@ -99,16 +99,16 @@ void ArrayRead(OpContext& op) { op.Set(0, op.Contents(0)); }
 void ArrayWrite(OpContext& op) { op.Merge(op.Contents(0), op.In(2)); }
 void ArrayScatter(OpContext& op) { op.Merge(op.Contents(0), op.In(2).From(1)); }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kListOps[] = {
     {"EmptyTensorList TensorListReserve", NewList},
     {"TensorListFromTensor", ListFromTensor},
-    {"TensorListScatter TensorListScatterV2", Scatter},
-    {"TensorListSplit", Split},
+    {"TensorListScatter TensorListScatterV2", ListScatter},
+    {"TensorListSplit", ListSplit},
     {"TensorListResize TensorListScatterIntoExistingList", SameList},
     {"TensorListPushBack TensorListSetItem", Store},
     {"TensorListPopBack", PopBack},
     {"TensorListGetItem", GetItem},
-    {"TensorListGather", Gather},
+    {"TensorListGather", ListGather},
     {"TensorListStack", Stack},
     {"TensorListConcat TensorListConcatV2", ConcatList},
     {"TensorListElementShape", ListElementShape},
@@ -133,6 +133,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions ListOps() { return kOps; }
+ShapeFunctions ListOps() { return kListOps; }
 
 }  // namespace graphdef::shapes

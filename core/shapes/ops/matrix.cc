@@ -10,7 +10,7 @@
 namespace graphdef::shapes {
 namespace {
 
-Dims Product(OpContext& op, const Dims& a, bool turn_a, const Dims& b, bool turn_b) {
+Dims MatrixProduct(OpContext& op, const Dims& a, bool turn_a, const Dims& b, bool turn_b) {
   const Dim inner_a = a[turn_a ? -2 : -1];
   const Dim inner_b = b[turn_b ? -1 : -2];
   if (inner_a >= 0 && inner_b >= 0 && inner_a != inner_b) {
@@ -23,13 +23,13 @@ Dims Product(OpContext& op, const Dims& a, bool turn_a, const Dims& b, bool turn
 void MatMul(OpContext& op) {
   const Dims a = op.In(0, 2);
   const Dims b = op.In(1, 2);
-  op.Set(0, Product(op, a, op.BoolAttr("transpose_a"), b, op.BoolAttr("transpose_b")));
+  op.Set(0, MatrixProduct(op, a, op.BoolAttr("transpose_a"), b, op.BoolAttr("transpose_b")));
 }
 
 void BatchMatMul(OpContext& op) {
   const Dims a = op.InAtLeast(0, 2);
   const Dims b = op.InAtLeast(1, 2);
-  const Dims matrix = Product(op, a, op.BoolAttr("adj_x"), b, op.BoolAttr("adj_y"));
+  const Dims matrix = MatrixProduct(op, a, op.BoolAttr("adj_x"), b, op.BoolAttr("adj_y"));
   const Dims batch = op.name() == "BatchMatMul" ? op.Merge(a.Before(-2), b.Before(-2))
                                                 : op.Broadcast(a.Before(-2), b.Before(-2));
   op.Set(0, batch + matrix);
@@ -155,7 +155,7 @@ void RealFft(OpContext& op) {
   op.Set(0, input.Before(-rank) + lengths);
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kMatrixOps[] = {
     {"MatMul SparseMatMul _FusedMatMul", MatMul},
     {"QuantizedMatMul", "_ _ [] [] [] [] -> _ []", MatMul},
     {"BatchMatMul BatchMatMulV2 BatchMatMulV3", BatchMatMul},
@@ -182,6 +182,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions MatrixOps() { return kOps; }
+ShapeFunctions MatrixOps() { return kMatrixOps; }
 
 }  // namespace graphdef::shapes

@@ -66,7 +66,7 @@ void DenseBincount(OpContext& op) {
   if (input.rank() > 0) op.Set(0, input.Before(-1) + Dims{size});
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kReductionOps[] = {
     {"Sum Prod Mean Max Min All Any EuclideanNorm ReduceJoin", Reduce},
     {"ArgMax ArgMin", ArgExtreme},
     {"L2Loss", "-> []"},
@@ -77,6 +77,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions ReductionOps() { return kOps; }
+ShapeFunctions ReductionOps() { return kReductionOps; }
 
 }  // namespace graphdef::shapes

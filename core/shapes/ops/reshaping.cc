@@ -232,7 +232,7 @@ void MoveBatch2D(OpContext& op) {
   MoveBatch(op, Dims{op.IntAttr("block_size"), op.IntAttr("block_size")}, 1);
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kReshapingOps[] = {
     {"Reshape", Reshape},
     {"QuantizedReshape", "_ _ [] [] -> _ []", Reshape},
     {"ExpandDims", ExpandDims},
@@ -254,6 +254,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions ReshapingOps() { return kOps; }
+ShapeFunctions ReshapingOps() { return kReshapingOps; }
 
 }  // namespace graphdef::shapes

@@ -217,7 +217,7 @@ void ListDiff(OpContext& op) {
   op.Set(1, Dims{std::ssize(kept)}, positions);
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kSlicingOps[] = {
     {"Slice", Slice},
     {"StridedSlice", StridedSlice},
     {"StridedSliceGrad", "=S -> S"},
@@ -245,6 +245,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions SlicingOps() { return kOps; }
+ShapeFunctions SlicingOps() { return kSlicingOps; }
 
 }  // namespace graphdef::shapes

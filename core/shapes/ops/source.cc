@@ -129,7 +129,7 @@ void BroadcastGradientArgs(OpContext& op) {
   for (const int output : {0, 1}) op.Set(output, Dims{std::ssize(axes[output])}, axes[output]);
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kSourceOps[] = {
     {"Const HostConst", Const},
     {"Placeholder", Placeholder},
     {"PlaceholderV2 ImmutableConst InfeedDequeue OutfeedDequeue OutfeedDequeueV2", "-> {shape}"},
@@ -174,6 +174,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions SourceOps() { return kOps; }
+ShapeFunctions SourceOps() { return kSourceOps; }
 
 }  // namespace graphdef::shapes

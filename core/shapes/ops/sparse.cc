@@ -34,7 +34,7 @@ void RaggedGather(OpContext& op) {
   op.Set(op.output_count() - 1, Dims{kUnknownDim} + op.In(op.input_count() - 2).From(1));
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kSparseOps[] = {
     {"SparseToDense", SparseToDense},
     {"SparseTensorDenseMatMul", "[?,?] [?] -> _", SparseDenseMatMul},
     {"SparseTensorDenseAdd", "_ _ _ S -> S"},
@@ -70,6 +70,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions SparseOps() { return kOps; }
+ShapeFunctions SparseOps() { return kSparseOps; }
 
 }  // namespace graphdef::shapes

@@ -71,7 +71,7 @@ void Optimise(OpContext& op) {
   op.Set(0, op.Merge(variable, update));
 }
 
-constexpr ShapeFunction kOps[] = {
+constexpr ShapeFunction kVariableOps[] = {
     {"Variable", LegacyVariable},
     {"VariableV2 TemporaryVariable", "-> {shape}"},
     {"VarHandleOp", VarHandle},
@@ -127,6 +127,6 @@ constexpr ShapeFunction kOps[] = {
 
 }  // namespace
 
-ShapeFunctions VariableOps() { return kOps; }
+ShapeFunctions VariableOps() { return kVariableOps; }
 
 }  // namespace graphdef::shapes

@@ -7,7 +7,7 @@
 #include "core/names/lookup.h"
 #include "core/refactor/bypass.h"
 #include "core/refactor/extract.h"
-#include "core/refactor/mend_ref_ops.h"
+#include "core/refactor/fix_ref_ops.h"
 #include "core/refactor/remove_outputs.h"
 #include "core/refactor/rename.h"
 #include "core/refactor/replace_input.h"
@@ -139,7 +139,7 @@ Refactoring Sort(const Arguments& /*arguments*/, const Analysis& analysis, const
 }
 
 Refactoring Mend(const Arguments& /*arguments*/, const Analysis& analysis, const Graph& graph) {
-  return refactor::MendRefOps(analysis, graph);
+  return refactor::FixRefOps(analysis, graph);
 }
 
 Refactoring ReplaceInput(const Arguments& arguments, const Analysis& analysis, const Graph& graph) {

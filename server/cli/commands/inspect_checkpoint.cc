@@ -3,8 +3,8 @@
 
 #include "core/inspect/checkpoint_entries.h"
 #include "core/inspect/checkpoint_key.h"
+#include "server/cli/inspection.h"
 #include "server/cli/output.h"
-#include "server/cli/question.h"
 
 namespace graphdef::commands {
 namespace {
@@ -25,7 +25,7 @@ OrderedJson EntryToJson(const CheckpointEntry& entry) {
 }
 
 int PrintCheckpoint(const Arguments& arguments) {
-  const Input input = OpenQuestioned(arguments);
+  const Input input = OpenGraphArgument(arguments);
   const std::vector<CheckpointEntry> entries = CheckpointEntries(input.analysis, MainGraph(input));
   if (entries.empty()) PrintNote("the graph has no SaveV2 or RestoreV2 with constant keys");
   if (WantsJson(arguments)) {

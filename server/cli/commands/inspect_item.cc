@@ -6,8 +6,8 @@
 #include "core/graph/colocation.h"
 #include "core/inspect/grappler_item.h"
 #include "core/text/quote.h"
+#include "server/cli/inspection.h"
 #include "server/cli/output.h"
-#include "server/cli/question.h"
 
 namespace graphdef::commands {
 namespace {
@@ -17,7 +17,7 @@ void PrintNames(const std::vector<const Node*>& nodes, std::string_view indent =
 }
 
 int PrintImportantOps(const Arguments& arguments) {
-  const Input input = OpenQuestioned(arguments);
+  const Input input = OpenGraphArgument(arguments);
   const Graph& graph = MainGraph(input);
   std::vector<std::string> fetches = arguments.Values("--fetch");
   if (fetches.empty()) {
@@ -72,7 +72,7 @@ int ReportConflict(const Scope& scope, const PlacementOptions& options) {
 }
 
 int PrintColocation(const Arguments& arguments) {
-  const Input input = OpenQuestioned(arguments);
+  const Input input = OpenGraphArgument(arguments);
   const Scope& scope = ChosenScope(arguments, input);
   if (arguments.Has("--hard")) return PrintHardColocation(arguments, scope);
   const PlacementOptions& options = input.analysis.options().placement;
@@ -91,7 +91,7 @@ int PrintColocation(const Arguments& arguments) {
   return ReportConflict(scope, options);
 }
 
-void Declare(Verbs& verbs) {
+void DeclareItem(Verbs& verbs) {
   AsksAboutGraph(
       verbs.Add("inspect important-ops", "List the nodes that the fetches need", PrintImportantOps))
       .ListOption("--fetch", "NODE", "Compute this, in place of the file's own fetches")
@@ -108,6 +108,6 @@ void Declare(Verbs& verbs) {
 
 }  // namespace
 
-extern const Command kInspectItem{Declare};
+extern const Command kInspectItem{DeclareItem};
 
 }  // namespace graphdef::commands

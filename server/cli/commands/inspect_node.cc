@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "core/features/hover/node_card.h"
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/graph/node_syntax.h"
 #include "core/names/lookup.h"
 #include "core/text/quote.h"
+#include "server/cli/inspection.h"
 #include "server/cli/output.h"
-#include "server/cli/question.h"
 
 namespace graphdef::commands {
 namespace {
@@ -31,7 +31,7 @@ OrderedJson NodeToJson(const Input& input, const Node& node, const std::string& 
 }
 
 int PrintNode(const Arguments& arguments) {
-  const Input input = OpenQuestioned(arguments);
+  const Input input = OpenGraphArgument(arguments);
   const std::string name = arguments.Value("NAME");
   const Node& node = RequireNode(ChosenScope(arguments, input), name);
   const int64_t port = name == node.name() ? -1 : ParseInput(name, /*in_function=*/false).index;

@@ -4,8 +4,8 @@
 
 #include "core/inspect/dependency_order.h"
 #include "core/support/input_error.h"
+#include "server/cli/inspection.h"
 #include "server/cli/output.h"
-#include "server/cli/question.h"
 
 namespace graphdef::commands {
 namespace {
@@ -47,7 +47,7 @@ Items ChosenItems(const Arguments& arguments, const Input& input) {
   return ObjectsOf(input.analysis.model(), MainGraph(input));
 }
 
-void PrintAsJson(const Items& items, const DependencyOrder& result) {
+void PrintOrderAsJson(const Items& items, const DependencyOrder& result) {
   const auto names_of = [&](const std::vector<uint32_t>& list) {
     OrderedJson names = OrderedJson::array();
     for (const uint32_t item : list) names.push_back(items.names[item]);
@@ -63,7 +63,7 @@ void PrintAsJson(const Items& items, const DependencyOrder& result) {
   PrintJson({{"order", names_of(result.order)}, {"cycles", cycles}, {"left_over", left_over}});
 }
 
-void PrintAsText(const Items& items, const DependencyOrder& result) {
+void PrintOrderAsText(const Items& items, const DependencyOrder& result) {
   const auto joined = [&](const std::vector<uint32_t>& list, std::string_view separator) {
     std::string text;
     for (const uint32_t item : list) {
@@ -83,17 +83,17 @@ void PrintAsText(const Items& items, const DependencyOrder& result) {
 }
 
 int PrintOrder(const Arguments& arguments) {
-  const Items items = ChosenItems(arguments, OpenQuestioned(arguments));
+  const Items items = ChosenItems(arguments, OpenGraphArgument(arguments));
   const DependencyOrder result = OrderByDependency(items.dependencies);
   if (WantsJson(arguments)) {
-    PrintAsJson(items, result);
+    PrintOrderAsJson(items, result);
   } else {
-    PrintAsText(items, result);
+    PrintOrderAsText(items, result);
   }
   return result.cycles.empty() ? kExitClean : kExitFindings;
 }
 
-void Declare(Verbs& verbs) {
+void DeclareOrder(Verbs& verbs) {
   AsksAboutGraph(verbs.Add("inspect order",
                            "List nodes, functions or saved objects, dependencies first",
                            PrintOrder))
@@ -107,6 +107,6 @@ void Declare(Verbs& verbs) {
 
 }  // namespace
 
-extern const Command kInspectOrder{Declare};
+extern const Command kInspectOrder{DeclareOrder};
 
 }  // namespace graphdef::commands

@@ -5,8 +5,8 @@
 
 #include "core/inspect/graph_summary.h"
 #include "core/text/quote.h"
+#include "server/cli/inspection.h"
 #include "server/cli/output.h"
-#include "server/cli/question.h"
 
 namespace graphdef::commands {
 namespace {
@@ -157,14 +157,14 @@ void PrintSummaryAsJson(const Model& model, const Graph& graph, const GraphSumma
 }
 
 int PrintSummary(const Arguments& arguments) {
-  const Input input = OpenQuestioned(arguments);
+  const Input input = OpenGraphArgument(arguments);
   const Graph& graph = MainGraph(input);
   const auto print = WantsJson(arguments) ? PrintSummaryAsJson : PrintSummaryAsText;
   print(input.analysis.model(), graph, SummarizeGraph(input.analysis, graph));
   return kExitClean;
 }
 
-void Declare(Verbs& verbs) {
+void DeclareSummary(Verbs& verbs) {
   AsksAboutGraph(
       verbs.Add("inspect summary", "Show a graph's inputs, outputs, size and ops", PrintSummary))
       .Example("inspect summary saved_model.pb");
@@ -172,6 +172,6 @@ void Declare(Verbs& verbs) {
 
 }  // namespace
 
-extern const Command kInspectSummary{Declare};
+extern const Command kInspectSummary{DeclareSummary};
 
 }  // namespace graphdef::commands

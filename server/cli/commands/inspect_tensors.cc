@@ -5,8 +5,8 @@
 
 #include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
+#include "server/cli/inspection.h"
 #include "server/cli/output.h"
-#include "server/cli/question.h"
 
 namespace graphdef::commands {
 namespace {
@@ -40,7 +40,7 @@ std::string ShapeJson(const Shape& shape) {
   return json + ']';
 }
 
-void PrintAsJson(const Scope& scope, const ShapeInference& shapes) {
+void PrintTensorsAsJson(const Scope& scope, const ShapeInference& shapes) {
   std::string_view separator = "\n";
   Print("{");
   ForEachTensor(scope, [&](const std::string& name, const Node& node, int64_t port) {
@@ -53,7 +53,7 @@ void PrintAsJson(const Scope& scope, const ShapeInference& shapes) {
   Print("\n}\n");
 }
 
-void PrintAsText(const Scope& scope, const ShapeInference& shapes) {
+void PrintTensorsAsText(const Scope& scope, const ShapeInference& shapes) {
   size_t width = 0;
   ForEachTensor(scope, [&](const std::string& name, const Node&, int64_t) {
     width = std::max(width, std::min(name.size(), kMaxNameColumn));
@@ -69,14 +69,14 @@ void PrintAsText(const Scope& scope, const ShapeInference& shapes) {
 }
 
 int PrintTensors(const Arguments& arguments) {
-  const Input input = OpenQuestioned(arguments);
+  const Input input = OpenGraphArgument(arguments);
   const Scope& scope = ChosenScope(arguments, input);
   for (const Node* node : scope.nodes) {
     if (node->type->outputs.size() <= kMaxOutputsListed) continue;
     PrintNote(fmt::format("{} has {} outputs; only the first {} are listed", Quoted(node->name()),
                           node->type->outputs.size(), kMaxOutputsListed));
   }
-  (WantsJson(arguments) ? PrintAsJson : PrintAsText)(scope, input.analysis.shapes());
+  (WantsJson(arguments) ? PrintTensorsAsJson : PrintAsText)(scope, input.analysis.shapes());
   return kExitClean;
 }
 

@@ -9,8 +9,8 @@
 #include "core/inspect/locate.h"
 #include "core/inspect/node_summary.h"
 #include "core/support/input_error.h"
+#include "server/cli/inspection.h"
 #include "server/cli/output.h"
-#include "server/cli/question.h"
 #include "server/io/files.h"
 
 namespace graphdef::commands {
@@ -58,7 +58,7 @@ void PrintWarnings(const std::vector<std::string>& warnings) {
 
 int Query(const Arguments& arguments) {
   const Pattern pattern(arguments.Value("PATTERN"));
-  const Input input = OpenQuestioned(arguments);
+  const Input input = OpenGraphArgument(arguments);
   PrintWarnings(UnknownOpWarnings(pattern, input.analysis.model()));
   const SearchResult result = Search(pattern, input.analysis.model());
   OrderedJson json = OrderedJson::array();
@@ -95,7 +95,7 @@ int LocateLog(const Arguments& arguments) {
   if (arguments.Value("FILE") == "-") {
     throw InputError("stdin is for the log, so the graph must be a file");
   }
-  const Input input = OpenQuestioned(arguments);
+  const Input input = OpenGraphArgument(arguments);
   const LocateResult result = Locate(input.analysis.model(), ReadFile("-"));
   OrderedJson json = OrderedJson::array();
   for (const Located& found : result.places) {
@@ -111,7 +111,7 @@ int LocateLog(const Arguments& arguments) {
   return result.places.empty() ? kExitFindings : kExitClean;
 }
 
-void Declare(Verbs& verbs) {
+void DeclareSearch(Verbs& verbs) {
   AsksAboutGraph(verbs.Add("query", "Find the nodes that match a structural pattern", Query)
                      .Positional("PATTERN", "Such as 'Relu(BiasAdd(Conv2D, _))'"))
       .Details(
@@ -134,6 +134,6 @@ void Declare(Verbs& verbs) {
 
 }  // namespace
 
-extern const Command kSearch{Declare};
+extern const Command kSearch{DeclareSearch};
 
 }  // namespace graphdef::commands

@@ -75,7 +75,7 @@ Subject ChooseSubject(const Arguments& arguments, const Input& input) {
 Picture Draw(const Arguments& arguments, const Input& input) {
   const size_t max_boxes = MaxBoxes(arguments);
   const size_t depth = arguments.Count("--depth").value_or(kDefaultDepth);
-  input.analysis.Settle();
+  input.analysis.RunPendingPasses();
   const Subject subject = ChooseSubject(arguments, input);
   const Report report = input.analysis.Diagnose();
   if (subject.node != nullptr) {

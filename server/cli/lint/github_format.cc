@@ -29,7 +29,7 @@ std::string Name(const std::string& path) {
   return Escaped(name.substr(name.starts_with("./") ? 2 : 0), kSpecialInProperty);
 }
 
-void Append(const LintedFile& file, const Finding& finding, std::string& out) {
+void AppendGithub(const LintedFile& file, const Finding& finding, std::string& out) {
   const auto sink = std::back_inserter(out);
   const bool is_loud = finding.severity <= Severity::kWarning;
   fmt::format_to(sink, "::{} title=graphdef-ls ({}),file={}",
@@ -51,7 +51,7 @@ void Append(const LintedFile& file, const Finding& finding, std::string& out) {
   fmt::format_to(sink, "::{}\n", Escaped(place + ": " + finding.message, kSpecialInMessage));
 }
 
-std::string End(const std::vector<std::string>& failures) {
+std::string EndGithub(const std::vector<std::string>& failures) {
   std::string out;
   for (const std::string& failure : failures) {
     out += fmt::format("::error title=graphdef-ls::{}\n", Escaped(failure, kSpecialInMessage));
@@ -61,6 +61,6 @@ std::string End(const std::vector<std::string>& failures) {
 
 }  // namespace
 
-const Format kGithubFormat{.name = Name, .append = Append, .end = End};
+const Format kGithubFormat{.name = Name, .append = AppendGithub, .end = EndGithub};
 
 }  // namespace graphdef::lint

@@ -19,7 +19,7 @@ void AppendRegion(const Region& region, std::string& out) {
                  region.column, region.end_line, region.end_column);
 }
 
-void Append(const LintedFile& file, const Finding& finding, std::string& out) {
+void AppendJson(const LintedFile& file, const Finding& finding, std::string& out) {
   out.append("\n{\"path\": ").append(file.shown_name).append(", ");
   AppendRegion(file.RegionOf(finding.span), out);
   fmt::format_to(std::back_inserter(out),
@@ -40,7 +40,7 @@ void Append(const LintedFile& file, const Finding& finding, std::string& out) {
 const Format kJsonFormat{
     .name = [](const std::string& path) { return JsonString(path); },
     .begin = [] { return std::string("["); },
-    .append = Append,
+    .append = AppendJson,
     .separator = ",",
     .end = [](const std::vector<std::string>&) { return std::string("]\n"); },
 };

@@ -36,7 +36,7 @@ std::unique_ptr<FixedText> Check(const LintJob& job, InputText& source, FileResu
   if (!job.arguments.Has("--fix")) {
     checked->analysis =
         std::make_unique<Analysis>(std::move(source.text), std::move(source.options));
-    checked->analysis->Settle();
+    checked->analysis->RunPendingPasses();
     checked->report = checked->analysis->Diagnose();
     return checked;
   }

@@ -31,7 +31,7 @@ std::string Uri(const std::string& path) {
   return UriOfPath(std::string_view(path).substr(path.starts_with("./") ? 2 : 0));
 }
 
-std::string Begin() {
+std::string BeginSarif() {
   std::vector<std::string> rules;
   for (const Rule* rule : AllRules()) {
     rules.push_back(fmt::format(
@@ -72,7 +72,7 @@ void AppendLogicalLocation(const Finding& finding, std::string& out) {
       JsonString(name), JsonString(scope + name), finding.node ? "element" : "function");
 }
 
-void Append(const LintedFile& file, const Finding& finding, std::string& out) {
+void AppendSarif(const LintedFile& file, const Finding& finding, std::string& out) {
   const auto sink = std::back_inserter(out);
   const std::string place = file.origin.binary ? PlaceByName(finding) : "";
   fmt::format_to(sink, R"({}{{"ruleId": "{}", "level": "{}", "message": {}, "locations": [{{)",
@@ -90,7 +90,7 @@ void Append(const LintedFile& file, const Finding& finding, std::string& out) {
   out += "]}";
 }
 
-std::string End(const std::vector<std::string>& failures) {
+std::string EndSarif(const std::vector<std::string>& failures) {
   std::vector<std::string> notifications;
   notifications.reserve(failures.size());
   for (const std::string& failure : failures) {
@@ -106,6 +106,6 @@ std::string End(const std::vector<std::string>& failures) {
 }  // namespace
 
 const Format kSarifFormat{
-    .name = Uri, .begin = Begin, .append = Append, .separator = ",", .end = End};
+    .name = Uri, .begin = BeginSarif, .append = AppendSarif, .separator = ",", .end = EndSarif};
 
 }  // namespace graphdef::lint

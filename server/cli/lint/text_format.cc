@@ -114,7 +114,7 @@ void AppendEntry(const LintedFile& file, const Entry& entry, std::string& out) {
   out += '\n';
 }
 
-void Append(const LintedFile& file, const Finding& finding, std::string& out) {
+void AppendText(const LintedFile& file, const Finding& finding, std::string& out) {
   AppendEntry(
       file,
       {finding.span, file.origin.binary ? PlaceByName(finding) : "", SeverityName(finding.severity),
@@ -128,7 +128,7 @@ void Append(const LintedFile& file, const Finding& finding, std::string& out) {
 
 const Format kTextFormat{
     .name = [](const std::string& path) { return PrintablePath(path); },
-    .append = Append,
+    .append = AppendText,
     .separator = "\n",
 };
 

@@ -70,7 +70,7 @@ Json Hints(Session& session, const Json& params) {
   return hints;
 }
 
-void Install(Registry& registry) {
+void InstallAnnotations(Registry& registry) {
   registry.Advertise("semanticTokensProvider",
                      {{"legend", Legend()}, {"full", true}, {"range", true}});
   registry.OnRequest("textDocument/semanticTokens/full", AllTokens);
@@ -81,6 +81,6 @@ void Install(Registry& registry) {
 
 }  // namespace
 
-extern const Feature kAnnotations{Install};
+extern const Feature kAnnotations{InstallAnnotations};
 
 }  // namespace graphdef::features

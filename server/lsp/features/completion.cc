@@ -77,7 +77,7 @@ Json Completion(Session& session, const Json& params) {
   return {{"isIncomplete", completions.incomplete}, {"items", std::move(items)}};
 }
 
-void Install(Registry& registry) {
+void InstallCompletion(Registry& registry) {
   registry.Advertise("completionProvider.triggerCharacters",
                      Json::array({"\"", ":", "^", "@", "/"}));
   registry.OnRequest("textDocument/completion", Completion);
@@ -85,6 +85,6 @@ void Install(Registry& registry) {
 
 }  // namespace
 
-extern const Feature kCompletion{Install};
+extern const Feature kCompletion{InstallCompletion};
 
 }  // namespace graphdef::features

@@ -38,13 +38,13 @@ Json Definition(Session& session, const Json& params) {
   return ToLink(session, document, use->literal, InsideQuotes(analysis.document(), *target));
 }
 
-void Install(Registry& registry) {
+void InstallDefinition(Registry& registry) {
   registry.Advertise("definitionProvider", true);
   registry.OnRequest("textDocument/definition", Definition);
 }
 
 }  // namespace
 
-extern const Feature kDefinition{Install};
+extern const Feature kDefinition{InstallDefinition};
 
 }  // namespace graphdef::features

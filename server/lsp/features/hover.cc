@@ -18,13 +18,13 @@ Json AnswerHover(Session& session, const Json& params) {
           {"range", document.ToRange(hover->span)}};
 }
 
-void Install(Registry& registry) {
+void InstallHover(Registry& registry) {
   registry.Advertise("hoverProvider", true);
   registry.OnRequest("textDocument/hover", AnswerHover);
 }
 
 }  // namespace
 
-extern const Feature kHover{Install};
+extern const Feature kHover{InstallHover};
 
 }  // namespace graphdef::features

@@ -57,7 +57,7 @@ Json SelectionRanges(Session& session, const Json& params) {
   return selections;
 }
 
-void Install(Registry& registry) {
+void InstallLayout(Registry& registry) {
   registry.Advertise("documentFormattingProvider", true);
   registry.OnRequest("textDocument/formatting", FormatDocument);
   registry.Advertise("documentRangeFormattingProvider", true);
@@ -70,6 +70,6 @@ void Install(Registry& registry) {
 
 }  // namespace
 
-extern const Feature kLayout{Install};
+extern const Feature kLayout{InstallLayout};
 
 }  // namespace graphdef::features

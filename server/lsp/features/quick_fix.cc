@@ -89,7 +89,7 @@ struct SafeFixes {
 SafeFixes AllSafeFixes(OpenDocument& document) {
   if (!document.why_unreadable().empty()) return {};
   Analysis& analysis = document.analysis();
-  analysis.Settle();
+  analysis.RunPendingPasses();
   // Editors ask on every save, and mostly there is nothing to do.
   if (std::ranges::none_of(analysis.Diagnose().findings, HasSafeFix)) return {};
   const std::string text = analysis.document().Text();
@@ -110,7 +110,7 @@ Json FixAll(Session& session, const Json& params) {
   return {{"fixed", fixes.count}};
 }
 
-void Install(Registry& registry) {
+void InstallQuickFix(Registry& registry) {
   registry.OnCodeActions(kQuickFixKind, QuickFixes);
   registry.OnCodeActions(kFixAllKind, FixAllAction);
   registry.OnCommand(kFixAllCommand, FixAll);
@@ -118,6 +118,6 @@ void Install(Registry& registry) {
 
 }  // namespace
 
-extern const Feature kQuickFix{Install};
+extern const Feature kQuickFix{InstallQuickFix};
 
 }  // namespace graphdef::features

@@ -7,7 +7,7 @@
 #include "core/names/lookup.h"
 #include "core/refactor/bypass.h"
 #include "core/refactor/extract.h"
-#include "core/refactor/mend_ref_ops.h"
+#include "core/refactor/fix_ref_ops.h"
 #include "core/refactor/remove_outputs.h"
 #include "core/refactor/rename.h"
 #include "core/refactor/replace_input.h"
@@ -100,8 +100,8 @@ Refactoring Sort(const Request& request) {
   return refactor::Sort(request.analysis(), request.graph());
 }
 
-Refactoring MendRefOps(const Request& request) {
-  return refactor::MendRefOps(request.analysis(), request.graph());
+Refactoring FixRefOps(const Request& request) {
+  return refactor::FixRefOps(request.analysis(), request.graph());
 }
 
 Refactoring ReplaceInput(const Request& request) {
@@ -177,7 +177,7 @@ std::vector<CodeAction> ActionsAtCursor(Session& /*session*/, OpenDocument& docu
   }
   if (node->scope->function != nullptr) return actions;
   actions.push_back(Action("Keep only what " + name + " needs", "refactor.extract", "extract"));
-  if (refactor::IsStrandedRefOp(*node)) {
+  if (refactor::IsRefOpWithoutVariable(*node)) {
     actions.push_back(Action("Mend the ref ops of this frozen graph (results may change)",
                              "refactor.rewrite", "mendRefOps"));
   }
@@ -205,13 +205,13 @@ void InstallStripActions(Registry& registry, std::index_sequence<kItems...> /*it
    ...);
 }
 
-void Install(Registry& registry) {
+void InstallRefactors(Registry& registry) {
   registry.OnCommand("graphdef.edit.renameScope", Run<RenameScope>);
   registry.OnCommand("graphdef.edit.extract", Run<Extract>);
   registry.OnCommand("graphdef.edit.bypass", Run<Bypass>);
   registry.OnCommand("graphdef.edit.strip", Run<Strip>);
   registry.OnCommand("graphdef.edit.sort", Run<Sort>);
-  registry.OnCommand("graphdef.edit.mendRefOps", Run<MendRefOps>);
+  registry.OnCommand("graphdef.edit.mendRefOps", Run<FixRefOps>);
   registry.OnCommand("graphdef.edit.replaceInput", Run<ReplaceInput>);
   registry.OnCommand("graphdef.edit.removeOutputs", Run<RemoveOutputs>);
   registry.OnCommand("graphdef.edit.swapBody", Run<SwapBody>);
@@ -224,6 +224,6 @@ void Install(Registry& registry) {
 
 }  // namespace
 
-extern const Feature kRefactors{Install};
+extern const Feature kRefactors{InstallRefactors};
 
 }  // namespace graphdef::features

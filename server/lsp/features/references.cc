@@ -62,7 +62,7 @@ Json Rename(Session& session, const Json& params) {
       refactor::Rename(document.analysis(), written->name, StringMember(params, "newName")).edits);
 }
 
-void Install(Registry& registry) {
+void InstallReferences(Registry& registry) {
   registry.Advertise("referencesProvider", true);
   registry.OnRequest("textDocument/references", References);
   registry.Advertise("documentHighlightProvider", true);
@@ -75,6 +75,6 @@ void Install(Registry& registry) {
 
 }  // namespace
 
-extern const Feature kReferences{Install};
+extern const Feature kReferences{InstallReferences};
 
 }  // namespace graphdef::features

@@ -55,13 +55,13 @@ Json LocateLog(Session& session, const Json& params) {
   return {{"matches", std::move(matches)}, {"omitted", 0}, {"warnings", result.warnings}};
 }
 
-void Install(Registry& registry) {
+void InstallSearch(Registry& registry) {
   registry.OnCommand("graphdef.query", Query);
   registry.OnCommand("graphdef.locate", LocateLog);
 }
 
 }  // namespace
 
-extern const Feature kSearch{Install};
+extern const Feature kSearch{InstallSearch};
 
 }  // namespace graphdef::features

@@ -137,7 +137,7 @@ Json Calls(Session& session, const Json& params, bool incoming) {
   return calls;
 }
 
-void Install(Registry& registry) {
+void InstallSymbols(Registry& registry) {
   registry.Advertise("documentSymbolProvider", true);
   registry.OnRequest("textDocument/documentSymbol", DocumentSymbols);
   registry.Advertise("workspaceSymbolProvider", true);
@@ -154,6 +154,6 @@ void Install(Registry& registry) {
 
 }  // namespace
 
-extern const Feature kSymbols{Install};
+extern const Feature kSymbols{InstallSymbols};
 
 }  // namespace graphdef::features

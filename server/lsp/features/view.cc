@@ -51,7 +51,8 @@ Json View(Session& session, const Json& params) {
 
   OpenDocument& document = session.DocumentOf(params);
   Analysis& analysis = document.analysis();
-  if (!analysis.Settle(Analysis::Stage::kShapes, session.interrupt())) throw Interrupted();
+  if (!analysis.RunPendingPasses(Analysis::Stage::kShapes, session.interrupt()))
+    throw Interrupted();
   const Subject subject = Member(params, "position").is_null()
                               ? DefaultSubject(analysis.model())
                               : SubjectAt(analysis.model(), document.Cursor(params));

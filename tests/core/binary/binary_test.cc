@@ -5,7 +5,7 @@
 
 #include "core/binary/conversion.h"
 #include "core/binary/recognition.h"
-#include "core/binary/weights.h"
+#include "core/binary/weights_reader.h"
 #include "core/support/input_error.h"
 
 namespace graphdef {

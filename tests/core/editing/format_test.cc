@@ -223,8 +223,8 @@ TEST(Format, LosesNothingOfDamagedText) {
     SCOPED_TRACE(seed);
     std::string text = Scribbler(seed).Write(RootType(seed));
     std::mt19937 random(seed);
-    constexpr std::string_view kSlips = "{}[]<>\"':,-/x\n";
-    text.replace(random() % (text.size() + 1), random() % 3, 1, kSlips[random() % kSlips.size()]);
+    constexpr std::string_view kTypos = "{}[]<>\"':,-/x\n";
+    text.replace(random() % (text.size() + 1), random() % 3, 1, kTypos[random() % kTypos.size()]);
     const Analysis analysis(text);
     const Formatting formatting = Format(analysis.document());
     const std::string formatted = ApplyEdits(text, formatting.edits);

@@ -116,7 +116,7 @@ TEST_F(LargeModel, AnInterruptedPassIsTakenUpAgain) {
   for (int n = 1; n < 3000; ++n)
     chain += fmt::format("node {{ name: \"n{}\" op: \"NoOp\" input: \"^n{}\" }}\n", n, n - 1);
   Analysis analysis(chain);
-  EXPECT_FALSE(analysis.Settle(Analysis::Stage::kShapes, Interrupt([] { return true; })));
+  EXPECT_FALSE(analysis.RunPendingPasses(Analysis::Stage::kShapes, Interrupt([] { return true; })));
   EXPECT_TRUE(analysis.Diagnose().findings.empty());
   EXPECT_NE(Findings(analysis).find("n5 -> (2988 more) -> n2994"), std::string::npos);
 }
@@ -154,7 +154,7 @@ TEST(Diagnose, TheCapKeepsErrorsFirstAndCountsTheRest) {
   }
 }
 
-TEST(Diagnose, TheCapNeverHidesTheCauseBehindItsEchoes) {
+TEST(Diagnose, TheCapNeverHidesTheCauseBehindItsFollowOnErrors) {
   std::string nodes;
   for (int n = 0; n < 6; ++n)
     nodes += fmt::format("node {{ name: \"n{}\" op: \"NoOp\" input: \"^gone\" }}\n", n);

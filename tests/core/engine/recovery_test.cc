@@ -22,16 +22,16 @@ std::string Printed() {
                   "", "\n");
 }
 
-void ExpectOneErrorNear(const std::string& text, Offset slip, uint32_t lines) {
+void ExpectOneErrorNear(const std::string& text, Offset typo, uint32_t lines) {
   Analysis analysis(text);
-  analysis.Settle();
+  analysis.RunPendingPasses();
   const std::vector<Finding> findings = analysis.Diagnose().findings;
   ASSERT_EQ(findings.size(), 2) << Findings(analysis) << text;
   EXPECT_EQ(findings[1].code, "unknown-input");
   const auto line = [&](Offset at) {
     return int64_t{analysis.document().PositionOf(at, ColumnUnit::kByte).line};
   };
-  EXPECT_LE(std::abs(line(findings[0].span.begin) - line(slip)), lines)
+  EXPECT_LE(std::abs(line(findings[0].span.begin) - line(typo)), lines)
       << Findings(analysis) << text;
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 std::vector<Finding> Check(const std::string& text, const Options& options) {
   Analysis analysis(text, options);
-  analysis.Settle();
+  analysis.RunPendingPasses();
   return analysis.Diagnose().findings;
 }
 

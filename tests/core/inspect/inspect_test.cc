@@ -125,7 +125,7 @@ TEST(Locate, ResolvesEachWayOfNamingANode) {
 
 // The faded spans, each with its message.
 std::vector<std::string> Faded(Analysis& analysis) {
-  analysis.Settle();
+  analysis.RunPendingPasses();
   std::vector<std::string> faded;
   for (const Finding& finding : analysis.Diagnose().findings) {
     if (finding.unnecessary && finding.code == "unneeded-node") {

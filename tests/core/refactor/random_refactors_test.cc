@@ -102,7 +102,7 @@ TEST(RandomRefactors, AddNoError) {
         EXPECT_TRUE(!reason.starts_with("the edit would add") || is_to_blame) << reason;
       }
       Analysis after(text);
-      after.Settle();
+      after.RunPendingPasses();
       for (const Finding& finding : after.Diagnose().findings) {
         ASSERT_NE(finding.severity, Severity::kError) << finding.message;
       }

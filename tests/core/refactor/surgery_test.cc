@@ -1,6 +1,6 @@
 #include "core/refactor/bypass.h"
 #include "core/refactor/extract.h"
-#include "core/refactor/mend_ref_ops.h"
+#include "core/refactor/fix_ref_ops.h"
 #include "core/refactor/sort.h"
 #include "core/refactor/strip.h"
 #include "tests/core/refactor/graphs.h"
@@ -254,8 +254,8 @@ node { name: "b" op: "NoOp" input: "^a" }  # b»
   ExpectRefusal(Sort, R"(node { name: "a" op: "NoOp" input: "^a" })", "cycle");
 }
 
-TEST(MendRefOps, FollowsTheRefAndSparesRealVariables) {
-  ExpectEdit(MendRefOps, kInput + R"(
+TEST(FixRefOps, FollowsTheRefAndSparesRealVariables) {
+  ExpectEdit(FixRefOps, kInput + R"(
 node { name: "p" op: "Placeholder" @dtype=DT_BOOL }
 node { name: "s" op: "«Ref»Switch" input: ["x", "p"] @T=DT_FLOAT }
 node { name: "d" op: "«Assign»Sub" input: ["s:1", "x"] «@use_locking=false »@T=DT_FLOAT }

@@ -52,7 +52,7 @@ TEST(Mismatch, IsReportedOnceWithTheOriginOfEachShape) {
                               NodeText("r", "Relu", "x") +
                               NodeText("w", "ReadVariableOp", "v", "@dtype=DT_FLOAT") +
                               NodeText("m", "MatMul", "r w") + NodeText("next", "MatMul", "m x")));
-  analysis.Settle();
+  analysis.RunPendingPasses();
   const std::vector<Finding> findings = analysis.Diagnose().findings;
   ASSERT_EQ(findings.size(), 1U);
   ASSERT_EQ(findings[0].notes.size(), 2U);

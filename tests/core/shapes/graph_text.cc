@@ -82,7 +82,7 @@ std::string ShapesOf(const Analysis& analysis, std::string_view node, std::strin
 }
 
 std::string Mismatches(Analysis& analysis) {
-  analysis.Settle();
+  analysis.RunPendingPasses();
   std::string text;
   for (const Finding& finding : analysis.Diagnose().findings) {
     if (finding.code != "shape-mismatch") continue;

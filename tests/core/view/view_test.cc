@@ -37,7 +37,7 @@ std::string Chain(int length) {
 class Drawing {
  public:
   explicit Drawing(std::string_view text) : analysis_(testing::Expand(text)) {
-    analysis_.Settle();
+    analysis_.RunPendingPasses();
     findings_ = analysis_.Diagnose().findings;
   }
 

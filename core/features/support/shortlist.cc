@@ -1,4 +1,4 @@
-#include "core/features/shortlist.h"
+#include "core/features/support/shortlist.h"
 
 namespace graphdef {
 namespace {

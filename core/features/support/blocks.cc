@@ -1,4 +1,4 @@
-#include "core/features/blocks.h"
+#include "core/features/support/blocks.h"
 
 #include "core/syntax/lexer.h"
 

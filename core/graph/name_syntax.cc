@@ -1,4 +1,4 @@
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 
 #include <algorithm>
 #include <charconv>

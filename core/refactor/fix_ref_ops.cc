@@ -1,4 +1,4 @@
-#include "core/refactor/mend_ref_ops.h"
+#include "core/refactor/fix_ref_ops.h"
 
 #include <fmt/core.h>
 
@@ -39,7 +39,7 @@ void Mend(const Node& node, EditSet& edits) {
 
 }  // namespace
 
-bool IsStrandedRefOp(const Node& node) {
+bool IsRefOpWithoutVariable(const Node& node) {
   if (PlainTwin(node.op()).empty()) return false;
   return std::ranges::any_of(node.inputs(), [](const Reference& edge) {
     if (!NeedsRef(edge)) return false;
@@ -48,12 +48,12 @@ bool IsStrandedRefOp(const Node& node) {
   });
 }
 
-Refactoring MendRefOps(const Analysis& analysis, const Graph& graph) {
+Refactoring FixRefOps(const Analysis& analysis, const Graph& graph) {
   RequireSoundSyntax(analysis.document());
   EditSet edits(analysis.document());
   std::vector<const Node*> waiting;
   std::ranges::copy_if(graph.scope.nodes, std::back_inserter(waiting),
-                       [](const Node* node) { return IsStrandedRefOp(*node); });
+                       [](const Node* node) { return IsRefOpWithoutVariable(*node); });
   if (waiting.empty()) return {{}, {"no ref op is fed a plain value"}};
 
   NodeSubset mended(graph.scope);

@@ -1,4 +1,4 @@
-#include "core/binary/weights.h"
+#include "core/binary/weights_reader.h"
 
 #include <google/protobuf/descriptor.h>
 
@@ -8,7 +8,7 @@
 
 #include "core/binary/message.h"
 #include "core/binary/recognition.h"
-#include "core/graph/names.h"
+#include "core/graph/name_syntax.h"
 #include "core/support/input_error.h"
 
 namespace graphdef {

@@ -16,7 +16,7 @@ using OrderedJson = nlohmann::ordered_json;
 Verb& AsksAboutGraph(Verb& verb);
 
 // Opens FILE, which must hold a graph, and warns if syntax errors may have cost it nodes.
-Input OpenQuestioned(const Arguments& arguments);
+Input OpenGraphArgument(const Arguments& arguments);
 
 // The body that `--function` names, or else the nodes of the main graph. A file that holds one
 // function and nothing else stands for its body.

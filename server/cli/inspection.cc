@@ -1,4 +1,4 @@
-#include "server/cli/question.h"
+#include "server/cli/inspection.h"
 
 #include <fmt/core.h>
 
@@ -34,7 +34,7 @@ Verb& AsksAboutGraph(Verb& verb) {
       .ReadsGraphs();
 }
 
-Input OpenQuestioned(const Arguments& arguments) {
+Input OpenGraphArgument(const Arguments& arguments) {
   Input input = OpenInput(arguments, arguments.Value("FILE"));
   WarnOfSyntaxErrors(input);
   MainGraph(input);

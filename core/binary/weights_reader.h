@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "core/rules/options.h"
+#include "core/graph/weights.h"
 
 namespace graphdef {
 

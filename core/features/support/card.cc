@@ -1,4 +1,4 @@
-#include "core/features/card.h"
+#include "core/features/support/card.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "core/features/field_type.h"
+#include "core/features/support/field_type.h"
 
 #include <array>
 

@@ -7,9 +7,9 @@ namespace graphdef::refactor {
 
 // Gives each such op its plain twin: RefSwitch becomes Switch, AssignSub becomes Sub, and so on.
 // The updates that they made are lost, so results may change.
-Refactoring MendRefOps(const Analysis& analysis, const Graph& graph);
+Refactoring FixRefOps(const Analysis& analysis, const Graph& graph);
 
 // Whether the node has a plain twin, and is fed a value where it needs a ref.
-bool IsStrandedRefOp(const Node& node);
+bool IsRefOpWithoutVariable(const Node& node);
 
 }  // namespace graphdef::refactor
