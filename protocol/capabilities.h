@@ -1,4 +1,4 @@
-// What the client said it can do.
+// The capabilities that the client declared in its `initialize` request.
 #pragma once
 
 #include <memory>
@@ -8,15 +8,18 @@
 
 namespace graphdef {
 
-// Paths are dotted and start inside `capabilities`. Absent means unsupported.
+// Each `path` is a dotted path inside the client's `capabilities` object. A capability that is
+// absent counts as unsupported.
 class ClientCapabilities {
  public:
   explicit ClientCapabilities(const Json& capabilities);
 
   const Json& At(std::string_view path) const;  // null if absent
-  // Whether it is `true` or an object: "textDocument.rename.prepareSupport".
+  // Returns whether the value at `path`, such as "textDocument.rename.prepareSupport", is `true` or
+  // an object.
   bool Has(std::string_view path) const;
-  // Whether an array holds `item`: ("textDocument.hover.contentFormat", "markdown").
+  // Returns whether the array at `path` contains `item`, as in
+  // Lists("textDocument.hover.contentFormat", "markdown").
   bool Lists(std::string_view path, std::string_view item) const;
 
  private:

@@ -10,9 +10,11 @@ namespace graphdef {
 namespace {
 
 constexpr size_t kKeptOfHeaderLine = 1024;
-constexpr size_t kTrustedLength = size_t{64} << 20;  // beyond it, memory grows as bytes arrive
+// The most memory reserved up front for a body; a longer body grows as its bytes arrive.
+constexpr size_t kTrustedLength = size_t{64} << 20;
 
-// The header may follow junk, which is what a wrong length in the previous frame leaves.
+// Returns the Content-Length given on this header line, if any. Junk may precede the header's name,
+// because a wrong length in the previous frame leaves bytes unread.
 std::optional<uint64_t> ContentLength(std::string line) {
   constexpr std::string_view kName = "content-length:";
   for (char& c : line) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

@@ -10,23 +10,26 @@
 
 namespace graphdef {
 
-// Leaves room for the largest document with its escapes.
+// The largest message body that is accepted. It fits the largest document after JSON escaping.
 inline constexpr uint64_t kMaxMessageSize = uint64_t{4} << 30;
 
 struct ReceivedFrame {
   std::string body;
-  std::string fault;          // why the header is unusable, if it is
-  bool follows_loss = false;  // the rest of an earlier message stood before the header
+  std::string fault;  // the error message if the header is invalid; otherwise empty
+  // True if the tail of an earlier, lost message preceded this frame's header.
+  bool follows_loss = false;
 };
 
 class FrameReader {
  public:
-  // Blocks until it has stored at least one byte, and returns how many; 0 at the end of input.
+  // Reads input into `buffer`, blocking until at least one byte arrives. Returns the number of
+  // bytes read, or 0 at the end of input.
   using Read = std::function<size_t(char* buffer, size_t capacity)>;
 
   explicit FrameReader(Read read) : read_(std::move(read)) {}
 
-  // Absent at the end of input. After a fault, it takes up again at the next `Content-Length`.
+  // Returns the next frame, or nullopt at the end of input. After an invalid header, reading
+  // resumes at the next `Content-Length`.
   std::optional<ReceivedFrame> Next();
 
  private:

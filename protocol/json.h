@@ -17,7 +17,7 @@ const Json& Member(const Json& object, std::string_view path);
 const std::string& StringMember(const Json& object, std::string_view path);
 int64_t IntMember(const Json& object, std::string_view path);
 
-// Valid UTF-8 on one line, whatever bytes the strings in `value` hold.
+// Returns `value` as one line of JSON. Invalid UTF-8 in its strings is replaced by U+FFFD.
 std::string Serialize(const Json& value);
 
 }  // namespace graphdef

@@ -12,7 +12,8 @@
 
 namespace graphdef {
 
-// Copying and printing JSON recurse.
+// Messages nested deeper than this are rejected: copying and printing JSON are recursive, and could
+// overflow the stack.
 inline constexpr int kMaxJsonDepth = 100;
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only inside nlohmann's destructor.
@@ -22,10 +23,11 @@ struct Message {
   Kind kind = kInvalid;
   Json id;  // as received; null if there is none
   std::string method;
-  Json params;                // of a response, its result
-  bool follows_loss = false;  // of an earlier message, which may have been an edit
+  Json params;  // for a response, this holds its `result`
+  // True if an earlier message, possibly an edit, was lost before this one.
+  bool follows_loss = false;
 
-  // Only for kInvalid.
+  // The fields below are set only for kInvalid: the error to reply with, and the raw message.
   ErrorCode error = ErrorCode::kInvalidRequest;
   std::string fault;
   std::string body;
@@ -33,7 +35,7 @@ struct Message {
 
 Message DecodeMessage(ReceivedFrame frame);
 
-// Each returns a body.
+// Each Encode function returns the JSON body of a message, without the Content-Length header.
 std::string EncodeResult(const Json& id, Json result);
 std::string EncodeError(const Json& id, ErrorCode code, std::string_view message);
 std::string EncodeNotification(std::string_view method, Json params);

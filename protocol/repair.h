@@ -1,12 +1,13 @@
-// Editors do send text that JSON cannot hold. Refusing the message would lose the edit in it.
+// Repairs invalid Unicode in incoming JSON. Editors do send it, and rejecting the message would
+// lose the edit that it carries.
 #pragma once
 
 #include <string>
 
 namespace graphdef {
 
-// Turns each byte that is no part of a UTF-8 character into `?`, and each escaped lone surrogate
-// into U+FFFD. Either takes as many columns as the editor counts for the original.
+// Replaces each invalid UTF-8 byte with `?`, and each escaped lone surrogate with U+FFFD. Both
+// replacements are as wide as the editor counts the original, so columns stay correct.
 void RepairJsonText(std::string& json);
 
 }  // namespace graphdef

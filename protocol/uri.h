@@ -1,4 +1,5 @@
-// `file:` URIs. Decode one only to reach the disk: documents go by the client's own spelling.
+// Conversions between `file:` URIs and paths. Decode a URI only to access the disk: open documents
+// are identified by the URI exactly as the client sent it.
 #pragma once
 
 #include <optional>
@@ -7,10 +8,11 @@
 
 namespace graphdef {
 
-// Absent for any other scheme, such as `untitled:`, and for a file on another host.
+// Returns the local path of a `file:` URI. Returns nullopt for any other scheme, such as
+// `untitled:`, and for a file on another host.
 std::optional<std::string> PathOfUri(std::string_view uri);
 
-// Percent-encodes a path. A relative one gives a relative reference.
+// Returns the percent-encoded URI of `path`. A relative path gives a relative URI reference.
 std::string UriOfPath(std::string_view path);
 
 }  // namespace graphdef

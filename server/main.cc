@@ -43,7 +43,8 @@ int RunVerb(const Verb& verb, std::span<char*> words, bool wants_help) {
   }
 }
 
-// `words` follow the name of `group`, which is empty for the program itself.
+// Runs the subcommand of `group` that `words` names. `group` is "inspect" or "edit", or empty at
+// the top level.
 int RunGroup(const std::string& group, std::span<char*> words, bool wants_help) {
   for (; !words.empty() && AsksForHelp(words[0]); words = words.subspan(1)) wants_help = true;
   if (words.empty()) {
@@ -99,6 +100,6 @@ int main(int argc, char** argv) {
     graphdef::PrintError("cannot write to stdout");
     status = graphdef::kExitFailure;
   }
-  // Freeing a large graph would take a good part of the run.
+  // Exit without running destructors: freeing a large graph would take much of the run time.
   std::_Exit(status);
 }

@@ -23,10 +23,12 @@ struct Arguments {
   std::map<std::string, std::vector<std::string>, std::less<>> values;
 
   bool Has(std::string_view name) const;
-  // The last value given. For a Choice that was not given, its first choice; otherwise empty.
+  // Returns the last value given for the parameter. If none was given, returns the first choice of
+  // a Choice parameter, and "" for any other.
   std::string Value(std::string_view name) const;
   const std::vector<std::string>& Values(std::string_view name) const;
-  // Throws InputError unless the value is a whole number, zero or more.
+  // Returns the parameter's value as a number, or nullopt if it was not given. Throws InputError
+  // unless the value is a non-negative integer.
   std::optional<int64_t> Count(std::string_view name) const;
 };
 
@@ -38,18 +40,20 @@ struct Parameter {
   std::string_view value_name;
   std::string_view help;
   std::vector<std::string_view> choices;
-  std::string_view fallback;  // the value when none is given
+  std::string_view fallback;  // the default value
   bool required = false;
   bool repeated = false;
   bool comma_separated = false;
-  bool common = false;  // added by Verb::ReadsGraphs
+  bool common = false;  // true for the shared options that Verb::ReadsGraphs adds
 
   std::string_view name() const { return names.substr(names.rfind(',') + 1); }
 };
 
-// One thing that the program can be asked to do. Pass it string literals: it keeps views.
+// A subcommand, such as `lint`, with its parameters and help. Pass string literals to its methods,
+// because it stores string_views.
 struct Verb {
-  // Returns the exit status. An InputError is printed, and the status is kExitFailure.
+  // Runs the subcommand and returns the exit status. If it throws InputError, the message is
+  // printed and the status is kExitFailure.
   using Run = int (*)(const Arguments& arguments);
 
   std::string_view name;     // "lint", or "inspect summary"
@@ -64,27 +68,28 @@ struct Verb {
 
   Verb& Positional(std::string_view value_name, std::string_view help);
   Verb& OptionalPositional(std::string_view value_name, std::string_view help);
-  Verb& Positionals(std::string_view value_name, std::string_view help);  // one or more
+  // Takes one or more values.
+  Verb& Positionals(std::string_view value_name, std::string_view help);
   Verb& Flag(std::string_view names, std::string_view help);
   Verb& Option(std::string_view names, std::string_view value_name, std::string_view help);
   Verb& RepeatedOption(std::string_view names, std::string_view value_name, std::string_view help);
-  // Repeated, and split at commas: `--inputs a:0,b`.
+  // Adds an option that may be repeated, and whose values are split at commas: `--inputs a:0,b`.
   Verb& ListOption(std::string_view names, std::string_view value_name, std::string_view help);
-  // The first choice is the default.
+  // Adds an option whose value must be one of `choices`. The first choice is the default.
   Verb& Choice(std::string_view names, std::vector<std::string_view> choices,
                std::string_view help);
-  Verb& Required();  // the option added last
+  Verb& Required();  // makes the most recently added parameter required
 
   // Adds --config, --no-config and --stdin-filename.
   Verb& FindsConfig();
-  // Adds those, and the other options that OpenInput reads, such as --kind and --ops.
+  // Adds the options of FindsConfig, and the others that OpenInput reads, such as --kind and --ops.
   Verb& ReadsGraphs();
 };
 
 struct Verbs {
   std::deque<Verb> all;
 
-  // A name of two words goes under the group `inspect` or `edit`.
+  // Adds a subcommand. In a two-word name, the first word is its group: `inspect` or `edit`.
   Verb& Add(std::string_view name, std::string_view summary, Verb::Run run);
 };
 

@@ -8,10 +8,12 @@
 
 namespace graphdef {
 
-// One for the whole run, so that each config file, op list and weights file is read once.
+// Returns the Configurator that the whole run shares, so that each config file, op list and weights
+// file is read only once.
 Configurator& SharedConfigurator(const Arguments& arguments);
 
-// Throws InputError for any mistake in them, since a run would not check what was asked for.
+// Returns the configuration of the graph at `path`. Throws InputError for any mistake in the
+// settings, since the run would otherwise not check what the user asked for.
 Configuration ConfigurationFor(const Arguments& arguments, const std::string& path);
 
 }  // namespace graphdef

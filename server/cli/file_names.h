@@ -1,5 +1,5 @@
-// What a file's name says of it, in any case. This picks files out of folders and the format to
-// write; how a file is read depends on its content.
+// Case-insensitive tests of file extensions. The extension decides which files are picked from a
+// folder and which format is written. How a file is read depends on its content alone.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,7 @@
 namespace graphdef {
 
 bool HasTextName(std::string_view path);     // .pbtxt, .pbtext or .pb.txt
-bool HasAnyTextName(std::string_view path);  // those, or what all protobuf text may have
+bool HasAnyTextName(std::string_view path);  // HasTextName, or the generic .txtpb or .textproto
 bool HasBinaryName(std::string_view path);   // .pb, .meta or .binpb
 
 }  // namespace graphdef

@@ -13,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Links to folders are not followed, so there can be no loop.
+// Adds the graph files under `root` to `found`. Symlinks to folders are not followed, so the search
+// cannot loop.
 void Search(const fs::path& root, Wanted wanted, Configurator& configurator, FoundFiles& found) {
   std::vector<fs::path> folders = {root};
   while (!folders.empty()) {

@@ -10,13 +10,14 @@
 namespace graphdef {
 
 struct FoundFiles {
-  std::vector<std::string> paths;     // sorted, each once
+  std::vector<std::string> paths;     // sorted, without duplicates
   std::vector<std::string> failures;  // messages about folders that could not be listed
 };
 
 enum class Wanted : uint8_t { kText, kTextAndBinary };
 
-// Replaces each folder by the graph files under it, less those that the config file excludes.
+// Returns `paths` with each folder expanded to the graph files under it, except those that the
+// config file excludes.
 FoundFiles FindFiles(const Arguments& arguments, const std::vector<std::string>& paths,
                      Wanted wanted);
 

@@ -1,4 +1,4 @@
-// The list of all verbs, and the texts of `--help`.
+// The list of all subcommands (verbs), and their `--help` texts.
 #pragma once
 
 #include <span>
@@ -23,12 +23,12 @@ struct MenuEntry {
   std::string_view word;
   std::string_view summary;
 };
-// The words that may follow `group`, or the program's name if it is empty. Sorted; empty if there
-// is no such group.
+// Returns the subcommands of `group`, sorted, or the top-level commands if `group` is empty.
+// Returns an empty list for an unknown group.
 std::vector<MenuEntry> Menu(std::string_view group);
 
-std::string Synopsis(const Verb& verb);         // lint [OPTIONS] PATH...
-std::string Label(const Parameter& parameter);  // -o, --output FILE
+std::string Synopsis(const Verb& verb);         // such as "lint [OPTIONS] PATH..."
+std::string Label(const Parameter& parameter);  // such as "-o, --output FILE"
 std::string Description(const Parameter& parameter);
 
 std::string GroupHelp(std::string_view group);

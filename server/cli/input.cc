@@ -33,7 +33,7 @@ Origin Locate(const Arguments& arguments, const std::string& path) {
       AboutFile(path, "it is a folder, and has no saved_model.pb or saved_model.pbtxt"));
 }
 
-// Absent if the bytes are text.
+// Returns which message a binary file holds, or nullopt if the file is text.
 std::optional<FileKind> BinaryKind(const InputText& source) {
   const std::string_view bytes = source.text;
   const std::optional<FileKind> asked = source.options.kind;

@@ -1,5 +1,5 @@
-// Reading the graphs that a command is given, and writing them back. All of it throws InputError,
-// with the path in the message.
+// Reads the graphs that a command is given, and writes them back. On failure, these functions throw
+// InputError with the path in the message.
 #pragma once
 
 #include <string>
@@ -14,11 +14,13 @@ namespace graphdef {
 
 // Where a text came from.
 struct Origin {
-  std::string path;     // as given; for a SavedModel folder, the file in it; "-" for stdin
-  std::string name;     // for output: `path`, or --stdin-filename
-  bool binary = false;  // the text is our print of a binary file, so its lines mean nothing there
-  std::string loss;     // what the print of a binary file lacks, such as an unknown field
-  FileStamp stamp;      // from before the file was read
+  std::string path;  // as given; for a SavedModel folder, the file in it; "-" for stdin
+  std::string name;  // the name shown in output: `path`, or the value of --stdin-filename
+  // True if the file is binary and was converted to text, so line numbers do not refer to the file.
+  bool binary = false;
+  // Describes what was lost in converting a binary file to text, such as an unknown field.
+  std::string loss;
+  FileStamp stamp;  // the file's size and modification time just before it was read
 
   bool is_stdin() const { return path == "-"; }
 };
@@ -30,30 +32,34 @@ struct InputText {
   bool deny_warnings = false;
 };
 
-// A binary file of none of the five kinds, such as the fingerprint.pb of a SavedModel.
+// Thrown for a binary file that is not a GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef or
+// SavedModel, such as fingerprint.pb.
 struct ForeignBinary : InputError {
   using InputError::InputError;
 };
 
-// `path` is a text or binary file, a SavedModel folder, or "-". Thread-safe.
+// Reads a graph as text, with its configuration. `path` is a text or binary file, a SavedModel
+// folder, or "-" for stdin. Thread-safe.
 InputText ReadSource(const Arguments& arguments, const std::string& path);
 
 struct Input {
   Origin origin;
-  Analysis& analysis;  // not yet settled
+  Analysis& analysis;  // its whole-graph passes have not run yet; see RunPendingPasses
 };
 
-// For commands that work on one file. The analysis is never freed, which saves time at exit.
+// Parses the input of a command that works on one file. The analysis is never freed, which saves
+// time at exit.
 Input OpenInput(InputText source);
 Input OpenInput(const Arguments& arguments, const std::string& path);
 
-// Throws unless the input is one of the five kinds and holds a graph.
+// Returns the input's main graph. Throws if the file is not a TensorFlow message or has no graph.
 const Graph& MainGraph(const Input& input);
 
-// From 0, in characters, as an editor shows it: a byte order mark takes no column.
+// Returns the zero-based position of `offset` as an editor shows it: columns count characters, and
+// a byte order mark takes no column.
 Position ShownPosition(const Document& document, Offset offset);
 
-// Throws if the text lacks part of a binary file. Call it before writing the graph anywhere.
+// Throws if converting a binary file to text lost data. Call it before writing the graph anywhere.
 void RequireLossless(const Origin& origin);
 
 // Replaces the file that `origin` names, in binary if it was binary. For stdin, prints the text.

@@ -82,7 +82,7 @@ std::string DataTypeText(DataType dtype) {
 }
 
 void PrintTable(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
-  // One very long cell must not push all the other rows off the screen.
+  // Column widths are capped, so that one very long cell does not push other rows off the screen.
   constexpr size_t kMaxWidth = 100;
   const auto width_of = [&](const std::string& cell) {
     return std::min(TerminalWidth(cell), kMaxWidth);

@@ -1,4 +1,4 @@
-// What the commands that answer a question about one graph have in common.
+// Helpers shared by the commands that inspect one graph: `inspect`, `query` and `locate`.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -15,26 +15,27 @@ using OrderedJson = nlohmann::ordered_json;
 // Adds FILE after the verb's other positionals, `--format` and the options of ReadsGraphs.
 Verb& AsksAboutGraph(Verb& verb);
 
-// Opens FILE, which must hold a graph, and warns if syntax errors may have cost it nodes.
+// Opens the FILE argument, which must hold a graph. Warns if it has a syntax error, since nodes may
+// then be missing from the answer.
 Input OpenGraphArgument(const Arguments& arguments);
 
-// The body that `--function` names, or else the nodes of the main graph. A file that holds one
-// function and nothing else stands for its body.
+// Returns the function body that `--function` names, or else the main graph's scope. For a file
+// that is a single FunctionDef, the default is that function's body.
 const Scope& ChosenScope(const Arguments& arguments, const Input& input);
 
 bool WantsJson(const Arguments& arguments);
 void PrintJson(const OrderedJson& value);
 
 OrderedJson NamesToJson(const std::vector<const Node*>& nodes);
-OrderedJson ToJson(const Shape& shape);  // null stands for an unknown rank or dimension
+OrderedJson ToJson(const Shape& shape);  // an unknown rank or dimension becomes null
 OrderedJson ToJson(DataType dtype);      // null if it is unknown
 
-// The whole of a name, safe for a terminal and a CI log.
+// Returns `name`, untruncated, with escapes that make it safe to print to a terminal or a CI log.
 std::string Shown(std::string_view name);
 
 std::string DataTypeText(DataType dtype);  // "?" if it is unknown
 
-// Pads the columns to line up. The cells must be printable.
+// Prints rows with their columns aligned. The caller must have escaped any control characters.
 void PrintTable(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");
 
 }  // namespace graphdef

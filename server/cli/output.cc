@@ -29,7 +29,7 @@ void Print(std::string_view text) {
 }
 
 void PrintNote(std::string_view line) {
-  std::fflush(stdout);  // keeps the order where both streams go to one place
+  std::fflush(stdout);  // keeps output in order when stdout and stderr go to the same place
   const std::string whole = std::string(line) + (line.ends_with('\n') ? "" : "\n");
   std::fwrite(whole.data(), 1, whole.size(), stderr);
 }
@@ -51,7 +51,8 @@ size_t TerminalWidth(std::string_view text) {
   std::wstring wide(text.size(), L'\0');
   std::mbstowcs(wide.data(), std::string(text).c_str(), wide.size());
   size_t width = 0;
-  for (const wchar_t c : wide) width += std::abs(wcwidth(c));  // -1 is for an unknown character
+  // Wcwidth returns -1 for an unknown character, which counts as one cell.
+  for (const wchar_t c : wide) width += std::abs(wcwidth(c));
   uselocale(previous);
   return width;
 }
@@ -61,7 +62,7 @@ std::string JsonString(std::string_view text) {
   if (!IsPrintableAscii(text)) {
     return json(text).dump(-1, ' ', /*ensure_ascii=*/true, json::error_handler_t::replace);
   }
-  // The library would take most of the time of a run with a million findings.
+  // Fast path for ASCII: nlohmann::json would dominate the time of a run with a million findings.
   std::string quoted;
   quoted.reserve(text.size() + 8);
   quoted += '"';

@@ -7,19 +7,21 @@
 
 namespace graphdef {
 
-// Buffered. The program fails at exit if stdout could not be written.
+// Writes to stdout, buffered. If the write fails, the program reports that when it exits.
 void Print(std::string_view text);
 
 void PrintNote(std::string_view line);      // to stderr, with a line end
 void PrintError(std::string_view message);  // "graphdef-ls: error: MESSAGE", to stderr
 
-// Whether stdout is a terminal that takes colour, going by NO_COLOR, FORCE_COLOR and TERM too.
+// Returns whether to colour the output. NO_COLOR and FORCE_COLOR decide if they are set; otherwise
+// stdout must be a terminal whose TERM is not "dumb".
 bool WantsColor();
 
-// The cells that printable text takes in a terminal: two for a wide character, none for an accent.
+// Returns the width of printable text in terminal cells: a wide character takes two, and a
+// combining accent none.
 size_t TerminalWidth(std::string_view text);
 
-// A JSON string with its quotes, in ASCII. Bytes that are not UTF-8 become U+FFFD.
+// Returns `text` as a quoted JSON string in ASCII. Bytes that are not UTF-8 become U+FFFD.
 std::string JsonString(std::string_view text);
 
 }  // namespace graphdef

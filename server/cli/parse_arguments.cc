@@ -49,7 +49,8 @@ class OptionTable {
  private:
   static constexpr int kFirstLongKey = 256;
 
-  std::string letters_ = "-:h";  // keep the order of the words, and print no messages
+  // The prefix "-:" makes getopt keep the arguments in order and print no errors of its own.
+  std::string letters_ = "-:h";
   std::deque<std::string> names_;
   std::vector<option> options_;
   std::map<int, const Parameter*> by_key_;
@@ -81,7 +82,8 @@ void Record(const Parameter& parameter, std::string_view value, Arguments& argum
   }
 }
 
-// Optional and repeated positionals take only what the required ones leave.
+// Assigns `words` to the positional parameters. Optional and repeated parameters get only the words
+// that the required ones do not need.
 void RecordPositionals(const Verb& verb, std::span<const std::string_view> words,
                        Arguments& arguments) {
   size_t needed = std::count_if(verb.parameters.begin(), verb.parameters.end(), [](const auto& p) {
@@ -106,7 +108,7 @@ Arguments ParseArguments(const Verb& verb, std::span<char*> words) {
   const OptionTable table(verb);
   Arguments arguments;
   std::vector<std::string_view> positionals;
-  optind = 0;  // starts a new scan
+  optind = 0;  // resets getopt's state
   for (int key = table.Next(words); key != -1; key = table.Next(words)) {
     if (const Parameter* parameter = table.Find(key)) {
       Record(*parameter, optarg != nullptr ? optarg : "", arguments);

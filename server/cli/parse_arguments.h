@@ -12,8 +12,8 @@ struct UsageError : InputError {
   using InputError::InputError;
 };
 
-// `words` starts with the last word of the verb's name. Asked for help, it returns "--help" alone.
-// Throws UsageError.
+// Parses a subcommand's arguments. `words[0]` is the last word of the subcommand's name. If the
+// user asked for help, the result holds only "--help". Throws UsageError.
 Arguments ParseArguments(const Verb& verb, std::span<char*> words);
 
 }  // namespace graphdef

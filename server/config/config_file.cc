@@ -56,7 +56,8 @@ std::vector<std::string> Globs(const ConfigValue& value, SettingsReader& reader)
   return globs;
 }
 
-// Returns null, having noted why, unless the table has a string for this key.
+// Returns the string value of `key` in a [[rule]] table. If it is missing or not a string, records
+// a problem and returns null.
 const ConfigValue* RuleString(const ConfigValue& table, std::string_view key,
                               SettingsReader& reader) {
   const ConfigValue* value = Find(table, key);
@@ -156,7 +157,7 @@ ConfigFile ParseConfigFile(std::string_view text, const std::string& path) {
   if (!root) return file;
 
   SettingsReader reader{.folder = fs::path(path).parent_path().string(), .problems = file.problems};
-  // Rules come first, since severities may name them.
+  // Read the custom rules first, because severity tables may refer to their codes.
   for (const ConfigValue& table : Tables(*root, "rule", reader)) ReadRule(table, reader, file);
   for (const ConfigValue& table : Tables(*root, "override", reader)) {
     file.overrides.push_back(ReadOverride(table, reader));

@@ -21,14 +21,14 @@ struct ConfigFile {
   std::vector<std::string> excluded;
   std::vector<Override> overrides;
   std::vector<CustomRule> rules;
-  std::vector<ConfigProblem> problems;  // by line
+  std::vector<ConfigProblem> problems;  // sorted by line
 
-  // Each takes an absolute path. Patterns match only under the config file's folder.
+  // Both methods take an absolute path. Patterns match only files under the config file's folder.
   bool Excludes(const std::string& graph_path) const;
   Settings SettingsFor(const std::string& graph_path) const;
 };
 
-// Leaves out what is at fault, and keeps the rest.
+// Parses a config file. Invalid settings are skipped and recorded in `problems`; the rest are kept.
 ConfigFile ParseConfigFile(std::string_view text, const std::string& path);
 
 }  // namespace graphdef

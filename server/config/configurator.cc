@@ -20,17 +20,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A config file may be a stranger's, and these bound what it can cost. TensorFlow's whole op list
-// has about a megabyte.
+// Size limits that bound the cost of an untrusted config file. For scale, TensorFlow's whole op
+// list is about a megabyte.
 constexpr uint64_t kMaxConfigSize = 1 << 20;
-constexpr uint64_t kMaxOpListsSize = 16 << 20;  // of all that apply to one graph
+constexpr uint64_t kMaxOpListsSize = 16 << 20;  // the total size of the op lists for one graph
 
 std::string Absolute(const std::string& path) {
   std::error_code error;
   return fs::absolute(path, error).lexically_normal().string();
 }
 
-// An editor would hang on a pipe or a device, or on a file of /proc, which claims to be empty.
+// Reads a file that a setting names. Unless it was named on the command line, a pipe or device is
+// rejected and a file of size 0 (as in /proc) is not read: either could hang the server.
 std::string ReadNamed(const NamedFile& file) {
   if (!file.on_command_line) {
     if (std::error_code error; fs::is_other(file.path, error)) {
@@ -41,7 +42,7 @@ std::string ReadNamed(const NamedFile& file) {
   return ReadFile(file.path == "-" ? "./-" : file.path);
 }
 
-// Passes the bytes of a file to `use`. Returns what went wrong, or nothing.
+// Passes the bytes of a file to `use`. Returns an error message, or "" on success.
 template <typename Use>
 std::string Load(const NamedFile& file, Use use) {
   std::string prefix;
@@ -73,7 +74,8 @@ class Configurator::State {
  public:
   explicit State(std::optional<std::string> config_path) : config_path_(std::move(config_path)) {}
 
-  // `path` is absolute, or empty. Null if no config file applies.
+  // Returns the config file that applies to `path`, or null if none does. `path` is absolute or
+  // empty.
   const ConfigFile* FileFor(const std::string& path) {
     if (config_path_) return config_path_->empty() ? nullptr : &FileAt(Absolute(*config_path_));
     if (path.empty()) return nullptr;
@@ -109,7 +111,8 @@ class Configurator::State {
     const size_t problems = result.problems.size();
     for (size_t i = 0; i < settings.ops.size(); ++i)
       RecordError(settings.ops[i], loaded.errors[i], result);
-    // Without its only op list, every node would be an error.
+    // If the built-in ops are off and an op list failed to load, fall back to the built-in ops.
+    // Otherwise every node would be reported as an unknown op.
     if (builtin || result.problems.size() == problems) result.options.ops = loaded.registry;
   }
 
@@ -173,7 +176,8 @@ class Configurator::State {
   }
 
   std::optional<std::string> config_path_;
-  std::map<std::string, FileStamp> stamps_;  // of every file read or looked for
+  // Of every file that was read or looked for, so that Refresh can detect changes.
+  std::map<std::string, FileStamp> stamps_;
   std::map<std::string, ConfigFile> files_;
   std::map<std::pair<bool, std::vector<std::string>>, LoadedOps> ops_;
   std::map<std::string, LoadedWeights> weights_;

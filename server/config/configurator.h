@@ -1,4 +1,4 @@
-// Works out the options for a graph file from the graphdef-ls.toml above it.
+// Computes the options for a graph file from the nearest graphdef-ls.toml in or above its folder.
 #pragma once
 
 #include <memory>
@@ -15,28 +15,31 @@ namespace graphdef {
 inline constexpr std::string_view kConfigFileName = "graphdef-ls.toml";
 
 struct Configuration {
-  Options options;  // usable in spite of any problem: what is at fault is left out
+  Options options;  // usable even if there are problems: invalid settings are skipped
   bool excluded = false;
   bool deny_warnings = false;
   std::vector<ConfigProblem> problems;
 };
 
-// Thread-safe. Reads each file once: equal op lists and weights give equal pointers in Options.
+// Loads and caches config files, op lists and weights. Graphs that name the same op lists or
+// weights get the same pointers in their Options. Thread-safe.
 class Configurator {
  public:
-  // With `config_path`, that file serves every graph; if it is empty, none does.
+  // If `config_path` is given, that config file applies to every graph. An empty string means that
+  // no config file is used.
   explicit Configurator(std::optional<std::string> config_path = std::nullopt);
   ~Configurator();
 
-  // `path` need not exist, and is empty for a text without a file, which gets no config file.
-  // `top` wins over the config file. Never throws for bad input.
+  // Returns the configuration of the graph at `path`, which need not exist. An empty path means
+  // text without a file, which gets no config file. Settings in `top` override the config file. Bad
+  // input is reported in `problems`, never thrown.
   Configuration For(const std::string& path, const Settings& top = {});
 
   // Whether the config file excludes this file or folder. Reads no op lists or weights.
   bool Excludes(const std::string& path);
 
-  // Forgets what has changed on disk, a config file that has appeared included. Returns whether
-  // anything has, in which case ask again. It costs a few calls of stat.
+  // Clears the caches if a file has changed on disk or a new config file has appeared. Returns true
+  // in that case, and the caller should call For again. Costs a few calls of stat.
   bool Refresh();
 
  private:

@@ -28,7 +28,7 @@ bool GlobMatches(std::string_view pattern, std::string_view path) {
   if (pattern.find('/') >= pattern.size() - 1) parts.insert(parts.begin(), "**");
   const std::vector<std::string> names = Segments(path);
 
-  // reached[i]: the parts so far match the first i names.
+  // reached[i] is true if the pattern segments seen so far match the first i segments of the path.
   std::vector<bool> reached(names.size() + 1);
   reached[0] = true;
   for (const std::string& part : parts) {

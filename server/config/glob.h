@@ -1,12 +1,12 @@
-// Path patterns as .gitignore has them.
+// Path patterns in the syntax of .gitignore.
 #pragma once
 
 #include <string_view>
 
 namespace graphdef {
 
-// Whether `pattern` matches the relative `path` or a folder above it. A pattern with no `/` before
-// its end matches at any depth, and `**` stands for any number of folders.
+// Returns whether `pattern` matches the relative `path` or one of its parent folders. A pattern
+// with no `/`, or only a trailing one, matches at any depth. `**` matches any number of folders.
 bool GlobMatches(std::string_view pattern, std::string_view path);
 
 }  // namespace graphdef

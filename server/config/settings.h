@@ -13,7 +13,7 @@
 
 namespace graphdef {
 
-// A mistake in the settings, or a file that they name and that cannot be used.
+// An error in the settings, or a failure to load a file that they name.
 struct ConfigProblem {
   std::string path;     // of the config file; empty for an editor's settings or the command line
   uint32_t line = 0;    // from 1; 0 if there is none
@@ -24,19 +24,21 @@ struct ConfigProblem {
 };
 std::string ToString(const ConfigProblem& problem);  // PATH:LINE:COLUMN: MESSAGE
 
-std::string NoSuchRule(std::string_view code);  // the message, with a suggestion
+// Returns the error message for an unknown rule code, with a spelling suggestion.
+std::string NoSuchRule(std::string_view code);
 
 // A file that a setting names.
 struct NamedFile {
   std::string path;
-  ConfigProblem named_at;        // without a message
-  bool on_command_line = false;  // where it may be a pipe
+  ConfigProblem named_at;  // the location of the setting that names the file; `message` is empty
+  bool on_command_line = false;  // only a file named on the command line may be a pipe
 };
 
-// What is absent is left to the layers below, and lists add to theirs.
+// One layer of settings. An unset field inherits its value from the layers below, and a list is
+// appended to theirs.
 struct Settings {
-  std::optional<std::optional<FileKind>> kind;    // the inner one is absent for "auto"
-  std::optional<std::optional<Dialect>> dialect;  // likewise
+  std::optional<std::optional<FileKind>> kind;    // the inner optional is empty for "auto"
+  std::optional<std::optional<Dialect>> dialect;  // the inner optional is empty for "auto"
   std::vector<NamedFile> ops;
   std::optional<bool> builtin_ops;
   std::optional<NamedFile> weights;
@@ -46,9 +48,10 @@ struct Settings {
   std::optional<bool> ignore_colocation;
   std::optional<bool> ignore_user_placement;
   std::optional<bool> deny_warnings;
-  std::map<std::string, std::optional<Severity>, std::less<>> severities;  // absent: off
+  // By rule code; nullopt turns the rule off.
+  std::map<std::string, std::optional<Severity>, std::less<>> severities;
 
-  // Each returns what is wrong with the name, or nothing.
+  // Each setter returns an error message if `name` is invalid, or "" on success.
   std::string SetKind(std::string_view name);
   std::string SetDialect(std::string_view name);
 
@@ -57,7 +60,7 @@ struct Settings {
 
 // Reads a JSON object with the keys of graphdef-ls.toml: kind, dialect, ops, builtin-ops, weights,
 // external, fetch, soft-placement, ignore-colocation, ignore-user-placement, deny-warnings and
-// severity. Other keys, nulls and empty strings are skipped. Paths count from `folder`.
+// severity. Other keys, nulls and empty strings are skipped. Paths are relative to `folder`.
 Settings SettingsFromJson(std::string_view json, const std::string& folder,
                           std::vector<ConfigProblem>& problems);
 

@@ -105,7 +105,7 @@ bool SettingsReader::ReadSeverity(const ConfigValue& value, std::optional<Severi
 }
 
 void SettingsReader::ReadSeverities(const ConfigValue& table, Settings& settings) {
-  // Lua sends an empty table as an empty array.
+  // Lua clients such as Neovim send an empty table as an empty array.
   if (table.type == Type::kArray && table.children.empty()) return;
   if (table.type != Type::kTable) {
     problems.push_back(table.Problem("severity must be a table from rule codes to severities"));

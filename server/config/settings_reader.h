@@ -1,4 +1,4 @@
-// Reading settings out of a ConfigValue, and noting each mistake where it is.
+// Reads settings from a ConfigValue, and records each error with its location.
 #pragma once
 
 #include <optional>
@@ -13,20 +13,24 @@
 namespace graphdef {
 
 struct SettingsReader {
-  std::string folder;  // which relative paths count from
+  std::string folder;  // the base folder for relative paths
   std::vector<ConfigProblem>& problems;
   std::vector<std::string> custom_codes;
-  bool any_code = false;  // the caller cannot know the codes of a config file's own rules
+  // Accept any rule code, for callers that cannot know the config file's custom rules.
+  bool any_code = false;
 
-  // Returns false if the key of `value` is no setting.
+  // Stores `value` in `settings`. Returns false if its key is not a known setting.
   bool Read(const ConfigValue& value, Settings& settings);
-  // `others` are the keys that its table may have beside those of the settings.
+  // Reports the key of `value` as unknown, and suggests a similar one from `others` and, if
+  // `with_settings` is set, from the keys of Settings.
   void RefuseKey(const ConfigValue& value, std::span<const std::string_view> others,
                  bool with_settings = true);
 
   std::optional<std::string> String(const ConfigValue& value);
-  std::vector<const ConfigValue*> Strings(const ConfigValue& value);  // one alone will do
-  // Returns false for a mistake. `severity` is absent for "off".
+  // Accepts a list of strings, or a single string.
+  std::vector<const ConfigValue*> Strings(const ConfigValue& value);
+  // Parses a severity name, where "off" gives nullopt. For an invalid name, records a problem and
+  // returns false.
   bool ReadSeverity(const ConfigValue& value, std::optional<Severity>& severity);
 
  private:

@@ -11,7 +11,8 @@
 namespace graphdef {
 namespace {
 
-// toml++ recurses once for each part of a dotted key, and sets no limit on them.
+// Returns whether `text` may have a dotted key long enough to overflow the stack: toml++ recurses
+// once for each part of a key, without a limit.
 bool HasEndlessKey(std::string_view text) {
   constexpr int kHarmlessDots = 10'000;
   constexpr const char* kManyParts =

@@ -11,23 +11,23 @@
 
 namespace graphdef {
 
-// What lies deeper is left out of the tree.
+// Values nested deeper than this are left out of the ConfigValue tree.
 inline constexpr int kDeepestSetting = 8;
 
 struct ConfigValue {
   enum class Type : uint8_t { kOther, kString, kBool, kArray, kTable };
 
   Type type = Type::kOther;
-  std::string key;  // in the table that holds it
+  std::string key;  // this value's key in its parent table
   std::string text;
   bool flag = false;
   std::vector<ConfigValue> children;
-  ConfigProblem place;  // of the key, or of an array's element; without a message
+  ConfigProblem place;  // the location of the key or array element; `message` is empty
 
   ConfigProblem Problem(std::string message) const;
 };
 
-// Each adds a problem and returns nothing if the syntax is wrong.
+// On a syntax error, each parser appends to `problems` and returns nullopt.
 std::optional<ConfigValue> ParseToml(std::string_view text, const std::string& path,
                                      std::vector<ConfigProblem>& problems);
 // Leaves out nulls and empty strings, which editors send for a setting that is not set.

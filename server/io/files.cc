@@ -58,7 +58,7 @@ bool WriteAll(int descriptor, std::string_view bytes) {
   return true;
 }
 
-// Unlike fs::canonical, this also follows a link to a file that is yet to be made.
+// Resolves symlinks. Unlike fs::canonical, it also follows a link whose target does not exist yet.
 fs::path FollowLinks(fs::path path) {
   constexpr int kMaxLinks = 40;
   for (int i = 0; i < kMaxLinks; ++i) {
@@ -79,7 +79,7 @@ void Replace(const std::string& path, std::string_view bytes, const struct stat*
       open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old != nullptr ? 0600 : 0666));
   if (file.get() < 0) Fail("write", path, errno);
   if (old != nullptr) {
-    // Only root may give a file away, so a failure here is expected.
+    // Try to keep the file's owner. Only root may change an owner, so a failure is ignored.
     [[maybe_unused]] const int ignored = fchown(file.get(), old->st_uid, old->st_gid);
   }
   if ((old != nullptr && fchmod(file.get(), old->st_mode & 07777) != 0) ||
@@ -117,9 +117,11 @@ std::string ReadFile(const std::string& path) {
   RefuseIfTooLarge(path, status.st_size);
 
   std::string bytes;
-  bytes.reserve(status.st_size + 1);  // the spare byte is for the read that finds the end
+  // The extra byte lets the last read detect the end of the file without reallocating.
+  bytes.reserve(status.st_size + 1);
   AskForLargePages(bytes.data(), bytes.capacity());
-  // A string zeroes what it grows by. In small steps, that stays in the cache for the read.
+  // Grow the string in small steps: resize zeroes the new bytes, and a small step is still in the
+  // CPU cache when read() overwrites it.
   constexpr size_t kStep = 256 << 10;
   for (size_t size = 0;;) {
     if (size == bytes.size()) {
@@ -165,7 +167,7 @@ void RewriteFile(const std::string& path, const FileStamp& read, std::string_vie
   if (!read.is_regular) throw InputError(AboutFile(path, "not written: it is not a regular file"));
   const FileStamp now = StampOf(path);
   if (now == read) return WriteFile(path, bytes);
-  // This run may have been there already, through a link.
+  // The change may be our own, if this run already wrote the same file through a link.
   if (now.is_regular && ReadFile(path) == bytes) return;
   throw InputError(AboutFile(path, "not written: it was changed or removed after it was read"));
 }

@@ -8,14 +8,14 @@
 
 namespace graphdef {
 
-// For messages: on one line, and without control characters.
+// Returns `path` escaped for use in a message: on one line, and without control characters.
 std::string PrintablePath(std::string_view path);
 
 std::string AboutFile(std::string_view path, std::string_view message);  // PATH: MESSAGE
 
-// Enough of a file's state to notice a change.
+// A file's size and modification time, used to detect that it has changed.
 struct FileStamp {
-  bool is_regular = false;  // the rest is zero if not
+  bool is_regular = false;  // if false, the other fields are zero
   uint64_t size = 0;
   int64_t modified = 0;
 
@@ -23,16 +23,18 @@ struct FileStamp {
 };
 FileStamp StampOf(const std::string& path);
 
-// "-" is stdin. Refuses more than kMaxDocumentSize bytes.
+// Returns the contents of a file, or of stdin for "-". Throws beyond kMaxDocumentSize bytes.
 std::string ReadFile(const std::string& path);
 
-// The first bytes of a regular file. Empty if it is anything else, or cannot be read.
+// Returns up to `count` bytes from the start of a regular file. Returns "" for any other kind of
+// file, or if it cannot be read.
 std::string PeekAtFile(const std::string& path, size_t count);
 
-// Replaces the file in one step, keeping its permissions and any symlink to it. "-" is stdout.
+// Replaces the file atomically, keeping its permissions and any symlink to it. "-" is stdout.
 void WriteFile(const std::string& path, std::string_view bytes);
 
-// The same, unless that would undo what another program has done since `read` was taken.
+// Like WriteFile, but throws if another program has changed the file since the stamp `read` was
+// taken.
 void RewriteFile(const std::string& path, const FileStamp& read, std::string_view bytes);
 
 }  // namespace graphdef

@@ -35,9 +35,10 @@ File TemporaryFile(std::string_view content) {
   return file;
 }
 
-constexpr int kCannotRun = 127;  // as shells have it
+constexpr int kCannotRun = 127;  // the exit status that shells use for a command that was not found
 
-// The kernel keeps both of these watches through exec, so they hold even if this program is killed.
+// Executes `dot` in the forked child. The alarm and the parent-death signal both survive exec, so
+// `dot` is stopped even if this program is killed.
 [[noreturn]] void BecomeDot(std::FILE* input, std::FILE* output, unsigned seconds, pid_t parent) {
 #ifdef __linux__
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -72,7 +73,7 @@ void RunDot(std::FILE* input, std::FILE* output, unsigned seconds) {
 }  // namespace
 
 std::string DotToSvg(std::string_view dot, unsigned seconds) {
-  // Files rather than pipes, so that neither side can block the other.
+  // Use temporary files rather than pipes, so that this process and `dot` cannot deadlock.
   const File input = TemporaryFile(dot);
   const File output = TemporaryFile("");
   RunDot(input.get(), output.get(), seconds);

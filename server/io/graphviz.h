@@ -6,8 +6,8 @@
 
 namespace graphdef {
 
-// Throws InputError if `dot` is missing, fails or takes more than `seconds`, where 0 is no limit.
-// Its own messages go to stderr.
+// Runs Graphviz and returns the SVG. Throws InputError if `dot` is missing, fails or takes more
+// than `seconds` (0 means no limit). The messages of `dot` go to stderr.
 std::string DotToSvg(std::string_view dot, unsigned seconds);
 
 }  // namespace graphdef

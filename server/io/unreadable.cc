@@ -24,7 +24,8 @@ constexpr Signature kSignatures[] = {
     {"PK\x03\x04", "it is a zip archive; unpack it first"},
 };
 
-// UTF-16 whose mark is missing, or was replaced by an editor that took the file for UTF-8.
+// Detects UTF-16 whose byte order mark is missing, or was replaced by an editor that decoded the
+// file as UTF-8.
 bool AlternatesWithNul(std::string_view start) {
   constexpr size_t kLongestReplacedMark = 6;
   if (start.size() < kSignatureSize) return false;

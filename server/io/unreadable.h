@@ -1,4 +1,4 @@
-// Files that stand where a graph should, and hold none.
+// Recognizes files that are often given in place of a graph but cannot be read as one.
 #pragma once
 
 #include <cstddef>
@@ -6,13 +6,14 @@
 
 namespace graphdef {
 
-// How much of a file's start tells.
+// The number of bytes at the start of a file that WhyUnreadable needs.
 inline constexpr size_t kSignatureSize = 32;
 
-// Names the cause for UTF-16, a Git LFS pointer or a compressed file, and is otherwise empty.
+// Returns an error message if `start` begins a UTF-16 file, a Git LFS pointer or a compressed file.
+// Otherwise returns "".
 std::string_view WhyUnreadable(std::string_view start);
 
-// Throws that cause as an InputError.
+// Throws InputError with the message of WhyUnreadable, if there is one.
 void RefuseUnreadable(std::string_view bytes);
 
 }  // namespace graphdef

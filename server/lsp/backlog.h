@@ -1,4 +1,5 @@
-// What has been read but not yet handled. The reader thread and the event loop share it.
+// Tracks the messages that have been read but not yet handled. The reader thread and the event loop
+// share it.
 #pragma once
 
 #include <atomic>
@@ -14,7 +15,8 @@ struct Message;
 
 class Backlog {
  public:
-  // A cancellation takes effect here, ahead of the messages before it.
+  // Records a message that was just read. A `$/cancelRequest` takes effect at once, without waiting
+  // for the messages queued before it.
   void Add(const Message& message);
   void Remove(const Message& message);
 
@@ -24,7 +26,8 @@ class Backlog {
  private:
   std::atomic<size_t> size_ = 0;
   mutable std::mutex mutex_;
-  std::map<std::string, bool> cancelled_;  // for each unanswered request, by its id as JSON
+  // Whether each unanswered request is cancelled, keyed by its serialized id.
+  std::map<std::string, bool> cancelled_;
 };
 
 }  // namespace graphdef

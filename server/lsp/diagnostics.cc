@@ -75,7 +75,7 @@ void ClearDiagnostics(Session& session, std::string_view uri) {
 
 void Publisher::Advance(Session& session, OpenDocument& document, const Interrupt& interrupt) {
   Analysis& analysis = document.analysis();
-  // A step that throws is not tried again before the next edit.
+  // Clear `next_` first, so that a step that throws is not retried until the next edit.
   const Step step = std::exchange(next_, Step::kNone);
   if (step == Step::kFirst) {
     if (analysis.document().size() <= kSmallDocumentSize) analysis.RunPendingPasses();

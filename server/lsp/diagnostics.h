@@ -1,4 +1,5 @@
-// Publishing a document's findings: those on single nodes at once, those of the passes later.
+// Publishes a document's diagnostics: per-node findings at once, and those of the whole-graph
+// passes later.
 #pragma once
 
 #include <cstddef>
@@ -10,9 +11,10 @@
 
 namespace graphdef {
 
-// VS Code underlines no more than this.
+// The most diagnostics published for one document. VS Code underlines no more than this.
 inline constexpr size_t kMaxDiagnostics = 500;
-// Up to this size, the passes take too little time to be worth a second publication.
+// For a document up to this size, the whole-graph passes are fast enough to run before the first
+// diagnostics are published.
 inline constexpr size_t kSmallDocumentSize = size_t{256} << 10;
 
 Json ToDiagnostic(const Finding& finding, const OpenDocument& document,
@@ -20,16 +22,17 @@ Json ToDiagnostic(const Finding& finding, const OpenDocument& document,
 
 void ClearDiagnostics(Session& session, std::string_view uri);
 
-// How far the client has been told about one document.
+// Tracks which stages of one document's diagnostics have been published to the client.
 class Publisher {
  public:
-  // The text or the options have changed.
+  // Starts over from the first stage. Call it when the text or the options change.
   void Restart() { next_ = Step::kFirst; }
 
   bool owes_first() const { return next_ == Step::kFirst; }
   bool is_done() const { return next_ == Step::kNone; }
 
-  // Takes the next step, unless `interrupt` fires; the first step ignores it.
+  // Runs the next stage of analysis and publishes its diagnostics. `interrupt` can stop any stage
+  // but the first.
   void Advance(Session& session, OpenDocument& document, const Interrupt& interrupt);
 
  private:

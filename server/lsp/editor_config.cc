@@ -17,7 +17,7 @@ std::string WorkspaceFolder(const Json& params) {
   return uri.is_string() ? PathOfUri(uri.get<std::string>()).value_or(".") : ".";
 }
 
-// Lua clients cannot tell an empty object from an empty array.
+// Only a non-empty object counts as settings: Lua clients may send an empty object as an array.
 bool HasSettings(const Json& section) { return section.is_object() && !section.empty(); }
 
 std::string InitialSettings(const Json& params) {
@@ -31,7 +31,8 @@ bool Contains(const std::vector<ConfigProblem>& problems, const ConfigProblem& p
   return std::find(problems.begin(), problems.end(), problem) != problems.end();
 }
 
-// The config file is not one of our documents, so the range is a whole line, in any encoding.
+// The diagnostic covers a whole line, which is right in any position encoding. The config file is
+// not an open document, so its columns cannot be converted.
 Json ToDiagnostic(const ConfigProblem& problem) {
   const uint32_t line = std::max(problem.line, 1U) - 1;
   return {{"range",
@@ -72,7 +73,7 @@ void EditorConfig::ShowProblems(const std::vector<ConfigProblem>& problems) {
   }
   if (current == shown_) return;
 
-  // The config file is seldom on screen, so the first new problem also gets a message.
+  // The config file is seldom on screen, so the first new problem is also shown as a pop-up.
   const auto fresh =
       std::find_if(current.begin(), current.end(),
                    [&](const ConfigProblem& problem) { return !Contains(shown_, problem); });

@@ -1,4 +1,5 @@
-// The options of open documents: graphdef-ls.toml below, the editor's settings on top.
+// Computes the options of open documents from graphdef-ls.toml, overridden by the editor's
+// settings.
 #pragma once
 
 #include <string>
@@ -14,22 +15,23 @@ inline constexpr std::string_view kSettingsSection = "graphdef";
 
 class EditorConfig {
  public:
-  // `params` are those of `initialize`.
+  // `params` are the parameters of the `initialize` request.
   EditorConfig(Session& session, const Json& params);
 
-  // Without any setting in `section`, the initialization options hold. Both return whether
-  // anything has changed.
+  // Replaces the editor's settings with `section`, or with the initialization options if `section`
+  // is empty. This method and Refresh return whether anything changed.
   bool SetEditorSettings(const Json& section);
   bool Refresh() { return configurator_.Refresh(); }
 
   Configuration For(std::string_view uri);
 
-  // Shows these and the problems of the editor's settings, in place of those shown before.
+  // Shows the user `problems` and any errors in the editor's settings, replacing those shown
+  // before.
   void ShowProblems(const std::vector<ConfigProblem>& problems);
 
  private:
   Session& session_;
-  std::string folder_;  // that relative paths in the editor's settings count from
+  std::string folder_;  // the base folder for relative paths in the editor's settings
   std::string initial_json_;
   std::string json_;
   Settings settings_;

@@ -11,8 +11,9 @@
 //   }
 //   extern const Feature kFolding{InstallFolding};
 //
-// What a handler throws becomes the reply: an RpcError as it is, an InputError as "request
-// failed" with its message, Interrupted as "cancelled", and nlohmann's as "invalid params".
+// An exception from a handler becomes the error reply: an RpcError as it is, an InputError as
+// "request failed" with its message, Interrupted as "cancelled", and a JSON exception as "invalid
+// params".
 #pragma once
 
 #include <functional>
@@ -33,7 +34,7 @@ namespace graphdef {
 
 enum class MessageType : int { kError = 1, kWarning, kInfo };
 
-// What a handler can reach.
+// The handlers' interface to the server: the open documents, and the connection to the client.
 class Session {
  public:
   virtual const ClientCapabilities& client() const = 0;
@@ -49,12 +50,13 @@ class Session {
   virtual const Interrupt& interrupt() const = 0;
 
   virtual void Notify(std::string_view method, Json params) = 0;
-  // `on_result` runs when the client answers; it gets null for an error.
+  // Sends a request to the client. `on_result` is called with the result, or with null on an error.
   virtual void Request(std::string_view method, Json params,
                        std::function<void(const Json& result)> on_result) = 0;
 
   void ShowMessage(MessageType type, std::string_view text);
-  // With the document's version, if the client takes `documentChanges`.
+  // Converts `edits` to an LSP WorkspaceEdit, which includes the document's version if the client
+  // supports `documentChanges`.
   Json ToWorkspaceEdit(const OpenDocument& document, std::span<const TextEdit> edits) const;
   // Asks the client to make the edits. Throws RpcError if it lacks `workspace/applyEdit`.
   void ApplyEdits(const OpenDocument& document, std::string_view label,
@@ -64,15 +66,16 @@ class Session {
   ~Session() = default;
 };
 
-// Editors ask for these on every move of the cursor, so leave costly work to a command.
+// An LSP code action. Editors request these on every cursor move, so put costly work in `command`
+// rather than computing `edits`.
 struct CodeAction {
   std::string title;
   std::string kind;  // such as "refactor.inline"
   std::vector<TextEdit> edits;
-  // Runs after `edits`, with one argument: {textDocument: {uri, version}, range, position}.
-  // The range is the one that was asked about, and the position is its start.
+  // An optional command that runs after `edits`, with one argument: {textDocument: {uri, version},
+  // range, position}. `range` is that of the code action request, and `position` is its start.
   std::string command;
-  std::shared_ptr<const Json> diagnostic;  // the one that it mends
+  std::shared_ptr<const Json> diagnostic;  // the diagnostic that this action fixes
   bool preferred = false;
 };
 
@@ -81,7 +84,7 @@ using NotificationHandler = void (*)(Session& session, const Json& params);
 using CodeActionProvider = std::vector<CodeAction> (*)(Session& session, OpenDocument& document,
                                                        Span range);
 
-// What features add to the server. It is filled while `initialize` is answered.
+// Features register their handlers and capabilities here, while the server handles `initialize`.
 class Registry {
  public:
   virtual const ClientCapabilities& client() const = 0;
@@ -90,10 +93,10 @@ class Registry {
   virtual void Advertise(std::string_view path, Json value) = 0;
   virtual void OnRequest(std::string_view method, RequestHandler handler) = 0;
   virtual void OnNotification(std::string_view method, NotificationHandler handler) = 0;
-  // For `workspace/executeCommand`. The handler's `params` is the command's first argument.
+  // Registers a `workspace/executeCommand` handler. Its `params` is the command's first argument.
   virtual void OnCommand(std::string_view command, RequestHandler handler) = 0;
-  // `kind` is the kind of all the provider's actions, or a prefix of them: "refactor". Those
-  // under "source" run only when the client asks for their kind.
+  // Registers a provider of code actions. `kind` is the kind of all its actions, or a prefix such
+  // as "refactor". Providers of "source" actions run only when the client asks for their kind.
   virtual void OnCodeActions(std::string_view kind, CodeActionProvider provider) = 0;
 
  protected:

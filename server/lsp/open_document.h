@@ -15,27 +15,29 @@ namespace graphdef {
 
 class Analysis;
 
-// Conversions are cheapest in rising order of offset.
+// Converting many offsets to positions is fastest when they come in increasing order.
 class OpenDocument {
  public:
   OpenDocument(std::string uri, int64_t version, ColumnUnit unit,
                std::unique_ptr<Analysis> analysis);
   ~OpenDocument();
 
-  const std::string& uri() const { return uri_; }  // as the client spelt it
+  const std::string& uri() const { return uri_; }  // exactly as the client sent it
   int64_t version() const { return version_; }
   void set_version(int64_t version) { version_ = version; }
   ColumnUnit unit() const { return unit_; }
   Analysis& analysis() { return *analysis_; }
   const Analysis& analysis() const { return *analysis_; }
 
-  // Empty unless the text is no protobuf text at all, as a Git LFS pointer is.
+  // Returns an error message if the content is not protobuf text at all (a Git LFS pointer, for
+  // example). Otherwise returns "".
   std::string_view why_unreadable() const;
 
-  // From LSP. They clamp to the text, and throw RpcError if the JSON has another shape.
+  // These convert LSP positions to byte offsets, clamped to the text. They throw RpcError for
+  // malformed JSON.
   Offset OffsetOf(const Json& position) const;
   Span SpanOf(const Json& range) const;
-  Offset Cursor(const Json& params) const;  // of `params.position`
+  Offset Cursor(const Json& params) const;  // returns the offset of `params.position`
 
   Json ToPosition(Offset offset) const;
   Json ToRange(Span span) const;

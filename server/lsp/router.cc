@@ -9,7 +9,7 @@ namespace graphdef {
 namespace {
 
 constexpr std::string_view kLiteralSupport = "textDocument.codeAction.codeActionLiteralSupport";
-// Carries an action's edits for a client that takes only commands.
+// The command that applies a code action's edits, for clients that support only commands.
 constexpr std::string_view kApplyEdits = "graphdef.applyEdits";
 
 Json ApplyEditsCommand(Session& session, const Json& params) {
@@ -22,7 +22,8 @@ Json ApplyEditsCommand(Session& session, const Json& params) {
   return nullptr;
 }
 
-// Kinds form a tree: "refactor.inline" is within "refactor", and all are within "".
+// Returns whether the code action kind `kind` is `outer` or a sub-kind of it: "refactor.inline" is
+// within "refactor", and every kind is within "".
 bool IsWithin(std::string_view kind, std::string_view outer) {
   return outer.empty() || kind == outer || (kind.starts_with(outer) && kind[outer.size()] == '.');
 }

@@ -27,11 +27,11 @@
 namespace graphdef {
 namespace {
 
-// How often the config files and the editor's process are looked at.
+// How often to check whether config files have changed and the editor's process is still alive.
 constexpr auto kWatchInterval = std::chrono::seconds(1);
 
-// Left alone, glibc raises this threshold as large messages come and go, and then keeps their
-// memory in the reader thread's heap for good.
+// Pins glibc's mmap threshold. By default glibc raises it as large messages are freed, and from
+// then on their memory stays in the reader thread's heap forever.
 void ReturnLargeBuffersToSystem() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
@@ -54,7 +54,7 @@ class Loop {
   }
 
  private:
-  // For any thread. The server writes no files, so nothing is left to finish.
+  // Exits the process at once, from any thread. The server writes no files, so it needs no cleanup.
   [[noreturn]] void Leave() const { std::_Exit(exit_status_); }
 
   void ReadMessages() {
@@ -79,7 +79,8 @@ class Loop {
     server_.CatchUp();
   }
 
-  // From inside a container the editor's process is invisible, which is no reason to leave.
+  // Records the editor's process id for watching, but only if that process is visible. Inside a
+  // container it is not, and the server must not take that for the editor having exited.
   void NoteEditor(const Json& process) {
     if (process.is_number_integer() && ProcessExists(process.get<int64_t>())) {
       editor_process_ = process.get<int64_t>();
@@ -94,7 +95,8 @@ class Loop {
   }
 
   void Send(const std::string& body) {
-    exit_status_ = server_.exit_status();  // a client may go as soon as `shutdown` is answered
+    // Update the status before sending, as the client may disconnect once `shutdown` is answered.
+    exit_status_ = server_.exit_status();
     if (!stdio::Write(Framed(body))) Leave();
   }
 

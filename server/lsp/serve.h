@@ -3,8 +3,8 @@
 
 namespace graphdef {
 
-// Serves LSP on standard input and output until `exit`, the end of input or the client's going.
-// Then it ends the process: with 0 after a `shutdown`, otherwise with 1.
+// Serves LSP on stdin and stdout until `exit` arrives, the input ends or the client goes away. Then
+// it ends the process, with status 0 if `shutdown` was received and 1 otherwise.
 [[noreturn]] void ServeStdio();
 
 }  // namespace graphdef

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kIncrementalSync = 2;
 
-// For work that has no reply to carry its failure.
+// Runs `work` and logs any exception to stderr. Used where there is no reply to report an error in.
 void LogFailure(std::string_view what, const std::function<void()>& work) {
   try {
     work();
@@ -102,7 +102,7 @@ Json Server::Answer(const Message& request) {
   if (request.method == "initialize") return Initialize(request.params);
   if (!is_running()) throw RpcError(ErrorCode::kServerNotInitialized, "send `initialize` first");
 
-  // A request may be slow, and diagnostics do not wait for it.
+  // Publish pending diagnostics first, so that a slow request does not delay them.
   workspace_->PublishFirst();
   if (request.method == "shutdown") {
     shut_down_ = true;

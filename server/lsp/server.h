@@ -22,9 +22,9 @@ class Server final : public Session {
   ~Server();
 
   void Handle(Message& message);
-  // Publishes diagnostics until all are out or the backlog has a message.
+  // Publishes pending diagnostics until none are left or another message arrives.
   void CatchUp();
-  // Takes in changes to config files, which not every client reports.
+  // Reloads config files that changed on disk. It is polled, as not every client reports changes.
   void RefreshConfigFiles();
 
   int exit_status() const { return shut_down_ ? 0 : 1; }
@@ -51,7 +51,7 @@ class Server final : public Session {
   std::function<void(const std::string&)> send_;
   ClientCapabilities client_;
   bool shut_down_ = false;
-  // Both exist from `initialize` to `shutdown`.
+  // The router and the workspace exist only between `initialize` and `shutdown`.
   std::unique_ptr<Router> router_;
   std::unique_ptr<Workspace> workspace_;
   Interrupt interrupt_;

@@ -9,7 +9,8 @@
 namespace graphdef::stdio {
 namespace {
 
-// After a failed call: waits until it is worth another try, if it ever will be.
+// Call after a failed read or write. Returns false if the error is permanent; otherwise waits until
+// the descriptor is ready and returns true.
 bool AwaitRetry(int descriptor, short event) {
   if (errno != EINTR && errno != EAGAIN) return false;
   pollfd wait = {descriptor, event, 0};
@@ -42,7 +43,8 @@ bool Write(std::string_view bytes) {
 }
 
 bool AwaitHangUp(std::chrono::milliseconds timeout) {
-  pollfd wait = {STDOUT_FILENO, 0, 0};  // errors and hang-ups are reported unasked
+  // Poll reports errors and hang-ups even with no events requested.
+  pollfd wait = {STDOUT_FILENO, 0, 0};
   return poll(&wait, 1, static_cast<int>(timeout.count())) > 0;
 }
 

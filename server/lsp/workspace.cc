@@ -13,11 +13,12 @@
 namespace graphdef {
 namespace {
 
-// From this many changes in one message, as after a rename, parsing afresh is the faster way.
+// With this many changes in one message, as after a rename, parsing the whole document again is
+// faster than applying each change.
 constexpr size_t kManyChanges = 1000;
 
 std::string TakeText(Json& holder) {
-  StringMember(holder, "text");  // throws unless there is one
+  StringMember(holder, "text");  // throws unless `text` is a string
   return std::move(holder["text"].get_ref<std::string&>());
 }
 
@@ -26,8 +27,9 @@ int64_t VersionOf(const Json& params, int64_t fallback) {
   return version.is_number_integer() ? version.get<int64_t>() : fallback;
 }
 
-// Changes apply one after another. Those that go from the bottom up without touching, as editors
-// send them, can all be read against the present text.
+// Returns `changes` as edits to the current text, or nullopt if they depend on each other. LSP
+// applies changes in sequence, but they are independent if they run from the bottom of the file
+// upward without touching, which is how editors send them.
 std::optional<std::vector<TextEdit>> AsIndependentEdits(const OpenDocument& document,
                                                         const Json& changes) {
   std::vector<TextEdit> edits;
@@ -41,7 +43,8 @@ std::optional<std::vector<TextEdit>> AsIndependentEdits(const OpenDocument& docu
   return edits;
 }
 
-// Editors decode UTF-16 without a word, and the text that they send looks sound.
+// Warns if the file on disk is unreadable, as UTF-16 is. Editors decode UTF-16 silently, so the
+// text that they send looks valid.
 void WarnOfSavedForm(Session& session, const OpenDocument& document) {
   const std::optional<std::string> path = PathOfUri(document.uri());
   if (!path || !document.why_unreadable().empty()) return;
@@ -95,7 +98,8 @@ void Workspace::LoseChanges(std::string_view body) {
     const std::string uri = document->uri();
     if (holds(Serialize(uri))) Abandon(uri, "an edit was unreadable");
   }
-  if (entries_.size() == before) LoseAll();  // the URI is cut off, or spelt with escapes
+  // No URI matched: it may be truncated or escaped differently.
+  if (entries_.size() == before) LoseAll();
 }
 
 void Workspace::LoseAll() {
@@ -140,7 +144,7 @@ bool Workspace::PublishMore(const Interrupt& interrupt) {
 }
 
 void Workspace::Load(Entry& entry, const std::string& uri, std::string text, Options options) {
-  entry.document.reset();  // first, so that two are never in memory
+  entry.document.reset();  // free the old document first, so that both are never in memory
   entry.document = std::make_unique<OpenDocument>(
       uri, 0, unit_, std::make_unique<Analysis>(std::move(text), std::move(options)));
 }
@@ -174,7 +178,8 @@ void Workspace::Forget(const std::string& uri) {
   ShowConfigProblems();
 }
 
-// No answers are better than answers about a text that the editor does not have.
+// Drops a document and asks the user to reopen it. That is better than answering requests from text
+// that differs from the editor's.
 void Workspace::Abandon(const std::string& uri, std::string_view reason) {
   Forget(uri);
   session_.ShowMessage(MessageType::kError,

@@ -15,16 +15,17 @@ namespace graphdef {
 
 class Workspace {
  public:
-  // `params` are those of `initialize`.
+  // `params` are the parameters of the `initialize` request.
   Workspace(Session& session, const Json& params, ColumnUnit unit);
 
-  // Each takes the params of its notification. Texts are moved out of them.
+  // Handlers for didOpen, didChange and didClose. Document text is moved out of `params`.
   void Open(Json& params);
   void Change(Json& params);
   void Close(const Json& params);
-  // Gives up on the documents that `body`, an unreadable message, was meant to change.
+  // Drops the documents that the unparsable message `body` would have changed, since our copies are
+  // now out of date.
   void LoseChanges(std::string_view body);
-  // Gives up on every document, since a lost message may have changed any.
+  // Drops every open document. Called when a message was lost, which may have changed any of them.
   void LoseAll();
 
   void SetEditorSettings(const Json& section);
@@ -33,9 +34,10 @@ class Workspace {
   OpenDocument* Find(std::string_view uri);
   std::vector<OpenDocument*> documents();
 
-  // Publishes what is known at once about each document that has changed.
+  // Publishes the first diagnostics, those that need no slow pass, for each changed document.
   void PublishFirst();
-  // Runs one stale pass, and publishes what it found. Returns false if there was none.
+  // Runs one pending whole-graph pass and publishes its findings. Returns false if none was
+  // pending.
   bool PublishMore(const Interrupt& interrupt);
 
  private:

@@ -1,4 +1,5 @@
-// What the scripts in scripts/completions/ ask on each press of Tab.
+// `complete`: prints completion candidates. The shell scripts in scripts/completions/ run it on
+// each press of Tab.
 #include <fmt/core.h>
 
 #include "core/rules/rule.h"

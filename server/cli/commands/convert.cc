@@ -26,7 +26,8 @@ std::string Encoded(const InputText& source, FileKind kind) {
   try {
     if (kind != FileKind::kForeign) return TextToBinary(source.text, *RootMessage(kind));
   } catch (const InputError& error) {
-    // Only a full parse tells a MediaPipe graph from a GraphDef.
+    // Report the encoding error only for a real graph. It takes a full parse to distinguish a
+    // MediaPipe graph from a GraphDef.
     if (OpenInput(source).analysis.document().kind() != FileKind::kForeign) fault = error.what();
   }
   throw InputError(AboutFile(source.origin.name, fault));

@@ -1,4 +1,4 @@
-// `inspect important-ops` and `inspect colocation`: the answers of Grappler's Item.
+// `inspect important-ops` and `inspect colocation`, which mirror the methods of Grappler's Item.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -58,7 +58,8 @@ int PrintHardColocation(const Arguments& arguments, const Scope& scope) {
   return kExitClean;
 }
 
-// A merged device means little for a group that the placer refuses.
+// Prints the first device conflict and returns the exit status. The merged device that was listed
+// for a group is misleading if TensorFlow's placer would reject the group.
 int ReportConflict(const Scope& scope, const PlacementOptions& options) {
   for (const ColocationConflict& conflict : ColocationConflicts(scope, options)) {
     if (conflict.overridden) continue;

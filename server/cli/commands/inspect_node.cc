@@ -1,4 +1,4 @@
-// `inspect node`: what a hover says of a node.
+// `inspect node`: prints the description that an editor shows on hovering over a node.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>

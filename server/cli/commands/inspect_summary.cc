@@ -11,7 +11,7 @@
 namespace graphdef::commands {
 namespace {
 
-constexpr size_t kMaxRows = 40;  // of each part of a summary in text
+constexpr size_t kMaxRows = 40;  // rows shown in each section of the text summary
 
 using Table = std::vector<std::vector<std::string>>;
 using Tensors = std::vector<GraphSummary::Tensor>;

@@ -11,14 +11,15 @@
 namespace graphdef::commands {
 namespace {
 
-// A node can claim billions of outputs.
+// Only this many outputs of a node are listed, since its attrs can declare billions.
 constexpr int64_t kMaxOutputsListed = 10'000;
 constexpr size_t kMaxNameColumn = 72;
 
 template <typename Visit>
 void ForEachTensor(const Scope& scope, const Visit& visit) {
   for (const Node* node : scope.nodes) {
-    if (node->symbol->node != node) continue;  // a later duplicate, which no input can name
+    // Skip a node with a duplicate name, since inputs resolve to the first definition.
+    if (node->symbol->node != node) continue;
     for (const ArgRange& arg : node->type->outputs.args) {
       for (int64_t i = 0; i < arg.count && arg.begin + i < kMaxOutputsListed; ++i) {
         const std::string name = scope.function != nullptr

@@ -11,7 +11,8 @@ namespace graphdef::commands {
 namespace {
 
 std::string Roff(std::string_view text) {
-  std::string roff = "\\&";  // so that a leading dot is no request
+  // The zero-width escape stops roff from reading a leading dot as a command.
+  std::string roff = "\\&";
   for (const char c : text) {
     if (c == '\\') {
       roff += "\\e";

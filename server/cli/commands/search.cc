@@ -1,4 +1,4 @@
-// `query` and `locate`, which both print places in the file.
+// The `query` and `locate` commands, which both print locations in a graph file.
 #include "core/query/search.h"
 
 #include <fmt/core.h>

@@ -22,13 +22,14 @@ struct Region {
 struct LintedFile {
   const Origin& origin;
   const Document& document;
-  std::string shown_name;  // origin.name, as Format::name spells it
+  std::string shown_name;  // origin.name, escaped for the output format by Format::name
   bool color = false;
 
   Region RegionOf(Span span) const;
 };
 
-// `function "f", node "n"`, which stands in for a position in a binary file. May be empty.
+// Returns a location such as `function "f", node "n"`, which is shown for binary files in place of
+// a line and column. May be empty.
 std::string PlaceByName(const Finding& finding);
 
 // The output is `begin`, the findings with `separator` between them, and `end`.
@@ -37,7 +38,8 @@ struct Format {
   std::string (*begin)() = nullptr;
   void (*append)(const LintedFile& file, const Finding& finding, std::string& out) = nullptr;
   std::string_view separator;
-  // `failures` tell of the files that could not be checked. They go to stderr in any case.
+  // Returns the text that ends the output. `failures` are the error messages for files that could
+  // not be checked; they are also printed to stderr in every format.
   std::string (*end)(const std::vector<std::string>& failures) = nullptr;
 };
 

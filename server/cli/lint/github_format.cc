@@ -35,12 +35,12 @@ void AppendGithub(const LintedFile& file, const Finding& finding, std::string& o
   fmt::format_to(sink, "::{} title=graphdef-ls ({}),file={}",
                  is_loud ? SeverityName(finding.severity) : "notice", finding.code,
                  file.shown_name);
-  // The log shows the message alone, so it names the place again.
+  // GitHub's log shows only the message, so the message repeats the file and position.
   std::string place = PrintablePath(file.origin.name);
   if (!file.origin.binary) {
     const Region region = file.RegionOf(finding.span);
     fmt::format_to(sink, ",line={},endLine={}", region.line, region.end_line);
-    // GitHub takes columns only within one line.
+    // GitHub accepts columns only for a range within one line.
     if (region.line == region.end_line) {
       fmt::format_to(sink, ",col={},endColumn={}", region.column, region.end_column);
     }

@@ -15,7 +15,8 @@
 namespace graphdef::lint {
 namespace {
 
-// One string for all the findings would be copied each time it grew.
+// Output is split into chunks of about this size, because a single string for all findings would be
+// copied each time it grew.
 constexpr size_t kPieceSize = 256 << 10;
 
 void NoteBinary(const Origin& origin, FileKind kind, FileResult& result) {
@@ -65,7 +66,8 @@ void Render(const LintJob& job, const LintedFile& file, const Report& report, Fi
 FileResult LintOrThrow(const LintJob& job) {
   InputText source = ReadSource(job.arguments, job.path);
   const Origin& origin = source.origin;
-  // Unity and others use the same endings for text of their own.
+  // Skip a non-graph text file found in a folder: Unity and other tools use extensions such as
+  // .meta for their own text files.
   if (!job.named && !origin.binary && HasBinaryName(origin.name) &&
       GuessKind(source.text).kind == FileKind::kForeign) {
     return {.tally = {.skipped = 1}};

@@ -12,18 +12,18 @@
 namespace graphdef::lint {
 
 struct Tally {
-  std::array<size_t, 4> findings = {};  // by Severity
-  size_t denied = 0;                    // warnings that fail the run
+  std::array<size_t, 4> findings = {};  // counts, indexed by Severity
+  size_t denied = 0;                    // warnings that fail the run because of deny-warnings
   size_t fixes = 0;
   size_t checked = 0;
-  size_t foreign = 0;  // among the checked
-  size_t skipped = 0;  // binary files that a folder holds, and that are no graphs
+  size_t foreign = 0;  // checked files that held no TensorFlow graph
+  size_t skipped = 0;  // files found in a folder that have a binary extension but are not graphs
 
   void Add(const Tally& other);
 };
 
 struct FileResult {
-  std::vector<std::string> output;  // the findings, in pieces to be printed in turn
+  std::vector<std::string> output;  // the formatted findings, in chunks to be printed in order
   std::vector<std::string> notes;   // for stderr
   std::string failure;              // why the file could not be checked
   std::string fixed_stdin;
@@ -35,8 +35,9 @@ struct LintJob {
   const Format& format;
   bool color = false;
   std::string path;
-  bool named = false;      // by the user, and not found in a folder
-  bool near_exit = false;  // so memory need not be freed
+  bool named = false;  // true if the user named the file, false if it was found in a folder
+  // True for the last file, whose memory is not freed because the process is about to exit.
+  bool near_exit = false;
 };
 
 FileResult LintFile(const LintJob& job);

@@ -53,7 +53,8 @@ std::string Summary(const Tally& tally) {
 // Prints each file's result as it is handed over.
 class Printer {
  public:
-  // With `--fix -`, stdout is taken by the fixed text.
+  // `stream` receives the findings. It is stderr with `--fix -`, where the fixed text goes to
+  // stdout.
   Printer(const Format& format, std::FILE* stream) : format_(format), stream_(stream) {
     if (format_.begin != nullptr) Write(format_.begin());
   }
@@ -63,7 +64,7 @@ class Printer {
     for (const std::string& piece : result.output) Write(piece);
     Print(result.fixed_stdin);
     for (const std::string& note : result.notes) PrintNote(note);
-    // A mistake in the config file fails each file under it in the same words.
+    // Print each failure once: a config file error gives the same message for every file it covers.
     if (!result.failure.empty() && failures_.insert(result.failure).second) {
       PrintError(result.failure);
     }
@@ -92,7 +93,7 @@ class Printer {
   Tally tally_;
 };
 
-// A count of the files done, on a terminal, once the run has taken a second.
+// Shows how many files are done, if stderr is a terminal and the run has lasted over a second.
 class Progress {
  public:
   void Show(size_t done, size_t total) {

@@ -16,7 +16,8 @@ std::string_view Level(Severity severity) {
   return severity <= Severity::kWarning ? SeverityName(severity) : "note";
 }
 
-// In a SARIF message, `[a](b)` makes a link and braces a placeholder.
+// Returns a SARIF message object for `text`, escaped because SARIF reads `[a](b)` as a link and
+// braces as a placeholder.
 std::string Message(std::string_view text) {
   std::string escaped;
   for (size_t i = 0; i < text.size(); ++i) {

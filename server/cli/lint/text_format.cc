@@ -9,7 +9,7 @@
 namespace graphdef::lint {
 namespace {
 
-// A line may be the whole file, so only this much of it is read and shown.
+// A source excerpt is limited to these sizes, because a single line may be the whole file.
 constexpr Offset kBytesBefore = 80;
 constexpr Offset kBytesInAll = 160;
 
@@ -45,7 +45,7 @@ std::string Shown(std::string_view source) {
 
 struct Excerpt {
   std::string line;
-  size_t indent = 0;  // of the underline, in a terminal's cells
+  size_t indent = 0;  // the column where the underline starts, in terminal cells
   size_t width = 0;
 };
 
@@ -76,14 +76,15 @@ Excerpt ExcerptOf(const Document& document, Span span) {
 // A finding or one of its notes.
 struct Entry {
   Span span;
-  std::string_view named_place;  // in a binary file
+  // The function and node, shown in place of a position for a binary file.
+  std::string_view named_place;
   std::string_view label;
   std::string_view style;
   std::string_view message;
   std::string_view code;  // empty for a note
 };
 
-// There may be a million entries, so this appends in place rather than format.
+// Appends one entry to `out`. It avoids fmt::format for speed, as there may be a million entries.
 void AppendEntry(const LintedFile& file, const Entry& entry, std::string& out) {
   std::string number;
   if (file.origin.binary) {

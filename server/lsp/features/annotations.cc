@@ -13,7 +13,7 @@ constexpr int kTypeHint = 1;
 constexpr int kParameterHint = 2;
 
 Json Legend() {
-  // In the order of TokenType, and of the bits of Modifiers.
+  // The order must match the TokenType enum and the bits that Modifiers() sets.
   return {{"tokenTypes",
            {"variable", "parameter", "function", "property", "namespace", "type", "enumMember"}},
           {"tokenModifiers", {"declaration", "readonly", "defaultLibrary", "deprecated"}}};

@@ -15,7 +15,7 @@ constexpr int kSnippetFormat = 2;
 constexpr int kAdjustIndentation = 2;
 constexpr int kDeprecatedTag = 1;
 
-// Only kinds that every client knows.
+// Returns the LSP CompletionItemKind, using only values that every client supports.
 int ItemKind(CompletionKind kind) {
   switch (kind) {
     case CompletionKind::kField:
@@ -49,7 +49,7 @@ Json Completion(Session& session, const Json& params) {
 
   Json items = Json::array();
   Span span;
-  Json range;  // nearly all items share one
+  Json range;  // reused between items, since nearly all replace the same span
   for (const CompletionItem& item : completions.items) {
     if (range.is_null() || item.edit.span != span) {
       span = item.edit.span;

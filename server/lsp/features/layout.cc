@@ -1,4 +1,5 @@
-// Formatting, folding and selection ranges: what needs the syntax alone, so serves any file.
+// Formatting, folding and selection ranges. They need only the syntax, so they work on any protobuf
+// text file.
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>

@@ -1,4 +1,4 @@
-// The fixes that findings carry, one at a time or all the safe ones together.
+// Code actions that apply one finding's fix, or all the safe fixes at once.
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -17,7 +17,8 @@ constexpr const char* kFixAllCommand = "graphdef.fixAll";
 constexpr const char* kFixAllTitle = "Apply all safe fixes";
 constexpr size_t kMaxQuickFixes = 50;
 
-// Editors that send only the cursor would otherwise need it exactly on the squiggle.
+// Expands `range` to whole lines, so that a fix is offered even if the cursor is not exactly on the
+// underlined text.
 Span WholeLines(const Document& text, Span range) {
   const auto line = [&](Offset at) {
     return text.LineSpan(text.PositionOf(at, ColumnUnit::kByte).line);
@@ -41,7 +42,8 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
   if (!document.why_unreadable().empty()) return {};
   const Report report = document.analysis().Diagnose(kMaxDiagnostics);
   std::vector<const Finding*> findings = FindingsAt(report, range);
-  // A faded node is all around the cursor, and should not hide the fault on its line.
+  // An "unnecessary" hint covers a whole node, so it must not hide other findings on the cursor's
+  // line. If the range has only such hints, or nothing, search the whole line.
   if (std::ranges::all_of(findings, &Finding::unnecessary)) {
     findings = FindingsAt(report, WholeLines(document.analysis().document(), range));
   }
@@ -67,7 +69,8 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
   return actions;
 }
 
-// One edit of whole lines, from the first that differs to the last.
+// Returns one edit that turns `before` into `after`, by replacing whole lines from the first that
+// differs to the last.
 TextEdit Difference(std::string_view before, std::string_view after) {
   const size_t same = std::ranges::mismatch(before, after).in1 - before.begin();
   const size_t head = before.substr(0, same).rfind('\n') + 1;
@@ -85,12 +88,12 @@ struct SafeFixes {
   size_t count = 0;
 };
 
-// What `lint --fix` would do, findings beyond the cap included.
+// Returns the edits that `lint --fix` would make, even for findings beyond kMaxDiagnostics.
 SafeFixes AllSafeFixes(OpenDocument& document) {
   if (!document.why_unreadable().empty()) return {};
   Analysis& analysis = document.analysis();
   analysis.RunPendingPasses();
-  // Editors ask on every save, and mostly there is nothing to do.
+  // Return early if nothing is fixable, which is the usual case: editors ask on every save.
   if (std::ranges::none_of(analysis.Diagnose().findings, HasSafeFix)) return {};
   const std::string text = analysis.document().Text();
   const FixedText fixed = ApplySafeFixes(text, analysis.options());

@@ -1,4 +1,4 @@
-// The outline, workspace symbols and the call hierarchy: all that lists symbols.
+// The requests that list symbols: the outline, workspace symbols and the call hierarchy.
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -10,7 +10,7 @@
 namespace graphdef::features {
 namespace {
 
-// Only kinds that every client knows.
+// Returns the LSP SymbolKind, using only values that every client supports.
 int SymbolKind(OutlineKind kind) {
   switch (kind) {
     case OutlineKind::kGraph:
@@ -31,7 +31,7 @@ int SymbolKind(OutlineKind kind) {
   return 13;  // Variable
 }
 
-// A DocumentSymbol, which is also most of a CallHierarchyItem.
+// Converts `item` to an LSP DocumentSymbol, which also has most fields of a CallHierarchyItem.
 Json ToSymbol(const OpenDocument& document, const OutlineItem& item) {
   Json symbol;
   symbol["name"] = item.name;
@@ -56,7 +56,7 @@ Json ToInformation(const OpenDocument& document, const OutlineItem& item, Span s
   return symbol;
 }
 
-// For clients that cannot nest: name scopes go back into the names.
+// Flattens the outline for clients without nested symbols. Name scopes become name prefixes again.
 void Flatten(const OpenDocument& document, std::vector<OutlineItem>& items,
              const std::string& container, const std::string& prefix, Json& symbols) {
   for (OutlineItem& item : items) {
@@ -96,7 +96,8 @@ Json WorkspaceSymbols(Session& session, const Json& params) {
   return symbols;
 }
 
-// Its `data` finds the scope again by name, since the text may be edited while a tree is open.
+// Returns an LSP CallHierarchyItem. Its `data` identifies the scope by graph index and function
+// name, since the text may be edited while the editor shows the hierarchy.
 Json ToCallItem(const OpenDocument& document, const Scope& scope) {
   Json item = ToSymbol(document,
                        scope.function != nullptr ? ItemOf(*scope.function) : ItemOf(*scope.graph));

@@ -13,7 +13,8 @@
 namespace graphdef::features {
 namespace {
 
-// The request comes after each move of the cursor, so it must not build a million findings.
+// Only this many findings are computed for a picture, because the editor requests one after every
+// cursor move.
 constexpr size_t kMostFindings = 2000;
 
 size_t CountOr(const Json& params, std::string_view key, size_t fallback) {
