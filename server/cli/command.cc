@@ -99,7 +99,8 @@ Verb& Verb::Required() {
 Verb& Verb::FindsConfig() {
   Option("--config", "FILE", "Use this config file, not the nearest graphdef-ls.toml");
   Flag("--no-config", "Use no config file");
-  Option("--stdin-filename", "PATH", "The path that stdin goes by, in output and for the config");
+  Option("--stdin-filename", "PATH",
+         "The file name to use for stdin, in output and to find the config file");
   return *this;
 }
 
@@ -107,17 +108,19 @@ Verb& Verb::ReadsGraphs() {
   const size_t first = parameters.size();
   FindsConfig();
   Option("--kind", "KIND",
-         "GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef, SavedModel, foreign, or auto "
-         "to go by the content");
-  Option("--dialect", "", "Whose rules apply");
+         "GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef, SavedModel, foreign (check "
+         "syntax only), or auto to detect it from the content");
+  Option("--dialect", "", "Check the graph for TensorFlow or for OpenCV's DNN module");
   parameters.back().choices = {"auto", "tensorflow", "opencv"};
-  RepeatedOption("--ops", "FILE", "Add the ops of an OpList, text or binary");
-  Flag("--no-builtin-ops", "Know only the ops that --ops names");
+  RepeatedOption("--ops", "FILE", "Load more op definitions from a text or binary OpList file");
+  Flag("--no-builtin-ops", "Use only the op definitions from --ops, not the built-in ones");
   Option("--weights", "FILE", "The binary graph that holds an OpenCV graph's weights");
-  ListOption("--external", "NAME", "A node that lives in another graph");
-  Flag("--soft-placement", "Assume allow_soft_placement");
-  Flag("--ignore-colocation", "Disregard _class attrs, as Grappler can");
-  Flag("--ignore-user-placement", "Disregard device fields, as Grappler can");
+  ListOption("--external", "NAME",
+             "Accept this name as an input although another graph defines it");
+  Flag("--soft-placement", "Check devices as if allow_soft_placement were set");
+  Flag("--ignore-colocation",
+       "Ignore colocation constraints (_class attrs), like Grappler's option");
+  Flag("--ignore-user-placement", "Ignore the nodes' device fields, like Grappler's option");
   for (size_t i = first; i < parameters.size(); ++i) parameters[i].common = true;
   return *this;
 }

@@ -46,7 +46,7 @@ std::optional<FileKind> BinaryKind(const InputText& source) {
   if (asked && *asked != FileKind::kForeign) return asked;
   if (!guess) {
     throw ForeignBinary(
-        "it is binary, but no GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef or "
+        "it is binary, but not a GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef or "
         "SavedModel");
   }
   if (guess->truncated) {
@@ -124,7 +124,8 @@ Position ShownPosition(const Document& document, Offset offset) {
 void RequireLossless(const Origin& origin) {
   if (origin.loss.empty()) return;
   throw InputError(AboutFile(
-      origin.name, fmt::format("text cannot hold {}, so that would be lost", origin.loss)));
+      origin.name,
+      fmt::format("the text format cannot represent {}, so that would be lost", origin.loss)));
 }
 
 void WriteBack(const Origin& origin, FileKind kind, std::string_view text) {

@@ -67,7 +67,7 @@ class OptionTable {
 void Record(const Parameter& parameter, std::string_view value, Arguments& arguments) {
   const auto& choices = parameter.choices;
   if (!choices.empty() && std::find(choices.begin(), choices.end(), value) == choices.end()) {
-    throw UsageError(fmt::format("{} is one of {}, not {}", parameter.name(),
+    throw UsageError(fmt::format("{} must be one of {}, not {}", parameter.name(),
                                  Joined({choices.begin(), choices.end()}), Quoted(value)));
   }
   std::vector<std::string>& values = arguments.values[std::string(parameter.name())];

@@ -70,12 +70,14 @@ bool AdmitCode(const ConfigValue& code, SettingsReader& reader) {
   std::vector<std::string>& codes = reader.custom_codes;
   if (code.text.empty() ||
       code.text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
-    reader.problems.push_back(code.Problem("a code is made of small letters, digits and dashes"));
+    reader.problems.push_back(
+        code.Problem("a rule code must consist of lowercase letters, digits and dashes"));
     return false;
   }
   if (FindRule(code.text) != nullptr ||
       std::find(codes.begin(), codes.end(), code.text) != codes.end()) {
-    reader.problems.push_back(code.Problem(fmt::format("the code {} is taken", Quoted(code.text))));
+    reader.problems.push_back(
+        code.Problem(fmt::format("the code {} is taken by another rule", Quoted(code.text))));
     return false;
   }
   codes.push_back(code.text);

@@ -49,8 +49,8 @@ std::string Settings::SetKind(std::string_view name) {
   const std::optional<FileKind> named = KindFromName(name);
   if (!named && name != "auto") {
     return fmt::format(
-        "the kind is one of auto, GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef, "
-        "SavedModel and foreign, not {}",
+        "the kind must be one of auto, GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef, "
+        "SavedModel or foreign, not {}",
         Quoted(name));
   }
   kind.emplace(named);
@@ -63,7 +63,8 @@ std::string Settings::SetDialect(std::string_view name) {
   } else if (name == "tensorflow" || name == "opencv") {
     dialect.emplace(name == "opencv" ? Dialect::kOpenCv : Dialect::kTensorFlow);
   } else {
-    return fmt::format("the dialect is one of auto, tensorflow and opencv, not {}", Quoted(name));
+    return fmt::format("the dialect must be one of auto, tensorflow or opencv, not {}",
+                       Quoted(name));
   }
   return "";
 }

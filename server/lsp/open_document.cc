@@ -27,7 +27,7 @@ std::string_view OpenDocument::why_unreadable() const {
   const std::string start = analysis_->document().Text({0, kSampleSize});
   const std::string_view cause = WhyUnreadable(start);
   if (!cause.empty() || !IsMostlyBinary(start)) return cause;
-  return "it is binary; if it is a graph, `graphdef-ls convert` makes text of it";
+  return "it is binary; if it is a graph, `graphdef-ls convert` converts it to text";
 }
 
 Offset OpenDocument::OffsetOf(const Json& position) const {

@@ -137,7 +137,8 @@ Json Router::ExecuteCommand(Session& session, const Json& params) const {
   const Json& argument = arguments.front();
   const Json& version = Member(argument, "textDocument.version");
   if (version.is_number() && version != session.DocumentOf(argument).version()) {
-    throw RpcError(ErrorCode::kContentModified, "the text has changed since this was offered");
+    throw RpcError(ErrorCode::kContentModified,
+                   "the text has changed since this command was offered");
   }
   return handler->second(session, argument);
 }

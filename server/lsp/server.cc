@@ -42,7 +42,7 @@ void Server::Handle(Message& message) {
       if (is_running()) LogFailure(message.method, [&] { Notice(message); });
       break;
     case Message::kResponse:
-      if (is_running()) LogFailure("taking a response", [&] { TakeResponse(message); });
+      if (is_running()) LogFailure("handling a response", [&] { TakeResponse(message); });
       break;
     case Message::kInvalid:
       send_(EncodeError(message.id, message.error, message.fault));

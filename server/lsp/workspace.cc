@@ -182,9 +182,10 @@ void Workspace::Forget(const std::string& uri) {
 // that differs from the editor's.
 void Workspace::Abandon(const std::string& uri, std::string_view reason) {
   Forget(uri);
-  session_.ShowMessage(MessageType::kError,
-                       fmt::format("graphdef-ls has stopped following {}: {}. Reopen it to go on.",
-                                   Printable(uri), Printable(reason)));
+  session_.ShowMessage(
+      MessageType::kError,
+      fmt::format("graphdef-ls has stopped tracking {}: {}. Reopen the file to continue.",
+                  Printable(uri), Printable(reason)));
 }
 
 void Workspace::Reconfigure() {

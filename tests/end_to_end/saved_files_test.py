@@ -161,7 +161,7 @@ class OneMessage(ProgramTest):
             (gzip.compress(whole), "gzip"),
             (zipped(CLEAN), "zip archive"),
             (whole[:-3], "binary GraphDef that is cut short"),
-            (b"\x1c\0\0\0TFL3\0\0\0", "binary, but no GraphDef"),
+            (b"\x1c\0\0\0TFL3\0\0\0", "binary, but not a GraphDef"),
         ]:
             path = self.write("g.pbtxt", content)
             before = path.read_bytes()

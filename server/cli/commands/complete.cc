@@ -52,7 +52,7 @@ int PrintCandidates(const Arguments& arguments) {
 }  // namespace
 
 extern const Command kComplete{[](Verbs& verbs) {
-  verbs.Add("complete", "Print the ways to finish a command line, for a shell", PrintCandidates)
+  verbs.Add("complete", "Print shell completions for a partial command line", PrintCandidates)
       .Positionals("WORD", "The words so far; the last is the one being typed")
       .Example("complete -- lint --fo");
 }};

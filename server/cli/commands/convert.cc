@@ -63,13 +63,14 @@ int Convert(const Arguments& arguments) {
 extern const Command kConvert{[](Verbs& verbs) {
   verbs.Add("convert", "Turn a binary graph into text, or text into binary", Convert)
       .Details(
-          "The result holds the same message, or else nothing is written: text cannot hold an "
-          "unknown field or the payload of a NaN. Comments are no part of the message.")
+          "Nothing is written if data would be lost: text cannot represent an unknown field or the "
+          "payload of a NaN. Converting to binary drops comments.")
       .Positional("IN", "A file, a SavedModel folder, or - for stdin")
       .Positional("OUT", "The file to write, or - for stdout")
       .Choice("--to", {"auto", "text", "binary"},
-              "The format of OUT; auto goes by its name, or else takes the one that IN is not")
-      .Option("--kind", "KIND", "The message that IN holds, if its content does not tell")
+              "The format of OUT; auto uses its extension, or else the opposite of IN's format")
+      .Option("--kind", "KIND",
+              "The message type of IN, such as GraphDef, if it cannot be detected")
       .Example("convert frozen.pb frozen.pbtxt")
       .Example("convert saved_model.pbtxt saved_model.pb");
 }};

@@ -82,9 +82,9 @@ extern const Command kFormat{[](Verbs& verbs) {
           "bracket, stays as it is and makes the exit status 1.")
       .Positionals("PATH", "A file, a folder, or - for stdin")
       .Flag("--check", "Write nothing; list the files that would change, and exit with 1 if any")
-      .Flag("--force-exclude", "Skip excluded files even when they are named")
+      .Flag("--force-exclude", "Skip files that the config file excludes, even if given as PATH")
       .FindsConfig()
-      .Option("--kind", "KIND", "What the files hold, as for lint; foreign checks syntax only")
+      .Option("--kind", "KIND", "The files' message type, as for lint; foreign checks syntax only")
       .Example("format graph.pbtxt")
       .Example("format --check models")
       .Example("format - < graph.pbtxt");

@@ -95,14 +95,14 @@ int PrintColocation(const Arguments& arguments) {
 void DeclareItem(Verbs& verbs) {
   AsksAboutGraph(
       verbs.Add("inspect important-ops", "List the nodes that the fetches need", PrintImportantOps))
-      .ListOption("--fetch", "NODE", "Compute this, in place of the file's own fetches")
+      .ListOption("--fetch", "NODE", "Use this node as a fetch, instead of the file's own fetches")
       .Details(
           "The fetches are the train_op collection, the outputs of the signatures and the `fetch` "
           "setting. Each node is listed after its inputs.")
       .Example("inspect important-ops --fetch logits graph.pbtxt");
   AsksAboutGraph(verbs.Add("inspect colocation", "List the groups of nodes that share a device",
                            PrintColocation))
-      .Flag("--hard", "Give Grappler's groups, which only ref inputs join")
+      .Flag("--hard", "List Grappler's hard colocation groups, formed by ref inputs only")
       .Option("--function", "NAME", "Look in this function's body")
       .Example("inspect colocation --ignore-user-placement graph.pbtxt");
 }

@@ -42,7 +42,7 @@ Items ObjectsOf(const Model& model, const Graph& graph) {
 Items ChosenItems(const Arguments& arguments, const Input& input) {
   const std::string kind = arguments.Value("--of");
   if (kind == "nodes") return NodesOf(ChosenScope(arguments, input));
-  if (arguments.Has("--function")) throw InputError("--function goes with --of nodes only");
+  if (arguments.Has("--function")) throw InputError("--function can only be used with --of nodes");
   if (kind == "functions") return FunctionsOf(MainGraph(input));
   return ObjectsOf(input.analysis.model(), MainGraph(input));
 }
@@ -100,8 +100,9 @@ void DeclareOrder(Verbs& verbs) {
       .Choice("--of", {"nodes", "functions", "objects"}, "What to put in order")
       .Option("--function", "NAME", "Order the nodes of this function's body")
       .Details(
-          "If there is a cycle, it comes first, then what is left over: the items on the cycle "
-          "and all that they depend on. The exit status is then 1.")
+          "If there is a cycle, it is printed first, followed by the items that could not be "
+          "ordered (`left over`): those on the cycle and all that they depend on. The exit status "
+          "is then 1.")
       .Example("inspect order --of functions saved_model.pbtxt");
 }
 

@@ -4,10 +4,10 @@
 namespace graphdef::commands {
 
 extern const Command kLint{[](Verbs& verbs) {
-  verbs.Add("lint", "Check graphs for faults", lint::Run)
+  verbs.Add("lint", "Check graphs for errors", lint::Run)
       .Details(
           "Reads text and binary files. In a folder it takes the files that end in .pbtxt, "
-          ".pbtext, .pb.txt, .pb, .meta or .binpb, less hidden ones and those that the config "
+          ".pbtext, .pb.txt, .pb, .meta or .binpb, except hidden ones and those that the config "
           "file excludes.")
       .Positionals("PATH", "A file, a folder, or - for stdin")
       .Choice("--format", {"text", "json", "sarif", "github"}, "How to print the findings")
@@ -16,8 +16,9 @@ extern const Command kLint{[](Verbs& verbs) {
             "text, and the findings to stderr")
       .Flag("--deny-warnings", "Exit with 1 for warnings too")
       .ListOption("--severity", "CODE=LEVEL", "Set a rule to error, warning, info, hint or off")
-      .ListOption("--fetch", "NAME", "A node that is run, so that unneeded ones can be found")
-      .Flag("--force-exclude", "Skip excluded files even when they are named")
+      .ListOption("--fetch", "NAME",
+                  "A node that you fetch; used to find the nodes that no fetch needs")
+      .Flag("--force-exclude", "Skip files that the config file excludes, even if given as PATH")
       .Choice("--color", {"auto", "always", "never"}, "When to use colour")
       .Option("-j,--jobs", "N", "How many files to check at once (default: one for each core)")
       .Flag("-q,--quiet", "Print no summary")

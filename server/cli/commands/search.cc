@@ -93,7 +93,7 @@ std::string HowItWasFound(const Located& found) {
 
 int LocateLog(const Arguments& arguments) {
   if (arguments.Value("FILE") == "-") {
-    throw InputError("stdin is for the log, so the graph must be a file");
+    throw InputError("the error log is read from stdin, so the graph must be a file");
   }
   const Input input = OpenGraphArgument(arguments);
   const LocateResult result = Locate(input.analysis.model(), ReadFile("-"));
@@ -116,7 +116,7 @@ void DeclareSearch(Verbs& verbs) {
                      .Positional("PATTERN", "Such as 'Relu(BiasAdd(Conv2D, _))'"))
       .Details(
           "  Add|AddV2          one of these ops; _ is anything\n"
-          "  Op(a, b)           its data inputs; ... stands for any number, a:1 for output 1\n"
+          "  Op(a, b)           its data inputs; ... matches any number, a:1 for output 1\n"
           "  Op^(a, b)          its control inputs\n"
           "  Op->(a, b)         its consumers; ->1(a) those of output 1\n"
           "  Op[T=DT_FLOAT]     an attr; also name, op and device, and != ~ !~ < <= > >=\n"
@@ -124,7 +124,7 @@ void DeclareSearch(Verbs& verbs) {
           "  !Op, a or b        negation and choice")
       .Example("query 'Relu(BiasAdd(conv@Conv2D[padding=SAME], _))' graph.pbtxt")
       .Example("query '_[name~\"^block1/\"]->()' graph.pbtxt");
-  verbs.Add("locate", "Find the nodes that a TensorFlow error on stdin names", LocateLog)
+  verbs.Add("locate", "Find the nodes named in a TensorFlow error log read from stdin", LocateLog)
       .Positional("FILE", "The graph")
       .Choice("--format", {"text", "json"}, "How to print the answer")
       .ReadsGraphs()

@@ -114,21 +114,21 @@ extern const Command kView{[](Verbs& verbs) {
   verbs.Add("view", "Draw a graph as DOT or SVG", View)
       .Details(
           "Draws the whole graph with its name scopes collapsed or, with --node or --line, the "
-          "neighbourhood of one node. Faults and cycles are marked, and edges carry their dtype "
-          "and shape. SVG needs Graphviz's `dot` on PATH.")
+          "neighbourhood of one node. Errors, warnings and cycles are marked, and edges carry "
+          "their dtype and shape. SVG needs Graphviz's `dot` on PATH.")
       .Example("view model.pbtxt -o model.svg")
       .Example("view model.pbtxt --node conv1/Relu --depth 3 -o relu.svg")
       .Positional("FILE", "The graph, or - for stdin")
       .Option("-o,--output", "OUT", "The .dot, .gv or .svg file to write; stdout by default")
-      .Choice("--format", {"auto", "dot", "svg"}, "The format; auto goes by the name of OUT")
+      .Choice("--format", {"auto", "dot", "svg"}, "The format; auto uses the extension of OUT")
       .Option("--node", "NAME", "Draw the neighbourhood of this node")
       .Option("--line", "N", "Draw the neighbourhood of the node on this line")
       .Option("--depth", "N", "How many edges to follow each way from the node (default 2)")
       .Option("--function", "NAME", "Draw this function's body")
-      .Option("--name-scope", "PREFIX", "Open this name scope")
+      .Option("--name-scope", "PREFIX", "Expand this name scope and draw its contents")
       .Option("--max-boxes", "N", "Draw at most this many boxes (default 150)")
       .Option("--time-limit", "SECONDS",
-              "Give up an SVG's layout after this (default 60; 0: never)")
+              "Stop Graphviz after this long (default 60; 0 for no limit)")
       .ReadsGraphs();
 }};
 

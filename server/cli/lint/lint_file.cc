@@ -24,7 +24,7 @@ void NoteBinary(const Origin& origin, FileKind kind, FileResult& result) {
   if (HasTextName(origin.name)) {
     result.notes.push_back(
         fmt::format("{}: note: in spite of its name this is a binary {}, and was checked as one; "
-                    "`graphdef-ls convert` makes text of it",
+                    "`graphdef-ls convert` converts it to text",
                     name, KindName(kind)));
   }
   if (!origin.loss.empty()) {
