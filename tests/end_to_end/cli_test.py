@@ -156,8 +156,8 @@ class FixTest(ProgramTest):
         real.chmod(0o640)
         (self.folder / "g.pbtxt").symlink_to("real.txt")
         self.assertIn("Fixed 2 findings", self.call("lint", "--fix", "g.pbtxt").stderr)
-        mended = MISORDERED.replace('"^start" input: "x"', '"x" input: "^start"')
-        self.assertEqual(real.read_bytes().decode(), mended.replace("\n", "\r\n"))
+        fixed = MISORDERED.replace('"^start" input: "x"', '"x" input: "^start"')
+        self.assertEqual(real.read_bytes().decode(), fixed.replace("\n", "\r\n"))
         self.assertEqual(real.stat().st_mode & 0o777, 0o640)
         self.assertEqual(sorted(os.listdir(self.folder)), ["g.pbtxt", "real.txt"])
 
@@ -232,7 +232,7 @@ class SettingsTest(ProgramTest):
         self.assertEqual(self.codes("--force-exclude", "old/g.pbtxt", status=0), [])
         self.assertEqual(self.codes("--no-config", "."), ["unknown-input"] * 2)
 
-    def test_a_mistake_in_the_config_file_is_told_once(self):
+    def test_a_mistake_in_the_config_file_is_reported_once(self):
         self.write("graphdef-ls.toml", '\ndialekt = "opencv"')
         self.write("a.pbtxt", CLEAN)
         self.write("b.pbtxt", CLEAN)

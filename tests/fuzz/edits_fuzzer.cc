@@ -61,7 +61,7 @@ void Try(const std::string& input) {
     Analysis fresh(Join(parts, parts.size()), options);
     require_snapshot(testing::Snapshot(fresh));
   }
-  // In a burst, and with reports before it settles, as a server gives them.
+  // Apply the edits in a burst, and ask for reports while passes are pending, as a server does.
   for (size_t at = 1; at < parts.size(); at += 3) {
     swap_edit(at);
     analysis.Diagnose(2);

@@ -90,7 +90,7 @@ std::vector<std::string> OneOpGraphs() {
   std::vector<std::string> graphs;
   for (const shapes::ShapeFunctions family : shapes::AllFamilies()) {
     for (const shapes::ShapeFunction& function : family) {
-      // The ops of one row share their code, so its first stands for all.
+      // The ops of one row share their code, so testing the first covers them all.
       const OpDef* op = OpRegistry::Builtin()->Find(function.ops.substr(0, function.ops.find(' ')));
       if (op == nullptr) continue;
       for (const Ranks ranks : {Ranks{0, 1}, Ranks{1, 2}, Ranks{1, 4}, Ranks{2, 2}}) {

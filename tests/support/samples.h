@@ -12,7 +12,7 @@ namespace graphdef::testing {
 // Valid files of every kind that between them use all of the syntax.
 std::vector<std::string> Samples();
 
-// A slip of the kind that typing, pasting and deleting lines make.
+// A mistake of the kind that typing, pasting and deleting lines make.
 TextEdit RandomEdit(const std::string& text, std::mt19937& random);
 
 }  // namespace graphdef::testing

@@ -29,7 +29,7 @@ TEST(Incremental, RandomEditsEndAsAFreshOpenDoes) {
       text = ApplyEdits(text, {edit});
       analysis.Edit(edit.span, edit.text);
       ASSERT_EQ(analysis.document().Text(), text);
-      if (random() % 4 == 0) analysis.Diagnose(2);  // before it settles, as a server does
+      if (random() % 4 == 0) analysis.Diagnose(2);  // with passes pending, as a server does
       if (random() % 5 == 0) continue;              // edits also come in bursts
       Analysis fresh(text);
       ASSERT_EQ(Snapshot(analysis), Snapshot(fresh))

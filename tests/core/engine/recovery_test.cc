@@ -1,4 +1,4 @@
-// One slip in the syntax gives one error, near it, and the rest of the file still works.
+// One typo in the syntax gives one error, near it, and the rest of the file still works.
 #include <gtest/gtest.h>
 
 #include <algorithm>
