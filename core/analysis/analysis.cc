@@ -23,7 +23,8 @@ Dialect DialectOf(const Model& model, const Options& options) {
   return has_weights || LooksLikeOpenCv(model) ? Dialect::kOpenCv : Dialect::kTensorFlow;
 }
 
-// All that follows from one loading of the text.
+// The document and all state derived from it. It is replaced whenever the text is reloaded from
+// scratch.
 struct Loaded {
   Loaded(std::shared_ptr<const std::string> text, FileKind kind, const Options& options)
       : document(std::move(text), kind),
@@ -96,7 +97,7 @@ class Analysis::State {
     Document& document = loaded->document;
     span.end = std::min(span.end, document.size());
     span.begin = std::min(span.begin, span.end);
-    if (IsWholesale(span, text)) {
+    if (NeedsFullReload(span, text)) {
       return Load(document.Text({0, span.begin})
                       .append(text)
                       .append(document.Text({span.end, document.size()})));
@@ -136,8 +137,10 @@ class Analysis::State {
            (loaded->document.has_calculator() || loaded->document.kind() == FileKind::kForeign);
   }
 
-  // Loading is then as quick as splicing, or the only way to learn the kind.
-  bool IsWholesale(Span span, std::string_view text) const {
+  // Returns true if the edit should reload the whole text: either it is so large that an
+  // incremental reparse is no faster, or the file is a MediaPipe graph, whose kind only a reload
+  // can recheck.
+  bool NeedsFullReload(Span span, std::string_view text) const {
     constexpr size_t kLarge = 1 << 16;
     const size_t touched = span.size() + text.size();
     return (touched > kLarge && touched > loaded->document.size() / 4) || IsMediaPipe();

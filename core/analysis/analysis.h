@@ -1,4 +1,5 @@
-// One document with all that is known about it: the engine behind both the server and the CLI.
+// Analysis holds one document with its model and findings, and updates them after edits. Both the
+// language server and the command line use it.
 #pragma once
 
 #include <cstddef>
@@ -19,11 +20,12 @@ class ShapeInference;
 struct NodeOrder;
 
 struct Report {
-  std::vector<Finding> findings;  // by position; suppressed ones are gone
-  size_t omitted = 0;             // by the cap, which keeps errors first
+  std::vector<Finding> findings;  // Sorted by position. Suppressed findings are not included.
+  // The number of findings dropped to stay within the cap. Errors are dropped last.
+  size_t omitted = 0;
 };
 
-// Running totals, for tests that assert how little an edit redoes.
+// Running totals of the work done. Tests use them to check that an edit recomputes little.
 struct WorkCounters {
   uint64_t bytes_parsed = 0;
   uint64_t nodes_checked = 0;
@@ -32,7 +34,8 @@ struct WorkCounters {
   uint64_t nodes_inferred = 0;
 };
 
-// Not thread-safe, even through const methods. References into it are good until the next edit.
+// Not thread-safe, even through const methods. References that its methods return are valid until
+// the next edit.
 class Analysis {
  public:
   // Throws InputError if the text is too large.
@@ -41,19 +44,20 @@ class Analysis {
   Analysis& operator=(const Analysis&) = delete;
   ~Analysis();
 
-  // Reparses what the edit touches, and checks nothing yet. Throws InputError, changing nothing,
-  // if the text would be too large.
+  // Replaces `span` with `text` and reparses the affected part, without running any checks. Throws
+  // InputError and changes nothing if the text would become too large.
   void Edit(Span span, std::string_view text);
   void SetOptions(Options options);
 
-  // The passes over whole scopes come in two stages, so that shapes never delay the rest.
+  // Checks that read more than one node run in two stages, so that slow shape inference never
+  // delays the structural checks.
   enum class Stage : uint8_t { kStructure, kShapes };
   // Runs the passes up to `stage` that edits have made stale. Returns false if interrupted.
   bool RunPendingPasses(Stage stage = Stage::kShapes, const Interrupt& interrupt = {});
   bool is_up_to_date(Stage stage = Stage::kShapes) const;
 
-  // Findings on single nodes are always current. Those of the passes are as of the last Settle,
-  // less the ones on text that has been edited since.
+  // Returns at most `cap` findings. Those on single nodes are always current. The others date from
+  // the last RunPendingPasses(), minus any on text that has been edited since.
   Report Diagnose(size_t cap = SIZE_MAX);
 
   const Document& document() const;
@@ -61,10 +65,10 @@ class Analysis {
   const Options& options() const;
   Dialect dialect() const;
 
-  // Both bring their answer up to date first.
+  // These two recompute their result first if an edit has made it stale.
   const NodeOrder& OrderOf(const Scope& scope) const;
   const ShapeInference& shapes() const;
-  // As far as inference has got, for answers that cannot wait.
+  // Returns the shapes inferred so far, possibly stale, for callers that cannot wait for inference.
   const ShapeInference& last_shapes() const;
 
   WorkCounters counters() const;

@@ -1,5 +1,5 @@
-// The findings of single blocks. Only which blocks have any is remembered: the findings themselves
-// are made anew each time, so no message or position can go stale.
+// Runs the checks that read a single block, such as one node. It caches only which blocks have
+// findings and recomputes the findings on each run, so no message or position can go stale.
 #pragma once
 
 #include <cstdint>
@@ -17,8 +17,8 @@ class BlockChecks {
   void Apply(const Splice& splice, const ModelChanges& changes);
   void RecountAll();
 
-  // `admit` gives a finding its final severity, or refuses it. Returns up to `cap` errors and as
-  // many others, and counts the rest.
+  // Returns up to `cap` errors and up to `cap` other findings, and counts the rest as omitted.
+  // `admit` sets a finding's final severity, or returns false to drop the finding.
   Report Run(const RuleRunner& runner, RuleContext& context, ProblemReporter& problems,
              const std::function<bool(Finding&)>& admit, size_t cap);
 
@@ -34,7 +34,8 @@ class BlockChecks {
 
   bool check_all_ = true;
   bool had_follow_on_errors_ = false;
-  std::vector<Candidate> candidates_;  // in file order
+  // The blocks that had findings or have changed since the last run, in file order.
+  std::vector<Candidate> candidates_;
   uint64_t nodes_checked_ = 0;
 };
 

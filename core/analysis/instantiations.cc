@@ -15,11 +15,12 @@ namespace graphdef {
 namespace {
 
 constexpr size_t kLongestBindings = 4096;
-// Work is counted in bytes of the bodies and bindings that are checked.
+// The limit on checking work, measured in bytes of the function bodies and attr values checked.
 constexpr size_t kBaseBudget = 8 << 20;
 constexpr size_t kBudgetPerByte = 4;
 
-// Absent while a value still depends on the caller's caller.
+// Returns the call's attr values as text, such as "T = DT_FLOAT". Returns nullopt if a value is
+// still a placeholder, to be filled in by an outer call.
 std::optional<std::string> BindingsText(const Call& call) {
   std::string text;
   for (const Attr& attr : call.bindings) {
@@ -73,16 +74,18 @@ class InstantiationChecker {
     context_
         .Report(
             *call.node, rules::CallSpan(context_, call),
-            fmt::format("functions instantiate one another in too many ways; after {} of them, the "
-                        "bodies of this call and the rest are not checked for their attrs' values",
-                        instantiations_.size()))
+            fmt::format(
+                "functions instantiate one another in too many ways; after {} of them, function "
+                "bodies are not checked with the attr values of this call or the remaining ones",
+                instantiations_.size()))
         .As(Severity::kInfo);
   }
 
   void Check(Call& call) {
     if (!generic_.contains(call.callee) || call.node->damaged || call.attr.starts_with('_')) return;
     if (work_ > budget_) return GiveUp(call);
-    // Such attrs, as `_output_shapes`, describe the call and would make each one differ.
+    // Drop undeclared attrs that start with `_`, such as `_output_shapes`. They describe the call
+    // node, and would make otherwise identical instantiations look different.
     std::erase_if(call.bindings, [&](const Attr& attr) {
       return attr.name.starts_with('_') && call.callee->signature.FindAttr(attr.name) == nullptr;
     });
@@ -95,7 +98,7 @@ class InstantiationChecker {
       for (const Finding& finding : CheckBody(*call.callee, nullptr))
         reported_.emplace(finding.code, finding.span.begin);
     }
-    // A value of the wrong kind is the call's fault, and is reported there.
+    // Skip the body if an attr value has the wrong type: that error is reported at the call.
     std::vector<Attr> usable = call.bindings;
     for (const Attr& attr : usable) {
       const AttrDef* declared = call.callee->signature.FindAttr(attr.name);
@@ -108,7 +111,8 @@ class InstantiationChecker {
       finding.message += fmt::format(" (when {} calls {}{}{})", Quoted(call.node->name()),
                                      Quoted(call.callee_name), bindings->empty() ? "" : " with ",
                                      Printable(*bindings));
-      finding.fixes.clear();  // they would suit this call only
+      // A fix that suits this call could break the function's other callers.
+      finding.fixes.clear();
       context_.findings.push_back(
           finding.WithNote(rules::CallSpan(context_, call), "the call is here"));
     }
@@ -124,7 +128,8 @@ class InstantiationChecker {
   std::unordered_set<const Function*> generic_;
   std::unordered_set<const Function*> baselined_;
   std::deque<Call> pending_;
-  std::deque<Instantiation> instantiations_;  // pending calls view their values
+  // Kept alive because the calls in pending_ point into their attr values.
+  std::deque<Instantiation> instantiations_;
   std::set<std::pair<const Function*, std::string>> done_;
   std::set<std::pair<std::string_view, Offset>> reported_;
   size_t budget_;

@@ -1,13 +1,13 @@
-// Checks the body of each generic function once for each way in which it is called.
+// Checks the body of each generic function once for each set of attr values that it is called with.
 #pragma once
 
 #include "core/analysis/rule_runner.h"
 
 namespace graphdef {
 
-// Reports only what the body does not show by itself, naming the first call that exposes it.
-// Functions can instantiate one another exponentially, so the work has a budget; a finding marks
-// the call where it ran out.
+// Reports the problems that appear only with a caller's attr values, naming the first call that
+// causes each. The number of instantiations can grow exponentially, so the work is limited; a
+// finding marks the call at which checking stopped.
 void CheckInstantiations(const Graph& graph, const RuleRunner& runner, RuleContext& context);
 
 }  // namespace graphdef

@@ -6,11 +6,13 @@
 namespace graphdef {
 namespace {
 
-// Returns false if the span lay in the text that was parsed again.
+// Shifts `span` to where its text is after the edit. Returns false if the span overlaps the
+// reparsed text, so that its new position is unknown.
 bool Move(Span& span, const Splice& splice) {
   if (span.end <= splice.old_span.begin && span.begin < splice.old_span.begin) return true;
   if (span.begin < splice.old_span.end) return false;
-  const Offset delta = splice.new_span.end - splice.old_span.end;  // modulo 2^32
+  // Unsigned wraparound makes this correct when the text shrinks, too.
+  const Offset delta = splice.new_span.end - splice.old_span.end;
   span = {span.begin + delta, span.end + delta};
   return true;
 }
@@ -42,7 +44,8 @@ void Passes::MarkStale(const Scope& scope) {
 }
 
 void Passes::Apply(const Model& model, const Splice& splice, const ModelChanges& changes) {
-  // A unit with findings is run again after any edit, so that their text and spans are exact.
+  // Any unit that has findings is checked again after every edit, so that their messages and spans
+  // stay exact.
   for (auto& [unit, findings] : findings_) {
     Move(findings, splice);
     MarkStale(unit);
@@ -104,7 +107,7 @@ void Passes::RunStructurePasses(const RuleRunner& runner, RuleContext& context) 
     RunIfStale({Kind::kContainer, container}, context,
                [&] { runner.CheckContainer(*container, context); });
   }
-  // What is still stale belongs to parts that are gone.
+  // Every existing unit is now up to date, so stale findings belong to deleted units. Drop them.
   std::erase_if(findings_, [&](const auto& entry) {
     return entry.first != kShapes && !current_.contains(entry.first);
   });

@@ -1,4 +1,5 @@
-// The findings of the rules that read more than one node, cached by the unit that each reads.
+// Runs the rules that read more than one node, and caches their findings for each unit that they
+// read: a container, scope, graph or meta graph.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +14,11 @@ namespace graphdef {
 
 class Passes {
  public:
-  // Marks as stale what the edit may have changed, and moves the other findings with their text.
+  // Marks the units that the edit may have changed as stale, and shifts the spans of cached
+  // findings to follow their text.
   void Apply(const Model& model, const Splice& splice, const ModelChanges& changes);
 
-  // Both may throw Interrupted; what they have finished by then is kept.
+  // These two may throw Interrupted. The results of units finished by then stay cached.
   void RunStructurePasses(const RuleRunner& runner, RuleContext& context);
   void RunShapePass(const RuleRunner& runner, RuleContext& context);
 
@@ -37,7 +39,8 @@ class Passes {
   void RunIfStale(Unit unit, RuleContext& context, const Check& check);
 
   std::set<Unit> current_;
-  std::map<Unit, std::vector<Finding>> findings_;  // only of the units that have any
+  // Cached findings. Units without findings have no entry.
+  std::map<Unit, std::vector<Finding>> findings_;
   bool structure_is_up_to_date_ = false;
   uint64_t scopes_checked_ = 0;
 };

@@ -22,7 +22,8 @@ std::string_view CodeOf(ProblemKind kind) {
   }
 }
 
-// What is absent may have been in the part that is lost, unless a note shows a likely match.
+// Returns true if the finding is about a missing definition that may have been in the text lost
+// after `cut`. A finding with a note before the cut, such as a "did you mean" match, is kept.
 bool ReportsAbsence(const Finding& finding, Offset cut) {
   const std::string_view code = finding.code;
   return (finding.notes.empty() || finding.notes[0].span.end > cut) &&
@@ -49,7 +50,7 @@ void ProblemReporter::Report(const Block& block, RuleContext& context) {
     if (problem.related) {
       finding.WithNote(*problem.related, problem.kind == ProblemKind::kSyntax
                                              ? "it opens here"
-                                             : "the other is here");
+                                             : "the conflicting field is here");
     } else if (block.role == BlockRole::kEnd && problem.cause == Cause::kEarlyEnd) {
       const Tree opener = document.Parse(*block.after->opener);
       finding.WithNote(opener.field().value_span(), "it opens here");

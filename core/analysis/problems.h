@@ -7,13 +7,15 @@
 
 namespace graphdef {
 
-// Of problems that share a cause only the first is reported, so pass blocks in file order.
+// When several parse problems have the same cause, only the first is reported, so blocks must be
+// passed in file order.
 class ProblemReporter {
  public:
-  // Looks for a merge conflict or a cut-off end. Show it every block with problems first.
+  // Records whether the block has a merge conflict marker or shows that the file is truncated. Call
+  // this for every block with parse problems before calling Report().
   void Survey(const Block& block, const Document& document);
   bool has_follow_on_errors() const { return conflict_ || cut_; }
-  // Whether a finding only follows from one of those two.
+  // Returns true if the finding is probably just a consequence of a merge conflict or truncation.
   bool IsFollowOnError(const Finding& finding) const;
 
   void Report(const Block& block, RuleContext& context);

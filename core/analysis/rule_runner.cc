@@ -32,7 +32,8 @@ void RuleRunner::CheckNode(const Node& node, RuleContext& context) const {
   if (!type.attrs_checked_clean) {
     const size_t before = context.findings.size();
     Run(&Rule::check_attrs, context, node, type);
-    // A placeholder is fine in a function and a fault outside.
+    // A clean result is not cached for a type with placeholders: they are valid inside a function
+    // and an error outside, so the result depends on the node.
     type.attrs_checked_clean = context.findings.size() == before && !type.has_placeholders;
   }
   for (const Rule* rule : node_rules_) {

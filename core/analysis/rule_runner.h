@@ -26,7 +26,8 @@ class RuleRunner {
   void Run(Hook Rule::*hook, RuleContext& context, const Arguments&... arguments) const;
 
   std::vector<const Rule*> rules_;
-  std::vector<const Rule*> node_rules_;  // apart, as they run a million times
+  // The rules with a check_node hook, listed separately because that loop runs for every node.
+  std::vector<const Rule*> node_rules_;
 };
 
 }  // namespace graphdef

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view kMarker = "graphdef-ls:";
 
-// Text that protobuf cannot parse cannot be waved through.
+// Errors that stop protobuf from parsing the file cannot be suppressed.
 bool CanBeSuppressed(const Finding& finding) {
   const std::string_view code = finding.code;
   return code != "syntax" &&
@@ -86,7 +86,8 @@ void Suppressions::ReadAll() {
   is_read_ = true;
 }
 
-// Comments are what lies between tokens, so a `#` inside a string is never taken for one.
+// Reads the block's suppression comments. It searches only between tokens, so a `#` inside a string
+// is never mistaken for a comment.
 void Suppressions::Read(const Block& block) {
   const std::string_view text = document_.TextOf(block);
   const Offset base = document_.SpanOf(block).begin;

@@ -1,4 +1,5 @@
-// `# graphdef-ls: ignore[code]` and `# graphdef-ls: ignore-file[code]`.
+// Handles the comments that suppress findings: `# graphdef-ls: ignore[code]` and `# graphdef-ls:
+// ignore-file[code]`.
 #pragma once
 
 #include <map>
@@ -15,12 +16,13 @@ class Suppressions {
  public:
   explicit Suppressions(const Document& document) : document_(document) {}
 
-  // Returns whether a suppression comment came or went.
+  // Updates the state after an edit. Returns true if the edit may have added, changed or removed a
+  // suppression comment.
   bool Apply(const Splice& splice);
 
   bool Covers(const Finding& finding);
 
-  // Absent for what cannot be suppressed.
+  // Returns a fix that inserts a comment to suppress the finding, or nullopt if none is offered.
   std::optional<Fix> FixFor(const Finding& finding) const;
 
  private:
@@ -30,9 +32,11 @@ class Suppressions {
                    bool trails);
 
   const Document& document_;
-  std::optional<std::vector<const Block*>> marked_;  // not looked for until there is a finding
+  // The blocks that may contain a suppression comment. Unset until the first finding is looked up.
+  std::optional<std::vector<const Block*>> marked_;
   bool is_read_ = false;
-  // By code, or by "" for every code. Sorted, and none overlap.
+  // The suppressed spans for each rule code; the key "" applies to all rules. Each list is sorted
+  // and has no overlaps.
   std::map<std::string, std::vector<Span>, std::less<>> covered_;
 };
 

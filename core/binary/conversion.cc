@@ -30,9 +30,11 @@ namespace {
 
 namespace pb = google::protobuf;
 
-constexpr int kMaxBinaryNesting = 100;  // beyond this, protobuf refuses to read a message
+// Protobuf refuses to parse binary messages that are nested deeper than this.
+constexpr int kMaxBinaryNesting = 100;
 
-// Protobuf prints every NaN as `nan`, yet reads `-nan`, which is the one that x86 computes.
+// Prints a negative NaN (which x86 arithmetic produces) as `-nan`, so that its sign survives a
+// round trip. Protobuf parses `-nan`, but by default prints every NaN as `nan`.
 class SignedNanPrinter : public pb::TextFormat::FastFieldValuePrinter {
  public:
   void PrintFloat(float value, pb::TextFormat::BaseTextGenerator* out) const override {
@@ -58,7 +60,8 @@ class FirstError : public pb::io::ErrorCollector {
   std::string text;
 };
 
-// Indents make the text of deeply nested messages up to a hundred times their binary size.
+// An output stream that fails once the text reaches 2 GiB. Indentation can make the text of deeply
+// nested messages a hundred times their binary size.
 class BoundedText : public pb::io::CopyingOutputStream {
  public:
   explicit BoundedText(std::string& text) : text_(text) {}
@@ -79,25 +82,26 @@ bool IsNanWithPayload(Float value) {
                                   std::bit_cast<Bits>(std::numeric_limits<Float>::quiet_NaN());
 }
 
-// Something in a message that only one of the two formats can hold.
-struct Obstacle {
+// A value that would not survive conversion between the text and binary formats.
+struct UnconvertibleValue {
   std::string what;
   std::string path;
 
   std::string ToString() const { return path.empty() ? what : fmt::format("{} at {}", what, path); }
 };
 
-std::optional<Obstacle> FindObstacle(const pb::Message& message, int depth);
+std::optional<UnconvertibleValue> FindUnconvertible(const pb::Message& message, int depth);
 
 // `index` is -1 for a field that is not repeated.
-std::optional<Obstacle> FindObstacle(const pb::Message& message, const pb::FieldDescriptor* field,
-                                     int index, int depth) {
+std::optional<UnconvertibleValue> FindUnconvertible(const pb::Message& message,
+                                                    const pb::FieldDescriptor* field, int index,
+                                                    int depth) {
   const pb::Reflection& in = *message.GetReflection();
   const bool single = index < 0;
   bool has_payload = false;
   switch (field->type()) {
     case pb::FieldDescriptor::TYPE_MESSAGE:
-      return FindObstacle(
+      return FindUnconvertible(
           single ? in.GetMessage(message, field) : in.GetRepeatedMessage(message, field, index),
           depth + 1);
     case pb::FieldDescriptor::TYPE_STRING:
@@ -105,7 +109,7 @@ std::optional<Obstacle> FindObstacle(const pb::Message& message, const pb::Field
                              : in.GetRepeatedString(message, field, index))) {
         return std::nullopt;
       }
-      return Obstacle{"a string that is not UTF-8"};
+      return UnconvertibleValue{"a string that is not UTF-8"};
     case pb::FieldDescriptor::TYPE_FLOAT:
       has_payload = IsNanWithPayload<uint32_t>(single ? in.GetFloat(message, field)
                                                       : in.GetRepeatedFloat(message, field, index));
@@ -117,28 +121,28 @@ std::optional<Obstacle> FindObstacle(const pb::Message& message, const pb::Field
     default:
       break;
   }
-  if (has_payload) return Obstacle{"a NaN with a payload"};
+  if (has_payload) return UnconvertibleValue{"a NaN with a payload"};
   return std::nullopt;
 }
 
-std::optional<Obstacle> FindObstacle(const pb::Message& message, int depth) {
-  if (depth > kMaxBinaryNesting) return Obstacle{"messages nested more than 100 deep"};
+std::optional<UnconvertibleValue> FindUnconvertible(const pb::Message& message, int depth) {
+  if (depth > kMaxBinaryNesting) return UnconvertibleValue{"messages nested more than 100 deep"};
   const pb::Reflection& in = *message.GetReflection();
   if (const pb::UnknownFieldSet& unknown = in.GetUnknownFields(message); !unknown.empty()) {
-    return Obstacle{fmt::format("the unknown field {} of {}", unknown.field(0).number(),
-                                std::string(message.GetDescriptor()->name()))};
+    return UnconvertibleValue{fmt::format("the unknown field {} of {}", unknown.field(0).number(),
+                                          std::string(message.GetDescriptor()->name()))};
   }
   std::vector<const pb::FieldDescriptor*> fields;
   in.ListFields(message, &fields);
   for (const pb::FieldDescriptor* field : fields) {
     const int end = field->is_repeated() ? in.FieldSize(message, field) : 0;
     for (int i = field->is_repeated() ? 0 : -1; i < end; ++i) {
-      std::optional<Obstacle> obstacle = FindObstacle(message, field, i, depth);
-      if (!obstacle) continue;
+      std::optional<UnconvertibleValue> found = FindUnconvertible(message, field, i, depth);
+      if (!found) continue;
       std::string step(field->name());
       if (i >= 0 && !field->is_map()) step += fmt::format("[{}]", i);
-      obstacle->path = Printable(obstacle->path.empty() ? step : step + "." + obstacle->path);
-      return obstacle;
+      found->path = Printable(found->path.empty() ? step : step + "." + found->path);
+      return found;
     }
   }
   return std::nullopt;
@@ -158,7 +162,7 @@ PrintedMessage BinaryToText(std::string_view bytes, const MessageInfo& type) {
   if (!printer.Print(message, &stream) || !stream.Flush()) {
     throw InputError("as text it would be larger than the limit of 2 GiB");
   }
-  if (const auto obstacle = FindObstacle(message, 0)) printed.loss = obstacle->ToString();
+  if (const auto found = FindUnconvertible(message, 0)) printed.loss = found->ToString();
   return printed;
 }
 
@@ -172,14 +176,16 @@ std::string TextToBinary(std::string_view text, const MessageInfo& type) {
   parser.SetRecursionLimit(2 * kMaxBinaryNesting);
   pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
   if (!parser.Parse(&input, &message)) throw InputError(error.text);
-  if (const auto obstacle = FindObstacle(message, 0)) {
-    throw InputError(fmt::format("a binary file cannot hold {}", obstacle->ToString()));
+  if (const auto found = FindUnconvertible(message, 0)) {
+    throw InputError(fmt::format("a binary file cannot hold {}", found->ToString()));
   }
 
   std::string bytes;
   {
 #if GOOGLE_PROTOBUF_VERSION < 4022000
-    const pb::LogSilencer quiet;  // it remarks on repeated map keys, which are kept in order
+    // Protobuf would log a warning about duplicate map keys, which are harmless: they are written
+    // in order.
+    const pb::LogSilencer quiet;
 #endif
     pb::io::StringOutputStream stream(&bytes);
     pb::io::CodedOutputStream coded(&stream);

@@ -1,4 +1,5 @@
-// Between protobuf's binary and text formats. Both ways throw InputError.
+// Converts between protobuf's binary and text formats. Both directions throw InputError on bad
+// input.
 #pragma once
 
 #include <string>
@@ -9,13 +10,15 @@
 namespace graphdef {
 
 struct PrintedMessage {
-  std::string text;  // as TensorFlow prints it, with maps sorted by key
-  // The first thing that text cannot hold, and where it is. Empty if the text is the whole message.
+  std::string text;  // The message as TensorFlow would print it, with maps sorted by key.
+  // Describes the first piece of data that the text format cannot represent, and its field path.
+  // Empty if the conversion lost nothing.
   std::string loss;
 };
 PrintedMessage BinaryToText(std::string_view bytes, const MessageInfo& type);
 
-// The same text always gives the same bytes. Refuses what protobuf could not read back.
+// Serializes deterministically: the same text always gives the same bytes. Throws InputError if
+// protobuf could not read the result back.
 std::string TextToBinary(std::string_view text, const MessageInfo& type);
 
 }  // namespace graphdef

@@ -21,7 +21,7 @@ pb::Message& ParseBinary(std::string_view bytes, const MessageInfo& type, pb::Ar
   pb::Message& message = NewMessage(type, arena);
   if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
     throw InputError(fmt::format(
-        "protobuf cannot read it as a binary {}: it is damaged, cut short or something else",
+        "protobuf cannot read it as a binary {}: it is corrupt, truncated or in another format",
         type.name));
   }
   return message;

@@ -1,4 +1,4 @@
-// TensorFlow's messages as protobuf objects, without generated code.
+// Creates and parses TensorFlow's protobuf messages by reflection, without generated code.
 #pragma once
 
 #include <google/protobuf/arena.h>
@@ -10,10 +10,10 @@
 
 namespace graphdef {
 
-// The result belongs to `arena`.
+// Returns an empty message of the given type, owned by `arena`.
 google::protobuf::Message& NewMessage(const MessageInfo& type, google::protobuf::Arena& arena);
 
-// Throws InputError if protobuf refuses the bytes.
+// Parses `bytes` into a message owned by `arena`. Throws InputError if protobuf cannot parse them.
 google::protobuf::Message& ParseBinary(std::string_view bytes, const MessageInfo& type,
                                        google::protobuf::Arena& arena);
 

@@ -56,7 +56,7 @@ const FieldInfo* FieldOfTag(const MessageInfo& message, uint64_t tag) {
   return nullptr;
 }
 
-// How well some bytes fit one message type.
+// Scores how well a sequence of bytes matches one message type.
 struct Fit {
   int known = 0;
   int unknown = 0;
@@ -64,7 +64,8 @@ struct Fit {
 
   int score() const { return known - 4 * unknown; }
 
-  // Returns false if the bytes cannot be this message. `at_end`: the file ends where they do.
+  // Counts the known and unknown fields in `bytes`. Returns false if they cannot be a `message`.
+  // `at_end` means that `bytes` reach the end of the file, so the last field may be truncated.
   bool Walk(std::string_view bytes, const MessageInfo& message, int depth, bool at_end) {
     while (!bytes.empty() && known + unknown < kSampledFields) {
       const std::optional<uint64_t> tag = TakeVarint(bytes);
@@ -98,7 +99,8 @@ struct Fit {
   }
 
   bool Count(const FieldInfo* field, std::string_view payload, int depth, bool cut) {
-    // A message read as a string would otherwise pass for one.
+    // Strings and nested messages have the same wire type, so a string field counts as a match only
+    // if its content looks like text.
     if (field == nullptr || (field->type == FieldType::kString && !cut &&
                              (!IsValidUtf8(payload) || HasControlBytes(payload)))) {
       ++unknown;
@@ -122,7 +124,8 @@ bool IsMostlyBinary(std::string_view bytes) {
 }
 
 std::optional<BinaryGuess> GuessBinaryKind(std::string_view bytes) {
-  // Any short text that starts with a line break reads as the start of a node.
+  // A newline is also the tag of GraphDef.node, so short text that starts with one looks like a
+  // truncated graph. Require several valid fields before accepting a truncated file.
   constexpr int kFewestFieldsIfTruncated = 5;
   std::optional<BinaryGuess> guess;
   int best = 1;

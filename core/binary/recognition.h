@@ -1,4 +1,4 @@
-// Telling a binary graph from text, and which message it holds.
+// Detects whether a file is binary or text, and which message type a binary file holds.
 #pragma once
 
 #include <optional>
@@ -8,10 +8,12 @@
 
 namespace graphdef {
 
-// Whether the bytes start with control characters, which every binary message has and text lacks.
+// Returns true if the first 4 KiB contain a control character other than whitespace. Binary graphs
+// contain such bytes, and text normally does not.
 bool HasControlBytes(std::string_view bytes);
 
-// Whether there are too many of them for a text with a stray one.
+// Returns true if the first 4 KiB have too many control characters to be text with a few stray
+// ones.
 bool IsMostlyBinary(std::string_view bytes);
 
 struct BinaryGuess {
@@ -19,8 +21,8 @@ struct BinaryGuess {
   bool truncated = false;
 };
 
-// The wire format names no type, so this picks the kind that explains the most fields.
-// Absent if none fits. Only the start of a large file is read.
+// Guesses the message type, which the wire format does not record, by picking the schema that
+// matches the most fields. Returns nullopt if none fits. Reads only the start of a large file.
 std::optional<BinaryGuess> GuessBinaryKind(std::string_view bytes);
 
 }  // namespace graphdef

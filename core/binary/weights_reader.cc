@@ -51,7 +51,8 @@ void ReadConstant(const pb::Message& node, Weight& weight) {
   }
 }
 
-// OpenCV folds a Dequantize of constants into a float constant of the first one's shape.
+// OpenCV replaces a Dequantize whose inputs are all constants with a float constant that has the
+// shape of its first input. This does the same to `weights`.
 void FoldDequantize(const pb::Message& node, Weights& weights) {
   const pb::Reflection& in = *node.GetReflection();
   const pb::FieldDescriptor* inputs = FieldOf(node, "input");
@@ -74,7 +75,7 @@ void FoldDequantize(const pb::Message& node, Weights& weights) {
 Weights ReadWeights(std::string_view bytes) {
   const std::optional<BinaryGuess> guess = GuessBinaryKind(bytes);
   if (!guess || guess->kind != FileKind::kGraph) {
-    throw InputError("weights come from a binary GraphDef, and this is none");
+    throw InputError("the weights file is not a binary GraphDef");
   }
   pb::Arena arena;
   const std::vector<const pb::Message*> nodes =

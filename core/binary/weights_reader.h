@@ -1,4 +1,4 @@
-// Reading the binary graph that holds the weights of an OpenCV text graph.
+// Reads the binary graph that holds the weights of an OpenCV text graph.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,8 @@
 
 namespace graphdef {
 
-// Every node of a binary GraphDef. Throws InputError if the bytes are none.
+// Returns an entry for every node of a binary GraphDef. Throws InputError if the bytes are not a
+// binary GraphDef.
 Weights ReadWeights(std::string_view bytes);
 
 }  // namespace graphdef

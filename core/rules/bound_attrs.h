@@ -1,4 +1,4 @@
-// Which attrs of a function can have a value when it is instantiated.
+// Finds the attrs of a function that can have a value when the function is instantiated.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,8 @@ class BoundAttrs {
  public:
   explicit BoundAttrs(const Graph& graph) : graph_(graph) {}
 
-  // The signature declares it, or some caller gives it all the same.
+  // Returns true if the signature declares attr `name`, or some caller passes it anyway. Also true
+  // if the signature has a syntax error, since the declaration may have been lost.
   bool Has(const Function& function, std::string_view name) {
     if (function.signature_damaged || function.signature.FindAttr(name) != nullptr) return true;
     if (!given_) {

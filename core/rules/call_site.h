@@ -1,4 +1,4 @@
-// Where a call is written.
+// Finds the place in the text where a function call is written.
 #pragma once
 
 #include "core/graph/calls.h"
@@ -6,7 +6,8 @@
 
 namespace graphdef::rules {
 
-// The string that names the callee; null if that comes from a placeholder or is absent.
+// Returns the string field that names the called function. The field is null if the name is missing
+// or comes from an attr placeholder.
 inline Field CalleeName(const NodeSyntax& syntax, const Call& call) {
   return call.by_op_name() ? syntax.op() : syntax.Func(call.attr, call.index).Child("name");
 }

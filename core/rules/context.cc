@@ -5,7 +5,8 @@
 namespace graphdef {
 namespace {
 
-constexpr size_t kLongestName = 4096;  // each finding has a copy
+// Node and function names are truncated to this length, because every finding stores a copy.
+constexpr size_t kLongestName = 4096;
 
 std::vector<Span> SignatureSpans(const Function& function, std::string_view part) {
   const Document& document = function.scope.model->document();

@@ -1,4 +1,4 @@
-// What a rule may read, and where it reports.
+// RuleContext gives a lint rule access to the model and collects the rule's findings.
 #pragma once
 
 #include <map>
@@ -37,37 +37,42 @@ class RuleContext {
   const Document& document() const { return inputs_.model.document(); }
   const Options& options() const { return inputs_.options; }
   bool is_opencv() const { return inputs_.dialect == Dialect::kOpenCv; }
-  const ShapeInference& shapes() const { return inputs_.shapes; }  // only for check_shapes
+  // Use only in a check_shapes hook: shape inference runs after the other hooks.
+  const ShapeInference& shapes() const { return inputs_.shapes; }
   NameSuggester& suggester() const { return inputs_.suggester; }
   const Interrupt& interrupt() const { return inputs_.interrupt; }
   const NodeOrder& OrderOf(const Scope& scope) const {
     return inputs_.orders.Get(scope, inputs_.interrupt);
   }
 
-  // The returned finding is good until the next report.
+  // Each overload adds a finding. The returned reference is valid until the next call to Report.
   Finding& Report(const Node& node, Span span, std::string message);
   Finding& Report(const Reference& reference, std::string message);
   Finding& Report(const Function* function, Span span, std::string message);
   Finding& Report(Span span, std::string message);
 
-  // Parses the node, so ask only once a fault is found. Good until a few other nodes are asked for.
+  // Returns the node's syntax tree. This parses the node again, so call it only when there is
+  // something to report. Only the last few trees are cached, so do not keep the reference.
   const NodeSyntax& Syntax(const Node& node);
   Span SpanOf(const Node& node) { return Syntax(node).anchor(); }
   Span SpanOf(const Reference& reference) {
     return Syntax(*reference.user).Of(reference).value_span();
   }
 
-  // A part of a function's signature: the n-th `input_arg`, say, or with no `part` the name.
+  // Returns the span of the signature's `index`-th field called `part` (such as "input_arg"), or
+  // the span of the function's name if `part` is empty.
   Span SignatureSpan(const Function& function, std::string_view part = "", size_t index = 0);
 
   // Set by the code that runs the rules.
   const Rule* rule = nullptr;
-  const Instantiation* instantiation = nullptr;  // while a generic body is checked for one call
+  // Non-null while the body of a generic function is checked with the attr values of one call.
+  const Instantiation* instantiation = nullptr;
   std::vector<Finding> findings;
 
  private:
   Inputs inputs_;
-  std::vector<std::unique_ptr<NodeSyntax>> recent_;  // the latest last
+  // Cache for Syntax(), with the most recently used tree last.
+  std::vector<std::unique_ptr<NodeSyntax>> recent_;
   std::map<std::pair<const Function*, std::string>, std::vector<Span>> signature_spans_;
 };
 

@@ -1,4 +1,4 @@
-// What a rule reports.
+// A Finding is one diagnostic from a lint rule, with its notes and suggested fixes.
 #pragma once
 
 #include <cstdint>
@@ -26,20 +26,25 @@ struct Note {
 struct Fix {
   std::string title;
   std::vector<TextEdit> edits;
-  bool safe = false;  // it cannot change what the graph computes, so `lint --fix` applies it
+  // True if the fix cannot change what the graph computes. `lint --fix` applies only safe fixes.
+  bool safe = false;
 
   bool operator==(const Fix&) const = default;
 };
 
-// Messages are plain text on one line; the file's own words in them are made printable.
+// One diagnostic. Its messages are single lines of plain text, in which anything quoted from the
+// user's file has its unprintable characters escaped.
 struct Finding {
-  std::string_view code;  // views a Rule or the Options
+  // The rule's code. The string is owned by a Rule, or by the Options for a custom rule.
+  std::string_view code;
   Severity severity = Severity::kError;
-  bool unnecessary = false;  // editors fade the span
+  bool unnecessary = false;  // True if the span is unused code, which editors show faded.
   Span span;
   std::string message;
-  std::optional<std::string> node;      // decoded, so it may hold any bytes
-  std::optional<std::string> function;  // likewise
+  // The names of the node and function that contain the finding. Escape sequences are already
+  // decoded, so the names may contain arbitrary bytes.
+  std::optional<std::string> node;
+  std::optional<std::string> function;
   std::vector<Note> notes;
   std::vector<Fix> fixes;
 

@@ -1,4 +1,4 @@
-// The `gradient` entries of a graph's library.
+// Reads the `gradient` entries of a graph's function library.
 #pragma once
 
 #include <string>
@@ -17,6 +17,7 @@ struct Gradient {
   Name gradient;
 };
 
-std::vector<Gradient> GradientsOf(const Graph& graph);  // those that are not damaged
+// Returns the library's `gradient` entries, skipping those with syntax errors.
+std::vector<Gradient> GradientsOf(const Graph& graph);
 
 }  // namespace graphdef::rules

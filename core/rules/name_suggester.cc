@@ -12,7 +12,8 @@ constexpr size_t kClose = 100;
 constexpr size_t kLongestProbed = 256;
 constexpr size_t kCacheSize = 1000;
 
-// Looks up each name that is one slip away, which finds it anywhere in a graph of any size.
+// Looks up every spelling that is one typo away from `written`, and returns the first that names a
+// node other than `user`, or "". The cost does not depend on the size of the graph.
 std::string ProbeTypos(const Scope& scope, const std::string& written, const Node* user) {
   std::string name;
   const auto exists = [&] {
@@ -40,7 +41,8 @@ std::string FindNodeName(const Scope& scope, std::string_view written, const Nod
   if (scope.function != nullptr) {
     for (const ArgDef& arg : scope.function->signature.inputs) speller.Consider(arg.name);
   }
-  // An input is most often just above its user, so of equally close names the nearest wins.
+  // A node is usually defined just above its consumer, so search outwards from `user`: among
+  // equally similar names, the nearest in the file wins.
   const size_t size = scope.nodes.size();
   const size_t origin = user != nullptr ? user->position : size;
   for (size_t step = 1; step <= kNeighbours && !(step > kClose && speller.is_near()); ++step) {

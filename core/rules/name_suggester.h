@@ -1,4 +1,5 @@
-// "Did you mean" for names, at a cost that does not grow with the graph.
+// Finds "did you mean" suggestions for misspelt names. Searches are limited, so that they stay fast
+// in large graphs.
 #pragma once
 
 #include <cstdint>
@@ -13,15 +14,18 @@ namespace graphdef {
 
 struct Graph;
 
-// Each answer is empty if no name is close, or if the budget is spent.
+// Each lookup returns the closest existing name. It returns "" if no name is close, or after
+// kBudget lookups since the last RenewBudget().
 class NameSuggester {
  public:
-  // A file with more misspelt names than this has some other problem.
+  // The most lookups between calls to RenewBudget(). More unknown names than this are unlikely to
+  // be typos.
   static constexpr int kBudget = 50;
 
   void RenewBudget() { budget_ = kBudget; }
 
-  // A node or argument. `user` is where the name is written, if in a node.
+  // Suggests a node or function argument in `scope`. `user` is the node that contains the misspelt
+  // name, if there is one.
   std::string NodeName(const Scope& scope, std::string_view written, const Node* user = nullptr);
   std::string OpName(const OpRegistry& ops, const Graph& graph, std::string_view written);
   std::string FunctionName(const Graph& graph, std::string_view written);

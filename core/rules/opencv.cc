@@ -5,7 +5,7 @@
 namespace graphdef {
 namespace {
 
-// Those of OpenCV 4.13 and 5.0.
+// The ops and layer types built into OpenCV 4.13 and 5.0.
 // clang-format off
 constexpr std::string_view kOps[] = {
     "Abs", "AbsVal", "Acos", "Acosh", "Add", "AddN", "AddV2", "ArgMax", "ArgMin", "Asin", "Asinh",

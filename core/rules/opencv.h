@@ -1,4 +1,4 @@
-// What OpenCV's DNN module makes of a text graph.
+// Describes how OpenCV's DNN module reads a text graph, where that differs from TensorFlow.
 #pragma once
 
 #include <span>
@@ -8,12 +8,14 @@
 
 namespace graphdef {
 
-// Whether the graph has an op that only OpenCV knows, or lacks what TensorFlow always writes.
+// Returns true if the graph seems written for OpenCV: it uses an op or attr that only OpenCV has,
+// or it has undefined inputs and omits the `versions` and `T` attrs that TensorFlow always writes.
 bool LooksLikeOpenCv(const Model& model);
 
-std::span<const std::string_view> OpenCvOps();  // users may register more
+// Returns the ops that OpenCV supports out of the box. A program can register more.
+std::span<const std::string_view> OpenCvOps();
 
-// Ops whose first input may be a constant of the weights file.
+// Returns true if the first input of `op` may be a constant defined only in the weights file.
 bool MayStartWithWeight(std::string_view op);
 
 std::vector<std::string_view> MissingOpenCvAttrs(const NodeType& type);

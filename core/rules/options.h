@@ -1,4 +1,5 @@
-// All that the command line, the config file and an editor's settings can ask of the checks.
+// The options that control the checks. They come from the command line, the config file or an
+// editor's settings.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +20,7 @@ namespace graphdef {
 
 enum class Dialect : uint8_t { kTensorFlow, kOpenCv };
 
-// A team's own rule: `message` is reported on each node that `find` returns.
+// A user-defined lint rule: `message` is reported on each node that `find` returns.
 struct CustomRule {
   std::string code;
   std::string message;
@@ -28,18 +29,21 @@ struct CustomRule {
 };
 
 struct Options {
-  std::optional<FileKind> kind;    // absent: go by the content
-  std::optional<Dialect> dialect;  // likewise
+  std::optional<FileKind> kind;    // If unset, the file's kind is detected from its content.
+  std::optional<Dialect> dialect;  // If unset, the dialect is detected from the content.
   std::shared_ptr<const OpRegistry> ops = OpRegistry::Builtin();
   std::shared_ptr<const Weights> weights;
-  std::vector<std::string> externals;  // names of nodes that live in another graph
+  // Names of nodes that are defined in another graph, so references to them are not errors.
+  std::vector<std::string> externals;
   PlacementOptions placement;
-  // By code. An absent severity turns the rule off.
+  // Severity overrides, keyed by rule code. A value of nullopt turns the rule off.
   std::map<std::string, std::optional<Severity>, std::less<>> severities;
   std::vector<CustomRule> custom_rules;
-  std::vector<std::string> fetches;  // beside those that a meta graph names
-  bool editor_hints = false;         // report what is only worth fading in an editor
-  bool fixes = true;                 // attach fixes to findings
+  // Nodes that the user fetches, in addition to those that a MetaGraphDef names.
+  std::vector<std::string> fetches;
+  // Whether to report hints that only editors use, such as unneeded nodes to show faded.
+  bool editor_hints = false;
+  bool fixes = true;  // Whether to attach suggested fixes to findings.
 };
 
 }  // namespace graphdef

@@ -1,5 +1,5 @@
-// A rule is one file, core/rules/checks/NAME.cc, that defines `rules::NAME::kRule`.
-// The build lists them.
+// The interface of a lint rule. Each rule is one file, core/rules/checks/NAME.cc, that defines
+// `rules::NAME::kRule`. The build generates the table of all rules from those files.
 #pragma once
 
 #include <span>
@@ -17,31 +17,39 @@ struct Node;
 struct NodeType;
 struct Scope;
 
-// The hooks that a rule fills in say what it reads, and so when it runs again.
+// A lint rule. It sets one or more of the check_* hooks. Each hook may read only a certain part of
+// the model, and runs again when an edit changes that part.
 struct Rule {
   std::string_view code;
   Severity severity = Severity::kError;
-  std::string_view summary;      // one line
-  std::string_view explanation;  // Markdown
-  std::string_view example;      // a whole file that the rule fires on
+  std::string_view summary;      // A one-line description of the rule.
+  std::string_view explanation;  // The rule's documentation, in Markdown.
+  std::string_view example;      // A complete file that triggers the rule.
   bool for_tensorflow = true;
   bool for_opencv = false;
 
-  // On each keystroke, for undamaged nodes. `type` is the node's, as instantiated.
-  // Reads the type alone, so a clean result holds for every node that shares it.
+  // The next two hooks run right after each edit, on nodes without syntax errors. `type` holds the
+  // node's op and attrs, with placeholders replaced if a particular call is being checked.
+  //
+  // This hook may depend only on `type`: once it finds nothing, it is skipped for all other nodes
+  // that share the type.
   void (*check_attrs)(const Node& node, const NodeType& type, RuleContext& context) = nullptr;
-  // Also reads the node's inputs and what they name, signatures and versions.
+  // This hook may also read the node's inputs, the nodes that they refer to, function signatures
+  // and the graph's `versions`.
   void (*check_node)(const Node& node, const NodeType& type, RuleContext& context) = nullptr;
 
-  // When the document settles. Reads the fields directly in a container.
+  // The remaining hooks run when the user pauses typing.
+  //
+  // This hook may read the direct fields of one container message, such as a GraphDef.
   void (*check_container)(const Container& container, RuleContext& context) = nullptr;
-  // Reads a whole scope, with a function's signature and returns.
+  // This hook may read all nodes of one graph or function body, and that function's signature and
+  // `ret` entries.
   void (*check_scope)(const Scope& scope, RuleContext& context) = nullptr;
-  // Reads a graph with all its functions.
+  // This hook may read one graph and all its functions.
   void (*check_graph)(const Graph& graph, RuleContext& context) = nullptr;
-  // Reads a meta graph with its graph.
+  // This hook may read one MetaGraphDef and its graph.
   void (*check_meta_graph)(const MetaGraph& meta_graph, RuleContext& context) = nullptr;
-  // Last of all, on any change. Reads anything, shapes included.
+  // This hook runs last, after any change. It may read everything, including inferred shapes.
   void (*check_shapes)(RuleContext& context) = nullptr;
 };
 

@@ -108,7 +108,7 @@ std::string LikelySpelling(const Source& source, const InputSpelling& input, con
   }
   Speller speller(input.output);
   for (const ArgRange& arg : outputs.args) speller.Consider(arg.def->name);
-  // A flat position, as a graph would have it.
+  // Treat the index as counting across all of the node's outputs, as it does outside functions.
   const int64_t position = single ? 0 : std::max(input.index, 0);
   if (const ArgRange* arg = outputs.ArgAt(position);
       arg != nullptr && (single || input.output.empty())) {

@@ -1,4 +1,4 @@
-// What most rules need: the context, and the phrases and fixes that they share.
+// Helpers that the lint rules share for building messages and fixes.
 #pragma once
 
 #include <fmt/core.h>
@@ -16,38 +16,43 @@
 
 namespace graphdef::rules {
 
-// Replaces a string literal.
+// Returns a fix that replaces the string literal at `literal` with `text`, quoted.
 Fix ChangeTo(Span literal, std::string_view text, bool safe = false);
 
-// Sets an attr, whether or not the node has it. `value` is the inside of `value { ... }`.
+// Returns an edit that sets attr `key`, adding it if the node lacks it. `value` is the text inside
+// `value { ... }`.
 TextEdit SetAttr(RuleContext& context, const Node& node, std::string_view key,
                  std::string_view value);
 
-// The fields of a new node on one line.
+// Returns the text of a new node's fields on one line: its name, its op and then `rest`.
 std::string NodeFields(std::string_view name, std::string_view op, std::string_view rest);
 
 InputSpelling SpellingOf(const Reference& input);
 
-// Declared with --external. Function bodies cannot reach outside.
+// Returns true if `name` was declared with --external. Always false in a function body, which
+// cannot refer to nodes outside it.
 bool IsExternal(const Scope& scope, std::string_view name, const Options& options);
 
-// Adds "did you mean" with its note and fix, if `suggestion` is not empty. `spelling` is what the
-// literal at the finding's span should become.
+// Adds "did you mean `suggestion`?" to the finding, with a note at that node and a fix that
+// replaces the finding's string literal with `spelling`. Does nothing if `suggestion` is empty.
 void Suggest(Finding& finding, RuleContext& context, const Scope& scope,
              std::string_view suggestion, std::string_view spelling);
 
-// Why a data input or a `ret` value, which is not found, does not resolve.
+// Returns a message that explains why a data input or `ret` value could not be resolved.
 std::string WhyUnresolved(const Source& source, const InputSpelling& input, const Scope& scope);
 
-// The spelling that such an input was likely meant to have, or nothing.
+// Returns the likely correct spelling of an input that is malformed or names a wrong output, or ""
+// if there is no good guess.
 std::string LikelySpelling(const Source& source, const InputSpelling& input, const Scope& scope);
 
-// The attr, declared and not set, that an undeclared name is likely a slip for; else null.
+// Returns the attr that `written` is probably a typo for, among those that the op declares and the
+// node does not set. Returns null if none is close or `written` is a valid attr name.
 const AttrDef* LikelyAttr(const NodeType& type, std::string_view written);
 
-std::string TypeList(const Ports& ports);  // (float, int32)
+// Formats the ports' dtypes for a message, as in "(float, int32)".
+std::string TypeList(const Ports& ports);
 
-// a -> b -> a, from the names before the first comes again. The middle of a long one is left out.
+// Formats a cycle of `length` names as "a -> b -> a". The middle of a long cycle is omitted.
 std::string CyclePath(size_t length, const std::function<std::string(size_t)>& name_at);
 
 }  // namespace graphdef::rules

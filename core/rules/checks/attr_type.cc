@@ -10,7 +10,8 @@ std::string Given(const AttrValue& value) {
                        : std::string(AttrKindName(value.kind));
 }
 
-// The same value in the form that the attr takes, where there is one.
+// Returns `value` converted to the type that `attr` declares (`i: 1` to `f: 1`, say), as text.
+// Returns nullopt if there is no obvious conversion.
 std::optional<std::string> Converted(const AttrDef& attr, AttrValue value) {
   if (value.is_mixed || (!attr.is_list && value.size != 1)) return std::nullopt;
   value.is_list = attr.is_list;
@@ -23,7 +24,8 @@ std::optional<std::string> Converted(const AttrDef& attr, AttrValue value) {
   return std::nullopt;
 }
 
-// Nothing checks a function's defaults until a call leaves the attr out.
+// Reports a called function's attr defaults that have the wrong type. This is checked at the call,
+// because a bad default only matters when a call omits the attr.
 void CheckDefaults(const Node& node, const NodeType& type, RuleContext& context) {
   for (const AttrDef& attr : type.op->attrs) {
     if (!attr.default_value || attr.kind == AttrKind::kNone || attr.Accepts(*attr.default_value) ||
@@ -59,8 +61,9 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
     if (is_placeholder) {
       context.Report(
           node, span,
-          fmt::format("attr {} is a placeholder, but only a function's caller can fill one in",
-                      Quoted(attr->name)));
+          fmt::format(
+              "attr {} is a placeholder, but placeholders are only allowed inside a function",
+              Quoted(attr->name)));
       continue;
     }
     const std::string_view field = AttrKindField(attr->kind);
@@ -85,8 +88,9 @@ extern const Rule kRule{
     .code = "attr-type",
     .summary = "An attr's value is of the wrong kind.",
     .explanation =
-        "Nothing is converted: `i: 1` is no float, and a scalar is no list. A list fills one "
-        "field only. A `placeholder` has a meaning only inside a function.",
+        "TensorFlow does not convert attr values: `i: 1` is not a float, and a scalar is not a "
+        "list. All items of a list must be of one kind. A `placeholder` value is only allowed "
+        "inside a function.",
     .example =
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "b" op: "LeakyRelu" input: "a" attr { key: "alpha" value { i: 1 } } }

@@ -10,7 +10,7 @@ constexpr size_t kMaxRank = 254;
 std::string_view ShapeFault(const Shape& shape) {
   if (shape.unknown_rank && !shape.dims.empty()) return "it has both unknown_rank and dimensions";
   if (std::ranges::any_of(shape.dims, [](int64_t dim) { return dim < -1; }))
-    return "a dimension is a size, or -1 if unknown";
+    return "each dimension must be 0 or more, or -1 if unknown";
   if (shape.dims.size() > kMaxRank) return "it has more than 254 dimensions";
   const bool fully_known = !shape.unknown_rank && std::ranges::count(shape.dims, -1) == 0;
   return fully_known && !shape.element_count() ? "it has 2^63 elements or more" : "";
@@ -79,7 +79,8 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
   }
 }
 
-// The first placeholder in `value` that nothing can bind.
+// Returns the first placeholder in `value` that names an attr which `function` does not declare and
+// no caller passes.
 std::optional<std::string_view> Unbound(const AttrValue& value, const Function& function,
                                         BoundAttrs& bound) {
   if (value.kind == AttrKind::kPlaceholder && !bound.Has(function, value.placeholder()))

@@ -15,15 +15,18 @@ void Report(const ColocationConflict& conflict, RuleContext& context) {
   const std::string requests = fmt::format("{} asks for {} and {} for {}", Quoted(first.name()),
                                            Printable(first.type->device), Quoted(second.name()),
                                            Printable(second.type->device));
-  const std::string ties = conflict.chain.empty() ? "a long chain ties them together"
-                                                  : "they are tied together: " + chain;
-  Finding& finding = conflict.overridden
-                         ? context
-                               .Report(first, context.Syntax(first).device().value_span(),
-                                       fmt::format("{}, but {}; TensorFlow puts both on the latter",
-                                                   requests, ties))
-                               .As(Severity::kInfo)
-                         : context.Report(*conflict.tie, fmt::format("{}, but {}", requests, ties));
+  const std::string ties =
+      conflict.chain.empty()
+          ? "a long chain of inputs or _class entries forces them onto one device"
+          : "they must share a device: " + chain;
+  Finding& finding =
+      conflict.overridden
+          ? context
+                .Report(first, context.Syntax(first).device().value_span(),
+                        fmt::format("{}, but {}; TensorFlow puts both on the second device",
+                                    requests, ties))
+                .As(Severity::kInfo)
+          : context.Report(*conflict.tie, fmt::format("{}, but {}", requests, ties));
   if (!conflict.tie->is_data()) {
     if (first.scope->function != nullptr) finding.As(Severity::kWarning);
     finding.message += "; pass --soft-placement if the graph runs with allow_soft_placement";
@@ -35,9 +38,9 @@ void Report(const ColocationConflict& conflict, RuleContext& context) {
   }
   for (const Reference* tie : conflict.chain) {
     if (tie == conflict.tie && !conflict.overridden) continue;
-    finding.WithNote(
-        context.SpanOf(*tie),
-        fmt::format("this ties {} to {}", Quoted(tie->user->name()), Quoted(tie->symbol->name())));
+    finding.WithNote(context.SpanOf(*tie),
+                     fmt::format("this colocates {} with {}", Quoted(tie->user->name()),
+                                 Quoted(tie->symbol->name())));
   }
 }
 
@@ -54,12 +57,12 @@ extern const Rule kRule{
     .code = "colocation-conflict",
     .summary = "Nodes that must share a device ask for different ones.",
     .explanation =
-        "`_class` entries, and edges that carry a ref or a resource, tie nodes into groups "
-        "that are placed together. A conflict through `_class`, or between two variables, is "
-        "an error; through `_class` in a function body it is a warning. Where an edge only "
-        "makes a node follow its variable, it is an `info`. `--soft-placement`, "
-        "`--ignore-colocation` and `--ignore-user-placement` change the verdict as they do in"
-        " TensorFlow.",
+        "Nodes joined by a `_class` entry, or by an edge that carries a ref or a resource, must be "
+        "placed on one device. A conflict through `_class`, or between two variables, is an error; "
+        "a conflict through `_class` in a function body is a warning. If TensorFlow just moves a "
+        "node to the device of its variable, the finding is an `info`. `--soft-placement`, "
+        "`--ignore-colocation` and `--ignore-user-placement` change the result as the same options "
+        "do in TensorFlow.",
     .example = R"(node { name: "a" op: "NoOp" device: "/device:CPU:0" }
 node {
   name: "b" op: "NoOp" device: "/device:GPU:0"

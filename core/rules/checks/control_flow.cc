@@ -4,7 +4,9 @@ namespace graphdef::rules::control_flow {
 namespace {
 
 constexpr uint32_t kRoot = 0;
-constexpr uint32_t kUnknown = UINT32_MAX;  // after a fault, so that what follows stays quiet
+// The frame of a node downstream of an error. Such nodes are not reported, which avoids follow-on
+// errors.
+constexpr uint32_t kUnknown = UINT32_MAX;
 
 class FrameChecker {
  public:
@@ -45,7 +47,7 @@ class FrameChecker {
       for (const Reference& input : merge->inputs()) {
         if (input.is_data() && !IsBackEdge(input) && ++from_outside == 2) {
           context_.Report(input,
-                          "a loop's Merge takes one input beside its back edges, and a second one "
+                          "a loop's Merge takes only one input from outside the loop; a second one "
                           "crashes TensorFlow's importer");
         }
       }
@@ -77,7 +79,7 @@ class FrameChecker {
       all_known &= from != kUnknown;
       if (from == kUnknown || from == frame) continue;
       if (witness != nullptr) {
-        // The input from the outer frame is the likely slip.
+        // Report the input from the outer frame, because it is more likely to be the mistake.
         const bool blames_first = frames_[from].parent == frame || frame == kRoot;
         ReportMix(blames_first ? *witness : input, blames_first ? frame : from,
                   blames_first ? input : *witness, blames_first ? from : frame);
@@ -133,7 +135,8 @@ class FrameChecker {
   }
 
   RuleContext& context_;
-  std::vector<uint32_t> output_frames_;  // by position
+  // The loop frame of each node's outputs, indexed by Node::position.
+  std::vector<uint32_t> output_frames_;
   std::vector<LoopFrame> frames_ = {{}};
   std::unordered_map<std::string_view, uint32_t> by_name_;
   std::vector<const Node*> merges_;

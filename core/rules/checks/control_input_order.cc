@@ -3,7 +3,8 @@
 namespace graphdef::rules::control_input_order {
 namespace {
 
-// Swaps only the strings, so that the layout stays.
+// Returns a fix that moves control inputs after data inputs. It exchanges only the string literals,
+// so the formatting is preserved.
 Fix MoveControlsLast(const Node& node, const NodeSyntax& syntax) {
   Fix fix{.title = "Move the control inputs last", .safe = true};
   const Reference* slot = node.references;
@@ -23,7 +24,8 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
   const Reference* control = nullptr;
   for (const Reference& input : node.inputs()) {
     if (input.is_control() && context.is_opencv()) {
-      // OpenCV's own scripts leave dangling ones after a layer's weights, where they do no harm.
+      // OpenCV's own scripts leave control inputs that name no node after a layer's weights. Those
+      // are harmless, so they are only an info.
       context.Report(input, "OpenCV reads a control input as one more data input; remove it")
           .As(input.symbol->is_defined() ? Severity::kWarning : Severity::kInfo)
           .WithFix({"Remove the control input",
@@ -48,8 +50,9 @@ extern const Rule kRule{
     .code = "control-input-order",
     .summary = "A data input follows a control input.",
     .explanation =
-        "Control inputs (`^node`) come last. OpenCV has no control inputs at all, and reads "
-        "them as data: there each is reported.",
+        "Control inputs (`^node`) must come after all data inputs. OpenCV does not support control "
+        "inputs and reads them as data inputs, so in an OpenCV graph every control input is "
+        "reported.",
     .example =
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "b" op: "Neg" input: "^a" input: "a" attr { key: "T" value { type: DT_FLOAT } } }

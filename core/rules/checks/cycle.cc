@@ -19,7 +19,8 @@ std::string_view LoopHint(const Cycle& cycle) {
 }
 
 void Report(Cycle cycle, RuleContext& context) {
-  // Files are mostly in order, so the input that reaches furthest down is the likely slip.
+  // Nodes usually come after their inputs, so the input that refers furthest down the file is most
+  // likely the mistake. Report the cycle there.
   const auto reach = [](const Reference* input) {
     return int64_t{input->target()->position} - input->user->position;
   };
@@ -50,11 +51,12 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 
 extern const Rule kRule{
     .code = "cycle",
-    .summary = "Nodes depend on one another in a circle.",
+    .summary = "Nodes depend on one another in a cycle.",
     .explanation =
-        "Control inputs count too. The only legal cycle is a while loop, closed by a data "
-        "edge from a NextIteration to a Merge that also has an input from outside. The path "
-        "follows the data. Cycles that share nodes are reported once, by a shortest one.",
+        "Control inputs count too. The only legal cycle is a while loop, closed by a data edge "
+        "from a NextIteration to a Merge that also has an input from outside the loop. The message "
+        "lists the nodes in the direction of data flow. Of several cycles that share nodes, only a "
+        "shortest one is reported.",
     .example = R"(node { name: "a" op: "NoOp" input: "^b" }
 node { name: "b" op: "NoOp" input: "^a" }
 )",

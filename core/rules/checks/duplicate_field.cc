@@ -7,7 +7,8 @@
 namespace graphdef::rules::duplicate_field {
 namespace {
 
-// Those inside a block are the parser's to find.
+// Reports duplicates among the container's direct fields. The parser reports duplicates nested
+// deeper, such as those inside a node.
 void CheckContainer(const Container& container, RuleContext& context) {
   const Scope* scope = context.model().ScopeOf(container);
   const Function* function = scope != nullptr ? scope->function : nullptr;
@@ -46,9 +47,9 @@ extern const Rule kRule{
     .code = "duplicate-field",
     .summary = "A field that holds one value is given twice.",
     .explanation =
-        "So are two members of one `oneof`, such as `i` and `f` in an attr's value. A "
-        "repeated key in a map such as `ret` or `signature_def` is a warning: the last entry "
-        "silently replaces the others.",
+        "Setting two members of one `oneof`, such as `i` and `f` in an attr's value, is also an "
+        "error. A repeated key in a map such as `ret` or `signature_def` is a warning: the last "
+        "entry silently replaces the others.",
     .example = R"(versions { producer: 27 }
 versions { min_consumer: 12 }
 )",

@@ -13,7 +13,8 @@ bool SameAttrs(const NodeType& a, const NodeType& b) {
   });
 }
 
-// Control inputs are a set.
+// Returns the node's inputs and colocations as text, for comparing nodes. Control inputs are
+// sorted, because their order does not matter.
 std::vector<std::string> ReferencesOf(const Node& node) {
   std::vector<std::string> texts;
   for (const Reference& input : node.inputs()) texts.push_back(ToString(SpellingOf(input)));
@@ -41,7 +42,8 @@ std::map<std::string_view, AttrValue> FunctionAttrs(const Function& function, Ar
   return attrs;
 }
 
-// Empty if they are equal, or if an error hides whether they are.
+// Returns a phrase that names the first difference between two functions. Returns "" if they are
+// equal, or if a syntax error prevents the comparison.
 std::string Difference(const Function& a, const Function& b) {
   const auto is_damaged = [](const Function& f) {
     return f.signature_damaged ||
@@ -99,7 +101,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 
 extern const Rule kRule{
     .code = "duplicate-function",
-    .summary = "Two different functions have one name.",
+    .summary = "Two different functions have the same name.",
     .explanation =
         "Identical copies are fine, whatever the order of their nodes. A function cannot be "
         "named like a registered op, nor have two different gradients.",

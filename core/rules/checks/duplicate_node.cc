@@ -5,7 +5,8 @@
 namespace graphdef::rules::duplicate_node {
 namespace {
 
-// The argument for which TensorFlow makes a node of this name: x_0 and x_1 for a list, say.
+// Returns the argument for which TensorFlow generates a node called `name`, or null. Argument x
+// gets the node x + `suffix`; a list gets one node per item, ending in _0, _1 and so on.
 const ArgRange* ArgumentBehind(std::string_view name, const Ports& ports, std::string_view suffix) {
   for (const ArgRange& arg : ports.args) {
     if (!name.starts_with(arg.def->name) || !name.substr(arg.def->name.size()).starts_with(suffix))
@@ -70,12 +71,12 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
 
 extern const Rule kRule{
     .code = "duplicate-node",
-    .summary = "Two nodes have one name.",
+    .summary = "Two nodes have the same name.",
     .explanation =
-        "Names are case-sensitive, and unique within a graph or a function. In a function "
-        "they also clash with the nodes that TensorFlow makes for it: `x` for an input, "
-        "`y_RetVal` for an output `y`. For OpenCV, a constant may be in the text or in the "
-        "weights file, not in both.",
+        "Node names are case-sensitive, and must be unique within a graph or a function. In a "
+        "function they must also differ from the nodes that TensorFlow generates: `x` for an input "
+        "`x`, and `y_RetVal` for an output `y`. For OpenCV, a constant may be in the text or in "
+        "the weights file, but not in both.",
     .example = R"(node { name: "a" op: "NoOp" }
 node { name: "a" op: "NoOp" }
 )",

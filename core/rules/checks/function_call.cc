@@ -7,10 +7,11 @@
 namespace graphdef::rules::function_call {
 namespace {
 
-// Which attrs of a calling op list the types that its function takes and returns.
+// The names of the attrs (such as Tin and Tout) in which a calling op lists the argument and result
+// types of the function that it calls.
 struct Contract {
   std::string_view takes;
-  std::string_view returns;  // empty for exactly one tensor of any type
+  std::string_view returns;  // Empty if the function must return exactly one tensor, of any type.
 };
 
 std::optional<Contract> ContractOf(std::string_view op, std::string_view attr) {
@@ -28,7 +29,8 @@ std::string BindingFault(const Call& call) {
   for (const AttrDef& attr : signature.attrs) {
     const AttrValue* value = FindAttr(call.bindings, attr.name);
     if (value == nullptr && !attr.default_value)
-      return fmt::format("needs attr {}, which goes inside the func value", Quoted(attr.name));
+      return fmt::format("needs attr {}, which must be set inside the caller's func { ... } value",
+                         Quoted(attr.name));
     if (value != nullptr && value->kind != AttrKind::kPlaceholder && attr.kind != AttrKind::kNone &&
         !attr.Accepts(*value)) {
       return fmt::format("takes {} for attr {}", attr.type, Quoted(attr.name));
@@ -44,7 +46,8 @@ std::string BindingFault(const Call& call) {
         if (signature.FindAttr(attr) == nullptr || FindAttr(call.bindings, attr) != nullptr)
           continue;
         return fmt::format(
-            "needs attr {} inside the func value, since its default does not apply to an argument",
+            "needs attr {} inside the func value, since TensorFlow ignores the default of an attr "
+            "that sets an argument's type or length",
             Quoted(attr));
       }
     }
@@ -143,7 +146,7 @@ void CheckGradientCycles(const Graph& graph, RuleContext& context) {
   for (const std::vector<uint32_t>& cycle : gradients.Cycles()) {
     context.Report(
         edges[cycle.back()]->gradient.span,
-        "these gradients form a circle, which Python's importer refuses: " +
+        "these gradients form a cycle, which Python's importer refuses: " +
             CyclePath(cycle.size(), [&](size_t i) { return edges[cycle[i]]->function.text; }));
   }
 }
@@ -169,10 +172,11 @@ extern const Rule kRule{
     .code = "function-call",
     .summary = "A function does not fit the node that calls it.",
     .explanation =
-        "The functions of PartitionedCall, If, Case and While must take and return the types "
+        "The functions called by PartitionedCall, If, Case and While must take and return the "
+        "types "
         "that the node lists, and a While's `cond` returns one tensor. A callee's attrs go "
         "inside the `func` value. Recursion without a condition crashes TensorFlow, and "
-        "Python refuses gradients that form a circle.",
+        "Python refuses gradients that form a cycle.",
     .example = R"(signature {
   name: "F"
   input_arg { name: "x" type: DT_FLOAT }

@@ -34,8 +34,8 @@ void CheckValue(const Function& function, const Return& entry, const Ports& resu
   }
   if (!results.known && output.def->is_list()) return;
   if (source.count != output.count) {
-    report(fmt::format("that is {}, and the output is {}", Counted(source.count, "tensor"),
-                       output.count));
+    report(fmt::format("the value is {}, but the output is declared as {}",
+                       Counted(source.count, "tensor"), output.count));
     return;
   }
   if (source.node == nullptr && source.count > 1) {
@@ -49,15 +49,16 @@ void CheckValue(const Function& function, const Return& entry, const Ports& resu
     const DataType declared = WithoutRef(output.TypeAt(i));
     if (given == declared || given == DataType::kUnknown || declared == DataType::kUnknown)
       continue;
-    report(fmt::format("that is {}, and the output is {}", ShortDataTypeName(given),
-                       ShortDataTypeName(declared)))
+    report(fmt::format("the value is {}, but the output is declared as {}",
+                       ShortDataTypeName(given), ShortDataTypeName(declared)))
         .WithNote(context.SignatureSpan(function, "output_arg", &output - results.args.data()),
                   "the output is declared here");
     return;
   }
 }
 
-// Pairs declared names with entries. A misspelt key is one fault, reported at the key.
+// Checks that the declared outputs match the keys of `ret` (or `control_ret`). A misspelt key is
+// reported once, at the key, and not again as an output without an entry.
 void CheckKeys(const Function& function, const std::vector<std::string_view>& declared,
                const std::vector<Return>& returns, bool control, RuleContext& context) {
   const std::string_view field = control ? "control_ret" : "ret";
@@ -126,9 +127,9 @@ extern const Rule kRule{
     .code = "function-return",
     .summary = "A function's `ret` or `control_ret` does not match its signature.",
     .explanation =
-        "Errors: an output has no `ret` entry, or the entry's value does not resolve or has "
-        "another type or length. Warnings: an entry for no output, and `control_ret` entries "
-        "that name no node or do not match `control_output`.",
+        "It is an error if an output has no `ret` entry, or if the entry's value names no existing "
+        "tensor or has the wrong type or length. It is a warning if a `ret` key is not a declared "
+        "output, or if a `control_ret` entry names no node or does not match `control_output`.",
     .example = R"(signature {
   name: "F"
   input_arg { name: "x" type: DT_FLOAT }

@@ -20,7 +20,8 @@ std::string Expected(const Ports& inputs) {
                      others > 0 ? fmt::format(" and {} more", others) : "");
 }
 
-// If one count attr alone sizes the inputs, it can be made to fit.
+// If the op has exactly one list input and an attr such as N gives its length, offers a fix that
+// sets the attr to match the number of inputs given.
 void OfferCount(Finding& finding, const Node& node, const NodeType& type, int64_t given,
                 RuleContext& context) {
   const auto is_list = [](const ArgRange& arg) { return arg.def->is_list(); };
@@ -62,7 +63,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
                node, type, given, context);
   } else if (straddler != nullptr) {
     context.Report(*straddler,
-                   fmt::format("{} stands for several tensors, which cannot be spread over two "
+                   fmt::format("{} refers to several tensors, which cannot be spread over two "
                                "arguments of {}; name them one by one",
                                Quoted(ToString(SpellingOf(*straddler))), Printable(type.op_name)));
   }
@@ -75,8 +76,8 @@ extern const Rule kRule{
     .summary = "A node has too few or too many data inputs.",
     .explanation =
         "A list argument takes as many tensors as its attr (`N`, or a list of types) says. "
-        "Control inputs do not count. In a function body `node:output_name` stands for all "
-        "the tensors of that output, and must fit into one argument.",
+        "Control inputs do not count. In a function body `node:output_name` refers to all the "
+        "tensors of that output, and they must all go into one argument.",
     .example =
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "sum" op: "AddV2" input: "a" attr { key: "T" value { type: DT_FLOAT } } }

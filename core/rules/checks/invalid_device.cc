@@ -28,8 +28,9 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
       node, context.Syntax(node).device().value_span(),
       device
           ? fmt::format("no machine has a device of type {}", Quoted(device->type))
-          : fmt::format("{} is not a device name, which looks like /job:worker/task:0/device:GPU:0",
-                        Quoted(type.device)));
+          : fmt::format(
+                "{} is not a device name; a valid one looks like /job:worker/task:0/device:GPU:0",
+                Quoted(type.device)));
   finding.As(device ? Severity::kWarning : Severity::kError).message += DidYouMean(likely);
   if (!likely.empty()) finding.WithFix(ChangeTo(finding.span, likely));
 }

@@ -14,7 +14,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
   const std::string why =
       bad < name.size()
           ? fmt::format(
-                "it holds {}, and only letters, digits and . _ - / are allowed",
+                "it contains {}, and only letters, digits and . _ - / are allowed",
                 Quoted(name.substr(bad, std::max<size_t>(CharacterLength(name.substr(bad)), 1))))
           : "it must start with a letter, a digit or a dot, and so must what follows a >";
   context.Report(node, context.SpanOf(node),

@@ -8,7 +8,7 @@ namespace {
 
 std::string FaultOf(const ArgDef& arg, const Function& function, BoundAttrs& bound) {
   if (!IsValidNodeName(arg.name))
-    return "is not named as a node may be, and TensorFlow makes a node of it";
+    return "must have a valid node name, because TensorFlow creates a node for it";
   if (arg.type == DataType::kUnknown && arg.type_attr.empty() && arg.type_list_attr.empty())
     return "has no type, type_attr or type_list_attr";
   for (const std::string_view attr :
@@ -73,7 +73,8 @@ extern const Rule kRule{
     .summary = "A function's signature cannot be instantiated.",
     .explanation =
         "Two inputs, outputs or attrs share a name, an argument has an invalid name or no "
-        "type, its type or length comes from an attr that nothing gives, an attr has an "
+        "type, its type or length comes from an attr that is neither declared nor passed by a "
+        "caller, an attr has an "
         "unknown type, or a call makes a list argument empty.",
     .example = R"(signature {
   name: "F"

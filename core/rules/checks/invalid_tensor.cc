@@ -5,7 +5,7 @@ namespace {
 
 struct Fault {
   Severity severity;
-  std::string_view field;  // of the TensorProto, to point at
+  std::string_view field;  // The TensorProto field at which to report the problem.
   std::string message;
 };
 
@@ -27,8 +27,9 @@ std::optional<Fault> FindContentFault(const Tensor& tensor, int64_t count) {
                            ": a varint length for each string, then all their bytes"};
   }
   if (tensor.value_count == 0) return std::nullopt;
-  return Fault{Severity::kWarning, ValueFieldOf(tensor.dtype),
-               fmt::format("{} is ignored beside tensor_content", ValueFieldOf(tensor.dtype))};
+  return Fault{
+      Severity::kWarning, ValueFieldOf(tensor.dtype),
+      fmt::format("{} is ignored because tensor_content is set", ValueFieldOf(tensor.dtype))};
 }
 
 std::optional<Fault> FindFault(const Tensor& tensor, DataType declared) {
@@ -41,8 +42,9 @@ std::optional<Fault> FindFault(const Tensor& tensor, DataType declared) {
                           : "this shape has 2^63 elements or more"};
   }
   if (tensor.dtype == DataType::kUnknown)
-    return Fault{Severity::kError, "dtype",
-                 "the tensor has no dtype of its own; the node's attr does not stand in for it"};
+    return Fault{
+        Severity::kError, "dtype",
+        "the tensor has no dtype of its own; the node's dtype attr is not used in its place"};
   if (IsValueType(declared) && tensor.dtype != declared) {
     return Fault{Severity::kError, "dtype",
                  fmt::format("the tensor is {}, but the node's dtype attr is {}",
@@ -74,8 +76,9 @@ std::optional<Fault> FindFault(const Tensor& tensor, DataType declared) {
       fmt::format("a value does not fit in {}, and wraps around", ShortDataTypeName(tensor.dtype))};
 }
 
-// Without a name, the first value field that the dtype does not read.
-Field Culprit(Field proto, std::string_view name, DataType dtype) {
+// Returns the field of `proto` called `name`. If `name` is empty, returns the first *_val field
+// that a tensor of `dtype` does not use.
+Field FieldToReport(Field proto, std::string_view name, DataType dtype) {
   for (const Field field : proto.children()) {
     if (name.empty() ? field.name().ends_with("_val") && field.name() != ValueFieldOf(dtype)
                      : field.name() == name)
@@ -91,11 +94,11 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
       tensor != nullptr ? FindFault(*tensor, type.Type("dtype")) : std::nullopt;
   if (!fault) return;
   const NodeSyntax& syntax = context.Syntax(node);
-  const Field culprit =
-      Culprit(syntax.attr("value").Child("value").Child("tensor"), fault->field, tensor->dtype);
-  const Span span = !culprit                  ? syntax.AttrValueSpan("value")
-                    : fault->field == "dtype" ? culprit.value_span()
-                                              : culprit.name_span();
+  const Field field = FieldToReport(syntax.attr("value").Child("value").Child("tensor"),
+                                    fault->field, tensor->dtype);
+  const Span span = !field                    ? syntax.AttrValueSpan("value")
+                    : fault->field == "dtype" ? field.value_span()
+                                              : field.name_span();
   context.Report(node, span, fault->message).As(fault->severity);
 }
 

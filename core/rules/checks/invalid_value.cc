@@ -2,7 +2,7 @@
 
 namespace graphdef::rules::invalid_value {
 
-// The parser finds these.
+// This rule has no check hook, because the parser reports these errors.
 extern const Rule kRule{
     .code = "invalid-value",
     .summary = "A value does not fit its field.",

@@ -4,7 +4,9 @@ namespace graphdef::rules::malformed_colocation {
 namespace {
 
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
-  const AttrValue* value = type.FindWritten("_class");  // a well-typed one is not among the attrs
+  // A valid `_class` is stored as the node's colocations, so one found among the attrs has the
+  // wrong type.
+  const AttrValue* value = type.FindWritten("_class");
   if (value == nullptr || value->kind == AttrKind::kPlaceholder || value->kind == AttrKind::kNone ||
       context.options().placement.ignore_colocation) {
     return;
@@ -25,7 +27,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
     if (!entry.malformed || context.options().placement.ignore_colocation) continue;
     std::string_view name = entry.symbol->name();
     Finding& finding = context.Report(
-        entry, fmt::format("{} is ignored: a colocation starts with loc:@", Quoted(name)));
+        entry, fmt::format("{} is ignored: a colocation must start with loc:@", Quoted(name)));
     if (name.starts_with("loc:")) name.remove_prefix(4);
     if (name.starts_with('@')) name.remove_prefix(1);
     if (node.scope->FindNode(name) != nullptr)

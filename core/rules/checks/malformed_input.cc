@@ -12,9 +12,10 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
     const Source source = Resolve(input, context.instantiation);
     if (source.status != Source::kMalformed) continue;
     const std::string written = context.Syntax(node).Of(input).String();
-    // A node with a forbidden name is the fault, not what names it.
+    // If a node really has this invalid name, invalid-name reports the node. Do not also report the
+    // inputs that refer to it.
     if (!written.empty() && input.malformed && scope.FindNode(written) != nullptr) continue;
-    // An argument's tensor has this name too, so TensorFlow finds it.
+    // TensorFlow accepts "^x:0" for a function argument x, because "x:0" also names that argument.
     if (input.symbol->argument >= 0 && written == fmt::format("^{}:0", input.symbol->name()))
       continue;
     const InputSpelling spelling = SpellingOf(input);
@@ -32,7 +33,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 
 extern const Rule kRule{
     .code = "malformed-input",
-    .summary = "An input is not spelt as its scope requires.",
+    .summary = "An input string does not have a valid form.",
     .explanation =
         "In a graph an input is `node`, `node:1` or `^node`. In a function body it is "
         "`argument`, `argument:1`, `node:output_name`, `node:output_name:1` or `^node`.",

@@ -6,12 +6,14 @@
 namespace graphdef::rules::missing_attr {
 namespace {
 
-// The first type that flows into the arguments which `name` gives a type to.
+// Infers the value of attr `name` (a dtype, a list of dtypes or a list length) from the node's
+// inputs. Returns it as text, or nullopt if the inputs do not determine it.
 std::optional<std::string> FromInputs(const NodeType& type, std::string_view name,
                                       const std::vector<DataInput>& inputs) {
   const std::span<const ArgDef> args = type.op->inputs;
   const int64_t lists = std::ranges::count_if(args, &ArgDef::is_list);
-  // One list takes whatever the other arguments leave.
+  // If the op has one list argument, its length is the number of inputs that the other arguments
+  // leave over.
   const int64_t list_size = std::ssize(inputs) - (std::ssize(args) - lists);
   if (!type.inputs.known && (lists != 1 || list_size < 0)) return std::nullopt;
   int64_t begin = 0;
@@ -36,7 +38,7 @@ std::optional<std::string> FromInputs(const NodeType& type, std::string_view nam
   return std::nullopt;
 }
 
-// A value of the right kind for the user to change.
+// Returns the text of a stub value of the attr's type, which the user is expected to edit.
 std::string StartingValue(const AttrDef& attr, const NodeType& type) {
   const DataType dtype =
       type.Type("dtype") != DataType::kUnknown ? type.Type("dtype") : DataType::kFloat;
@@ -79,7 +81,8 @@ void OfferAttrs(Finding& finding, const Node& node, const NodeType& type,
         tensor != nullptr && attr->name == "dtype" && IsValueType(tensor->dtype)) {
       value = "type: " + DataTypeName(tensor->dtype);
     }
-    fix.safe &= value.has_value();  // nothing else could have been meant
+    // The fix is safe only if every value was inferred, and none is a stub.
+    fix.safe &= value.has_value();
     fix.edits.push_back(
         SetAttr(context, node, attr->name, value.value_or(StartingValue(*attr, type))));
   }
@@ -128,8 +131,8 @@ extern const Rule kRule{
     .code = "missing-attr",
     .summary = "An attr without a default is not set.",
     .explanation =
-        "TensorFlow never works out an attr, not even `T` or `N`, from the inputs. OpenCV "
-        "needs far fewer: those of LeakyRelu, Squeeze, PriorBox and DetectionOutput.",
+        "TensorFlow never infers an attr from the inputs, not even `T` or `N`. OpenCV requires "
+        "attrs only on LeakyRelu, Squeeze, PriorBox and DetectionOutput.",
     .example =
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "b" op: "Neg" input: "a" }

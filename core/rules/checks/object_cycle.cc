@@ -41,9 +41,9 @@ extern const Rule kRule{
     .code = "object-cycle",
     .summary = "A SavedModel's objects cannot be loaded in any order.",
     .explanation =
-        "`children` may form cycles, but what an object needs first may not: its "
-        "`dependencies`, a function's captured inputs, a resource's `_create_resource`, and a"
-        " slot variable's optimizer and original variable.",
+        "The `children` of objects may form cycles, but the objects that must be loaded before "
+        "another may not. Those are an object's `dependencies`, a function's captured inputs, a "
+        "resource's `_create_resource`, and a slot variable's optimizer and original variable.",
     .example = R"(object_graph_def {
   nodes { children { node_id: 1 local_name: "layer" } dependencies { node_id: 1 } }
   nodes { dependencies { node_id: 0 } }

@@ -5,7 +5,9 @@ namespace {
 
 void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context) {
   for (const Reference& input : node.inputs()) {
-    if (!input.is_data() && input.output_id == 0) continue;  // a body may write ^n:out:0
+    // A control input is checked only if it names an output, as "^node:out:0" in a function body
+    // does.
+    if (!input.is_data() && input.output_id == 0) continue;
     const Source source = Resolve(input, context.instantiation);
     if (source.status != Source::kUnknownOutput && source.status != Source::kIndexOutOfRange)
       continue;

@@ -13,7 +13,7 @@ namespace {
 
 using Kind = ShapeFault::Kind;
 
-// The nodes of a scope that run only when some Switch lets them.
+// The set of nodes in a scope that are downstream of a Switch, and so may never run.
 class Conditionals {
  public:
   Conditionals(const Scope& scope, const RuleContext& context) : scope_(scope), context_(context) {}
@@ -44,7 +44,8 @@ bool IsSameShape(const Shape& a, const Shape& b) {
   return a.unknown_rank == b.unknown_rank && std::ranges::equal(a.dims, b.dims);
 }
 
-// The node further up that first gave a tensor its shape, which those between only passed on.
+// Returns the upstream node where the tensor's shape originates, skipping nodes that pass the shape
+// through unchanged.
 const Node* OriginOf(const DataInput& tensor, const ShapeInference& shapes) {
   constexpr int kMaxSteps = 64;
   const Shape shape = shapes.OutputShape(*tensor.node, tensor.port);
@@ -74,7 +75,8 @@ std::string SpellingOf(const Reference& input) {
   return Quoted(ToString(InputSpelling{input.symbol->name(), input.output_name(), input.index}));
 }
 
-// `calls` lead from the scope that was inferred down to `node`.
+// Reports a shape error on `node`. `calls` is the chain of call nodes that leads to it, outermost
+// first, and is empty if the error does not depend on a caller.
 Finding& Report(const Node& node, const ShapeFault& fault, const std::vector<const Node*>& calls,
                 RuleContext& context) {
   std::vector<DataInput> inputs;
@@ -116,7 +118,8 @@ void CheckScope(const Scope& scope, std::unordered_set<const Node*>& reported,
     context.interrupt().Poll();
     const ShapeFault* fault = context.shapes().FaultOf(*node);
     const Kind kind = fault->kind;
-    // What the importer lets by does harm only if the node runs. A function may be a branch.
+    // An error that TensorFlow's importer misses matters only if the node runs. Skip it after a
+    // Switch, and in a function, which may be a branch that is never taken.
     if (kind == Kind::kDeduced && (scope.function != nullptr || conditionals.Contains(*node))) {
       continue;
     }
@@ -125,7 +128,8 @@ void CheckScope(const Scope& scope, std::unordered_set<const Node*>& reported,
       calls.push_back(node);
       node = fault->callee_node;
     }
-    // A fault that needs no caller is not blamed on one.
+    // If the node is wrong whoever calls its function, it is reported with that function and not
+    // for this call. Each node is reported once.
     const ShapeFault* own = calls.empty() ? nullptr : context.shapes().FaultOf(*node);
     if ((own != nullptr && own->kind == Kind::kRefused) || !reported.insert(node).second) continue;
     Finding& finding = Report(*node, *fault, calls, context);
@@ -151,9 +155,10 @@ extern const Rule kRule{
     .explanation =
         "TensorFlow infers every shape when it imports a graph, and refuses the graph if an op "
         "cannot take its inputs or if `_output_shapes` disagrees with the result. The notes show "
-        "where each shape comes from. A fault inside a function names the call that exposes it.\n\n"
-        "It is a warning when `_output_shapes` lists too many shapes, and when the importer knows "
-        "too little to notice the fault, so that the graph loads and fails only once the node "
+        "where each shape comes from. For an error inside a function, the message names the call "
+        "that causes it.\n\n"
+        "It is a warning when `_output_shapes` lists too many shapes, and when TensorFlow's "
+        "importer cannot detect the error, so that the graph loads and fails only once the node "
         "runs.",
     .example = R"(node {
   name: "x"

@@ -2,7 +2,7 @@
 
 namespace graphdef::rules::syntax {
 
-// The parser finds these.
+// This rule has no check hook, because the parser reports these errors.
 extern const Rule kRule{
     .code = "syntax",
     .summary = "The file is not protobuf text format.",

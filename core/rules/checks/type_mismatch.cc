@@ -16,7 +16,8 @@ std::string Reason(const NodeType& type, const ArgDef& arg) {
   return fmt::format(" (the default of attr {}, which is not set)", Printable(attr));
 }
 
-// Only if every input that the attr governs has that type.
+// Offers a fix that sets the argument's type attr to `given`, provided that the op allows that type
+// and all inputs typed by the attr have it.
 void OfferAttr(Finding& finding, const Node& node, const ArgDef& arg, DataType given,
                const std::vector<DataInput>& inputs, RuleContext& context) {
   const NodeType& type = *node.type;
@@ -30,7 +31,8 @@ void OfferAttr(Finding& finding, const Node& node, const ArgDef& arg, DataType g
                    {SetAttr(context, node, attr->name, "type: " + DataTypeName(given))}});
 }
 
-// Casts every input that the finding stands for.
+// Offers a fix that inserts a Cast before this input, and before later inputs with the same
+// mismatch, which share this finding.
 void OfferCast(Finding& finding, const Node& node, const std::vector<DataInput>& inputs,
                size_t position, RuleContext& context) {
   const Ports& ports = node.type->inputs;
@@ -69,11 +71,13 @@ void Report(const Node& node, const NodeType& type, const std::vector<DataInput>
   const bool lacks_ref = WithRef(input.type) == expected;
   Finding& finding = context.Report(
       *input.reference,
-      fmt::format("{} is {}, but input {} of {} takes {}{}",
-                  Quoted(ToString(SpellingOf(*input.reference))), ShortDataTypeName(input.type),
-                  Quoted(arg.name), Printable(type.op_name), ShortDataTypeName(expected),
-                  lacks_ref ? ": a variable itself, not a value read from it or frozen"
-                            : Reason(type, arg)));
+      fmt::format(
+          "{} is {}, but input {} of {} takes {}{}", Quoted(ToString(SpellingOf(*input.reference))),
+          ShortDataTypeName(input.type), Quoted(arg.name), Printable(type.op_name),
+          ShortDataTypeName(expected),
+          lacks_ref
+              ? ": it needs the variable itself, not a value read from it or a frozen constant"
+              : Reason(type, arg)));
   if (input.node != nullptr)
     finding.WithNote(context.SpanOf(*input.node), Quoted(input.node->name()) + " is defined here");
   if (IsRef(expected) || context.instantiation != nullptr || !context.options().fixes) return;
@@ -87,7 +91,9 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
       !ExpandDataInputs(node, inputs, context.instantiation) ||
       std::ssize(inputs) != type.inputs.size())
     return;
-  std::vector<std::pair<DataType, DataType>> reported;  // one wrong attr is one fault
+  // The (given, expected) pairs already reported, so that a wrong type attr gives one finding and
+  // not one per input.
+  std::vector<std::pair<DataType, DataType>> reported;
   for (const ArgRange& arg : type.inputs.args) {
     for (int64_t i = 0; i < arg.count; ++i) {
       const DataInput& input = inputs[arg.begin + i];

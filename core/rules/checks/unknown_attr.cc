@@ -3,7 +3,8 @@
 namespace graphdef::rules::unknown_attr {
 namespace {
 
-// Where the graph must load in an older TensorFlow, the built-in one knows what the attr means.
+// Handles an attr that the built-in op list has but the user's (older) op list lacks: adds to the
+// message whether removing it is safe. Returns false for any other attr.
 bool ExplainSkew(Finding& finding, const NodeType& type, const Attr& attr, Fix& removal,
                  const OpRegistry& ops) {
   const OpDef* newer = ops.has_builtin_ops() ? nullptr : OpRegistry::Builtin()->Find(type.op_name);
@@ -18,13 +19,15 @@ bool ExplainSkew(Finding& finding, const NodeType& type, const Attr& attr, Fix& 
 }
 
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
-  // A call may bind placeholders that the signature does not declare.
+  // Function calls are skipped: a call may pass attrs that the signature does not declare, as
+  // values for placeholders in the body.
   if (type.op == nullptr || type.callee != nullptr) return;
   const OpRegistry& ops = context.model().ops();
   for (const Attr* attr : type.attrs) {
     if (attr->name.starts_with('_') || type.op->FindAttr(attr->name) != nullptr) continue;
     const AttrDef* meant = LikelyAttr(type, attr->name);
-    if (meant != nullptr && !meant->default_value) continue;  // missing-attr names both
+    // A typo for a required attr is reported by the missing-attr rule instead.
+    if (meant != nullptr && !meant->default_value) continue;
     const NodeSyntax& syntax = context.Syntax(node);
     Finding& finding = context.Report(
         node, syntax.AttrKeySpan(attr->name),
@@ -50,7 +53,7 @@ extern const Rule kRule{
     .severity = Severity::kWarning,
     .summary = "The op has no attr of this name.",
     .explanation =
-        "TensorFlow logs it and goes on without it, so a misspelt attr silently takes its "
+        "TensorFlow logs an unknown attr and ignores it, so a misspelt attr silently takes its "
         "default. Names that start with `_` are not checked. It is an `info` in a graph from "
         "a newer TensorFlow. With `--no-builtin-ops`, the message says whether the attr has "
         "its default value and so is safe to remove.",

@@ -19,7 +19,8 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
         IsExternal(scope, name, context.options())) {
       continue;
     }
-    // Tracing copies the colocations around it into a body, where they name outer nodes.
+    // tf.function tracing copies the enclosing colocations into the function body, where they name
+    // nodes outside the function. That is not an error.
     if (scope.function != nullptr && IsTracedName(scope.function->name())) return;
     Finding& finding =
         context.Report(entry, fmt::format("{} is colocated with {}, but no node has that name",
@@ -40,10 +41,11 @@ extern const Rule kRule{
     .code = "unknown-colocation",
     .summary = "A `loc:@` entry names no node.",
     .explanation =
-        "It is often left behind when a node is renamed or removed. It names a node, never a "
-        "tensor such as `a:0`. In a function body, where TensorFlow does not check it, this "
-        "is a warning. Traced functions (`__inference_f_12`, `while_body_7`) are left alone: "
-        "TensorFlow writes the names of outer nodes into them.",
+        "Such an entry is often left behind when a node is renamed or removed. A colocation must "
+        "name a node, never a tensor such as `a:0`. In a function body, where TensorFlow does not "
+        "check colocations, this is a warning. Traced functions (`__inference_f_12`, "
+        "`while_body_7`) are not checked, because TensorFlow writes the names of outer nodes into "
+        "them.",
     .example = R"(node {
   name: "a" op: "NoOp"
   attr { key: "_class" value { list { s: "loc:@gone" } } }

@@ -46,14 +46,14 @@ void CheckEndpoint(const Endpoint& endpoint, const Scope& scope, Severity severi
   };
   const Source source = Resolve(scope, spelling);
   if (spelling.malformed || spelling.is_control) {
-    report("an endpoint is written node or node:index");
+    report("the name must be written as node or node:index");
   } else if (source.status == Source::kUnknownName) {
     Finding& finding = report(WhyUnresolved(source, spelling, scope));
     const std::string likely = context.suggester().NodeName(scope, spelling.name);
     spelling.name = likely;
     Suggest(finding, context, scope, likely, ToString(spelling));
-    if (endpoint.place == Endpoint::kVariable)
-      finding.fixes.clear();  // the literal holds more than the name
+    // The name is inside a serialized VariableDef, and the fix would overwrite all of it.
+    if (endpoint.place == Endpoint::kVariable) finding.fixes.clear();
   } else if (spelling.index >= 0 && source.status == Source::kIndexOutOfRange) {
     report(source.ports->args.empty()
                ? Quoted(spelling.name) + " has no outputs; an op is named without an index"
@@ -64,14 +64,15 @@ void CheckEndpoint(const Endpoint& endpoint, const Scope& scope, Severity severi
   }
 }
 
-// `signature` is the endpoints of one; `seen` starts with the nodes that the loader feeds for all
-// of them.
+// Reports each Placeholder that a signature's outputs depend on but that is not among its inputs.
+// `seen` starts as the nodes that the loader feeds by itself (the assets).
 void CheckFeeds(std::span<const Endpoint> signature, std::unordered_set<const Node*> seen,
                 const Scope& scope, RuleContext& context) {
   for (const Endpoint& endpoint : signature) {
     if (endpoint.place != Endpoint::kSignatureInput) continue;
     const Node* node = scope.FindNode(ParseInput(endpoint.text, false).name);
-    if (node == nullptr) return;  // it may be the one that is needed
+    // An unknown input may be a typo for the needed Placeholder, so report nothing more.
+    if (node == nullptr) return;
     seen.insert(node);
   }
   for (const Endpoint& output : signature) {
@@ -94,7 +95,7 @@ void CheckFeeds(std::span<const Endpoint> signature, std::unordered_set<const No
   }
 }
 
-// Those of the string fields `names` that `message` lacks or leaves empty.
+// Returns the `names` of string fields that are missing or empty in `message`, joined by "or".
 std::string Absent(Field message, std::initializer_list<const char*> names) {
   std::vector<std::string> absent;
   for (const char* name : names) {
@@ -103,7 +104,7 @@ std::string Absent(Field message, std::initializer_list<const char*> names) {
   return Joined(absent, " or ");
 }
 
-// What a signature's TensorInfo lacks, if anything.
+// Returns a phrase that says which required field a signature's TensorInfo lacks, or "".
 std::string Lack(Field info) {
   if (const Field sparse = info.Child("coo_sparse")) {
     const std::string absent =
@@ -113,7 +114,8 @@ std::string Lack(Field info) {
   return info.Child("name") || info.Child("composite_tensor") ? "" : "names no tensor";
 }
 
-// What must be there, as opposed to what must resolve.
+// Reports required fields that are missing from a saver, a main-op collection or a signature.
+// CheckEndpoint checks that the names in them exist.
 void CheckRequiredParts(Field field, Severity of_signatures, RuleContext& context) {
   const Field value = field.Child("value");
   const std::string key = field.Child("key").String();
@@ -149,8 +151,9 @@ void CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) {
   const Scope& scope = meta_graph.graph->scope;
   const Severity of_signatures =
       meta_graph.object_graph != nullptr ? Severity::kWarning : Severity::kError;
-  std::map<std::pair<std::string_view, std::string>, std::vector<Endpoint>>
-      entries;  // a later one replaces an earlier
+  // Endpoints by field name and map key. As in protobuf, a later map entry replaces an earlier one
+  // with the same key.
+  std::map<std::pair<std::string_view, std::string>, std::vector<Endpoint>> entries;
   std::unordered_set<const Node*> assets;
   for (const Block* block : context.model().FieldsOf(*meta_graph.container)) {
     if (block->role != BlockRole::kField || block->damaged || block->field() == nullptr) continue;
@@ -202,11 +205,12 @@ extern const Rule kRule{
     .code = "unknown-endpoint",
     .summary = "A signature, a collection or the saver names a tensor that the graph lacks.",
     .explanation =
-        "An endpoint is `node` or `node:index`; a signature's inputs need the index, and must"
+        "Each such name is written `node` or `node:index`; a signature's inputs need the index, "
+        "and must"
         " include every Placeholder that its outputs depend on. The names inside serialized "
         "variables are checked too, and so are the `node_id`s of the object graph. In an "
-        "object-based SavedModel, which Python loads without its signatures, a fault in one "
-        "is a warning.",
+        "object-based SavedModel, which Python loads without its signatures, a problem in a "
+        "signature is only a warning.",
     .example = R"(graph_def { node { name: "train" op: "NoOp" } }
 collection_def { key: "train_op" value { node_list { value: "trian" } } }
 )",

@@ -2,7 +2,7 @@
 
 namespace graphdef::rules::unknown_field {
 
-// The parser finds these.
+// This rule has no check hook, because the parser reports these errors.
 extern const Rule kRule{
     .code = "unknown-field",
     .summary = "A message has no field of this name.",

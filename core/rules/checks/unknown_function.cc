@@ -10,7 +10,7 @@ void Explain(Finding& finding, const Graph& graph, std::string_view name, bool c
              RuleContext& context) {
   finding.message = "the library has no function " + Quoted(name);
   if (context.model().ops().Find(name) != nullptr) {
-    finding.message += "; an op of that name cannot stand in for one";
+    finding.message += "; an op has that name, but a function is required here";
   } else if (const std::string likely = context.suggester().FunctionName(graph, name);
              !likely.empty()) {
     finding.message += DidYouMean(likely);
@@ -24,7 +24,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
     const AttrDef* attr = type.op->FindAttr(call.attr);
     if (call.callee != nullptr || attr == nullptr || attr->kind != AttrKind::kFunc) continue;
     if (IsLeftOutOfFile(call.callee_name, context.model())) continue;
-    // An optional function is left out by giving it no name.
+    // An empty name is how a node omits an optional function attr.
     if (call.callee_name.empty() && attr->default_value) continue;
     if (type.op_name == "SymbolicGradient" &&
         context.model().ops().Find(call.callee_name) != nullptr)
@@ -36,7 +36,8 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
 }
 
 void CheckGraph(const Graph& graph, RuleContext& context) {
-  if (graph.functions.empty()) return;  // then Python's importer does not look
+  // Python's importer ignores `gradient` entries if the library has no functions.
+  if (graph.functions.empty()) return;
   for (const Gradient& entry : GradientsOf(graph)) {
     for (const Gradient::Name* name : {&entry.function, &entry.gradient}) {
       if (graph.FindFunction(name->text) == nullptr)
@@ -51,7 +52,8 @@ extern const Rule kRule{
     .code = "unknown-function",
     .summary = "A `func` attr or a `gradient` entry names no function of the library.",
     .explanation =
-        "This holds even for a branch that is never taken. SymbolicGradient may also name a "
+        "The function must exist even for a branch that is never taken. SymbolicGradient may also "
+        "name a "
         "registered op. Attrs that start with `_` are not checked, nor are the traced functions "
         "(`while_body_7`) that a lone FunctionDef calls.",
     .example = R"(node {

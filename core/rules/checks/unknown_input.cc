@@ -19,7 +19,7 @@ void OfferPlaceholder(Finding& finding, const Reference& input, const NodeType& 
   if (node.scope->function != nullptr || !input.is_data() || input.index > 0 ||
       !IsValidNodeName(name))
     return;
-  // Control inputs come last, so this is the flat position.
+  // Control inputs come last, so this input's index is also its index among the data inputs.
   DataType dtype = type.inputs.TypeAt(&input - node.references);
   if (IsRef(dtype)) return;
   if (dtype == DataType::kUnknown) dtype = DataType::kFloat;
@@ -29,7 +29,8 @@ void OfferPlaceholder(Finding& finding, const Reference& input, const NodeType& 
                    {InsertNodeBefore(context.document(), context.Syntax(node), fields)}});
 }
 
-// OpenCV takes constants, and nothing else, from the binary file.
+// Checks an input that the text graph does not define. OpenCV then looks in the binary weights
+// file, but takes only constants from there.
 void CheckForOpenCv(const Reference& input, RuleContext& context) {
   const std::string_view name = input.symbol->name();
   const bool is_first = &input == input.user->references;

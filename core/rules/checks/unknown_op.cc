@@ -24,7 +24,8 @@ void CheckForOpenCv(const Node& node, const NodeType& type, RuleContext& context
         "; it fails at forward() unless your program registers one");
 }
 
-// An op that a newer TensorFlow has, and the one given with --ops lacks.
+// Returns true if the built-in op list has the op and the user replaced that list with
+// --no-builtin-ops, presumably to target an older TensorFlow.
 bool IsTooNew(const NodeType& type, const OpRegistry& ops) {
   return !ops.has_builtin_ops() && OpRegistry::Builtin()->Find(type.op_name) != nullptr;
 }
@@ -59,8 +60,8 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
       context
           .Report(*node, context.Syntax(*node).op().value_span(),
                   Quoted(node->op()) +
-                      " is a custom op: it is checked against stripped_op_list, but the loader "
-                      "needs its library")
+                      " is a custom op: it is checked against stripped_op_list, but loading the "
+                      "model needs the library that implements it")
           .As(Severity::kInfo);
     }
   };

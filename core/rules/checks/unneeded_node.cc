@@ -10,13 +10,16 @@
 namespace graphdef::rules::unneeded_node {
 namespace {
 
-// With more nodes than this, neighbours in the file share a finding.
+// The most findings to report. With more unneeded nodes than this, nodes that are adjacent in the
+// file share one finding.
 constexpr size_t kMaxFindings = 200;
 
-// Every SavedModel has this signature, so it says nothing of what the model is for.
+// The outputs of this signature do not count as fetches: every SavedModel has it, and it only
+// initializes the model.
 constexpr std::string_view kInitSignature = "__saved_model_init_op";
 
-// Empty unless the fetches are known and all exist.
+// Returns the fetched nodes, from the options and the MetaGraphDef. Returns nothing if any fetch
+// names a node that does not exist.
 std::vector<const Node*> FetchedNodes(const Scope& scope, std::span<const Endpoint> endpoints,
                                       const Options& options) {
   std::vector<const Node*> nodes;
@@ -39,7 +42,8 @@ std::vector<const Node*> UnneededNodes(const Graph& graph, const RuleContext& co
   for (const Endpoint& endpoint : endpoints) {
     roots.push_back(FindEndpointNode(scope, endpoint.text));
   }
-  // Saved objects capture constants by name, without an edge.
+  // A SavedModel's objects refer to constants by name and not by an edge, so if there is an object
+  // graph, every Const counts as needed.
   const bool has_objects = graph.meta_graph != nullptr && graph.meta_graph->object_graph != nullptr;
   const NodeSet init_and_saver = InitAndSaverNodes(scope, endpoints, context.interrupt());
   for (const Node* node : scope.nodes) {
@@ -48,7 +52,8 @@ std::vector<const Node*> UnneededNodes(const Graph& graph, const RuleContext& co
       roots.push_back(node);
   }
 
-  // A half-typed input would otherwise fade all that lies behind it.
+  // Report nothing if a needed node has an unresolved input. Otherwise everything upstream of an
+  // input would be marked unneeded while the user is typing its name.
   const Ancestry needed = AncestryOf(scope, roots, context.interrupt());
   if (needed.broken_input != nullptr) return {};
   std::vector<const Node*> unneeded;
@@ -58,7 +63,8 @@ std::vector<const Node*> UnneededNodes(const Graph& graph, const RuleContext& co
   return unneeded;
 }
 
-// Parses nothing, as a node may hold megabytes of weights.
+// Returns the span from node `first` to node `last`. It avoids parsing them, because a node may
+// hold megabytes of weights.
 Span SpanOfRun(const Document& document, const Node& first, const Node& last) {
   const Offset start = Lexer(document.TextOf(*first.block)).Next().span.begin;
   const size_t stop = document.TextOf(*last.block).find_last_not_of(" \t\r\n") + 1;

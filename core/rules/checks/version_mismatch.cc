@@ -20,9 +20,10 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
   }
   for (const Field bad : versions.children("bad_consumers")) {
     if (bad.Int() == consumer)
-      context.Report(bad.value_span(),
-                     fmt::format("the graph refuses GraphDef version {}, which this TensorFlow has",
-                                 consumer));
+      context.Report(
+          bad.value_span(),
+          fmt::format("bad_consumers rules out GraphDef version {}, which this TensorFlow has",
+                      consumer));
   }
 }
 
@@ -33,8 +34,9 @@ extern const Rule kRule{
     .summary = "The graph's `versions` rule out this TensorFlow.",
     .explanation =
         "`producer` is negative, `min_consumer` is above the GraphDef version of the "
-        "TensorFlow that loads the graph, or `bad_consumers` lists that version. A producer "
-        "from the future is fine. The version is the built-in one, or that of the exported "
+        "TensorFlow that loads the graph, or `bad_consumers` lists that version. A producer newer "
+        "than that version is fine. The version compared is the built-in one, or that of the "
+        "exported "
         "list given with `--ops --no-builtin-ops`.",
     .example = R"(versions { producer: 27 min_consumer: 99999 }
 )",
