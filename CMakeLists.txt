@@ -19,14 +19,12 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
 
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/generate.cmake)
-include(scripts/cmake/precompile.cmake)
 include(scripts/cmake/sanitize.cmake)
+include(scripts/cmake/unity.cmake)
 
 add_subdirectory(core)
 add_subdirectory(protocol)
 add_subdirectory(server)
-graphdef_precompile(graphdef_core)
-graphdef_precompile(graphdef_server <filesystem> <nlohmann/json.hpp>)
 
 if(GRAPHDEF_TESTS)
   enable_testing()

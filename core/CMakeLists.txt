@@ -7,6 +7,9 @@ graphdef_table(sources core/rules/rule.h AllRules Rule rules::<file>::kRule rule
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(graphdef_core STATIC ${sources})
+graphdef_group_by_folder(graphdef_core core/features/completion core/features/hover
+                         core/function_item core/inspect core/refactor core/view)
+graphdef_precompile(graphdef_core)
 target_include_directories(graphdef_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(graphdef_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(graphdef_core PUBLIC fmt::fmt protobuf::libprotobuf PkgConfig::RE2
@@ -16,8 +19,7 @@ target_link_libraries(graphdef_core PUBLIC fmt::fmt protobuf::libprotobuf PkgCon
 find_path(FARMHASH_INCLUDE_DIR farmhash.h)
 find_library(FARMHASH_LIBRARY NAMES libfarmhash.a farmhash)
 if(FARMHASH_INCLUDE_DIR AND FARMHASH_LIBRARY)
-  set_source_files_properties(inspect/node_summary.cc PROPERTIES
-                              COMPILE_DEFINITIONS GRAPHDEF_HAS_FARMHASH)
+  target_compile_definitions(graphdef_core PRIVATE GRAPHDEF_HAS_FARMHASH)
   target_include_directories(graphdef_core SYSTEM PUBLIC ${FARMHASH_INCLUDE_DIR})
   target_link_libraries(graphdef_core PUBLIC ${FARMHASH_LIBRARY})
 endif()

@@ -8,6 +8,8 @@ find_package(nlohmann_json REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_library(graphdef_server STATIC ${sources})
+graphdef_group_by_folder(graphdef_server server/cli server/cli/commands server/config)
+graphdef_precompile(graphdef_server <filesystem> <nlohmann/json.hpp>)
 target_compile_definitions(graphdef_server PRIVATE GRAPHDEF_VERSION="${PROJECT_VERSION}")
 target_include_directories(graphdef_server SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_link_libraries(graphdef_server PUBLIC graphdef_core graphdef_protocol

@@ -77,7 +77,7 @@ int PrintTensors(const Arguments& arguments) {
     PrintNote(fmt::format("{} has {} outputs; only the first {} are listed", Quoted(node->name()),
                           node->type->outputs.size(), kMaxOutputsListed));
   }
-  (WantsJson(arguments) ? PrintTensorsAsJson : PrintAsText)(scope, input.analysis.shapes());
+  (WantsJson(arguments) ? PrintTensorsAsJson : PrintTensorsAsText)(scope, input.analysis.shapes());
   return kExitClean;
 }
 

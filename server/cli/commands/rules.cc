@@ -51,7 +51,7 @@ void PrintExplanation(const Rule& rule) {
                     help::Wrapped(Trimmed(rule.explanation)), Trimmed(rule.example)));
 }
 
-void PrintJson(const Rules& rules) {
+void PrintRulesAsJson(const Rules& rules) {
   Print("[");
   for (const Rule* rule : rules) {
     Print(fmt::format(
@@ -86,7 +86,7 @@ int PrintRules(const Arguments& arguments) {
   }
   const std::string format = arguments.Value("--format");
   if (format == "json") {
-    PrintJson(rules);
+    PrintRulesAsJson(rules);
   } else if (format == "markdown") {
     PrintMarkdown(rules, /*with_index=*/!one);
   } else if (one) {
