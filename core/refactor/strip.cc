@@ -122,10 +122,12 @@ class Stripper {
 
 Refactoring Strip(const Analysis& analysis, const Graph& graph,
                   const std::vector<std::string>& what, const std::vector<std::string>& outputs) {
-  const std::string choices = Joined({kStrippable.begin(), kStrippable.end()});
+  std::vector<std::string> names;
+  for (const Choice& choice : kStrippable) names.emplace_back(choice.name);
+  const std::string choices = Joined(names);
   if (what.empty()) throw InputError("say what to strip: " + choices);
   for (const std::string& item : what) {
-    if (std::ranges::count(kStrippable, item) == 0) {
+    if (std::ranges::count(names, item) == 0) {
       throw InputError(fmt::format("cannot strip {}; choose from {}", Quoted(item), choices));
     }
     if (item == "default-attrs" && analysis.dialect() == Dialect::kOpenCv) {

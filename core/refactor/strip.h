@@ -1,18 +1,22 @@
 // Removing what a graph can do without.
 #pragma once
 
-#include <array>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "core/refactor/refactoring.h"
+#include "core/refactor/declaration.h"
 
 namespace graphdef::refactor {
 
-inline constexpr std::array<std::string_view, 7> kStrippable = {
-    "devices",       "colocations",  "output-shapes",   "debug-info",
-    "default-attrs", "unused-nodes", "unused-functions"};
+inline constexpr Choice kStrippable[] = {
+    {"devices", "Remove each node's device"},
+    {"colocations", "Remove _class attrs"},
+    {"output-shapes", "Remove _output_shapes attrs"},
+    {"debug-info", "Remove the debug info of nodes and of the graph"},
+    {"default-attrs", "Remove attrs that have their default value"},
+    {"unused-nodes", "Remove nodes that no output needs"},
+    {"unused-functions", "Remove functions that nothing calls"},
+};
 
 // `what` holds items of kStrippable. Nodes are in use if `outputs`, the configured fetches or the
 // meta graph need them.

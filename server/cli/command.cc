@@ -126,7 +126,7 @@ Verb& Verb::ReadsGraphs() {
 }
 
 Verb& Verbs::Add(std::string_view name, std::string_view summary, Verb::Run run) {
-  return all.emplace_back(Verb{.name = name, .summary = summary, .run = run});
+  return all.emplace_back(Verb{.name = name, .summary = summary, .run = std::move(run)});
 }
 
 }  // namespace graphdef

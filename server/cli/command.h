@@ -54,11 +54,12 @@ struct Parameter {
 struct Verb {
   // Runs the subcommand and returns the exit status. If it throws InputError, the message is
   // printed and the status is kExitFailure.
-  using Run = int (*)(const Arguments& arguments);
+  using Run = std::function<int(const Arguments& arguments)>;
 
   std::string_view name;     // "lint", or "inspect summary"
   std::string_view summary;  // one line, without a full stop
-  Run run = nullptr;
+  Run run;
+  std::vector<std::string> old_names;  // these keep working, but are not listed
   std::string_view details;
   std::vector<std::string_view> examples;
   std::vector<Parameter> parameters;

@@ -54,7 +54,7 @@ const std::deque<Verb>& AllVerbs() {
 
 const Verb* FindVerb(std::string_view name) {
   for (const Verb& verb : AllVerbs()) {
-    if (verb.name == name) return &verb;
+    if (verb.name == name || std::ranges::count(verb.old_names, name) > 0) return &verb;
   }
   return nullptr;
 }

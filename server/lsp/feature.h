@@ -79,7 +79,7 @@ struct CodeAction {
   bool preferred = false;
 };
 
-using RequestHandler = Json (*)(Session& session, const Json& params);
+using RequestHandler = std::function<Json(Session& session, const Json& params)>;
 using NotificationHandler = void (*)(Session& session, const Json& params);
 using CodeActionProvider = std::vector<CodeAction> (*)(Session& session, OpenDocument& document,
                                                        Span range);

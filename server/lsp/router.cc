@@ -109,7 +109,7 @@ void Router::Advertise(std::string_view path, Json value) {
 }
 
 void Router::OnRequest(std::string_view method, RequestHandler handler) {
-  requests_.emplace(method, handler);
+  requests_.emplace(method, std::move(handler));
 }
 
 void Router::OnNotification(std::string_view method, NotificationHandler handler) {
@@ -117,7 +117,7 @@ void Router::OnNotification(std::string_view method, NotificationHandler handler
 }
 
 void Router::OnCommand(std::string_view command, RequestHandler handler) {
-  commands_.emplace(command, handler);
+  commands_.emplace(command, std::move(handler));
   capabilities_["executeCommandProvider"]["commands"].push_back(command);
 }
 

@@ -1,222 +1,212 @@
-// The refactors as commands, and as code actions where they need no further input.
+// The declared refactors as commands and code actions. The declarations also go to the client, in
+// the capability `experimental.refactors`, so that it can ask the user for the arguments.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "core/function_item/bindings.h"
 #include "core/function_item/function_body.h"
 #include "core/function_item/function_item.h"
-#include "core/names/lookup.h"
-#include "core/refactor/bypass.h"
-#include "core/refactor/extract.h"
-#include "core/refactor/fix_ref_ops.h"
-#include "core/refactor/remove_outputs.h"
-#include "core/refactor/rename.h"
-#include "core/refactor/replace_input.h"
-#include "core/refactor/sort.h"
-#include "core/refactor/strip.h"
-#include "core/refactor/swap_body.h"
+#include "core/refactor/declaration.h"
 #include "core/text/quote.h"
 #include "server/lsp/feature.h"
 
-namespace graphdef::features {
+namespace graphdef {
+namespace refactor {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(ValueType, {{ValueType::kText, "text"},
+                                         {ValueType::kList, "list"},
+                                         {ValueType::kFlag, "flag"},
+                                         {ValueType::kChoice, "choice"},
+                                         {ValueType::kChoices, "choices"},
+                                         {ValueType::kGraph, "graph"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Prefill, {{Prefill::kNothing, ""},
+                                       {Prefill::kName, "name"},
+                                       {Prefill::kNameScope, "nameScope"}})
+
+}  // namespace refactor
+
+namespace features {
 namespace {
 
-using refactor::Refactoring;
+using refactor::Declaration;
+using refactor::ValueType;
 
-// A command's argument. That of a code action has a `position` in place of names.
-struct Request {
-  const OpenDocument& document;
-  const Json& params;
-
-  const Analysis& analysis() const { return document.analysis(); }
-  bool Has(std::string_view key) const { return !Member(params, key).is_null(); }
-  std::string String(std::string_view key) const { return StringMember(params, key); }
-  std::string OptionalString(std::string_view key) const { return Has(key) ? String(key) : ""; }
-  std::vector<std::string> Strings(std::string_view key) const {
-    return Has(key) ? Member(params, key).get<std::vector<std::string>>()
-                    : std::vector<std::string>();
+// "graphdef.edit.fixRefOps" for "fix-ref-ops".
+std::string RefactorCommand(std::string_view name) {
+  std::string command = "graphdef.edit.";
+  char previous = 0;
+  for (const char letter : name) {
+    if (letter != '-')
+      command += previous == '-' ? static_cast<char>(std::toupper(letter)) : letter;
+    previous = letter;
   }
+  return command;
+}
 
-  const Block& block() const { return analysis().document().BlockAt(document.Cursor(params)); }
+// A request without arguments, on the graph at `position` if there is one, else on the main graph.
+refactor::Request RefactorRequest(const OpenDocument& document, const Json& params) {
+  const Model& model = document.analysis().model();
+  std::optional<Offset> cursor;
+  if (!Member(params, "position").is_null()) cursor = document.Cursor(params);
+  const Scope* scope = cursor ? model.ScopeOf(*model.document().BlockAt(*cursor).after) : nullptr;
+  const Graph* graph = scope != nullptr ? scope->graph : model.main_graph();
+  if (graph == nullptr) throw InputError("the file holds no TensorFlow graph");
+  return {document.analysis(), *graph, cursor};
+}
 
-  const Graph& graph() const {
-    const Model& model = analysis().model();
-    const Scope* scope = Has("position") ? model.ScopeOf(*block().after) : nullptr;
-    const Graph* graph = scope != nullptr ? scope->graph : model.main_graph();
-    if (graph == nullptr) throw InputError("the file holds no TensorFlow graph");
-    return *graph;
+// Throws if the value has the wrong type, or if it is a text that is `required` and missing.
+void DecodeArgument(const refactor::Parameter& parameter, bool required, const Json& params,
+                    refactor::Request& request) {
+  const Json& value = Member(params, parameter.key);
+  switch (parameter.type) {
+    case ValueType::kText:
+    case ValueType::kGraph:
+      if (value.is_null() && !required) return;
+      request.arguments[parameter.key] = {StringMember(params, parameter.key)};
+      return;
+    case ValueType::kList:
+    case ValueType::kChoices:
+      if (!value.is_null()) value.get_to(request.arguments[parameter.key]);
+      return;
+    case ValueType::kFlag:
+      if (value == true) request.arguments.try_emplace(parameter.key);
+      return;
+    case ValueType::kChoice:
+      std::vector<std::string> names;
+      for (const auto& choice : parameter.choices) names.emplace_back(choice.name);
+      const std::string name =
+          value.is_null() ? names.front() : StringMember(params, parameter.key);
+      if (std::ranges::count(names, name) == 0) {
+        throw RpcError(ErrorCode::kInvalidParams,
+                       fmt::format("`{}` must be one of {}", parameter.key, Joined(names)));
+      }
+      request.arguments[parameter.key] = {name};
   }
-  const Scope& scope() const { return refactor::ScopeNamed(graph(), OptionalString("function")); }
-  const Function& function() const { return FunctionNamed(graph(), String("function")); }
-
-  const Node& node_at_cursor() const {
-    const Node* node = analysis().model().NodeOf(block());
-    if (node == nullptr) throw InputError("the cursor is not in a node");
-    return *node;
-  }
-};
-
-Refactoring RenameScope(const Request& request) {
-  return refactor::RenameScope(request.analysis(), request.scope(), request.String("from"),
-                               request.String("to"));
 }
 
-Refactoring Extract(const Request& request) {
-  std::vector<std::string> outputs = request.Strings("outputs");
-  if (outputs.empty() && request.Has("position")) {
-    outputs.emplace_back(request.node_at_cursor().name());
-  }
-  return refactor::Extract(
-      request.analysis(), request.graph(),
-      {request.Strings("inputs"), outputs, Member(request.params, "keepInitializers") == true});
-}
-
-Refactoring Bypass(const Request& request) {
-  if (request.Has("pattern")) {
-    const bool everywhere = request.OptionalString("function").empty();
-    return refactor::BypassMatches(
-        request.analysis(), everywhere ? ScopesOf(request.graph()) : std::vector{&request.scope()},
-        Pattern(request.String("pattern")));
-  }
-  std::vector<const Node*> nodes;
-  for (const std::string& name : request.Strings("nodes")) {
-    nodes.push_back(&refactor::NodeNamed(request.scope(), name));
-  }
-  if (nodes.empty()) nodes.push_back(&request.node_at_cursor());
-  return refactor::Bypass(request.analysis(), nodes);
-}
-
-Refactoring Strip(const Request& request) {
-  return refactor::Strip(request.analysis(), request.graph(), request.Strings("what"),
-                         request.Strings("outputs"));
-}
-
-template <size_t kItem>
-Refactoring StripOne(const Request& request) {
-  return refactor::Strip(request.analysis(), request.graph(),
-                         {std::string(refactor::kStrippable[kItem])}, {});
-}
-
-Refactoring Sort(const Request& request) {
-  return refactor::Sort(request.analysis(), request.graph());
-}
-
-Refactoring FixRefOps(const Request& request) {
-  return refactor::FixRefOps(request.analysis(), request.graph());
-}
-
-Refactoring ReplaceInput(const Request& request) {
-  return refactor::ReplaceInput(request.analysis(), request.function(), request.String("input"),
-                                request.String("value"));
-}
-
-std::optional<ScopedName> OutputAt(const Model& model, Offset offset) {
-  const std::optional<WrittenName> written = WrittenNameAt(model, offset);
-  if (!written || written->name.kind != NameKind::kResult) return std::nullopt;
-  return written->name;
-}
-
-Refactoring RemoveOutputs(const Request& request) {
-  const Analysis& analysis = request.analysis();
-  if (request.Has("function")) {
-    return refactor::RemoveOutputs(analysis, request.function(), request.Strings("outputs"));
-  }
-  const auto output = OutputAt(analysis.model(), request.document.Cursor(request.params));
-  if (!output) throw InputError("the cursor is not on a function's output");
-  return refactor::RemoveOutputs(analysis, *output->scope->function, {output->text});
-}
-
-Refactoring SwapBody(const Request& request) {
-  return refactor::SwapBody(request.analysis(), request.function(), request.String("body"));
-}
-
-Json Execute(Refactoring (*run)(const Request&), Session& session, const Json& params) {
+Json ExecuteRefactor(const Declaration& declaration, Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  const Refactoring result = run({document, params});
+  refactor::Request request = RefactorRequest(document, params);
+  const bool is_code_action = request.cursor && declaration.action_title != nullptr;
+  for (const auto& parameter : declaration.parameters) {
+    DecodeArgument(parameter, parameter.required && !is_code_action, params, request);
+  }
+  const refactor::Refactoring result = declaration.run(request);
   if (!result.edits.empty()) session.ApplyEdits(document, "Refactor the graph", result.edits);
   if (!result.notes.empty()) session.ShowMessage(MessageType::kInfo, Joined(result.notes, "; "));
   return {{"notes", result.notes}};
 }
 
-template <Refactoring (*kRefactor)(const Request&)>
-Json Run(Session& session, const Json& params) {
-  return Execute(kRefactor, session, params);
-}
-
 Json FunctionBody(Session& session, const Json& params) {
-  const Request request{session.DocumentOf(params), params};
+  refactor::Request request = RefactorRequest(session.DocumentOf(params), params);
+  DecodeArgument(refactor::kFunctionParameter, true, params, request);
+  DecodeArgument({.key = "attrs", .type = ValueType::kList}, false, params, request);
   Arena arena;
   const Instantiation instantiation(
-      request.function(), ParseBindings(request.function(), request.Strings("attrs"), arena));
+      request.function(), ParseBindings(request.function(), request.List("attrs"), arena));
   return {{"text", FunctionBodyText(instantiation)}};
 }
 
-CodeAction Action(std::string title, std::string kind, std::string_view command) {
-  CodeAction action;
-  action.title = std::move(title);
-  action.kind = std::move(kind);
-  action.command = std::string("graphdef.edit.").append(command);
-  return action;
-}
-
 std::vector<CodeAction> ActionsAtCursor(Session& /*session*/, OpenDocument& document, Span range) {
-  const Model& model = document.analysis().model();
   std::vector<CodeAction> actions;
-  const Node* node = model.NodeOf(model.document().BlockAt(range.begin));
-  if (node == nullptr) {
-    if (const auto output = OutputAt(model, range.begin)) {
-      actions.push_back(
-          Action("Remove the output " + Quoted(output->text), "refactor.rewrite", "removeOutputs"));
-    }
-    return actions;
-  }
-  if (node->damaged) return actions;
-  const std::string name = Quoted(node->name());
-  if (node->input_count > 0 && node->inputs().front().is_data() &&
-      node->type->flow == FlowRole::kNone) {
-    actions.push_back(Action("Bypass " + name, "refactor.inline", "bypass"));
-  }
-  if (node->scope->function != nullptr) return actions;
-  actions.push_back(Action("Keep only what " + name + " needs", "refactor.extract", "extract"));
-  if (refactor::IsRefOpWithoutVariable(*node)) {
-    actions.push_back(Action("Mend the ref ops of this frozen graph (results may change)",
-                             "refactor.rewrite", "mendRefOps"));
+  for (const Declaration* declaration : AllRefactors()) {
+    if (declaration->action_title == nullptr) continue;
+    std::string title = declaration->action_title(document.analysis().model(), range.begin);
+    if (title.empty()) continue;
+    actions.push_back({.title = std::move(title),
+                       .kind = std::string(declaration->action_kind),
+                       .command = RefactorCommand(declaration->name)});
   }
   return actions;
+}
+
+// The parameter whose choices each get a source action, or null.
+const refactor::Parameter* SourceActionChoices(const Declaration& declaration) {
+  if (declaration.source_action.empty()) return nullptr;
+  const auto found =
+      std::ranges::find(declaration.parameters, ValueType::kChoices, &refactor::Parameter::type);
+  return found == declaration.parameters.end() ? nullptr : &*found;
 }
 
 std::vector<CodeAction> SourceActions(Session& /*session*/, OpenDocument& document,
                                       Span /*range*/) {
   if (document.analysis().model().main_graph() == nullptr) return {};
-  std::vector<CodeAction> actions = {
-      Action("Sort nodes, producers first", "source.graphdef.sort", "sort")};
-  for (const std::string_view item : refactor::kStrippable) {
-    const std::string command = std::string("strip.").append(item);
-    actions.push_back(
-        Action(std::string("Strip ").append(item), "source.graphdef." + command, command));
+  std::vector<CodeAction> actions;
+  for (const Declaration* declaration : AllRefactors()) {
+    if (declaration->source_action.empty()) continue;
+    const CodeAction action{.title = std::string(declaration->source_action),
+                            .kind = std::string("source.graphdef.").append(declaration->name),
+                            .command = RefactorCommand(declaration->name)};
+    const refactor::Parameter* parameter = SourceActionChoices(*declaration);
+    if (parameter == nullptr) {
+      actions.push_back(action);
+      continue;
+    }
+    for (const auto& choice : parameter->choices) {
+      actions.push_back({.title = fmt::format("{} {}", action.title, choice.name),
+                         .kind = fmt::format("{}.{}", action.kind, choice.name),
+                         .command = fmt::format("{}.{}", action.command, choice.name)});
+    }
   }
   return actions;
 }
 
-// A code action passes no arguments, so each needs a command of its own.
-template <size_t... kItems>
-void InstallStripActions(Registry& registry, std::index_sequence<kItems...> /*items*/) {
-  (registry.OnCommand(std::string("graphdef.edit.strip.").append(refactor::kStrippable[kItems]),
-                      Run<StripOne<kItems>>),
-   ...);
+// A code action passes no arguments, so each choice that is a source action has its own command.
+void InstallChoiceCommands(const Declaration& declaration, Registry& registry) {
+  const refactor::Parameter* parameter = SourceActionChoices(declaration);
+  if (parameter == nullptr) return;
+  for (const auto& choice : parameter->choices) {
+    registry.OnCommand(fmt::format("{}.{}", RefactorCommand(declaration.name), choice.name),
+                       [&declaration, parameter, &choice](Session& session, const Json& params) {
+                         return ExecuteRefactor(declaration, session,
+                                                {{"textDocument", Member(params, "textDocument")},
+                                                 {"position", Member(params, "position")},
+                                                 {parameter->key, Json::array({choice.name})}});
+                       });
+  }
+}
+
+Json DescribeParameter(const refactor::Parameter& parameter) {
+  Json choices = Json::array();
+  for (const auto& choice : parameter.choices) {
+    choices.push_back({{"name", choice.name}, {"help", choice.help}});
+  }
+  return {{"key", parameter.key},           {"type", parameter.type},
+          {"usage", parameter.usage},       {"help", parameter.help},
+          {"required", parameter.required}, {"choices", choices},
+          {"prompt", parameter.prompt},     {"prefill", parameter.prefill},
+          {"promptIf", parameter.prompt_if}};
+}
+
+// Registers the refactor's commands, and returns its entry in the capability.
+Json InstallRefactor(const Declaration& declaration, Registry& registry) {
+  const RequestHandler execute = [&declaration](Session& session, const Json& params) {
+    return ExecuteRefactor(declaration, session, params);
+  };
+  std::vector<std::string> commands = {RefactorCommand(declaration.name)};
+  for (const std::string_view name : declaration.old_names)
+    commands.push_back(RefactorCommand(name));
+  for (const std::string& command : commands) registry.OnCommand(command, execute);
+  InstallChoiceCommands(declaration, registry);
+
+  Json parameters = Json::array();
+  for (const auto& each : declaration.parameters) parameters.push_back(DescribeParameter(each));
+  return {{"name", declaration.name},
+          {"oldNames", declaration.old_names},
+          {"commands", commands},
+          {"summary", declaration.summary},
+          {"parameters", parameters}};
 }
 
 void InstallRefactors(Registry& registry) {
-  registry.OnCommand("graphdef.edit.renameScope", Run<RenameScope>);
-  registry.OnCommand("graphdef.edit.extract", Run<Extract>);
-  registry.OnCommand("graphdef.edit.bypass", Run<Bypass>);
-  registry.OnCommand("graphdef.edit.strip", Run<Strip>);
-  registry.OnCommand("graphdef.edit.sort", Run<Sort>);
-  registry.OnCommand("graphdef.edit.mendRefOps", Run<FixRefOps>);
-  registry.OnCommand("graphdef.edit.replaceInput", Run<ReplaceInput>);
-  registry.OnCommand("graphdef.edit.removeOutputs", Run<RemoveOutputs>);
-  registry.OnCommand("graphdef.edit.swapBody", Run<SwapBody>);
+  Json refactors = Json::array();
+  for (const Declaration* each : AllRefactors())
+    refactors.push_back(InstallRefactor(*each, registry));
+  registry.Advertise("experimental.refactors", std::move(refactors));
   registry.OnCommand("graphdef.functionBody", FunctionBody);
-  InstallStripActions(registry, std::make_index_sequence<refactor::kStrippable.size()>());
   if (!registry.client().Has("workspace.applyEdit")) return;
   registry.OnCodeActions("refactor", ActionsAtCursor);
   registry.OnCodeActions("source.graphdef", SourceActions);
@@ -226,4 +216,5 @@ void InstallRefactors(Registry& registry) {
 
 extern const Feature kRefactors{InstallRefactors};
 
-}  // namespace graphdef::features
+}  // namespace features
+}  // namespace graphdef

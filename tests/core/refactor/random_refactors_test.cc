@@ -69,7 +69,7 @@ Refactoring RandomRefactor(std::string_view kind, const Analysis& analysis, std:
   if (kind == "bypass") return Bypass(analysis, {pick(scope.nodes)});
   if (kind == "bypass all") return BypassMatches(analysis, ScopesOf(graph), Pattern("Identity"));
   if (kind == "strip") {
-    return Strip(analysis, graph, {std::string(pick(kStrippable))}, {node_of(graph.scope)});
+    return Strip(analysis, graph, {std::string(pick(kStrippable).name)}, {node_of(graph.scope)});
   }
   if (kind == "sort") return Sort(analysis, graph);
   const Function& function = *pick(graph.functions);

@@ -1,0 +1,32 @@
+#include "core/refactor/declaration.h"
+
+#include "core/names/lookup.h"
+
+namespace graphdef::refactor {
+
+std::string Request::Text(std::string_view key) const {
+  const auto found = arguments.find(key);
+  return found == arguments.end() || found->second.empty() ? "" : found->second.back();
+}
+
+std::vector<std::string> Request::List(std::string_view key) const {
+  return Has(key) ? arguments.at(key) : std::vector<std::string>();
+}
+
+const Scope& Request::scope() const { return ScopeNamed(graph, Text("function")); }
+
+const Function& Request::function() const { return FunctionNamed(graph, Text("function")); }
+
+const Node& Request::node_at_cursor() const {
+  if (!cursor) throw InputError("no node was named");
+  const Node* node = analysis.model().NodeOf(analysis.document().BlockAt(*cursor));
+  if (node == nullptr) throw InputError("the cursor is not in a node");
+  return *node;
+}
+
+const Node* IntactNodeAt(const Model& model, Offset cursor) {
+  const Node* node = model.NodeOf(model.document().BlockAt(cursor));
+  return node != nullptr && !node->damaged ? node : nullptr;
+}
+
+}  // namespace graphdef::refactor

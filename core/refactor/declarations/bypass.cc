@@ -1,0 +1,56 @@
+#include "core/refactor/bypass.h"
+#include "core/refactor/declaration.h"
+#include "core/text/quote.h"
+
+namespace graphdef::refactor::bypass {
+namespace {
+
+Refactoring Run(const Request& request) {
+  if (request.Has("pattern")) {
+    // On the command line `--pattern` takes no value, and NODE holds the pattern.
+    const std::string text = request.Text(request.Text("pattern").empty() ? "nodes" : "pattern");
+    const bool everywhere = request.Text("function").empty();
+    return BypassMatches(request.analysis,
+                         everywhere ? ScopesOf(request.graph) : std::vector{&request.scope()},
+                         Pattern(text));
+  }
+  std::vector<const Node*> nodes;
+  for (const std::string& name : request.List("nodes")) {
+    nodes.push_back(&NodeNamed(request.scope(), name));
+  }
+  if (nodes.empty()) nodes.push_back(&request.node_at_cursor());
+  return Bypass(request.analysis, nodes);
+}
+
+std::string ActionTitle(const Model& model, Offset cursor) {
+  const Node* node = IntactNodeAt(model, cursor);
+  const bool applies = node != nullptr && node->input_count > 0 &&
+                       node->inputs().front().is_data() && node->type->flow == FlowRole::kNone;
+  return applies ? "Bypass " + Quoted(node->name()) : "";
+}
+
+}  // namespace
+
+extern const Declaration kRefactor{
+    .name = "bypass",
+    .summary = "Remove a node; its consumers take its input",
+    .examples = {"edit bypass check graph.pbtxt",
+                 "edit bypass --pattern 'Identity | CheckNumerics' graph.pbtxt"},
+    .parameters = {{.key = "nodes",
+                    .type = ValueType::kList,
+                    .usage = "NODE",
+                    .help = "The node, or with --pattern a query pattern",
+                    .required = true},
+                   {.key = "pattern",
+                    .usage = "--pattern",
+                    .help = "Bypass every match that can be removed safely",
+                    .prompt = "A pattern that the nodes match, such as Identity"},
+                   {.key = "function",
+                    .usage = "--function NAME",
+                    .help = "Work in this function's body"}},
+    .run = Run,
+    .action_kind = "refactor.inline",
+    .action_title = ActionTitle,
+};
+
+}  // namespace graphdef::refactor::bypass
