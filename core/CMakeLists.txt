@@ -10,7 +10,8 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(graphdef_core STATIC ${sources})
 graphdef_group_by_folder(graphdef_core core/features/completion core/features/hover
-                         core/function_item core/inspect core/refactor core/view)
+                         core/function_item core/inspect core/refactor core/refactor/declarations
+                         core/view)
 graphdef_precompile(graphdef_core)
 target_include_directories(graphdef_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(graphdef_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -7,8 +7,10 @@ add_compile_options(-O0)
 file(GLOB support CONFIGURE_DEPENDS support/*.cc)
 add_library(graphdef_test_support STATIC ${support})
 target_link_libraries(graphdef_test_support PUBLIC graphdef_core GTest::gtest)
-target_compile_definitions(graphdef_test_support PRIVATE
+target_compile_definitions(graphdef_test_support PUBLIC
                            GRAPHDEF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+graphdef_group_by_folder(graphdef_test_support)
+graphdef_precompile(graphdef_test_support <filesystem> <random> <gmock/gmock.h> <gtest/gtest.h>)
 
 # Each folder of C++ tests is one program: tests/core/rules builds core_rules_test.
 file(GLOB_RECURSE tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.cc)
@@ -18,6 +20,8 @@ foreach(folder ${folders})
   string(REPLACE "/" "_" name ${folder}_test)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${name} ${sources})
+  graphdef_group_by_folder(${name})
+  target_precompile_headers(${name} REUSE_FROM graphdef_test_support)
   target_link_libraries(${name} PRIVATE graphdef_test_support GTest::gtest_main)
   if(folder MATCHES "^(protocol|server)")
     target_link_libraries(${name} PRIVATE graphdef_${CMAKE_MATCH_1})
@@ -41,3 +45,6 @@ foreach(script ${scripts})
                        ENVIRONMENT GRAPHDEF_LS=${PROJECT_BINARY_DIR}/graphdef-ls
                        SKIP_RETURN_CODE 77)
 endforeach()
+
+# A real editor misses its deadlines on a machine that is busy compiling or testing.
+set_tests_properties(vscode_test PROPERTIES RUN_SERIAL ON)

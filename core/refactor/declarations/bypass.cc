@@ -1,4 +1,5 @@
 #include "core/refactor/bypass.h"
+#include "core/names/name_sites.h"
 #include "core/refactor/declaration.h"
 #include "core/text/quote.h"
 

@@ -29,8 +29,9 @@ std::string BindingFault(const Call& call) {
   for (const AttrDef& attr : signature.attrs) {
     const AttrValue* value = FindAttr(call.bindings, attr.name);
     if (value == nullptr && !attr.default_value)
-      return fmt::format("needs attr {}, which must be set inside the caller's func { ... } value",
-                         Quoted(attr.name));
+      return fmt::format(
+          "needs attr {}, which must be set inside the caller's func {{ ... }} value",
+          Quoted(attr.name));
     if (value != nullptr && value->kind != AttrKind::kPlaceholder && attr.kind != AttrKind::kNone &&
         !attr.Accepts(*value)) {
       return fmt::format("takes {} for attr {}", attr.type, Quoted(attr.name));

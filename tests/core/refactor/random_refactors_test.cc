@@ -43,8 +43,8 @@ std::string Shuffled(const std::string& text, std::mt19937& random) {
 
 Refactoring RandomRefactor(std::string_view kind, const Analysis& analysis, std::mt19937& random) {
   const auto pick = [&](const auto& items) {
-    if (items.empty()) throw InputError("nothing to pick");
-    return items[random() % items.size()];
+    if (std::empty(items)) throw InputError("nothing to pick");
+    return items[random() % std::size(items)];
   };
   const Graph& graph = *analysis.model().main_graph();
   const Scope& scope = *pick(ScopesOf(graph));
