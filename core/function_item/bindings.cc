@@ -33,7 +33,7 @@ std::string AttrValueFields(std::string_view value, const AttrDef* declared) {
   const bool has_kind = declared != nullptr && declared->kind != AttrKind::kNone;
   const AttrKind kind = has_kind ? declared->kind : KindOfLiteral(value);
   if (value.starts_with('[')) return fmt::format("list {{ {}: {} }}", AttrKindField(kind), value);
-  // A shell takes the quotes off.
+  // The shell removes quotes, so the value of a string attr may arrive without them.
   if (kind == AttrKind::kString && KindOfLiteral(value) != kind) {
     return "s: " + StringLiteral(value);
   }

@@ -1,4 +1,4 @@
-// Values for a function's attrs, as a user types them.
+// Parses the values that a user gives for a function's attrs.
 #pragma once
 
 #include <span>
@@ -9,16 +9,18 @@
 
 namespace graphdef {
 
-// Each is NAME=VALUE, where the value is `DT_FLOAT`, `2`, `0.5`, `true`, `"SAME"`, a `[list]` of
-// those, or the fields of an AttrValue in braces. Throws InputError.
+// Each binding is NAME=VALUE, where the value is `DT_FLOAT`, `2`, `0.5`, `true`, `"SAME"`, a
+// `[list]` of those, or the fields of an AttrValue in braces. Throws InputError for an invalid
+// binding.
 std::vector<Attr> ParseBindings(const Function& function, std::span<const std::string> bindings,
                                 Arena& arena);
 
-// What `bindings` give the attr, or else its default; null without either.
+// Returns the value of the attr `name` in `bindings`, or else the attr's default, or else null.
 const AttrValue* BoundValue(const Function& function, std::span<const Attr> bindings,
                             std::string_view name);
 
-// The attrs that the signature's types and the body's placeholders stand for, sorted.
+// Returns the sorted names of the attrs that the function's argument types, result types and attr
+// placeholders refer to.
 std::vector<std::string_view> AttrsInUse(const Function& function);
 
 }  // namespace graphdef

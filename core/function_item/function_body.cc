@@ -20,7 +20,8 @@
 namespace graphdef {
 namespace {
 
-// In all: a list is spelt out wherever it is used, and may claim any length.
+// Limits the total length of all tensor lists in a body. A list is expanded at every use, and the
+// file can declare any length for it.
 constexpr int64_t kMaxListedTensors = 250'000;
 
 class BodyPrinter {
@@ -38,7 +39,7 @@ class BodyPrinter {
     std::vector<WrittenMessage> nodes;
     for (const Node* node : scope_.nodes) {
       const NodeSyntax syntax(*node);
-      Respell(syntax);
+      RewriteNamesForGraph(syntax);
       if (node->type->has_placeholders) Substitute(syntax);
       if (defaults_ == DefaultAttrs::kAdded) AddDefaults(syntax);
       nodes.push_back(WrittenAt(syntax.field()));
@@ -47,7 +48,7 @@ class BodyPrinter {
 
     const Ports& arguments = instantiation_.arguments();
     for (int64_t index = 0; index < arguments.size(); ++index) {
-      AddBoundary(ArgumentNode(index), "_Arg", "", arguments.TypeAt(index), index);
+      AddArgOrRetval(ArgumentNode(index), "_Arg", "", arguments.TypeAt(index), index);
     }
     for (const WrittenMessage& node : nodes) AddCopy(node, "node", edits, "");
     AddResults();
@@ -69,7 +70,7 @@ class BodyPrinter {
   void CountListed(int64_t count) {
     if (count > 1) listed_ += count;
     if (listed_ > kMaxListedTensors) {
-      Fail(fmt::format("its lists stand for more than {} tensors", kMaxListedTensors));
+      Fail(fmt::format("its tensor lists expand to more than {} tensors", kMaxListedTensors));
     }
   }
 
@@ -89,7 +90,8 @@ class BodyPrinter {
     }
   }
 
-  // A body may start a name with `_`, but the importer refuses that in a graph.
+  // Returns a name that is valid in a GraphDef. A node name may start with `_` in a function body,
+  // but TensorFlow's graph importer rejects that.
   std::string GraphName(std::string_view name) const {
     std::string result(name);
     if (!name.starts_with('_')) return result;
@@ -111,7 +113,7 @@ class BodyPrinter {
 
   std::vector<std::string> Tensors(const Source& source, std::string_view written) {
     if (source.status == Source::kUnknowable) {
-      Fail(fmt::format("the op behind {} is unknown, and so are its outputs", Quoted(written)));
+      Fail(fmt::format("{} is an output of an unknown op", Quoted(written)));
     }
     if (!source.found()) Fail(fmt::format("{} names no tensor", Quoted(written)));
     CountListed(source.count);
@@ -123,7 +125,8 @@ class BodyPrinter {
     return tensors;
   }
 
-  // The nodes that a name stands for: one, those of a list argument, or none if it is unknown.
+  // Returns the graph nodes that `symbol` becomes, each with `prefix`: one for a node, one per
+  // tensor for a function argument, and none for an undefined name.
   std::vector<std::string> Nodes(const Symbol& symbol, std::string_view prefix) {
     std::vector<std::string> nodes;
     if (symbol.argument >= 0) {
@@ -138,7 +141,7 @@ class BodyPrinter {
     return nodes;
   }
 
-  void Respell(const NodeSyntax& syntax) {
+  void RewriteNamesForGraph(const NodeSyntax& syntax) {
     const Node& node = syntax.node();
     if (syntax.name()) edits_.SetString(syntax.name(), GraphName(node.name()));
     for (const Reference& input : node.inputs()) {
@@ -148,7 +151,7 @@ class BodyPrinter {
                                    ? Nodes(*input.symbol, "^")
                                    : Tensors(Resolve(input, &instantiation_), field.String()));
     }
-    // A body may be colocated with a node outside it, but a graph may not.
+    // Colocations with nodes outside the function are dropped, because they are invalid in a graph.
     for (const Reference& colocation : node.colocations()) {
       if (colocation.malformed) continue;
       edits_.SetStrings(syntax.Of(colocation), Nodes(*colocation.symbol, kColocationPrefix));
@@ -160,7 +163,7 @@ class BodyPrinter {
       const Field field(&syntax.tree(), index);
       if (field.name() != "placeholder") continue;
       const AttrValue* value = ValueOf(field.String());
-      if (value == nullptr) continue;  // in an entry that a later one replaces
+      if (value == nullptr) continue;  // an overridden duplicate attr entry needs no value
       const std::optional<std::string> text = AttrValueText(*value);
       if (!text) Fail(fmt::format("its attr {} is a tensor", Quoted(field.String())));
       edits_.SetContents(field.parent(), *text);
@@ -179,8 +182,8 @@ class BodyPrinter {
     }
   }
 
-  void AddBoundary(std::string_view name, std::string_view op, std::string_view input,
-                   DataType type, int64_t index) {
+  void AddArgOrRetval(std::string_view name, std::string_view op, std::string_view input,
+                      DataType type, int64_t index) {
     if (type == DataType::kUnknown) Fail(Quoted(name) + " has no type");
     out_ += Unfolded(fmt::format("node {{ name: {} op: \"{}\" {} {} {} }}", StringLiteral(name), op,
                                  input.empty() ? "" : "input: " + StringLiteral(input),
@@ -206,15 +209,15 @@ class BodyPrinter {
       }
       for (int64_t index = 0; index < result.count; ++index) {
         const int64_t position = result.begin + index;
-        AddBoundary(TensorNode(results, position, "_RetVal"), "_Retval", tensors[index],
-                    results.TypeAt(position), position);
+        AddArgOrRetval(TensorNode(results, position, "_RetVal"), "_Retval", tensors[index],
+                       results.TypeAt(position), position);
       }
     }
   }
 
   void AddLibrary() {
     const Graph& graph = *scope_.graph;
-    // A function that an attr names is called through a placeholder, so no node names it.
+    // Functions passed as attr values are called through placeholders, so no node names them.
     std::vector<std::string_view> bound;
     for (const std::string_view name : AttrsInUse(function_)) {
       for (const FuncValue& func : ValueOf(name)->funcs()) bound.push_back(func.name);

@@ -11,7 +11,8 @@
 namespace graphdef {
 namespace {
 
-// A list may claim any length, so its types are spelt out only within these.
+// The file can declare any length for a tensor list. The element types of a list are omitted if it
+// is longer than kLongestList or starts after the first kMaxTensors tensors.
 constexpr int64_t kLongestList = 1024;
 constexpr int64_t kMaxTensors = 65'536;
 

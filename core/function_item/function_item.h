@@ -1,4 +1,4 @@
-// What a function takes and returns, as Grappler's GrapplerFunctionItem has it.
+// Describes a function's inputs, outputs and attrs, like Grappler's GrapplerFunctionItem.
 #pragma once
 
 #include <string>
@@ -10,12 +10,12 @@
 
 namespace graphdef {
 
-// All strings are the file's own bytes.
+// The strings hold raw bytes from the file, so they must be escaped before they are printed.
 struct FunctionItem {
   struct Argument {
     std::string name;
     std::string declared;            // `DT_FLOAT`, `T` or `N * T`
-    std::vector<std::string> types;  // one a tensor; empty if unknown or very many
+    std::vector<std::string> types;  // the dtype of each tensor; empty if unknown or too many
   };
   struct Parameter {
     std::string name;
@@ -31,7 +31,7 @@ struct FunctionItem {
   std::string description;
   std::vector<Argument> inputs;
   std::vector<Argument> outputs;
-  std::vector<Pair> control_outputs;  // with their nodes, sorted by key
+  std::vector<Pair> control_outputs;  // each control output's name and node, sorted by name
   std::vector<Parameter> attrs;
   std::vector<Pair> function_attrs;  // such as `_noinline`
   size_t node_count = 0;
@@ -42,10 +42,11 @@ struct FunctionItem {
 
 FunctionItem MakeFunctionItem(const Instantiation& instantiation);
 
-// Printable lines of plain text.
+// Formats `item` as lines of plain text, with unprintable characters escaped.
 std::string ToString(const FunctionItem& item);
 std::string DescribeFunction(const Function& function);
-// The callee with the types that it has at this call; empty if the library lacks it.
+// Describes the called function with the types that it has at this call. Returns an empty string if
+// the function is not in the library.
 std::string DescribeCall(const Call& call);
 
 }  // namespace graphdef

@@ -15,12 +15,14 @@
 namespace graphdef {
 namespace {
 
-// The inputs of both ops start with the prefix, the keys and the slices.
+// The first three inputs of SaveV2 and RestoreV2 are the file prefix, the keys and the slices.
 constexpr size_t kKeysInput = 1;
 constexpr size_t kSlicesInput = 2;
 constexpr size_t kFirstSavedInput = 3;
-constexpr size_t kLongestSlice = 1024;  // one may be repeated for every key
-constexpr int kMaxHops = 32;            // the way to a variable may be a cycle
+// Slice specs are truncated to this length, because one spec may be copied for every key.
+constexpr size_t kLongestSlice = 1024;
+// Limits the search for a variable, because the edges that it follows may form a cycle.
+constexpr int kMaxHops = 32;
 
 bool PassesValueOn(const Node& node) {
   return node.op() == "Identity" || node.op() == "ReadVariableOp";
@@ -85,7 +87,7 @@ class EntryCollector {
     return found->second;
   }
 
-  // One for each of the node's keys.
+  // Returns the entry for each key of a SaveV2 or RestoreV2 node, and creates any that is missing.
   std::vector<CheckpointEntry*> EntriesOf(const Node& node) {
     const std::vector<DataInput>& inputs = InputsOf(node);
     if (inputs.size() <= kSlicesInput) return {};
@@ -95,11 +97,12 @@ class EntryCollector {
     const AttrValue* attr = node.type->Find("dtypes");
     const std::span<const DataType> dtypes =
         attr != nullptr ? attr->types() : std::span<const DataType>();
-    // A sound node has a dtype for each key. Many that do not could share one long list.
+    // A valid node has one dtype per key. Keys that were already read are limited to that count, so
+    // that many invalid nodes that share one long key list do not take quadratic time.
     const size_t count = keys_are_new ? keys.size() : std::min(keys.size(), dtypes.size());
     std::vector<CheckpointEntry*> entries;
     for (size_t i = 0; i < count; ++i) {
-      // A tensor's last value repeats.
+      // If a TensorProto has fewer values than elements, its last value repeats.
       const std::string slice =
           slices.empty() ? "" : slices[std::min(i, slices.size() - 1)].substr(0, kLongestSlice);
       const auto [found, is_new] = entries_.try_emplace({keys[i], slice});
@@ -124,7 +127,8 @@ class EntryCollector {
     return IsAssignOp(node->op()) && !InputsOf(*node).empty() ? node : nullptr;
   }
 
-  // The input that `input` is a copy of, in this function or in its caller; null if there is none.
+  // Follows `input` one step back, through an Identity or ReadVariableOp, or from a function
+  // argument to the caller's input. Returns null if neither applies.
   const DataInput* StepBack(const DataInput& input) {
     const Node* consumer = input.node;
     int64_t position = 0;
@@ -155,7 +159,8 @@ class EntryCollector {
     }
     for (const DataInput* input : {origin, &value}) {
       if (!entry.shape.unknown_rank || input->node == nullptr) continue;
-      if (input->type == DataType::kResource) continue;  // a handle is a scalar, whatever it holds
+      // The shape of a resource handle is always scalar, and is not the shape of the variable.
+      if (input->type == DataType::kResource) continue;
       const Tensor* constant =
           input->node->op() == "Const" ? input->node->type->TensorAttr("value") : nullptr;
       entry.shape = constant != nullptr ? constant->shape
@@ -164,7 +169,7 @@ class EntryCollector {
   }
 
   const Analysis& analysis_;
-  std::unordered_map<const Function*, const Node*> callers_;  // the first of each
+  std::unordered_map<const Function*, const Node*> callers_;  // each function's first caller
   std::unordered_map<const Node*, std::vector<DataInput>> inputs_;
   std::unordered_map<const Node*, std::vector<std::string>> strings_;
   std::map<std::pair<std::string, std::string>, CheckpointEntry> entries_;

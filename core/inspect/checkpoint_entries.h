@@ -1,4 +1,4 @@
-// What a graph's SaveV2 and RestoreV2 nodes put in a checkpoint.
+// Lists the checkpoint entries that a graph's SaveV2 and RestoreV2 nodes write and read.
 #pragma once
 
 #include <string>
@@ -10,13 +10,13 @@ namespace graphdef {
 
 struct CheckpointEntry {
   std::string key;
-  std::string slice;               // its `shape_and_slices`, for a part of a partitioned variable
-  const Node* variable = nullptr;  // null if the value is none, or cannot be traced to one
+  std::string slice;               // `shape_and_slices`, for a part of a partitioned variable
+  const Node* variable = nullptr;  // null if the value cannot be traced to a variable
   DataType dtype = DataType::kUnknown;
-  Shape shape;  // of the part, if it is one
+  Shape shape;  // for a part of a partitioned variable, the shape of that part
 };
 
-// Each key and slice once, in the order of the savers, then of the restorers.
+// Returns one entry per distinct key and slice: first those of SaveV2 nodes, then of RestoreV2.
 std::vector<CheckpointEntry> CheckpointEntries(const Analysis& analysis, const Graph& graph);
 
 // Whether `node` is the constant that lists the keys of a SaveV2 or RestoreV2.

@@ -22,7 +22,7 @@ std::vector<std::string_view> Segments(std::string_view key) {
   return segments;
 }
 
-// Left to right, since `..S` is a dot and an S.
+// Decodes `..` to `.` and `.S` to `/`. The scan goes left to right, because `..S` means `.S`.
 std::string Unescaped(std::string_view segment) {
   std::string name;
   while (!segment.empty()) {
@@ -34,7 +34,7 @@ std::string Unescaped(std::string_view segment) {
 }
 
 std::vector<std::string> PathOf(std::span<const std::string_view> segments) {
-  if (segments.size() == 1 && segments.front().empty()) return {};  // the root
+  if (segments.size() == 1 && segments.front().empty()) return {};  // the root object
   std::vector<std::string> path;
   for (const std::string_view segment : segments) path.push_back(Unescaped(segment));
   return path;

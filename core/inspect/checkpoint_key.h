@@ -1,4 +1,4 @@
-// The keys of an object-based checkpoint, such as `layer/kernel/.ATTRIBUTES/VARIABLE_VALUE`.
+// Decodes object-based checkpoint keys, such as `layer/kernel/.ATTRIBUTES/VARIABLE_VALUE`.
 #pragma once
 
 #include <optional>
@@ -8,22 +8,22 @@
 
 namespace graphdef {
 
-// Paths are local names from the root, with the escaping undone.
+// `object` and `optimizer` are paths of unescaped child names, starting at the root object.
 struct CheckpointKey {
   struct Slot {
     std::vector<std::string> optimizer;
     std::string name;
   };
 
-  std::vector<std::string> object;  // for a slot, the variable that it belongs to
+  std::vector<std::string> object;  // for an optimizer slot, the variable that the slot belongs to
   std::optional<Slot> slot;
   std::string attribute;
 };
 
-// Absent for a key of a name-based checkpoint, which has no structure.
+// Returns nullopt for a key of a name-based checkpoint, because such a key has no structure.
 std::optional<CheckpointKey> DecodeCheckpointKey(std::string_view key);
 
-// As Python would reach the object: `root.layers[0].table["a/b"]`.
+// Formats an object path as a Python expression, such as `root.layers[0].table["a/b"]`.
 std::string PythonPath(const std::vector<std::string>& path);
 
 }  // namespace graphdef

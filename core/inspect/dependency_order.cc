@@ -74,7 +74,8 @@ DependencyOrder OrderByDependency(const Dependencies& dependencies) {
     if (dependents[item] == 0) result.order.push_back(item);
   }
   for (size_t next = 0; next < result.order.size(); ++next) {
-    // Backwards, so that an item's dependencies end up in the order that it lists them.
+    // Iterating in reverse keeps an item's dependencies in their listed order, because the result
+    // is reversed afterwards.
     const std::vector<uint32_t>& needed = dependencies[result.order[next]];
     for (auto dependency = needed.rbegin(); dependency != needed.rend(); ++dependency) {
       if (--dependents[*dependency] == 0) result.order.push_back(*dependency);

@@ -10,16 +10,17 @@ namespace {
 
 struct Form {
   LogMention::Kind kind;
-  std::string_view regex;  // with one group; NAME stands for the characters of a node's name
+  std::string_view regex;  // has one capture group; NAME matches one character of a node name
 };
 
-// A quote may have a backslash before it, in a log that holds the repr of the message.
+// The patterns allow a backslash before a quote, because a log may hold a message's Python repr.
 constexpr auto kForms = std::to_array<Form>({
     {LogMention::kFunction, R"(\{\{function_node ([^\s{}]+)\}\})"},
     {LogMention::kOp, R"(\[Op:([^\s\]]+)\])"},
     {LogMention::kNode, R"(\{\{(?:colocation_)?node ([^\s{}]+)\}\})"},
     {LogMention::kNode, R"(\[\[(?:Node:|node) (NAME+))"},
-    {LogMention::kNode, R"(\[\[([A-Za-z_]NAME*)\]\])"},  // not the `[[1]]` of a printed matrix
+    // The name may not start with a digit, so that the `[[1]]` of a printed matrix does not match.
+    {LogMention::kNode, R"(\[\[([A-Za-z_]NAME*)\]\])"},
     {LogMention::kNode, R"(\b(?:[Nn]ode:?|Caused by op|trace for) u?\\?['"](NAME+)\\?['"])"},
     {LogMention::kNode, R"(\bnode (NAME+) (?:\(?defined at|was passed))"},
     {LogMention::kNode, R"(\bfrom (NAME+):\d+ incompatible)"},

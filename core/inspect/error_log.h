@@ -1,4 +1,4 @@
-// The nodes and functions that TensorFlow's error messages name.
+// Extracts the names of nodes and functions from TensorFlow's error messages.
 #pragma once
 
 #include <cstdint>
@@ -15,10 +15,10 @@ struct LogMention {
   };
 
   Kind kind = kNode;
-  std::string_view name;  // views the log
+  std::string_view name;  // points into the text of the log
 };
 
-// In the order of the log, with repeats.
+// Returns the names in the order in which they appear in `log`, including duplicates.
 std::vector<LogMention> MentionsIn(std::string_view log);
 
 }  // namespace graphdef

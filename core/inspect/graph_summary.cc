@@ -16,7 +16,7 @@
 namespace graphdef {
 namespace {
 
-// A node can claim billions of outputs.
+// Limits the outputs listed for one node, because its attrs can declare billions of them.
 constexpr int64_t kMaxOutputsOfNode = 100;
 
 bool IsInputOp(std::string_view op) {
@@ -31,24 +31,25 @@ bool HasConsumers(const Node& node) {
   return false;
 }
 
-// TensorFlow adds a read to every variable, whether anything uses it or not.
+// Whether `node` is the read that TensorFlow adds to every variable, even to an unused one.
 bool IsVariableSnapshot(const Node& node) {
   if (node.op() == "ReadVariableOp") return node.name().ends_with("/Read/ReadVariableOp");
   const Node* source = node.input_count > 0 ? node.inputs()[0].target() : nullptr;
   return source != nullptr && IsVariableOp(source->op()) && node.name().ends_with("/read");
 }
 
-// The LoopCond that decides when an Exit's value leaves; null for any other node.
+// Returns the LoopCond of the loop that an Exit node belongs to, or null for any other node.
 const Node* LoopOf(const Node& exit) {
   if (exit.type->flow != FlowRole::kExit || exit.input_count == 0) return nullptr;
   const Node* gate = exit.inputs()[0].target();
   return gate != nullptr && gate->input_count > 1 ? gate->inputs()[1].target() : nullptr;
 }
 
-// Tells the results that TensorFlow's own helpers build and then leave unused.
-class Leftovers {
+// Recognizes nodes that TensorFlow's cond, while_loop, gradient and variable code creates and
+// leaves unused. They have no consumers, but are not outputs of the graph.
+class UnusedByproducts {
  public:
-  explicit Leftovers(const Scope& scope) {
+  explicit UnusedByproducts(const Scope& scope) {
     for (const Node* node : scope.nodes) {
       const Node* loop = LoopOf(*node);
       if (loop != nullptr && HasConsumers(*node)) consumed_loops_.insert(loop);
@@ -58,10 +59,10 @@ class Leftovers {
     }
   }
 
-  bool Has(const Node& sink) const {
+  bool Contains(const Node& sink) const {
     const std::string_view name = sink.name();
     if (name.ends_with("/switch_t") || name.ends_with("/switch_f")) return true;
-    // Without an optimiser, a gradient may be what the graph is for.
+    // In a graph without an optimizer, an unused gradient may be an intended output.
     if (trains_ && name.find("_grad/") != std::string_view::npos) return true;
     return consumed_loops_.contains(LoopOf(sink)) || IsVariableSnapshot(sink);
   }
@@ -98,16 +99,16 @@ void AddOutputs(const Analysis& analysis, const Node& sink, GraphSummary& summar
 void GuessInputsAndOutputs(const Analysis& analysis, const Graph& graph, GraphSummary& summary) {
   const Scope& scope = graph.scope;
   const NodeSet init_and_saver = InitAndSaverNodes(scope, EndpointsAround(graph));
-  const Leftovers leftovers(scope);
+  const UnusedByproducts byproducts(scope);
   std::vector<const Node*> sinks;
   for (const Node* node : scope.nodes) {
     if (init_and_saver[node->position] || HasConsumers(*node)) continue;
-    // Freezing leaves dozens of placeholders that feed nothing.
+    // Unused placeholders are skipped, because freezing a graph can leave dozens of them.
     if (IsInputOp(node->op()) && node->op() != "_Arg") continue;
     sinks.push_back(node);
-    if (IsComputed(*node) && !leftovers.Has(*node)) AddOutputs(analysis, *node, summary);
+    if (IsComputed(*node) && !byproducts.Contains(*node)) AddOutputs(analysis, *node, summary);
   }
-  // This leaves out the saver's file name.
+  // Only placeholders that a sink depends on are inputs, which excludes the saver's file name.
   const NodeSet used = AncestryOf(scope, sinks).nodes;
   for (const Node* node : scope.nodes) {
     if (used[node->position] && IsInputOp(node->op())) {
@@ -116,7 +117,7 @@ void GuessInputsAndOutputs(const Analysis& analysis, const Graph& graph, GraphSu
   }
 }
 
-// `total + count * each`, or the largest int64.
+// Returns `total + count * each`, saturating at INT64_MAX.
 int64_t AddProduct(int64_t total, int64_t count, int64_t each) {
   return each > 0 && count > (INT64_MAX - total) / each ? INT64_MAX : total + count * each;
 }
@@ -158,7 +159,8 @@ void CountNodes(const Graph& graph, GraphSummary& summary) {
   summary.devices = ByFrequency(devices);
 }
 
-// A sparse or composite tensor has no `name`, and is listed by its parts.
+// A sparse or composite tensor has no `name` field. The name of its values tensor, or the names of
+// its components, are returned instead.
 std::string NameOfTensor(Field info) {
   if (const Field sparse = info.Child("coo_sparse")) {
     return sparse.Child("values_tensor_name").String();

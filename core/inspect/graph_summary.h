@@ -1,4 +1,4 @@
-// A first look at a graph: what goes in, what comes out, and what it is made of.
+// Summarizes a graph: its inputs, outputs, signatures, ops, devices and sizes.
 #pragma once
 
 #include <cstdint>
@@ -12,11 +12,11 @@
 
 namespace graphdef {
 
-// Good until the next edit.
+// A summary is valid only until the document is next edited.
 struct GraphSummary {
   struct Tensor {
     std::string name;
-    std::string label;  // its node's op, or its key in a signature
+    std::string label;  // the op of the tensor's node, or the tensor's key in a signature
     DataType dtype = DataType::kUnknown;
     Shape shape;
   };
@@ -26,7 +26,7 @@ struct GraphSummary {
     std::vector<Tensor> inputs;
     std::vector<Tensor> outputs;
   };
-  // The totals stop at the largest int64, and leave out what has no fixed size.
+  // The totals saturate at INT64_MAX, and exclude tensors whose size is not fixed.
   struct Storage {
     int64_t nodes = 0;
     int64_t elements = 0;
@@ -38,7 +38,7 @@ struct GraphSummary {
   std::vector<Tensor> outputs;
   std::vector<Signature> signatures;
 
-  // These cover function bodies too.
+  // The next four fields also count the nodes in function bodies.
   Counts ops;
   Counts devices;
   Storage variables;
@@ -49,7 +49,7 @@ struct GraphSummary {
   std::string tensorflow_version;
   std::vector<std::string> tags;
 
-  std::unique_ptr<Arena> arena = std::make_unique<Arena>();  // for the signatures' shapes
+  std::unique_ptr<Arena> arena = std::make_unique<Arena>();  // owns the signatures' shapes
 };
 
 GraphSummary SummarizeGraph(const Analysis& analysis, const Graph& graph);

@@ -1,4 +1,4 @@
-// The answers that Grappler's Item gives about a graph.
+// Answers the same queries about a graph as Grappler's Item class.
 #pragma once
 
 #include <span>
@@ -9,21 +9,24 @@
 
 namespace graphdef {
 
-// The `train_op` collection and the outputs of all signatures.
+// Returns the names in the `train_op` collection and the outputs of all signatures.
 std::vector<std::string> DeclaredFetches(const Graph& graph);
 
 struct ImportantOps {
-  // Those without inputs first; then each node as soon as its last producer is listed.
+  // The nodes in topological order: first those without inputs, then each node as soon as its last
+  // producer is listed.
   std::vector<const Node*> sorted;
-  std::vector<const Node*> unsorted;        // on a cycle, or behind one
-  const Reference* broken_input = nullptr;  // one that names no node, so that some may be missing
+  std::vector<const Node*> unsorted;  // nodes on a cycle or downstream of one
+  // An input that refers to an undefined node. If it is set, the lists may be incomplete.
+  const Reference* broken_input = nullptr;
 };
 
-// IdentifyImportantOps. Throws InputError, saying what is lacking, if `fetches` is empty or one
-// names no node.
+// Returns the nodes needed to compute `fetches`, like Grappler's IdentifyImportantOps. Throws
+// InputError if `fetches` is empty or a fetch refers to an undefined node.
 ImportantOps FindImportantOps(const Graph& graph, std::span<const std::string> fetches);
 
-// GetColocationGroups: the nodes that ref inputs join. Groups and members are in file order.
+// Returns the groups of nodes that are connected by ref inputs, like Grappler's
+// GetColocationGroups. The groups and their members are in file order.
 std::vector<std::vector<const Node*>> HardColocationGroups(const Scope& scope);
 
 }  // namespace graphdef

@@ -22,19 +22,21 @@ constexpr size_t kMaxPlacesOfMention = 20;
 constexpr size_t kMaxNameSize = 2000;
 constexpr int kMaxDroppedScopes = 32;
 
-// Eager execution runs each op in a function of its own, which no file holds.
+// Eager execution wraps each op in a function with this prefix. No file defines such functions.
 constexpr std::string_view kEagerWrapper = "__wrapped__";
 
 using Nodes = std::vector<const Node*>;
 
-// Partitioning names the transfer of a node's output `NODE/_12`.
+// Removes the suffix from `NODE/_12`, which is how graph partitioning names the node that transfers
+// an output of NODE to another device.
 std::string_view WithoutTransferSuffix(std::string_view name) {
   const size_t last = name.find_last_not_of("0123456789");
   if (last == std::string_view::npos || last + 1 == name.size()) return name;
   return name.substr(0, last + 1).ends_with("/_") ? name.substr(0, last - 1) : name;
 }
 
-// Inlining puts the call's name before those of the body: `call/inner_call/node`.
+// Finds a node by the name that it has after inlining, which prefixes the names of the calling
+// nodes: `call/inner_call/node`.
 const Node* FindInlined(const Scope& top, std::string_view name) {
   std::vector<std::pair<const Scope*, size_t>> pending = {{&top, 0}};
   std::set<std::pair<const Scope*, size_t>> seen;
@@ -60,7 +62,7 @@ class Locator {
   explicit Locator(const Model& model) : model_(model) {}
 
   LocateResult Run(const std::vector<LogMention>& mentions) {
-    // A function may be named after its nodes, so each counts from the start.
+    // The log may mention a function later than its nodes, so all functions are collected first.
     for (const LogMention& mention : mentions) {
       if (mention.kind == LogMention::kNode || named_functions_.size() == kMaxMentions) continue;
       const Function* function = FindFunction(mention.name);
@@ -110,7 +112,8 @@ class Locator {
     if (function == nullptr) Warn("no function is named " + Quoted(mention.name));
   }
 
-  // Tries the whole name, then what is left without each prefix such as `import/`.
+  // Looks up the whole name, then the name under `import/`, then the name with its leading name
+  // scopes removed one at a time.
   void AddNode(std::string_view mention) {
     if (mention.size() <= kMaxNameSize) {
       if (AddNamed(mention, mention) || AddNamed(mention, fmt::format("import/{}", mention))) {
@@ -129,9 +132,9 @@ class Locator {
   bool AddNamed(std::string_view mention, std::string_view name) {
     Nodes nodes = Named(name);
     const bool by_original_name = nodes.empty();
-    if (by_original_name) nodes = OnceNamed(name);
+    if (by_original_name) nodes = WithOriginalName(name);
     if (nodes.size() > kMaxPlacesOfMention) {
-      Warn(fmt::format("{} nodes fit {}; the first {} are shown", nodes.size(), Quoted(mention),
+      Warn(fmt::format("{} nodes match {}; the first {} are shown", nodes.size(), Quoted(mention),
                        kMaxPlacesOfMention));
       nodes.resize(kMaxPlacesOfMention);
     }
@@ -141,7 +144,8 @@ class Locator {
     return !nodes.empty();
   }
 
-  // In a function that the log names, or else in the graph, or else in any function.
+  // Looks for `name` in the functions that the log mentions, then in the graph, then in all other
+  // functions.
   Nodes Named(std::string_view name) const {
     if (latest_function_ != nullptr) {
       if (const Node* node = FindInlined(latest_function_->scope, name)) return {node};
@@ -190,8 +194,8 @@ class Locator {
     return originals;
   }
 
-  // The nodes that were made from one of this name.
-  Nodes OnceNamed(std::string_view name) {
+  // Returns the nodes whose debug info lists `name` in `original_node_names`.
+  Nodes WithOriginalName(std::string_view name) {
     if (!originals_) originals_ = ReadOriginals();
     Nodes all;
     Nodes from_latest_function;
@@ -207,7 +211,7 @@ class Locator {
 
   const Model& model_;
   std::vector<const Function*> named_functions_;
-  std::string_view latest_function_name_;  // inlining may have left no such function
+  std::string_view latest_function_name_;  // the file may lack this function if it was inlined
   const Function* latest_function_ = nullptr;
   std::optional<Originals> originals_;
   std::set<std::pair<const Node*, const Function*>> added_;

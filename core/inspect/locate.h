@@ -1,4 +1,4 @@
-// Finding in a file the nodes and functions that an error log names.
+// Finds the nodes and functions that an error log mentions in a graph file.
 #pragma once
 
 #include <string>
@@ -11,20 +11,20 @@ namespace graphdef {
 
 struct Located {
   std::string mention;                 // the name as the log spells it
-  const Node* node = nullptr;          // null if the mention is of a function
-  const Function* function = nullptr;  // the one named, or the one around `node`
-  bool by_original_name = false;       // the node's debug info has the name
+  const Node* node = nullptr;          // null if the log mentions a function
+  const Function* function = nullptr;  // the mentioned function, or the one that contains `node`
+  bool by_original_name = false;       // the name was found in the node's `original_node_names`
 };
 
 struct LocateResult {
-  std::vector<Located> places;        // in the order of the log, each once
-  std::vector<std::string> warnings;  // sentences about what was not found
+  std::vector<Located> places;        // in the order of the log, without duplicates
+  std::vector<std::string> warnings;  // messages about names not found or results omitted
 };
 
 LocateResult Locate(const Model& model, std::string_view log);
 
-// The name of the node or function, with its quotes.
+// Returns the span of the node's or function's name, including the quotes.
 Span SpanOf(const Located& place);
-std::string Summarize(const Located& place);  // on one printable line
+std::string Summarize(const Located& place);  // one line, with unprintable characters escaped
 
 }  // namespace graphdef

@@ -17,12 +17,12 @@
 namespace graphdef {
 namespace {
 
-// TensorFlow's own limits.
+// These limits are the same as in TensorFlow's SummarizeAttrValue.
 constexpr size_t kLongString = 80;
 constexpr size_t kKeptOfString = 10;
 constexpr size_t kLongList = 30;
 constexpr ptrdiff_t kKeptOfList = 5;
-// Ours.
+// TensorFlow does not have these limits. They keep the summary of a huge node short.
 constexpr size_t kMaxInputs = 32;
 constexpr size_t kMaxSummary = 2000;
 
@@ -87,7 +87,7 @@ std::string SummarizeValue(Field value) {
   return "<Unknown AttrValue type>";
 }
 
-// `key=value` for each attr of a node or a func, in the order of the keys.
+// Returns `key=value` for each attr of a NodeDef or NameAttrList, sorted by key.
 std::vector<std::string> SummarizeAttrs(Field holder) {
   std::map<std::string, Field> values;
   for (const Field entry : holder.children("attr")) {

@@ -1,4 +1,4 @@
-// A node on one line, as TensorFlow's SummarizeNodeDef writes it in error messages.
+// Formats a node on one line, as TensorFlow's SummarizeNodeDef does in error messages.
 #pragma once
 
 #include <string>
@@ -7,7 +7,8 @@
 
 namespace graphdef {
 
-// `{{node c}} = Add[T=DT_FLOAT, _device="/cpu:0"](a, b)`. Printable, and bounded in length.
+// Returns text such as `{{node c}} = Add[T=DT_FLOAT, _device="/cpu:0"](a, b)`. Unprintable
+// characters are escaped, and a long summary is truncated.
 std::string SummarizeNode(const Node& node);
 
 }  // namespace graphdef

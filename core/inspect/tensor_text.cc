@@ -47,7 +47,7 @@ std::string RealText(double value, Style style) {
   return style == Style::kSummary ? DoubleText(value) : fmt::format("{}", value);
 }
 
-// `bits` is one element of `tensor_content`, or what its value field holds.
+// `bits` is one element of `tensor_content`, or one entry of a value field such as `int_val`.
 std::string NumberText(DataType type, uint64_t bits, Style style) {
   switch (type) {
     case DataType::kFloat:
@@ -69,7 +69,7 @@ std::string NumberText(DataType type, uint64_t bits, Style style) {
       return std::to_string(static_cast<int16_t>(bits));
     case DataType::kInt32:
       return std::to_string(static_cast<int32_t>(bits));
-    case DataType::kQint32:  // TensorFlow has no printer for it
+    case DataType::kQint32:  // TensorFlow's summary prints "?" for this type
       return style == Style::kSummary ? "?" : std::to_string(static_cast<int32_t>(bits));
     case DataType::kInt4:
       return std::to_string(static_cast<int8_t>(bits << 4) / 16);
@@ -94,7 +94,7 @@ std::string NumberText(DataType type, uint64_t bits, Style style) {
 std::string StringText(std::string_view bytes, Style style) {
   std::string text = "\"";
   for (const char c : bytes.substr(0, kMaxStringElement)) {
-    // UTF-8 is kept, and Printable sees to any other high byte.
+    // Non-ASCII bytes are kept, so that UTF-8 stays readable. Printable escapes invalid ones later.
     const std::string literal = StringLiteral({&c, 1});
     text += (c & 0x80) != 0 ? std::string(1, c) : literal.substr(1, literal.size() - 2);
   }
@@ -102,7 +102,7 @@ std::string StringText(std::string_view bytes, Style style) {
   return style == Style::kSummary ? text.substr(1) : text + '"';
 }
 
-// The content of a string tensor is every length as a varint, and then every string.
+// The `tensor_content` of a string tensor holds all lengths as varints, followed by all strings.
 std::vector<std::string> StringsInContent(std::string_view content, int64_t count, size_t wanted,
                                           Style style) {
   std::vector<uint64_t> lengths;
@@ -138,7 +138,7 @@ std::vector<std::string> NumbersInContent(Field content, DataType type, size_t w
   return elements;
 }
 
-// A null `value` gives the type's zero.
+// Formats one entry of a value field. A null `value` is formatted as the zero value of `type`.
 std::string ValueText(Field value, DataType type, Style style) {
   switch (type) {
     case DataType::kString:
@@ -165,14 +165,14 @@ std::vector<std::string> FirstElements(Field field, const Tensor& tensor, int64_
       elements.push_back(ValueText(value, tensor.dtype, style));
     }
   }
-  // The last value that is written fills the rest.
+  // If a TensorProto has fewer values than elements, its last value repeats.
   const std::string filler =
       elements.empty() ? ValueText({}, tensor.dtype, style) : elements.back();
   elements.resize(wanted, filler);
   return elements;
 }
 
-// How many of the innermost dimensions start over at the element `index`.
+// Returns how many of the innermost dimensions have coordinate 0 at the flat position `index`.
 size_t DimensionsStartingAt(std::span<const int64_t> dims, int64_t index) {
   size_t count = 0;
   for (auto dim = dims.rbegin(); dim != dims.rend() && index % *dim == 0; ++dim, ++count) {
@@ -181,7 +181,7 @@ size_t DimensionsStartingAt(std::span<const int64_t> dims, int64_t index) {
   return count;
 }
 
-// Brackets every slice of `dims`, and leaves the last ones open.
+// Joins `elements` into nested lists of the shape `dims`. The caller adds the final `]`s.
 std::string Bracketed(const std::vector<std::string>& elements, std::span<const int64_t> dims,
                       std::string_view between_elements, std::string_view between_slices) {
   std::string text;
@@ -193,7 +193,7 @@ std::string Bracketed(const std::vector<std::string>& elements, std::span<const 
   return text;
 }
 
-bool IsSound(const Tensor& tensor, int64_t count) {
+bool IsValidTensor(const Tensor& tensor, int64_t count) {
   if (!IsValueType(tensor.dtype) || std::ssize(tensor.shape.dims) > shapes::kMaxRank) return false;
   if (tensor.content_size == 0 || count == 0) return true;
   const int size = ElementSize(tensor.dtype);
@@ -201,7 +201,7 @@ bool IsSound(const Tensor& tensor, int64_t count) {
          (size == 0 || (tensor.content_size % size == 0 && tensor.content_size / size == count));
 }
 
-// The start of the message on one line.
+// Appends the fields of `message` on one line, and stops once `text` exceeds kMaxProtoText.
 void AppendProtoText(Field message, std::string& text) {
   for (const Field field : message.children()) {
     if (text.size() > kMaxProtoText) return;
@@ -238,7 +238,7 @@ std::string SummarizeTensor(Field field) {
   if (!count || *count > kMaxSummarizedBytes / std::max(ElementSize(tensor.dtype), 1)) {
     return ProtoText("TensorProto", field);
   }
-  if (!IsSound(tensor, *count)) return ProtoText("Invalid TensorProto", field);
+  if (!IsValidTensor(tensor, *count)) return ProtoText("Invalid TensorProto", field);
 
   const int64_t shown = std::min(*count, kSummaryElements);
   const std::vector<std::string> elements =
@@ -260,7 +260,7 @@ std::string TensorValueText(Field field) {
   Arena arena;
   const Tensor tensor = DecodeTensor(field, arena);
   const std::optional<int64_t> count = tensor.shape.element_count();
-  if (!count || !IsSound(tensor, *count)) return "";
+  if (!count || !IsValidTensor(tensor, *count)) return "";
   if (*count == 0) return "[]";
 
   const int64_t shown = std::min(*count, kValueElements);

@@ -1,4 +1,4 @@
-// The elements of a written TensorProto, as text. Only the first few are ever decoded.
+// Formats the elements of a TensorProto as text. Only the first few elements are decoded.
 #pragma once
 
 #include <string>
@@ -7,13 +7,14 @@
 
 namespace graphdef {
 
-// As TensorFlow prints a float: six digits if they read back exactly, or else nine.
+// Formats a float as TensorFlow does: with six digits if they round-trip, and otherwise nine.
 std::string FloatText(float value);
 
-// As in SummarizeNodeDef: `Tensor<type: int32 shape: [5] values: 1 2 3...>`.
+// Formats a tensor as SummarizeNodeDef does: `Tensor<type: int32 shape: [5] values: 1 2 3...>`.
 std::string SummarizeTensor(Field tensor);
 
-// As a nested list, `[[1, 2], [3, 4]]`, cut short if long. Empty if the tensor is unsound.
+// Formats a tensor as a nested list, such as `[[1, 2], [3, 4]]`, truncated if it is long. Returns
+// an empty string if the tensor is invalid or its dtype cannot be printed.
 std::string TensorValueText(Field tensor);
 
 }  // namespace graphdef

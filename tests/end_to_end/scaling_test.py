@@ -62,7 +62,7 @@ class Scaling(CappedTest):
             body_node(f"n{i}", "AddN", ["s:output"], T + length) for i in range(3)
         )
         result = self.run_on(unary_library("", body), "inspect function f --body", status=2)
-        self.assertIn("its lists stand for more than 250000 tensors", result.stderr)
+        self.assertIn("its tensor lists expand to more than 250000 tensors", result.stderr)
 
     def test_calls_that_claim_many_results_are_inferred_within_the_budget(self):
         calls = "".join(node(f"c{i}", "f", ["x"], attr("N", "i: 200000")) for i in range(30000))
