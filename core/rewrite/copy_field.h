@@ -9,10 +9,10 @@
 
 namespace graphdef {
 
-// Where a message is written.
+// The position of a message field in the source text.
 struct WrittenMessage {
-  Offset begin = 0;  // of its field's name, or of its value in a list
-  Span value;        // with its braces
+  Offset begin = 0;  // start of the field name, or of the value for a list element
+  Span value;        // includes the braces
 };
 WrittenMessage WrittenAt(Field message);
 WrittenMessage WrittenAt(const Document& document, const Container& container);
@@ -22,12 +22,13 @@ struct Destination {
   std::string_view line_end;
 };
 
-// The message's value, with those of the sorted `edits` that lie in it. The first line is not
-// indented, and the last is not ended.
+// Returns the text of the message's value, after applying the sorted `edits` that fall inside it.
+// The result has no indent on its first line and no line ending on its last.
 std::string CopyValue(std::string_view text, WrittenMessage message,
                       std::span<const TextEdit> edits, Destination destination);
 
-// Likewise, as a field `name` under the comments that are above the message.
+// Like CopyValue, but returns a whole field called `name`, preceded by the comments above the
+// original message.
 std::string CopyField(std::string_view text, WrittenMessage message, std::string_view name,
                       std::span<const TextEdit> edits, Destination destination);
 

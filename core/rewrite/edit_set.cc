@@ -12,7 +12,7 @@
 namespace graphdef {
 namespace {
 
-// The last token that ends by `offset`.
+// Returns the last token that ends at or before `offset`.
 Token TokenBefore(const Document& document, std::string_view text, Offset offset) {
   Token last;
   for (Offset from = offset; last.kind == TokenKind::kEnd && from > 0;) {
@@ -22,7 +22,7 @@ Token TokenBefore(const Document& document, std::string_view text, Offset offset
   return last;
 }
 
-// The one of the sorted, disjoint `spans` that holds the byte at `offset`.
+// Returns the span that contains the byte at `offset`, or null. `spans` are sorted and disjoint.
 const Span* SpanAround(const std::vector<Span>& spans, Offset offset) {
   const auto found = std::ranges::upper_bound(spans, offset, {}, &Span::end);
   return found != spans.end() && found->begin <= offset ? &*found : nullptr;
@@ -69,7 +69,8 @@ void EditSet::RemoveSpan(Span span, bool in_list) {
   removals_.push_back(RemovalSpan(text_, span));
 }
 
-// Left behind, they would silence the field that comes next.
+// Removes the `graphdef-ls: ignore` comments above a removed field. If they stayed, they would
+// suppress the findings of the next field.
 void EditSet::RemoveSuppressions(Span comments) {
   for (Offset begin = comments.begin; begin < comments.end;) {
     const auto end = static_cast<Offset>(text_.find('\n', begin) + 1);
@@ -144,7 +145,8 @@ void EditSet::MergeRemovals() {
   removals_ = std::move(merged);
 }
 
-// A list may not end in a comma, so the last element that stays loses its own.
+// A list must not end in a comma. When its last element is removed, this finds the comma after the
+// last remaining element and adds it to `commas` for removal.
 void EditSet::DropDanglingComma(Offset offset, std::vector<Span>& commas) const {
   Token token = TokenBefore(document_, text_, offset);
   while (token.kind != TokenKind::kEnd) {

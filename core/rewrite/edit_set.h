@@ -1,4 +1,4 @@
-// Collects many changes to one document, and makes of them edits that do not overlap.
+// Collects many changes to one document and turns them into text edits that do not overlap.
 #pragma once
 
 #include <span>
@@ -11,7 +11,7 @@
 
 namespace graphdef {
 
-// Changes may come in any order, and one inside removed text is dropped.
+// Changes may be added in any order. A change inside text that is removed is dropped.
 class EditSet {
  public:
   explicit EditSet(const Document& document) : document_(document), text_(document.Text()) {}
@@ -21,27 +21,31 @@ class EditSet {
 
   void Add(TextEdit edit) { edits_.push_back(std::move(edit)); }
   void Replace(Span span, std::string text) { Add({span, std::move(text)}); }
-  void SetString(Field string, std::string_view value);  // no edit if it has that value
+  void SetString(Field string, std::string_view value);  // does nothing if the value is unchanged
 
-  // Each takes the separator along, and the whole line if no other field is on it.
+  // These functions also remove the field's separator, and its whole line if no other field is on
+  // it.
   void Remove(Field field);
   void Remove(const Block& block);
   void Remove(const Container& container);
   void RemoveAttr(const NodeSyntax& node, std::string_view key);
 
-  // Adds a field, given as its text, after `field` and at its indent. That is no list element.
+  // Inserts `text`, which is a whole field, after `field` and at the same indent. `field` must not
+  // be a list element.
   void InsertAfter(Field field, std::string_view text);
-  // Like it, for fields written on one line: they are unfolded where `field` is.
+  // Like InsertAfter, but takes `fields` written on one line, and spreads them over several lines
+  // unless `field` is a one-line message or does not start its line.
   void InsertFieldsAfter(Field field, std::string_view fields);
-  // Adds a node, given as its fields on one line, after `node`.
+  // Inserts a new node after `node`. `fields` is the new node's contents, written on one line.
   void AddSibling(const NodeSyntax& node, std::string_view fields);
-  // Replaces a message's contents by `fields`, written on one line, in the layout that it had.
+  // Replaces the contents of `message` with `fields`, which are written on one line. A message that
+  // spanned several lines stays multi-line.
   void SetContents(Field message, std::string_view fields);
 
-  // Puts any number of strings in the place of one value of a repeated field.
+  // Replaces `string`, one value of a repeated field, with zero or more `values`.
   void SetStrings(Field string, std::span<const std::string> values);
 
-  // Sorted by position.
+  // Returns the collected edits, sorted by position.
   std::vector<TextEdit> Finish();
 
  private:
@@ -54,10 +58,11 @@ class EditSet {
   std::string text_;
   std::vector<TextEdit> edits_;
   std::vector<Span> removals_;
-  std::vector<Offset> removed_list_ends_;  // where a list's last element began
+  // Start offsets of the removed elements that were last in their lists.
+  std::vector<Offset> removed_list_ends_;
 };
 
-// `span` of `text`, with those of the sorted `edits` that lie in it.
+// Returns the part of `text` at `span`, after applying the sorted `edits` that fall inside it.
 std::string EditedExcerpt(std::string_view text, Span span, std::span<const TextEdit> edits);
 
 }  // namespace graphdef

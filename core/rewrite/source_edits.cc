@@ -12,7 +12,8 @@
 namespace graphdef {
 namespace {
 
-// IndentBefore, without the whole text. A file may be one line of any length.
+// Like IndentBefore, but copies only the few bytes before `offset`, because a whole file may be a
+// single huge line.
 std::optional<std::string> IndentAt(const Document& document, Offset offset) {
   constexpr Offset kReach = 256;
   const std::string before = document.Text({offset - std::min(offset, kReach), offset});
@@ -35,7 +36,7 @@ std::string Unfolded(std::string_view fields, std::string_view indent, std::stri
     if (token.symbol == '}') --depth;
     out.append(indent).append(2 * std::max(depth, 0), ' ');
     const Offset begin = token.span.begin;
-    // A line ends after a brace, or after the value or list that follows a colon.
+    // An output line ends after a brace, or after the value or list that follows a colon.
     bool in_value = false;
     bool in_list = false;
     Token last;
@@ -80,7 +81,7 @@ TextEdit InsertNodeBefore(const Document& document, const NodeSyntax& neighbour,
   const Offset begin = field.span().begin;
   const std::optional<std::string> indent = IndentAt(document, begin);
   if (in_list || !indent) return {{begin, begin}, text + (in_list ? ", " : " ")};
-  // The comments at the top of a file are its header, not the first node's.
+  // Comments at the top of the file are its header, so the new node goes below them.
   const Offset block = document.SpanOf(*neighbour.node().block).begin;
   const bool above_comments = block > 0 && CharacterAt(document, block - 1) == '\n';
   const Offset at = above_comments ? block : begin - indent->size();
@@ -109,7 +110,8 @@ TextEdit RemoveField(const Document& document, Field field) {
   const LineRest rest = RestAfter(text, span.end);
   if (rest.has_comment) return removal({span.begin, static_cast<Offset>(text.find('#', span.end))});
   span = RemovalSpan(text, span);
-  return removal({span.begin, std::max(span.end, rest.next)});  // no blanks are left to trail
+  // Also remove the spaces after the field, so that the line has no trailing white space.
+  return removal({span.begin, std::max(span.end, rest.next)});
 }
 
 std::string AttrEntryText(std::string_view key, std::string_view value) {

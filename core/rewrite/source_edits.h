@@ -1,4 +1,4 @@
-// Edits to a node's text that follow its layout: one line or many, its indent, its line ends.
+// Edits to a node's text that match its existing layout: line breaks, indent and line endings.
 #pragma once
 
 #include <string>
@@ -9,24 +9,26 @@
 
 namespace graphdef {
 
-bool SpansLines(Field field);  // whether its value does
+bool SpansLines(Field field);  // whether the field's value contains a line break
 
-// Lays out fields written on one line as protobuf prints them, each line starting with `indent`
-// and ending with `line_end`.
+// Spreads `fields`, written on one line, over several lines as protobuf prints them. Each line
+// starts with `indent` and ends with `line_end`.
 std::string Unfolded(std::string_view fields, std::string_view indent, std::string_view line_end);
 
-// Adds `fields`, written on one line, at the end of the closed message `message`.
+// Appends `fields`, written on one line, to `message`, which must have its closing brace.
 TextEdit AppendFields(const Document& document, Field message, std::string_view fields);
 
-// Adds a node, given as its fields on one line, above `neighbour` and its comments.
+// Inserts a new node above `neighbour` and its comments. `fields` is the new node's contents,
+// written on one line.
 TextEdit InsertNodeBefore(const Document& document, const NodeSyntax& neighbour,
                           std::string_view fields);
 
 // Removes a field or list element inside a node, with its separator, and its line if nothing else
-// is on it. Unlike in an EditSet, a comment beside it stays.
+// is on it. Unlike EditSet::Remove, this keeps a comment on the same line.
 TextEdit RemoveField(const Document& document, Field field);
 
-// `attr { key: "T" value { type: DT_FLOAT } }` from `T` and `type: DT_FLOAT`.
+// For example, key `T` and value `type: DT_FLOAT` give `attr { key: "T" value { type: DT_FLOAT }
+// }`.
 std::string AttrEntryText(std::string_view key, std::string_view value);
 
 }  // namespace graphdef

@@ -10,30 +10,32 @@
 
 namespace graphdef {
 
-// What precedes `offset` on its line; absent unless that is only white space.
+// Returns the text between the start of the line and `offset`, or nullopt if that text is not all
+// white space.
 std::optional<std::string_view> IndentBefore(std::string_view text, Offset offset);
 
-// The comment lines directly above the field that starts at `offset`, from the first `#` up to
-// the field. A blank line ends them, and so does a file's `# proto-` header.
+// Returns the comment lines directly above the field that starts at `offset`, from the first `#` up
+// to the field. The upward search stops at a blank line or a `# proto-` file header.
 Span CommentsAbove(std::string_view text, Offset offset);
 
-// What follows a field on its line.
+// Describes the rest of a line after a field.
 struct LineRest {
-  Offset separator_end = 0;  // past the field's `,` or `;`, if that is on the line
-  Offset next = 0;           // the next token, or else the line's end
+  Offset separator_end = 0;  // end of the field's `,` or `;`, if it has one on this line
+  Offset next = 0;           // start of the next token on this line, or else the end of the line
   bool has_comment = false;
-  bool ends_line = false;  // no token follows
+  bool ends_line = false;  // no other token follows on this line
 };
 LineRest RestAfter(std::string_view text, Offset offset);
 
-// What goes with the field at `span`: its separator and blanks, or its whole line with any comment
-// if no other field is on it.
+// Returns the text to delete when removing the field at `span`: the field with its separator and
+// spaces or, if no other field is on the line, the whole line including any comment.
 Span RemovalSpan(std::string_view text, Span span);
 
 Token TokenAfter(std::string_view text, Offset offset);
-Token LastToken(std::string_view text, Span span);  // kEnd if there is none
+Token LastToken(std::string_view text, Span span);  // returns a kEnd token if `span` has no tokens
 
-// Swaps the indent of each line but the first, and writes each line end as `line_end`.
+// Changes the indent `from` to `to` on every line but the first, and changes every line ending to
+// `line_end`.
 std::string Reindented(std::string_view text, std::string_view from, std::string_view to,
                        std::string_view line_end);
 

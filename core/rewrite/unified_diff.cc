@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kContext = 3;
 
-// The old lines [begin, end) give way to `lines`.
+// The old lines [begin, end) are replaced by `lines`.
 struct Change {
   size_t begin = 0;
   size_t end = 0;
@@ -71,7 +71,7 @@ void AddLine(char sign, std::string_view line, std::string& out) {
   if (!line.ends_with('\n')) out += "\n\\ No newline at end of file\n";
 }
 
-// An empty range is named by the line before it.
+// Formats a line range for a hunk header. An empty range uses the number of the preceding line.
 std::string Range(size_t begin, size_t count) {
   return fmt::format("{},{}", count == 0 ? begin : begin + 1, count);
 }

@@ -1,4 +1,4 @@
-// Edits as a patch.
+// Prints text edits as a unified diff.
 #pragma once
 
 #include <span>
@@ -9,8 +9,8 @@
 
 namespace graphdef {
 
-// What `diff -u` would print, naming the file `name`; empty if nothing changes. `edits` are
-// sorted and do not overlap.
+// Returns what `diff -u` would print for a file called `name`, or an empty string if nothing
+// changes. `edits` must be sorted and must not overlap.
 std::string UnifiedDiff(std::string_view text, std::span<const TextEdit> edits,
                         std::string_view name);
 
