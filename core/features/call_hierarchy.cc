@@ -9,7 +9,7 @@
 namespace graphdef {
 namespace {
 
-// The library function that `field` names, if it is a place for one.
+// Returns the library function that `field` names, or null if `field` is not a function reference.
 const Function* FunctionNamedBy(Field field, const Graph& graph, const Node* node) {
   const FieldRole role = RoleOf(field.info());
   if (role == FieldRole::kOp) return node != nullptr ? node->type->callee : nullptr;
@@ -19,14 +19,15 @@ const Function* FunctionNamedBy(Field field, const Graph& graph, const Node* nod
 
 class CallCollector {
  public:
-  // Collects the calls of `callee`, or all if that is null.
+  // Collects the calls to `callee`, or all calls if `callee` is null.
   CallCollector(const Scope* callee, size_t limit) : callee_(callee), left_(limit) {}
 
   void Search(const Scope& caller) {
     for (const Node* node : caller.nodes) {
       if (left_ == 0) return;
       if (!node->type->refers_to_functions()) continue;
-      // The syntax also shows a function that is passed to another as an attr.
+      // Search the node's syntax tree, which also shows functions passed as attrs of other
+      // functions.
       const NodeSyntax syntax(*node);
       for (uint32_t index = 1; index < syntax.tree().records.size() && left_ > 0; ++index) {
         const Field field(&syntax.tree(), index);

@@ -1,4 +1,5 @@
-// Who calls a function, and what it calls. A caller is a scope: a function's body or a graph.
+// Call hierarchy: the callers and callees of a function. A caller is a Scope, which is either a
+// function body or a graph.
 #pragma once
 
 #include <cstddef>
@@ -8,15 +9,17 @@
 
 namespace graphdef {
 
-// The function that is named at `offset`, or else the function or graph around it. May be null.
+// Returns the function whose name is at `offset`, or else the function or graph that contains
+// `offset`. May return null.
 const Scope* CallableAt(const Analysis& analysis, Offset offset);
 
 struct CallSites {
   const Scope* other = nullptr;  // the caller of incoming calls, the callee of outgoing ones
-  std::vector<Span> spans;       // where the caller names the callee
+  std::vector<Span> spans;       // the places in the caller that name the callee
 };
 
-// Both are in order of the first call, and stop after `limit` calls.
+// IncomingCalls and OutgoingCalls order their results by first call, and stop after `limit` calls.
+// This is the default limit.
 inline constexpr size_t kMaxCallSites = 5'000;
 std::vector<CallSites> IncomingCalls(const Scope& callee, size_t limit = kMaxCallSites);
 std::vector<CallSites> OutgoingCalls(const Scope& caller, size_t limit = kMaxCallSites);

@@ -1,4 +1,4 @@
-// What can be typed at the cursor.
+// Code completion at the cursor.
 #pragma once
 
 #include <cstddef>
@@ -25,15 +25,16 @@ struct CompletionItem {
   std::string label;
   CompletionKind kind = CompletionKind::kValue;
   std::string detail;
-  TextEdit edit;  // its span touches the cursor, and lies on one line
-  // In LSP's snippet syntax. Later lines are indented relative to the first, a tab a level.
+  TextEdit edit;  // the edit's span touches the cursor and lies on one line
+  // Whether the edit's text uses LSP snippet syntax. In a snippet, later lines are indented
+  // relative to the first, with one tab per level.
   bool is_snippet = false;
   bool is_deprecated = false;
 };
 
 struct Completions {
-  std::vector<CompletionItem> items;  // those that match what is typed, best first
-  bool incomplete = false;            // more matched than the limit allows
+  std::vector<CompletionItem> items;  // the items that match the typed text, best first
+  bool incomplete = false;            // more items matched than the limit allows
 };
 
 struct CompletionOptions {

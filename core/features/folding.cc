@@ -10,7 +10,8 @@
 namespace graphdef {
 namespace {
 
-// Goes by brackets within a block, so that it also serves broken and foreign text.
+// Finds folds by matching brackets within each block, so it also works on text that has syntax
+// errors or is not a graph.
 class FoldFinder {
  public:
   FoldFinder(const Document& document, size_t limit) : document_(document), limit_(limit) {}
@@ -20,7 +21,7 @@ class FoldFinder {
   void Add(const Block& block) {
     const std::string_view text = document_.TextOf(block);
     const Offset base = document_.SpanOf(block).begin;
-    // Containers whose closer is missing end with the token before this block.
+    // A container that lacks its closing bracket ends at the last token before this block.
     size_t outer = DepthOf(*block.after);
     if (block.role == BlockRole::kOpener) --outer;
     if (block.role == BlockRole::kCloser) ++outer;
@@ -51,7 +52,7 @@ class FoldFinder {
     for (const std::vector<Fold>& level : levels_) {
       folds.insert(folds.end(), level.begin(), level.end());
     }
-    // Editors show one fold a line, so the longest is kept.
+    // Editors show only one fold per starting line, so keep the longest.
     std::ranges::sort(folds, [](const Fold& a, const Fold& b) {
       return a.first_line != b.first_line ? a.first_line < b.first_line : a.last_line > b.last_line;
     });
@@ -66,7 +67,7 @@ class FoldFinder {
  private:
   struct OpenBracket {
     uint32_t line;
-    size_t level;  // 0 for a container or a field directly in one
+    size_t level;  // nesting depth; 0 for a container or a field directly inside one
   };
 
   uint32_t LineOf(Offset offset) const {
@@ -91,7 +92,7 @@ class FoldFinder {
          at = gap.find('#', gap.find('\n', at))) {
       const uint32_t line = LineOf(base + at);
       if (last_token_ != kNoToken && !run && gap.find('\n') > at && line == LineOf(last_token_)) {
-        continue;  // it trails a token
+        continue;  // skip a comment that follows a token on the same line
       }
       if (run && run->last_line + 1 == line) {
         run->last_line = line;
@@ -129,7 +130,8 @@ std::vector<Fold> Folds(const Document& document, size_t limit, const Interrupt&
   FoldFinder finder(document, limit);
   for (const Block* block : document.blocks()) {
     interrupt.Poll();
-    // The containers that are open still need their ends.
+    // Once the limit is reached, skip fields but still read the brackets of containers, so that the
+    // open containers get their last lines.
     if (!finder.full() || block->role != BlockRole::kField) finder.Add(*block);
   }
   return finder.Finish();

@@ -1,4 +1,4 @@
-// The runs of lines that an editor can fold away.
+// Folding ranges: the runs of lines that an editor can collapse.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,8 @@
 
 namespace graphdef {
 
-// The first line stays in view, and so does a closing bracket, which is past the last.
+// When folded, `first_line` stays visible. So does the closing bracket, which comes after
+// `last_line`.
 struct Fold {
   uint32_t first_line = 0;
   uint32_t last_line = 0;
@@ -19,8 +20,8 @@ struct Fold {
   bool operator==(const Fold&) const = default;
 };
 
-// Messages, lists and runs of comment lines, by first line. To stay within `limit`, it gives up
-// the most deeply nested first, and nodes and functions last.
+// Returns folds for messages, lists and runs of comment lines, sorted by first line. To stay within
+// `limit`, the most deeply nested folds are dropped first, and nodes and functions last.
 std::vector<Fold> Folds(const Document& document, size_t limit, const Interrupt& interrupt = {});
 
 }  // namespace graphdef

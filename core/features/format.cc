@@ -14,12 +14,13 @@
 namespace graphdef {
 namespace {
 
-// For each opening bracket of a block, in order: whether its contents go on lines of their own.
-// They do if the author broke a line inside, and in a container, whose end is in another block.
+// Returns, for each opening bracket of a block in order, whether its contents go on separate lines.
+// That is true if the source has a line break between the brackets, and for a container, whose
+// closing bracket is in another block.
 std::vector<bool> UnfoldedBrackets(std::string_view text) {
   std::vector<bool> unfolded;
   std::vector<size_t> open;
-  size_t on_earlier_lines = 0;  // of `open`
+  size_t on_earlier_lines = 0;  // how many brackets in `open` were opened on an earlier line
   Lexer lexer(text);
   Offset end = 0;
   for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
@@ -37,7 +38,7 @@ std::vector<bool> UnfoldedBrackets(std::string_view text) {
   return unfolded;
 }
 
-// Follows the grammar through sound text, and says what belongs before each token.
+// Tracks the grammar through error-free text, and decides the white space before each token.
 class Layouter {
  public:
   explicit Layouter(const Container& container) {
@@ -70,7 +71,7 @@ class Layouter {
   size_t depth() const { return brackets_.size() - 1; }
   bool AfterOpener() const { return IsOpeningBracket(previous_.symbol); }
 
-  // Within a field, a line that has to be broken goes on one level deeper.
+  // Returns the layout for a gap inside a field. A continuation line is indented one more level.
   GapLayout Continue(Spacing spacing) const {
     return {.spacing = spacing, .depth = depth() + 1, .comment_depth = depth() + 1};
   }
@@ -102,14 +103,14 @@ class Layouter {
     return layout;
   }
 
-  // Before a field, or an element of a list.
+  // Returns the layout for the gap before a field or a list element.
   GapLayout BeforeItem(const Token& token) const {
     const Bracket& bracket = brackets_.back();
     Spacing spacing = Spacing::kBreak;
     if (!bracket.unfolded) {
       spacing = bracket.is_list && AfterOpener() ? Spacing::kNone : Spacing::kSpace;
     } else if (bracket.is_list && !AfterOpener() && !IsOpeningBracket(token.symbol)) {
-      spacing = Spacing::kSpaceOrBreak;  // rows of numbers stay rows
+      spacing = Spacing::kSpaceOrBreak;  // keep the author's line breaks in a list of numbers
     }
     return {.spacing = spacing,
             .depth = depth(),
@@ -136,14 +137,14 @@ class Layouter {
     return layout;
   }
 
-  std::vector<Bracket> brackets_;  // the root, then each open one
+  std::vector<Bracket> brackets_;  // the root message, then each open bracket
   Expected expected_ = Expected::kItem;
   Token previous_;
   std::vector<bool> unfolded_;
   size_t opened_ = 0;
 };
 
-// Formats a run of neighbouring blocks without errors.
+// Formats a run of consecutive error-free blocks.
 class RunFormatter {
  public:
   RunFormatter(const Document& document, const Block& first, std::string_view line_end,
@@ -177,7 +178,7 @@ class RunFormatter {
 
   void Finish() {
     const Offset end = base_ + text_.size();
-    // What follows on the same line is not ours to move.
+    // Keep the last gap if a block outside this run follows on the same line.
     if (end == document_.size() || HasLineBreak(Gap(end))) FormatGap(end, layouter_.BeforeEnd());
   }
 
@@ -198,7 +199,8 @@ class RunFormatter {
     formatted_.clear();
     AppendGap(gap, layout, line_end_, formatted_);
     if (formatted_ == gap) return;
-    // One edit a block keeps their number in bounds. Only its first gap starts before `base_`.
+    // Merge the changes of a block into one edit, to limit the number of edits. Only the block's
+    // first gap can start before `base_`.
     if (std::exchange(has_edit_, true)) {
       TextEdit& edit = edits_.back();
       edit.text += text_.substr(edit.span.end - base_, gap_begin_ - edit.span.end);
@@ -219,7 +221,7 @@ class RunFormatter {
   bool follows_opener_ = false;
   bool is_first_gap_ = true;
 
-  std::string_view text_;  // of the current block
+  std::string_view text_;  // text of the current block
   Offset base_ = 0;
   bool has_edit_ = false;
   std::string straddling_gap_;

@@ -10,11 +10,11 @@
 namespace graphdef {
 
 struct Formatting {
-  std::vector<TextEdit> edits;   // in order, at most one for each block
-  std::vector<Problem> skipped;  // the first error of each block that was left as it is
+  std::vector<TextEdit> edits;   // sorted, at most one per block
+  std::vector<Problem> skipped;  // the first error of each block that was not formatted
 };
 
-// Formats every block that `span` reaches into.
+// Formats every block that overlaps `span`.
 Formatting Format(const Document& document, Span span);
 inline Formatting Format(const Document& document) {
   return Format(document, {0, document.size()});

@@ -1,4 +1,4 @@
-// Describing what is under the cursor. Output is bounded, whatever the size of the node.
+// Hover: describes what is under the cursor. The output size is bounded, however large the node is.
 #pragma once
 
 #include <optional>

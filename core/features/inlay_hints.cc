@@ -16,7 +16,8 @@ namespace {
 
 constexpr size_t kLongestArgument = 40;
 
-// The argument that `count` tensors feed from the flat `position` on; empty if that is unknown.
+// Returns the label of the op argument that receives `count` tensors starting at input index
+// `position`, or an empty string if the argument is unknown.
 std::string ArgumentLabel(const NodeType& type, int64_t position, int64_t count) {
   if (type.op == nullptr) return "";
   const auto name = [](const ArgDef& arg) { return Printable(arg.name, kLongestArgument); };
@@ -26,7 +27,7 @@ std::string ArgumentLabel(const NodeType& type, int64_t position, int64_t count)
     if (!arg->def->is_list() || count != 1) return name(*arg->def) + ":";
     return fmt::format("{}[{}]:", name(*arg->def), position - arg->begin);
   }
-  // Without the lengths of lists, positions are certain up to the first one.
+  // List lengths are unknown, so positions map to arguments only up to the first list argument.
   for (const ArgDef& arg : type.op->inputs) {
     if (position-- == 0) return name(arg) + ":";
     if (arg.is_list()) break;
@@ -69,7 +70,7 @@ std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span, size_t li
       }
       add(written.end, InlayHint::kTensor, SourceLabel(shapes, *node->scope, source));
       position += count;
-      // In a body, an input without an index may stand for a list.
+      // In a function body, an input without an index may be a list of unknown length.
       if (source.status == Source::kUnknowable && node->scope->function != nullptr &&
           input.index < 0) {
         position_known = false;

@@ -1,4 +1,4 @@
-// The labels that an editor shows around each input.
+// Inlay hints: the labels that an editor shows before and after each input.
 #pragma once
 
 #include <cstddef>
@@ -12,8 +12,8 @@ namespace graphdef {
 
 struct InlayHint {
   enum Kind : uint8_t {
-    kArgument,  // `filter:`, before the input
-    kTensor,    // `float[3,3,8,8]`, after it
+    kArgument,  // the argument name before the input, such as `filter:`
+    kTensor,    // the dtype and shape after the input, such as `float[3,3,8,8]`
   };
 
   Offset offset = 0;
@@ -23,7 +23,7 @@ struct InlayHint {
 
 inline constexpr size_t kMaxInlayHints = 50'000;
 
-// For the inputs in `span`, in order, until there are `limit`.
+// Returns the hints for the inputs in `span`, in order, stopping once there are `limit` hints.
 std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span,
                                   size_t limit = kMaxInlayHints, const Interrupt& interrupt = {});
 

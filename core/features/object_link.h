@@ -1,4 +1,4 @@
-// Following a node id in a SavedModel's object graph.
+// Go to definition for a node id in a SavedModel's object graph.
 #pragma once
 
 #include <optional>
@@ -10,13 +10,13 @@
 namespace graphdef {
 
 struct ObjectLink {
-  Span origin;  // the id
-  Span target;  // the word `nodes` of the object
+  Span origin;  // the id under the cursor
+  Span target;  // the field name `nodes` that starts the referenced object
   int64_t id = 0;
   std::vector<SavedObject> objects;  // the whole object graph
 };
 
-// Absent, at little cost, unless the cursor is on the id of an object.
+// Returns nullopt quickly unless the cursor is on the id of an object.
 std::optional<ObjectLink> ObjectDefinitionAt(const Analysis& analysis, Offset offset);
 
 }  // namespace graphdef

@@ -17,19 +17,20 @@ using Nodes = std::span<const Node* const>;
 
 std::string Label(std::string_view name) {
   if (name.empty()) return "(unnamed)";
-  // Editors refuse a blank name, and this takes in the spaces outside ASCII.
+  // Editors reject a blank name. A name with no visible ASCII character is quoted, since it may
+  // consist of Unicode spaces.
   const bool visible = std::ranges::any_of(name, [](char c) { return c > ' ' && c < '\x7f'; });
   return visible ? Printable(name) : Quoted(name);
 }
 
-// The name that `field` has in `child`, or failing that its own.
+// Returns the span of the string value of `field`'s child `child`, or else of the field's own name.
 Span NameSpan(Field field, std::string_view child) {
   const Field name = field.Child(child);
   if (name.kind() == ValueKind::kString) return name.value_span();
   return field.record().in_list ? Span{field.span().begin, field.span().begin} : field.name_span();
 }
 
-// An item for a container, named by the field of its opener.
+// Returns an outline item for a container. Its name span is in the container's opening block.
 OutlineItem ContainerItem(const Document& document, const Container& container) {
   OutlineItem item{.kind = OutlineKind::kGraph, .span = WrittenSpanOf(document, container)};
   if (container.opener != nullptr) {
@@ -39,7 +40,7 @@ OutlineItem ContainerItem(const Document& document, const Container& container) 
   return item;
 }
 
-// The length of the first name scope in `name` past `from`, counted from its start; 0 if none.
+// Returns the index just past the first `/` after position `from` in `name`, or 0 if there is none.
 size_t ScopeEnd(std::string_view name, size_t from) {
   const size_t slash = name.find('/', from + 1);
   return slash == std::string_view::npos ? 0 : slash + 1;
@@ -94,7 +95,7 @@ class Outliner {
     return items;
   }
 
-  // The names of `nodes` share their first `known` bytes, which the enclosing items show.
+  // The names of `nodes` share a prefix of `known` bytes, which the parent items already show.
   void AddNodes(Nodes nodes, size_t known, int depth, std::vector<OutlineItem>& items) const {
     while (!nodes.empty()) {
       interrupt_.Poll();
@@ -109,7 +110,7 @@ class Outliner {
       }
       const Nodes members = nodes.first(count);
       nodes = nodes.subspan(count);
-      // A scope that holds just one other is shown as one, `a/b`.
+      // A name scope that contains only one other scope is merged with it into one item, `a/b`.
       for (size_t next = ScopeEnd(name, end);
            next != 0 && CountWithPrefix(members, name.substr(0, next), end) == count;
            next = ScopeEnd(name, end)) {

@@ -19,10 +19,10 @@ enum class OutlineKind : uint8_t {
   kConstant,
   kFunction,
   kSignature,
-  kOmission,  // stands for what the limit left out
+  kOmission,  // a placeholder for the items omitted because of the limit
 };
 
-// The texts are printable, and the name is never blank.
+// `name` and `detail` contain only printable text, and `name` is never blank.
 struct OutlineItem {
   std::string name;
   std::string detail;
@@ -32,24 +32,24 @@ struct OutlineItem {
   std::vector<OutlineItem> children;
 };
 
-OutlineItem ItemOf(const Node& node);          // under its full name
-OutlineItem ItemOf(const Function& function);  // without children
-OutlineItem ItemOf(const Graph& graph);        // likewise
+OutlineItem ItemOf(const Node& node);          // the item has the node's full name
+OutlineItem ItemOf(const Function& function);  // the item has no children
+OutlineItem ItemOf(const Graph& graph);        // the item has no children
 
 inline constexpr size_t kMaxOutlineItems = 20'000;
 
-// In file order. Neighbouring nodes that share a name scope are nested in it. Lists at most
-// `limit` nodes, and as many functions.
+// Returns the outline in file order. Consecutive nodes that share a name scope are nested under an
+// item for that scope. Lists at most `limit` nodes and `limit` functions.
 std::vector<OutlineItem> Outline(const Analysis& analysis, size_t limit = kMaxOutlineItems,
                                  const Interrupt& interrupt = {});
 
 struct FoundSymbol {
-  size_t document = 0;  // an index into those searched
+  size_t document = 0;  // index into the `documents` passed to FindSymbols
   OutlineItem item;
-  std::string function;  // that holds the node, if one does
+  std::string function;  // name of the function that contains the node, if any
 };
 
-// The nodes and functions whose names match `query`, best first.
+// Returns the nodes and functions whose names match `query`, best match first.
 std::vector<FoundSymbol> FindSymbols(std::span<const Analysis* const> documents,
                                      std::string_view query, size_t limit = 256);
 

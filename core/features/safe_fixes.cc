@@ -10,7 +10,8 @@ namespace {
 
 constexpr int kMaxRounds = 32;
 
-// The edits of one round. None touches those of another fix, so each finds the text it expects.
+// Collects the edits of one round of fixes. A fix is rejected if its edits touch those of an
+// accepted fix, so every accepted fix applies to the text that it was computed for.
 class Round {
  public:
   bool Take(const Fix& fix) {
@@ -35,7 +36,7 @@ class Round {
     return next != taken_.begin() && std::prev(next)->second >= span.begin;
   }
 
-  std::map<Offset, Offset> taken_;  // from where each span begins to where it ends
+  std::map<Offset, Offset> taken_;  // begin and end offsets of the accepted edits
 };
 
 FixedText Check(std::string text, const Options& options, size_t fixes) {

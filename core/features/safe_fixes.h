@@ -1,4 +1,4 @@
-// Applying the fixes that cannot change what a graph computes.
+// Applies the safe fixes, which cannot change what a graph computes.
 #pragma once
 
 #include <cstddef>
@@ -10,12 +10,13 @@
 namespace graphdef {
 
 struct FixedText {
-  std::unique_ptr<Analysis> analysis;  // of the text after the fixes; settled
+  std::unique_ptr<Analysis> analysis;  // analysis of the fixed text, with all passes run
   Report report;
   size_t fixes = 0;
 };
 
-// Fixes that touch one another, or that one uncovers, are applied in further rounds.
+// Runs several rounds, so that overlapping fixes, and fixes that appear only after another fix, are
+// applied too.
 FixedText ApplySafeFixes(std::string text, Options options);
 
 }  // namespace graphdef

@@ -8,7 +8,7 @@
 namespace graphdef {
 namespace {
 
-// The characters around `offset` in `within` that pass `test`.
+// Returns the longest run of characters around `offset`, inside `within`, that all pass `test`.
 template <typename Test>
 Span RunAround(const Tree& tree, Span within, Offset offset, const Test& test) {
   const std::string_view text = tree.Text(within);

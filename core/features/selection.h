@@ -1,4 +1,4 @@
-// What "expand selection" steps through.
+// The ranges for the editor's "expand selection" command.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,8 @@
 
 namespace graphdef {
 
-// From a part of a name to the whole text. Each span touches `offset` and holds the one before.
+// Returns spans that grow from one segment of a name to the whole text. Each span touches `offset`
+// and contains the previous span.
 std::vector<Span> SelectionSpans(const Document& document, Offset offset);
 
 }  // namespace graphdef

@@ -79,7 +79,8 @@ class Classifier {
     return std::nullopt;
   }
 
-  // `part` views `text_`. Escapes hide where it is written, so then the token is the whole literal.
+  // Returns a token for `part`, which must be a view into `text_`. If the literal has escapes, the
+  // source position of `part` is unknown, so the token covers the whole literal.
   SemanticToken Over(std::string_view part, TokenType kind) const {
     Span span = field_.value_span();
     if (field_.record().plain) {

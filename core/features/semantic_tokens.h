@@ -1,4 +1,5 @@
-// The meaning of the names in a text, which a grammar cannot tell: they all look like strings.
+// Semantic tokens: classifies names as nodes, functions, attrs and so on. An editor's syntax
+// grammar cannot do that, because all of them are string literals.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +23,7 @@ struct SemanticToken {
 
 inline constexpr size_t kMaxSemanticTokens = 250'000;
 
-// The first `limit` that reach into `span`, in order. A name that resolves to nothing gets none.
+// Returns the first `limit` tokens that overlap `span`, in order. An unresolved name gets no token.
 std::vector<SemanticToken> SemanticTokens(const Analysis& analysis, Span span,
                                           size_t limit = kMaxSemanticTokens,
                                           const Interrupt& interrupt = {});

@@ -13,7 +13,8 @@ namespace {
 
 constexpr size_t kLongestString = 4096;
 
-// The block at the cursor, or the one before if that may lack its closing bracket.
+// Returns the block at which to start reading: `block`, or the previous block if the cursor may
+// still be inside it because its closing bracket is missing.
 const Block& FirstBlock(const Document& document, const Block& block, Offset cursor) {
   if (block.index == 0) return block;
   const Block& before = *document.blocks()[block.index - 1];
@@ -67,7 +68,7 @@ class Draft::Reader {
  private:
   enum class State : uint8_t { kBeforeName, kInBracketedName, kAfterName, kAfterColon };
   struct Open {
-    DraftField* message = nullptr;  // for a list, the one that holds it
+    DraftField* message = nullptr;  // for a list, the message that contains the list
     bool is_list = false;
     const FieldInfo* element = nullptr;
   };
@@ -86,7 +87,8 @@ class Draft::Reader {
     open_.push_back({&field});
   }
 
-  // Whether the cursor is before, in or at the end of `token`. Punctuation has no end to be at.
+  // Whether the cursor is before, inside or at the end of `token`. A cursor at the end of a
+  // punctuation token counts as past it.
   bool Reaches(const Token& token) const {
     if (token.kind == TokenKind::kEnd) return true;
     return token.kind == TokenKind::kSymbol ? token.span.end > cursor_ : token.span.end >= cursor_;
@@ -130,7 +132,7 @@ class Draft::Reader {
     }
   }
 
-  // There may be millions, and nothing is completed from them.
+  // Tensor elements are skipped: there may be millions, and no completion depends on them.
   bool IsTensorData(const FieldInfo& info) const {
     const MessageInfo* holder = open_.back().message->message;
     return info.repeated && holder != nullptr && holder->role == MessageRole::kTensor;
@@ -141,7 +143,7 @@ class Draft::Reader {
     state_ = State::kAfterName;
     named_ = nullptr;
     if (open_.back().message->message == nullptr) return;
-    // A field of an enclosing message shows that closing brackets are missing.
+    // If the name is a field of an enclosing message, assume that closing brackets are missing.
     for (size_t depth = open_.size(); depth > 0 && named_ == nullptr; --depth) {
       const Open& open = open_[depth - 1];
       if (open.is_list || open.message->message == nullptr) continue;
@@ -190,7 +192,7 @@ class Draft::Reader {
     open_.push_back({&field});
   }
 
-  void RunPendingPasses(Span span, bool is_value) {
+  void RecordCursorContext(Span span, bool is_value) {
     if (is_value) {
       const FieldInfo* info = PendingField();
       if (info == nullptr || info->type == FieldType::kMessage) return;
@@ -210,20 +212,22 @@ class Draft::Reader {
   void AtWord(Span word) {
     draft_.value_follows = !word.empty() && ValueFollows();
     draft_.touches_colon = word.empty() && cursor_ > 0 && text_[cursor_ - 1] == ':';
-    // The first word typed into an empty file belongs to no kind yet, which makes the file foreign.
+    // A file that holds only a half-typed first word is classified as foreign (not a graph). Treat
+    // it as a GraphDef, so that the word can be completed.
     DraftField& root = *open_.front().message;
     if (root.message == nullptr && document_.blocks().size() <= 2 && base_ == 0 &&
         Lexer(text_).Next().span == word && Lexer(lexer_).Next().kind == TokenKind::kEnd) {
       root.message = RootMessage(FileKind::kGraph);
     }
-    RunPendingPasses(word, ExpectsValue() && !draft_.value_follows);
+    RecordCursorContext(word, ExpectsValue() && !draft_.value_follows);
     if (draft_.value_follows) Name(text_.substr(word.begin, word.size()));
   }
 
   void InString(const Token& token) {
     const std::string_view literal = lexer_.Text(token);
     const char quote = literal.front();
-    // With its closing quote missing, a string runs to the opening quote of the line's next one.
+    // If the closing quote is missing, the lexer ends the string at the opening quote of the next
+    // string on the line. A real closing quote is followed by white space or punctuation.
     const bool closed =
         literal.size() > 1 && literal.back() == quote &&
         (token.span.end == text_.size() ||
@@ -240,14 +244,14 @@ class Draft::Reader {
     }
     draft_.quote = quote;
     draft_.quote_is_closed = closed;
-    RunPendingPasses(inside, /*is_value=*/true);
+    RecordCursorContext(inside, /*is_value=*/true);
   }
 
   Draft& draft_;
   const Document& document_;
   std::string_view text_;
   Offset base_;
-  Offset cursor_;  // counted from `base_`, as are the tokens
+  Offset cursor_;  // relative to `base_`, like the token spans
   Lexer lexer_;
   std::vector<Open> open_;
   State state_ = State::kBeforeName;
@@ -272,7 +276,7 @@ std::string DraftField::String() const {
 
 Draft::Draft(const Document& document, Offset cursor) {
   const Block& last = document.BlockAt(cursor);
-  // At a boundary the cursor may be at the end of a word or a comment of the earlier block.
+  // At a block boundary, the cursor may be at the end of a word or comment of the previous block.
   const Block& first = FirstBlock(document, document.BlockAt(cursor > 0 ? cursor - 1 : 0), cursor);
   text_ = document.Text({document.SpanOf(first).begin, document.SpanOf(last).end});
   Reader(*this, document, first, cursor).Read();

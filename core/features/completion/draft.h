@@ -1,5 +1,5 @@
-// The half-typed text around the cursor. It is read from tokens alone, since the parser may give
-// up on just the field that is being written.
+// A Draft describes the half-typed text around the cursor. It is built from tokens, without the
+// parser, because the parser may skip the incomplete field that the user is typing.
 #pragma once
 
 #include <deque>
@@ -13,17 +13,18 @@ namespace graphdef::completion {
 
 // A field with a value, or one element of a list.
 struct DraftField {
-  const FieldInfo* info = nullptr;       // null if the schema lacks it, and for the root
+  const FieldInfo* info = nullptr;       // null for the root and for a field not in the schema
   const MessageInfo* message = nullptr;  // the value's type
-  const Container* container = nullptr;  // if it is one, `children` lacks those of other blocks
+  // Set if this field is a Container. `children` then omits the fields in other blocks.
+  const Container* container = nullptr;
   const DraftField* parent = nullptr;
   std::vector<const DraftField*> children;
-  std::string_view value;  // as written: a scalar, or a message's opening bracket
+  std::string_view value;  // source text of a scalar, or of a message's opening bracket
 
   bool Is(std::string_view name) const { return info != nullptr && info->name == name; }
-  std::string String() const;                            // decoded; empty if the value is no string
-  const DraftField* Child(std::string_view name) const;  // the last; null if there is none
-  std::string StringOf(std::string_view child) const;    // empty if there is none
+  std::string String() const;  // the decoded value; empty if it is not a string
+  const DraftField* Child(std::string_view name) const;  // the last child with this name, or null
+  std::string StringOf(std::string_view child) const;    // empty if there is no such child
 };
 
 inline bool IsText(const FieldInfo& field) {
@@ -36,20 +37,22 @@ class Draft {
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
-  const Container& container() const;  // the innermost around `message`
+  const Container& container() const;  // the innermost container that encloses `message`
 
-  // Around the cursor. Null where nothing can be completed, as in a comment.
+  // The message that contains the cursor. Null where nothing can be completed, as in a comment.
   const DraftField* message = nullptr;
-  // Whose value is at the cursor; it has `info`. Null where a field's name is.
+  // The field whose value is at the cursor; its `info` is never null. Null if the cursor is at a
+  // field name.
   const DraftField* field = nullptr;
 
-  Span span;               // the word at the cursor, or the inside of its string
-  std::string_view typed;  // the part of that before the cursor
-  char quote = 0;          // that opens the string
+  Span span;               // the word at the cursor, or the contents of the string there
+  std::string_view typed;  // the part of `span` before the cursor
+  char quote = 0;          // the string's opening quote, or 0 outside a string
   bool quote_is_closed = false;
-  bool touches_colon = false;    // `type:` with no space yet
-  bool value_follows = false;    // the word is the name of a whole field
-  bool on_opening_line = false;  // of `message`, which is then being written on one line
+  bool touches_colon = false;  // the cursor directly follows a colon, as in `type:`
+  bool value_follows = false;  // the word is a field name that already has a value
+  // The cursor is on the line where `message` opens, so completions use a one-line layout.
+  bool on_opening_line = false;
 
  private:
   class Reader;

@@ -39,7 +39,7 @@ DataType TypeIn(const DraftField* field) {
                           : DataTypeFromName(field->value).value_or(DataType::kUnknown);
 }
 
-// One argument of the op, with what the written attrs say of it.
+// One input argument of the op, with the tensor count and dtypes that the node's attrs give it.
 struct Argument {
   const ArgDef* def = nullptr;
   std::optional<int64_t> count = 1;
@@ -67,8 +67,8 @@ std::vector<Argument> ArgumentsOf(const DraftField& node, const OpDef& op) {
   return arguments;
 }
 
-// The argument that takes the input at `position`, which becomes the position within it. A list
-// of unknown length takes all that are left.
+// Returns the argument that receives the input at `position`, and makes `position` relative to that
+// argument. A list of unknown length receives all remaining inputs.
 const Argument* ArgumentAt(const std::vector<Argument>& arguments, int64_t& position) {
   for (const Argument& argument : arguments) {
     if (!argument.count || position < *argument.count) return &argument;
@@ -77,7 +77,7 @@ const Argument* ArgumentAt(const std::vector<Argument>& arguments, int64_t& posi
   return nullptr;
 }
 
-// Calls `visit` with each input written before `stop`, until it returns false.
+// Calls `visit` for each input written before `stop`, until `visit` returns false.
 template <typename Visit>
 void ForEachInput(const DraftField& node, const Scope& scope, const DraftField* stop,
                   const Visit& visit) {
@@ -172,7 +172,7 @@ ExpectedInput ExpectationFor(const DraftField& input, const Scope& scope) {
   const std::vector<Argument> arguments = ArgumentsOf(node, *op);
   const Argument* argument = ArgumentAt(arguments, position);
   if (argument == nullptr) {
-    // A list may be growing, with its length yet to follow.
+    // If the op takes a list, the user may be adding an input before updating the length attr.
     expected.control_only = std::ranges::none_of(op->inputs, &ArgDef::is_list);
     return expected;
   }

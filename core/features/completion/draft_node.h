@@ -1,4 +1,4 @@
-// What follows from the op and attrs of a node that is still being written.
+// Infers the signature and dtypes of a node that is still being typed, from its op and attrs.
 #pragma once
 
 #include <cstdint>
@@ -12,27 +12,29 @@
 
 namespace graphdef::completion {
 
-// The signature that the attrs of `holder` belong to: a node's op, or the function that a func
-// value names. Null if it is unknown, or `holder` is neither.
+// Returns the signature that declares the attrs of `holder`: the op of a node, or the function
+// named by a `func` value. Returns null if the signature is unknown or `holder` is neither.
 const OpDef* SignatureOf(const DraftField& holder, const Scope& scope);
 
-// For an attr's `value`, its `list`, or a field directly in either: the entry, or else null.
+// Returns the `attr` entry that contains `field`, which may be the attr's `value`, its `list`, or a
+// direct child of either. Returns null for any other field.
 const DraftField* AttrEntryAround(const DraftField& field);
 std::string AttrKeyAround(const DraftField& field);
 const AttrDef* AttrDefAround(const DraftField& field, const Scope& scope);
 
-// The attr that says how many tensors `arg` takes, and what it says unless it is written.
-const AttrDef* LengthAttr(const OpDef& op, const ArgDef& arg);  // null if `arg` is no list
+// LengthAttr returns the attr that sets how many tensors `arg` takes. DefaultLength returns the
+// count that applies when the node omits that attr.
+const AttrDef* LengthAttr(const OpDef& op, const ArgDef& arg);  // null if `arg` is not a list
 std::optional<int64_t> DefaultLength(const AttrDef* attr);
 
-// The dtypes that the inputs of `node` give to its type attrs, by name. A name that is not there
-// reads as kUnknown.
+// Maps the name of each type attr of `node` to the dtype that the node's inputs imply. Looking up a
+// missing name with `[]` gives kUnknown.
 std::map<std::string_view, DataType> TypesFromInputs(const DraftField& node, const Scope& scope);
 
 struct ExpectedInput {
-  bool control_only = false;  // it follows a control input, or the last data input
+  bool control_only = false;  // the input follows a control input or the op's last data input
   DataType type = DataType::kUnknown;
-  std::span<const DataType> allowed;  // matters if `type` is unknown; empty allows any
+  std::span<const DataType> allowed;  // used only if `type` is unknown; empty allows any dtype
 };
 ExpectedInput ExpectationFor(const DraftField& input, const Scope& scope);
 

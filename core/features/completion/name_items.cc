@@ -1,4 +1,4 @@
-// Devices, functions, and the names that a function's signature declares.
+// Completion of devices, functions, and the names that a function's signature declares.
 #include <map>
 #include <unordered_set>
 
@@ -10,7 +10,7 @@
 namespace graphdef::completion {
 namespace {
 
-// The keys that other `ret` or `control_ret` entries have.
+// Returns the keys of the function's `ret` or `control_ret` entries, except the one at the cursor.
 std::unordered_set<std::string> ReturnedKeys(const Context& context, bool is_control) {
   std::unordered_set<std::string> keys;
   for (const Return& entry : ReturnsOf(*context.scope->function)) {
@@ -29,7 +29,7 @@ void OfferDevices(const Context& context, Offers& offers) {
   std::map<std::string_view, uint32_t> users = {{"/device:CPU:0", 0}, {"/device:GPU:0", 0}};
   for (const auto& [type, nodes] : model.types()) {
     if (nodes == 0 || type->device.empty()) continue;
-    // What is typed so far is the device of the current node.
+    // Do not count the current node, because its device is the half-typed text.
     const uint32_t others = current != nullptr && current->type == type ? nodes - 1 : nodes;
     if (others > 0) users[type->device] += others;
   }

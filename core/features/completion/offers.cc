@@ -16,7 +16,8 @@ Offers::Offers(const Draft& draft, const CompletionOptions& options)
 
 CompletionItem Offers::Plain(std::string_view label, CompletionKind kind, std::string_view detail,
                              std::string_view text) const {
-  constexpr size_t kLongestLabel = 1024;  // clients filter by it, so it must not be cut short
+  // The limit is high because clients filter by the label, so a truncated one would not match.
+  constexpr size_t kLongestLabel = 1024;
   CompletionItem item{Printable(label, kLongestLabel), kind, Printable(detail), {draft_.span}};
   if (draft_.touches_colon) item.edit.text = " ";
   item.edit.text += text;

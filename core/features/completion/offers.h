@@ -1,4 +1,4 @@
-// Making completion items that fit the text at the cursor, and collecting them.
+// Builds completion items that fit the text at the cursor, and collects them.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace graphdef::completion {
 
-// What stands between the quotes of a literal for `value`.
+// Returns `value` escaped as in a string literal, without the quotes.
 std::string Escaped(std::string_view value);
 
 class Offers {
@@ -21,20 +21,21 @@ class Offers {
 
   const CompletionOptions& options() const { return options_; }
 
-  // An item that writes `text` as it is.
+  // Returns an item that inserts `text` unchanged.
   CompletionItem Plain(std::string_view label, CompletionKind kind, std::string_view detail,
                        std::string_view text) const;
   CompletionItem FromSnippet(std::string_view label, CompletionKind kind, std::string_view detail,
                              const Snippet& snippet) const;
-  // An item that makes `value` the string at the cursor, adding any quotes that are missing.
-  // `sequel` goes after the string, if the client takes snippets.
+  // Returns an item that sets the string at the cursor to `value`, adding any missing quotes.
+  // `sequel` is inserted after the string if the client supports snippets.
   CompletionItem String(std::string_view value, CompletionKind kind, std::string_view detail,
                         const Snippet& sequel = {}) const;
 
-  // Keeps the item if its label matches what is typed. Lower tiers come first.
+  // Keeps the item if its label matches the typed text. Items with a lower `tier` are listed first.
   void Consider(CompletionItem item, uint8_t tier = 0);
 
-  // For sources too large to make an item of every candidate.
+  // Makes items from only the best candidates. Use this when there are too many candidates to make
+  // an item for each.
   template <typename T, typename MakeItem>
   void TakeFrom(Shortlist<T>& candidates, const MakeItem& make_item) {
     taken_.incomplete |= candidates.overflowed();

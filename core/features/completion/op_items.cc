@@ -1,4 +1,4 @@
-// Ops, the attrs that they lack, and the values that those allow.
+// Completion of op names, of the attrs that a node lacks, and of the allowed values of an attr.
 #include <algorithm>
 #include <unordered_set>
 
@@ -17,7 +17,8 @@ std::string Describe(const AttrDef& attr) {
   return value ? type + ", default " + *value : type;
 }
 
-// Calls `offer` with each attr that `holder` lacks, and the dtype that its inputs imply for it.
+// Calls `offer` for each attr that `holder` lacks, passing the dtype that the inputs of `holder`
+// imply for that attr.
 template <typename Offer>
 void ForEachLacking(const DraftField& holder, const Scope& scope, const Offer& offer) {
   const OpDef* op = SignatureOf(holder, scope);
@@ -47,7 +48,7 @@ void OfferOps(const Context& context, Offers& offers) {
 
   struct Candidate {
     std::string_view name;
-    const OpDef* op;  // null for a registered one, which is decoded only if it is shown
+    const OpDef* op;  // null for a registered op, whose OpDef is decoded only if it is shown
     CompletionKind kind;
   };
   const NameMatcher matcher(draft.typed);
@@ -55,7 +56,8 @@ void OfferOps(const Context& context, Offers& offers) {
   const auto consider = [&](const Candidate& candidate) {
     const auto closeness = matcher.Match(candidate.name);
     if (!closeness || candidate.name.empty()) return;
-    // Those that the file uses already, then the shortest: `Add` before `AddManySparse...`.
+    // Rank ops that the file already uses first, then shorter names: `Add` before
+    // `AddManySparse...`.
     const uint32_t order = (used.contains(candidate.name) ? 0 : 1U << 31) +
                            (draft.typed.empty() ? 0 : candidate.name.size());
     const bool is_internal = candidate.op == nullptr && candidate.name.starts_with('_');
@@ -66,7 +68,8 @@ void OfferOps(const Context& context, Offers& offers) {
     consider({function->name(), &function->signature, CompletionKind::kFunction});
   }
   for (const std::string_view name : model.ops().Names()) {
-    // A user's own op list may give such a name, as `Binary`, to a real op.
+    // Hide TensorFlow's test ops, such as `Binary`, unless the file uses the name or the user's own
+    // op list defines it.
     if (IsTestOp(name) && !used.contains(name) &&
         model.ops().Find(name) == OpRegistry::Builtin()->Find(name)) {
       continue;

@@ -9,12 +9,13 @@
 namespace graphdef::completion {
 namespace {
 
-constexpr int64_t kMostFilledIn = 32;  // inputs or attrs; a function may claim any number
+// A snippet has at most this many inputs or attrs, because a function may declare any number.
+constexpr int64_t kMaxSnippetFields = 32;
 
-// How many inputs a new node gets for a list whose length is `attr`.
+// Returns how many inputs a new node gets for a list argument whose length is set by `attr`.
 int64_t InitialLength(const AttrDef* attr) {
   if (attr == nullptr) return 1;
-  return std::clamp<int64_t>(attr->minimum.value_or(1), 1, kMostFilledIn);
+  return std::clamp<int64_t>(attr->minimum.value_or(1), 1, kMaxSnippetFields);
 }
 
 class ValueWriter {
@@ -121,15 +122,15 @@ Snippet NodeBody(const OpDef& op, std::string_view separator) {
   for (const ArgDef& arg : op.inputs) {
     const AttrDef* length = LengthAttr(op, arg);
     for (int64_t i = DefaultLength(length).value_or(InitialLength(length));
-         i > 0 && snippet.last_stop() < kMostFilledIn; --i) {
+         i > 0 && snippet.last_stop() < kMaxSnippetFields; --i) {
       snippet.Text(separator).Text("input: \"").Stop(Escaped(arg.name)).Text("\"");
     }
   }
   std::vector<const AttrDef*> required;
   for (const AttrDef& attr : op.attrs) {
-    if (!attr.default_value && required.size() < kMostFilledIn) required.push_back(&attr);
+    if (!attr.default_value && required.size() < kMaxSnippetFields) required.push_back(&attr);
   }
-  std::ranges::sort(required, {}, &AttrDef::name);  // as TensorFlow prints them
+  std::ranges::sort(required, {}, &AttrDef::name);  // the order in which TensorFlow prints attrs
   ValueWriter writer(op, snippet);
   for (const AttrDef* attr : required) {
     snippet.Text(separator);

@@ -1,4 +1,4 @@
-// Snippets for an op's inputs and attrs, with a likely value in each stop.
+// Snippets for an op's inputs and attrs, with a likely value at each tab stop.
 #pragma once
 
 #include <string_view>
@@ -8,10 +8,11 @@
 
 namespace graphdef::completion {
 
-// The inputs and required attrs of a new node, to follow its op.
+// Returns the inputs and required attrs of a new node, to be inserted after its `op` field.
 Snippet NodeBody(const OpDef& op, std::string_view separator);
 
-// `attr { ... }`, or just its `value { ... }`. `fed` is the dtype that the node's inputs imply.
+// AttrEntry writes a whole `attr { ... }`, and AppendAttrValue only its `value { ... }`. `fed` is
+// the dtype that the node's inputs imply.
 Snippet AttrEntry(const OpDef& op, const AttrDef& attr, DataType fed);
 void AppendAttrValue(const OpDef& op, const AttrDef& attr, DataType fed, Snippet& snippet);
 

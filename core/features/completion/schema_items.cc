@@ -1,4 +1,4 @@
-// Field names, enum values and bools.
+// Completion of field names, enum values and bools.
 #include <algorithm>
 
 #include "core/features/completion/draft_node.h"
@@ -9,7 +9,7 @@
 namespace graphdef::completion {
 namespace {
 
-// Whether writing `field` in the message at the cursor would be a duplicate.
+// Whether the message at the cursor already sets `field`, or another member of its oneof.
 bool IsTaken(const Context& context, const FieldInfo& field) {
   const Draft& draft = context.draft;
   if (field.repeated || draft.value_follows) return false;
@@ -27,7 +27,8 @@ bool IsTaken(const Context& context, const FieldInfo& field) {
 
 void AppendField(const FieldInfo& field, bool on_one_line, Snippet& snippet) {
   snippet.Text(field.name);
-  // An op brings its own quotes, as Neovim would leave a closing one behind the op's snippet.
+  // `op` gets no quotes here; completing the op name adds them. Otherwise Neovim would leave the
+  // closing quote after the op's snippet.
   if (IsText(field) && RoleOf(&field) != FieldRole::kOp) {
     snippet.Text(": \"").Stop().Text("\"");
   } else if (field.type != FieldType::kMessage) {
@@ -49,12 +50,12 @@ void AppendField(const FieldInfo& field, bool on_one_line, Snippet& snippet) {
   }
 }
 
-// The field of an AttrValue or of its list that holds values of this attr.
+// Returns the name of the field, in an AttrValue or its `list`, that holds the values of `attr`.
 std::string_view FieldFor(const AttrDef& attr, const DraftField& message) {
   return attr.is_list && !message.Is("list") ? "list" : AttrKindField(attr.kind);
 }
 
-// The field that the text around the cursor calls for; empty if there is none.
+// Returns the field that the enclosing tensor's dtype or attr's type requires, or an empty string.
 std::string_view LikelyField(const Context& context) {
   const DraftField& message = *context.draft.message;
   if (message.message->role == MessageRole::kTensor) {

@@ -10,7 +10,7 @@ void Snippet::Append(std::string_view text, std::string_view special) {
 }
 
 Snippet& Snippet::Text(std::string_view text) {
-  Append(text, "\\$");  // a brace means nothing outside a stop
+  Append(text, "\\$");  // braces need no escaping outside a tab stop
   return *this;
 }
 

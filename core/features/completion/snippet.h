@@ -1,4 +1,4 @@
-// Writing text in LSP's snippet syntax.
+// Builds text in LSP snippet syntax.
 #pragma once
 
 #include <string>
@@ -7,13 +7,14 @@
 
 namespace graphdef::completion {
 
-// Whatever it is given stays literal text. Tab stops are numbered in order.
+// All text passed in is escaped, so it is inserted literally. Tab stops are numbered in order.
 class Snippet {
  public:
   Snippet& Text(std::string_view text);
   Snippet& Stop(std::string_view initial = "");
-  Snippet& Choice(const std::vector<std::string>& choices);  // the first is the initial text
-  // Repeats the stop that `last_stop` named, so that both change together.
+  Snippet& Choice(const std::vector<std::string>& choices);  // the first choice is the initial text
+  // Repeats the tab stop `stop`, a number from last_stop(), so that both places are edited
+  // together.
   Snippet& Mirror(int stop, std::string_view initial);
 
   int last_stop() const { return stops_; }

@@ -13,26 +13,27 @@ namespace graphdef::completion {
 struct Context {
   const Analysis& analysis;
   const Draft& draft;
-  const Scope* scope = nullptr;  // never null for a source of strings
+  const Scope* scope = nullptr;  // never null when completing a string value
 };
 
-// schema_items.cc
+// Defined in schema_items.cc.
 void OfferFields(const Context& context, Offers& offers);
 void OfferWords(const Context& context, Offers& offers);  // enum values and bools
 
-// op_items.cc
+// Defined in op_items.cc.
 void OfferOps(const Context& context, Offers& offers);
 void OfferAttrKeys(const Context& context, Offers& offers);
-void OfferAttrEntries(const Context& context, Offers& offers);  // in place of a field's name
+// Offers whole `attr { ... }` entries where a field name is expected.
+void OfferAttrEntries(const Context& context, Offers& offers);
 void OfferAttrStrings(const Context& context, Offers& offers);
 
-// tensor_items.cc
+// Defined in tensor_items.cc.
 void OfferInputs(const Context& context, Offers& offers);
 void OfferReturnValues(const Context& context, Offers& offers);
 void OfferEndpoints(const Context& context, Offers& offers);
 void OfferNodes(const Context& context, std::string_view prefix, Offers& offers);
 
-// name_items.cc
+// Defined in name_items.cc.
 void OfferDevices(const Context& context, Offers& offers);
 void OfferFunctions(const Context& context, Offers& offers);
 void OfferPlaceholders(const Context& context, Offers& offers);

@@ -1,4 +1,4 @@
-// Nodes, their outputs, and the arguments of a function.
+// Completion of node names, node outputs and function arguments.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,13 +16,14 @@ namespace graphdef::completion {
 namespace {
 
 constexpr int64_t kPortsOfEachNode = 8;
-constexpr int64_t kPortsOfNamedNode = 10'000;  // once the colon is typed
-// Beyond this, inferring all that lies downstream of the half-typed input would be felt.
-constexpr size_t kLargestFreshlyInferred = 20'000;
+constexpr int64_t kPortsOfNamedNode = 10'000;  // applies once `node:` has been typed
+// Graphs with more nodes than this show the last inferred shapes. Inferring everything downstream
+// of the half-typed input again would cause a noticeable delay.
+constexpr size_t kMaxNodesToReinfer = 20'000;
 
-enum Tier : uint8_t { kFits, kMayFit, kMisfits, kClosesCycle };
+enum Tier : uint8_t { kFits, kMayFit, kWrongType, kClosesCycle };
 
-// By Node::id: the nodes that depend on the one called `name`.
+// Returns a flag for each Node::id: whether that node depends on the node called `name`.
 std::vector<bool> Dependents(const Scope& scope, std::string_view name) {
   std::vector<bool> reached(scope.model->node_id_limit());
   std::vector<const Symbol*> pending;
@@ -47,11 +48,12 @@ std::vector<bool> Dependents(const Scope& scope, std::string_view name) {
 struct Wanted {
   std::string_view prefix;  // `^` or `loc:@`
   bool whole_nodes = false;
-  bool explicit_port = false;  // `a:0` for `a`
+  bool explicit_port = false;  // write `a:0` instead of `a`
   ExpectedInput expected;
-  std::string user;  // the node being written, which is not offered
+  std::string user;  // name of the node being edited, which is not offered
   bool user_is_merge = false;
-  std::vector<bool> dependents;  // empty where a cycle does no harm
+  // Flags by Node::id for the nodes that depend on `user`. Empty if cycles do not matter here.
+  std::vector<bool> dependents;
 };
 
 class TensorSearch {
@@ -78,7 +80,7 @@ class TensorSearch {
       SearchPorts(*node, typed);
     }
     const Analysis& analysis = context_.analysis;
-    const ShapeInference& shapes = analysis.model().node_id_limit() <= kLargestFreshlyInferred
+    const ShapeInference& shapes = analysis.model().node_id_limit() <= kMaxNodesToReinfer
                                        ? analysis.shapes()
                                        : analysis.last_shapes();
     offers_.TakeFrom(candidates_,
@@ -87,9 +89,9 @@ class TensorSearch {
 
  private:
   struct Candidate {
-    const Node* node = nullptr;  // null for an argument
-    // The argument, or the flat output, or the output argument where counts are unknown.
-    // -1 is the node as a whole.
+    const Node* node = nullptr;  // null for a function argument
+    // The index of the function argument or of the node's output tensor. If the node's output
+    // counts are unknown, it indexes the op's output arguments. -1 means the node itself.
     int64_t port = -1;
     Tier tier = kFits;
   };
@@ -104,8 +106,8 @@ class TensorSearch {
     const ExpectedInput& expected = wanted_.expected;
     if (expected.type == DataType::kUnknown && expected.allowed.empty()) return kFits;
     if (type == DataType::kUnknown) return kMayFit;
-    if (expected.type != DataType::kUnknown) return Feeds(type, expected.type) ? kFits : kMisfits;
-    return std::ranges::count(expected.allowed, WithoutRef(type)) > 0 ? kFits : kMisfits;
+    if (expected.type != DataType::kUnknown) return Feeds(type, expected.type) ? kFits : kWrongType;
+    return std::ranges::count(expected.allowed, WithoutRef(type)) > 0 ? kFits : kWrongType;
   }
 
   void Add(const Node& node, int64_t port, Closeness closeness) {
@@ -115,7 +117,7 @@ class TensorSearch {
     if (!wanted_.dependents.empty() && wanted_.dependents[node.id] && !is_back_edge) {
       tier = kClosesCycle;
     }
-    // The nearest first, and those above the cursor before those below.
+    // Rank nodes above the cursor before nodes below it, and nearer nodes first.
     const uint32_t block = node.block->index;
     const uint32_t order = block <= cursor_block_ ? cursor_block_ - block : block;
     candidates_.Add({tier, closeness, order}, {&node, port, tier});
@@ -133,7 +135,8 @@ class TensorSearch {
       }
     }
     const Symbol* user = scope_.FindSymbol(wanted_.user);
-    // From the cursor upwards, so that the shortlist meets the best early and drops the rest.
+    // Search upwards from the cursor first, so that the shortlist gets the best candidates early
+    // and can reject the rest cheaply.
     const auto below = std::ranges::upper_bound(
         scope_.nodes, cursor_block_, {}, [](const Node* node) { return node->block->index; });
     const auto consider = [&](const Node* node) {

@@ -13,15 +13,16 @@ bool IsBlank(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
 
 struct Line {
   std::string_view comment;
-  std::string_view end;  // empty on the gap's last line
+  std::string_view end;  // the line ending; empty on the gap's last line
 };
 
-// Takes the first line off `gap`. Absent if it holds something foreign.
+// Removes the first line from `gap` and returns it. Returns nullopt if the line contains anything
+// but white space and a comment.
 std::optional<Line> TakeLine(std::string_view& gap) {
   while (!gap.empty() && IsBlank(gap.front())) gap.remove_prefix(1);
   Line line;
   if (gap.starts_with('#')) {
-    // Only a line feed ends a comment.
+    // A comment ends only at `\n`, not at a lone `\r`.
     size_t size = std::min(gap.find('\n'), gap.size());
     if (gap[size - 1] == '\r') --size;
     line.comment = gap.substr(0, size);
@@ -56,7 +57,7 @@ void AppendLines(std::string_view gap, const GapLayout& layout, std::string_view
     end_line(line);
   }
   bool may_be_blank = layout.blank_first;
-  std::string_view blank;  // the end of a blank line that is yet to be written
+  std::string_view blank;  // line ending of a pending blank line, or empty
   while (!gap.empty()) {
     const Line line = TakeLine(gap).value_or(Line());
     if (line.comment.empty()) {

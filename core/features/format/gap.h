@@ -1,4 +1,4 @@
-// The formatter's treatment of what lies between two tokens: white space and comments.
+// Formats a gap: the white space and comments between two tokens.
 #pragma once
 
 #include <cstddef>
@@ -10,14 +10,14 @@ namespace graphdef {
 
 enum class Spacing : uint8_t { kNone, kSpace, kSpaceOrBreak, kBreak };
 
-// A comment in the gap forces a line break, whatever the spacing.
+// How to format one gap. A comment in the gap forces a line break, regardless of `spacing`.
 struct GapLayout {
-  Spacing spacing = Spacing::kBreak;  // kSpaceOrBreak follows the author
-  size_t depth = 0;                   // of the next token, if it starts a line
+  Spacing spacing = Spacing::kBreak;  // kSpaceOrBreak keeps an existing line break
+  size_t depth = 0;                   // indent level of the next token, if it starts a line
   size_t comment_depth = 0;
-  bool starts_line = false;  // no token precedes the gap on its first line
-  bool blank_first = false;  // a blank line may come before the first comment or the token
-  bool blank_last = false;   // a blank line may come right before the token
+  bool starts_line = false;  // the gap begins at the start of a line
+  bool blank_first = false;  // allow a blank line before the first comment or the next token
+  bool blank_last = false;   // allow a blank line directly before the next token
 };
 
 inline bool HasLineBreak(std::string_view text) {
@@ -27,8 +27,9 @@ inline bool HasLineBreak(std::string_view text) {
   return false;
 }
 
-// Appends the formatted gap to `out`. Lines keep their ends, and new ones get `line_end`.
-// A gap that holds anything but white space and `#` comments is appended as it is.
+// Appends the formatted gap to `out`. Existing lines keep their line endings, and new lines end
+// with `line_end`. A gap that contains anything but white space and `#` comments is appended
+// unchanged.
 void AppendGap(std::string_view gap, const GapLayout& layout, std::string_view line_end,
                std::string& out);
 

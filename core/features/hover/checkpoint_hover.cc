@@ -30,13 +30,16 @@ int64_t FollowPath(const Objects& objects, const std::vector<std::string>& path)
   return id;
 }
 
-// Keys are followed down, not derived from paths: a checkpoint may reach an object another way.
+// Whether `key` refers to the object `id`. The key's path is followed from the root instead of
+// being compared with the object's own path, because a checkpoint may reach an object by another
+// path.
 bool KeyNames(const Document& document, const Objects& objects, const CheckpointKey& key,
               int64_t id) {
   const int64_t object = FollowPath(objects, key.object);
   if (!key.slot) return object == id;
   const int64_t optimizer = FollowPath(objects, key.slot->optimizer);
-  // Only a slot variable depends on its original, which spares most keys the parse.
+  // A slot variable depends on its original variable. Checking that first avoids parsing the
+  // optimizer for most keys.
   if (!IsIn(objects, optimizer) ||
       std::ranges::count(objects[id].dependencies, object, &ObjectEdge::target) == 0) {
     return false;
@@ -120,7 +123,8 @@ Card DescribeKey(const std::string& text, const std::vector<CheckpointEntry>& en
   return card;
 }
 
-// The saver also stores the object graph, serialized in one string that holds every key.
+// The saver also stores the object graph, serialized as one string that contains every checkpoint
+// key. This describes the key at `offset` in that string.
 std::optional<Hover> EmbeddedKeyHover(Field string, Offset offset,
                                       const std::vector<CheckpointEntry>& entries) {
   const std::string_view source = string.value_text();
@@ -151,12 +155,13 @@ std::optional<Hover> ConstantHover(const Analysis& analysis, const Node& node, O
   if (!is_listed && !DecodeCheckpointKey(text)) return std::nullopt;
 
   const std::vector<CheckpointEntry> entries = CheckpointEntries(analysis, *node.scope->graph);
-  // A serialized object graph starts with the tag of its `nodes`, which is a line feed.
+  // A serialized object graph starts with the tag byte of its `nodes` field, which equals `\n`.
   if (!is_listed && text.starts_with('\n')) return EmbeddedKeyHover(string, offset, entries);
   return Hover{string.value_span(), DescribeKey(text, entries)};
 }
 
-// A checkpoint's own object graph, a TrackableObjectGraph, is none of the kinds that we check.
+// Describes a `checkpoint_key` in a TrackableObjectGraph, the object graph of a checkpoint. Such a
+// file is not analysed, so only its syntax is available.
 std::optional<Hover> TrackableHover(const Document& document, const Block& block, Offset offset) {
   const Tree tree = document.Parse(block);
   const Field string = ValueAt(tree, offset, ValueKind::kString);

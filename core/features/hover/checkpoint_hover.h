@@ -7,7 +7,7 @@
 
 namespace graphdef {
 
-// Absent, at little cost, anywhere else.
+// Returns nullopt quickly if `offset` is not on a checkpoint key or an object graph's node id.
 std::optional<Hover> CheckpointHoverAt(const Analysis& analysis, Offset offset);
 
 }  // namespace graphdef

@@ -14,7 +14,7 @@
 namespace graphdef {
 namespace {
 
-// `values[2]` for a tensor of a list, and `axis` for any other.
+// Returns the argument name of a port: `values[2]` for an element of a list, or else just `axis`.
 std::string PortName(const Ports& ports, int64_t position) {
   const ArgRange* arg = ports.known ? ports.ArgAt(position) : nullptr;
   if (arg == nullptr) return "";
@@ -22,7 +22,7 @@ std::string PortName(const Ports& ports, int64_t position) {
   return fmt::format("{}[{}]", arg->def->name, position - arg->begin);
 }
 
-// `: float [?,3]`, or as much of it as is known.
+// Returns text such as `: float [?,3]`, omitting the dtype or shape if it is unknown.
 std::string TypeSuffix(DataType type, const Shape& shape) {
   std::string text;
   if (type != DataType::kUnknown) text += " " + ShortDataTypeName(type);
@@ -77,7 +77,8 @@ void AddInputs(const Analysis& analysis, const NodeSyntax& syntax, Card& card) {
     data.items.push_back({name + (name.empty() ? "" : " = ") + syntax.Of(input).String() +
                           InputSuffix(analysis, input, source)});
     position += source.found() ? source.count : 1;
-    // In a function body, an input without an index may stand for a list of any length.
+    // In a function body, an unresolved input without an index may be a list of any length, so the
+    // positions of later inputs are unknown.
     position_known &= source.found() || node.scope->function == nullptr || input.index >= 0;
   }
   card.rows.push_back(std::move(data));

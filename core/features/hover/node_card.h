@@ -1,4 +1,4 @@
-// Hovers on what an input can name.
+// Hovers on the things that an input can name: nodes, function arguments and weights.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +10,12 @@
 
 namespace graphdef {
 
-// `port` is the output to point out, or -1.
+// `port` is the index of the output to highlight, or -1 for none.
 Card DescribeNode(const Analysis& analysis, const Node& node, int64_t port = -1);
 
 Card DescribeArgument(const Analysis& analysis, const Function& function, const ArgDef& argument);
 
-// Absent unless Options::weights has the name.
+// Returns nullopt unless Options::weights contains `name`.
 std::optional<Card> DescribeWeight(const Analysis& analysis, std::string_view name);
 
 }  // namespace graphdef

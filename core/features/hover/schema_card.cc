@@ -29,8 +29,8 @@ constexpr auto kFields = std::to_array<Explanation>({
      "`node`, `node:1` or, in a function, `argument` or `node:output:0`. A control input, `^node`, "
      "only orders the two nodes, and comes after all data inputs."},
     {"NodeDef.device", "Where the node should run, such as `/job:worker/device:GPU:0`."},
-    {"NodeDef.attr", "One attr of the op. Those that have a default may be left out."},
-    {"NodeDef.experimental_debug_info", "The nodes that this one was made from."},
+    {"NodeDef.attr", "One attr of the op. An attr that has a default may be omitted."},
+    {"NodeDef.experimental_debug_info", "The original nodes that this node was derived from."},
     {"AttrValue.placeholder", "Stands for an attr of the enclosing function."},
     {"AttrValue.func", "A function of the library, with values for its attrs."},
     {"TensorProto.tensor_content", "All elements as little-endian bytes, in row-major order."},
@@ -50,7 +50,7 @@ constexpr auto kFields = std::to_array<Explanation>({
 });
 
 constexpr auto kRuntimeAttrs = std::to_array<Explanation>({
-    {"_class", "Each `loc:@node` keeps this node on the same device as that one."},
+    {"_class", "Each `loc:@node` places this node on the same device as the named node."},
     {"_output_shapes", "The shape of each output, as inferred when the graph was exported."},
     {"_user_specified_name", "The name that the input had in Python."},
 });
@@ -79,7 +79,7 @@ std::vector<std::string> ItemTexts(const AttrValue& value) {
   return items;
 }
 
-// `dilations: list(int) = [1, 1, 1, 1]`
+// Returns text such as `dilations: list(int) = [1, 1, 1, 1]`.
 std::string Declaration(const AttrDef& attr) {
   std::string text = fmt::format("{}: {}", attr.name, attr.type);
   if (attr.minimum) text += fmt::format("{} >= {}", attr.is_list ? ", length" : "", *attr.minimum);
@@ -147,12 +147,12 @@ Card DescribeField(const MessageInfo& message, const FieldInfo& field) {
       .headings = {fmt::format("{} {} = {}", FieldTypeName(field), field.name, field.number)}};
   Explain(kFields, message.name + "." + field.name, card);
   card.Add("Field of", message.full_name);
-  Card::Row rivals{.label = "Excludes"};
+  Card::Row alternatives{.label = "Excludes"};
   for (const FieldInfo& other : message.fields) {
     if (field.oneof < 0 || other.oneof != field.oneof || &other == &field) continue;
-    if (rivals.Admit()) rivals.items.push_back({other.name});
+    if (alternatives.Admit()) alternatives.items.push_back({other.name});
   }
-  card.rows.push_back(std::move(rivals));
+  card.rows.push_back(std::move(alternatives));
   return card;
 }
 

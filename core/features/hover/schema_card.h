@@ -13,7 +13,8 @@ namespace graphdef {
 // `type.op` must not be null.
 Card DescribeOp(const NodeType& type);
 
-// Absent for an attr that neither `op`, which may be null, nor the runtime is known to read.
+// Returns nullopt if `name` is neither an attr of `op` nor a known runtime attr such as `_class`.
+// `op` may be null.
 std::optional<Card> DescribeAttr(const OpDef* op, std::string_view name);
 
 Card DescribeField(const MessageInfo& message, const FieldInfo& field);

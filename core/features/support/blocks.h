@@ -1,4 +1,4 @@
-// Walking the blocks of a document, for features that work on a part of it.
+// Helpers for features that walk the blocks of one part of a document.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@
 
 namespace graphdef {
 
-// The blocks that hold a part of `span`, or for an empty one the block at that offset.
+// Returns the blocks that overlap `span`. For an empty span, returns the block at that offset.
 inline std::span<const Block* const> BlocksIn(const Document& document, Span span) {
   const size_t first = document.BlockAt(span.begin).index;
   const size_t last = document.BlockAt(span.end > span.begin ? span.end - 1 : span.begin).index;
@@ -20,7 +20,7 @@ inline const Container& ContainerBefore(const Document& document, const Block& b
   return block.index == 0 ? document.root() : *document.blocks()[block.index - 1]->after;
 }
 
-// How many brackets are open inside `container`.
+// Returns the nesting depth of `container`, which is 0 for the root.
 inline size_t DepthOf(const Container& container) {
   size_t depth = 0;
   for (const Container* outer = container.outer(); outer != nullptr; outer = outer->outer()) {
@@ -29,7 +29,7 @@ inline size_t DepthOf(const Container& container) {
   return depth;
 }
 
-// From the container's first token to its last; the whole text for the root.
+// Returns the span from the container's first token to its last, or the whole text for the root.
 Span WrittenSpanOf(const Document& document, const Container& container);
 
 inline bool IsOpeningBracket(char c) { return c == '{' || c == '<' || c == '['; }

@@ -12,7 +12,8 @@ namespace {
 constexpr size_t kMaxHeading = 2400;
 constexpr size_t kMaxItem = 600;
 
-// More backticks than any run in `text`, so that nothing in it can close the code.
+// Returns a Markdown fence longer than any run of backticks in `text`, so that `text` cannot close
+// it.
 std::string Fence(std::string_view text, size_t at_least) {
   size_t run = 0;
   for (const char c : text) {

@@ -1,4 +1,4 @@
-// What a hover says, apart from how it is shown.
+// A Card is the content of a hover, independent of its output format.
 #pragma once
 
 #include <string>
@@ -6,33 +6,33 @@
 
 namespace graphdef {
 
-// Any string may hold the file author's bytes, except labels, `Item::note` and `link`.
+// Every string except the labels, `Item::note` and `link` may contain untrusted text from the file.
 struct Card {
-  static constexpr size_t kMaxItems = 12;  // in a row
+  static constexpr size_t kMaxItems = 12;  // per row
 
   struct Item {
     std::string code;
-    std::string note;  // our own words, after the code
+    std::string note;  // trusted text, shown after the code
   };
   struct Row {
     std::string label;
     std::vector<Item> items;
-    bool as_list = false;  // one item a line
-    size_t omitted = 0;    // further items
+    bool as_list = false;  // show each item on its own line
+    size_t omitted = 0;    // number of items left out
 
-    // Whether another item may be added. If not, it is counted as omitted.
+    // Returns whether the row has room for another item. If it has none, increments `omitted`.
     bool Admit();
   };
 
-  std::vector<std::string> headings;  // lines of code
+  std::vector<std::string> headings;  // shown as lines of code
   std::vector<Row> rows;
-  std::string link;  // to documentation
+  std::string link;  // URL of the documentation
 
   // Adds a row of one item.
   void Add(std::string label, std::string code, std::string note = "");
 };
 
-// In both, the author's bytes stay text.
+// Both functions escape text from the file, so it cannot act as markup or control characters.
 std::string ToMarkdown(const Card& card);
 std::string ToPlainText(const Card& card);
 

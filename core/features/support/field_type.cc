@@ -5,7 +5,7 @@
 namespace graphdef {
 
 std::string FieldTypeName(const FieldInfo& field) {
-  // In the order of FieldType.
+  // The names are in the order of the FieldType enum.
   static constexpr std::array kNames = {"message", "string", "bytes",  "int32", "int64", "uint32",
                                         "uint64",  "float",  "double", "bool",  "enum"};
   if (field.is_map) {

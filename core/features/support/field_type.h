@@ -7,7 +7,7 @@
 
 namespace graphdef {
 
-// `repeated NodeDef`, `int64` or `map<string, AttrValue>`.
+// Returns text such as `repeated NodeDef`, `int64` or `map<string, AttrValue>`.
 std::string FieldTypeName(const FieldInfo& field);
 
 }  // namespace graphdef

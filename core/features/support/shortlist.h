@@ -1,4 +1,4 @@
-// Choosing the few best of very many names, for what a user has typed.
+// Selects the few names, out of very many, that best match what the user has typed.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace graphdef {
 
 enum class Closeness : uint8_t { kExact, kPrefix, kSegmentPrefix, kSubstring, kScattered };
 
-// Matches names that have the typed characters in order, in either case.
+// Matches names that contain the typed characters in order, ignoring case.
 class NameMatcher {
  public:
   explicit NameMatcher(std::string_view typed);
@@ -26,15 +26,15 @@ class NameMatcher {
   std::string typed_;  // in lower case
 };
 
-// Lower is better, in the order of the members.
+// Ranks are compared member by member, in declaration order. Lower is better.
 struct Rank {
   uint8_t tier = 0;
   Closeness closeness = Closeness::kExact;
   uint32_t order = 0;
 };
 
-// Keeps the `limit` best of what it is given, in bounded memory. An exact match is kept whatever
-// its tier. Of equal ranks, the one given first wins.
+// Keeps the `limit` best-ranked values, in bounded memory. Exact matches are kept in preference to
+// all others, regardless of tier. Among equal ranks, the value added first wins.
 template <typename T>
 class Shortlist {
  public:
@@ -52,7 +52,7 @@ class Shortlist {
 
   bool overflowed() const { return given_ > limit_; }
 
-  // Best first.
+  // Returns the kept values, best first.
   std::vector<T> Take() {
     Prune();
     for (Entry& entry : entries_) entry.key &= (uint64_t{1} << 48) - 1;

@@ -1,4 +1,4 @@
-// A tensor's dtype and shape in a few characters.
+// A short label for a tensor's dtype and shape.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace graphdef {
 
-// `float[?,3]`, with what is unknown left out.
+// Returns text such as `float[?,3]`, omitting the dtype or shape if it is unknown.
 inline std::string TensorLabel(DataType type, const Shape& shape) {
   constexpr size_t kLongestShape = 48;
   std::string label = type == DataType::kUnknown ? "" : ShortDataTypeName(type);
