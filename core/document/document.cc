@@ -1,4 +1,4 @@
-// Storage of blocks. reparse.cc has Edit, and positions.cc the lines and columns.
+// Stores a Document's blocks. Edit is in reparse.cc, and lines and columns are in positions.cc.
 #include "core/document/document.h"
 
 #include <algorithm>
@@ -24,7 +24,8 @@ Document::~Document() {
 void Document::Load(BlockSink* sink) {
   const std::string_view text = *loaded_;
   const ParseOptions options{.memo = sink};
-  // Enough for nearly any graph. What is not used is never touched, and so costs nothing.
+  // This estimate is enough for nearly any graph. Reserving too much is free, because the unused
+  // pages are never touched.
   const size_t likely_blocks = text.size() / 100 + 2;
   blocks_.reserve(likely_blocks);
   offsets_.reserve(likely_blocks);
@@ -113,7 +114,7 @@ void Document::Replace(size_t first, size_t end, const std::vector<Block*>& bloc
   }
   non_ascii_.insert(next_non_ascii, non_ascii.begin(), non_ascii.end());
   const auto shift = [&](std::vector<uint32_t>& values, uint32_t old_value) {
-    const uint32_t delta = values[new_end] - old_value;  // modulo 2^32
+    const uint32_t delta = values[new_end] - old_value;  // May wrap around, to shift values down.
     if (delta == 0) return;
     for (uint32_t& value : std::span(values).subspan(new_end + 1)) value += delta;
   };

@@ -1,4 +1,4 @@
-// A text, stored as a flat sequence of blocks that are parsed independently.
+// The text of a file, stored as a flat sequence of blocks that can be parsed independently.
 #pragma once
 
 #include <cstdint>
@@ -21,67 +21,72 @@ inline constexpr size_t kMaxDocumentSize = 0x7fffffff;
 
 struct Block;
 
-// A Frame with an identity, which it keeps when its opener is edited.
+// A message or list whose fields are blocks. Unlike a plain Frame, a Container is identified by its
+// address, which stays the same when its opener block is edited.
 struct Container : Frame {
-  const Block* opener = nullptr;  // null for the root
+  const Block* opener = nullptr;  // The block that opens this container. Null for the root.
 
   const Container* outer() const { return static_cast<const Container*>(parent); }
-  // Itself or, for a list, the message that holds the list.
+  // Returns this container if it is a message, or the enclosing message if it is a list.
   const Container& holder() const { return is_list() ? *outer() : *this; }
   MessageRole role() const { return message != nullptr ? message->role : MessageRole::kPlain; }
 };
 
-// Its address is stable until an edit replaces it.
+// One independently parsed piece of the text, such as a node. A block's address is stable until an
+// edit replaces the block.
 struct Block {
-  const char* data = nullptr;        // followed by `lookahead` more bytes of the document
-  const Container* after = nullptr;  // the container that is open where the block ends
-  uint32_t index = 0;                // in Document::blocks()
+  // The block's text, followed by the next `lookahead` bytes of the document.
+  const char* data = nullptr;
+  const Container* after = nullptr;  // The innermost container that is open after this block.
+  uint32_t index = 0;                // This block's index in Document::blocks().
   uint32_t lookahead = 0;
-  mutable uint32_t tag = 0;  // for the model's use
+  mutable uint32_t tag = 0;  // Set by the graph model: the id of this block's node plus 1, or 0.
   BlockRole role = BlockRole::kEnd;
-  int8_t field_index = -1;  // of a field or opener, among the fields of `owner()`
+  int8_t field_index = -1;  // Index into the fields of `owner()`. Set for field and opener blocks.
   bool has_problems : 1 = false;
   bool damaged : 1 = false;
-  mutable bool ascii : 1 = true;  // once lines are indexed
+  mutable bool ascii : 1 = true;  // Valid only after Document::IndexLines has run.
   bool owns_data : 1 = false;
 
-  // The message that a field or opener is written in.
+  // Returns the message that contains this field or opener block.
   const Container& owner() const {
     return (role == BlockRole::kOpener ? after->outer() : after)->holder();
   }
-  // Null for closers, junk and unknown fields.
+  // Returns the block's field in the schema. Null for closers, junk and unknown fields.
   const FieldInfo* field() const {
     return field_index < 0 ? nullptr : &owner().message->fields[field_index];
   }
 };
 
-// Told about each block as it is parsed when a text is loaded, so that nothing is parsed twice.
+// Receives each block and its tree during Document::Load, so that no block is parsed twice.
 class BlockSink : public AttrMemo {
  public:
   virtual void Add(const Block& block, const Tree& tree) = 0;
 };
 
-// What an edit did. Removed blocks and containers stay readable until the next edit.
+// The blocks that one edit removed and added. Removed blocks and containers stay readable until the
+// next edit.
 struct Splice {
-  Span old_span;  // of the removed blocks, before the edit
+  Span old_span;  // The span of the removed blocks, in the text before the edit.
   Span new_span;
   std::vector<const Block*> removed;
   std::vector<const Block*> added;
-  std::vector<const Container*> closed_for_good;  // those whose opener is gone
+  std::vector<const Container*> closed_for_good;  // The containers whose opener was removed.
 };
 
 class Document {
  public:
-  // Throws InputError beyond kMaxDocumentSize.
+  // Throws InputError if `text` is larger than kMaxDocumentSize.
   Document(std::shared_ptr<const std::string> text, FileKind kind);
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
   ~Document();
 
-  // Cuts the text into blocks. Call once, before anything else.
+  // Splits the text into blocks. Call it once, before any other method.
   void Load(BlockSink* sink = nullptr);
 
-  // `span` must lie in the document.
+  // Replaces `span` with `text` and reparses the affected blocks. `span` must be within the
+  // document.
   Splice Edit(Span span, std::string_view text);
 
   FileKind kind() const { return kind_; }
@@ -89,34 +94,38 @@ class Document {
   bool has_calculator() const { return has_calculator_; }
 
   Offset size() const { return offsets_.back(); }
-  std::string Text(Span span) const;  // clamped to the document
+  std::string Text(Span span) const;  // `span` is clamped to the document.
   std::string Text() const { return Text({0, size()}); }
-  // Whether `text` views the loaded text, which outlives every edit.
+  // Returns whether `text` points into the originally loaded text, which edits never invalidate.
   bool IsPermanent(std::string_view text) const;
 
   std::span<const Block* const> blocks() const { return blocks_; }
-  const Block& BlockAt(Offset offset) const;  // the later one at a boundary
+  const Block& BlockAt(Offset offset) const;  // Between two blocks, returns the later one.
   Span SpanOf(const Block& block) const {
     return {offsets_[block.index], offsets_[block.index + 1]};
   }
   std::string_view TextOf(const Block& block) const { return {block.data, SpanOf(block).size()}; }
-  // From the opener through the closer; the whole text for the root. Walks the blocks between.
+  // Returns the span from the container's opener through its closer, or the whole text for the
+  // root. The cost is linear in the number of blocks inside the container.
   Span SpanOf(const Container& container) const;
   Tree Parse(const Block& block, const ParseOptions& options = {}) const;
 
   uint32_t line_count() const;
   Position PositionOf(Offset offset, ColumnUnit unit) const;
-  // A column past the end means the line's end, and a line past the end the document's.
+  // Converts a position to an offset. A column that is too large gives the end of the line, and a
+  // line that is too large gives the end of the document.
   Offset OffsetOf(Position position, ColumnUnit unit) const;
-  Span LineSpan(uint32_t line) const;  // without its line end
-  std::string_view line_end() const;   // the first one in the text; "\n" if there is none
+  Span LineSpan(uint32_t line) const;  // Excludes the line ending.
+  // Returns "\r\n" if the first line ends with CRLF, otherwise "\n".
+  std::string_view line_end() const;
 
-  uint64_t bytes_parsed() const { return bytes_parsed_; }  // by Load and Edit
+  uint64_t bytes_parsed() const { return bytes_parsed_; }  // Total over Load and all edits.
 
  private:
   friend class Reparser;
 
-  void IndexLines() const;  // on first need: a clean file is linted without a position
+  // Builds `lines_` on first use. Linting a file without findings never needs line numbers.
+  void IndexLines() const;
   Offset LineStart(uint32_t line) const;
   uint32_t Columns(Span span, ColumnUnit unit) const;
   const Container& Before(size_t index) const {
@@ -132,9 +141,10 @@ class Document {
   Container root_;
   Arena arena_;
   std::vector<const Block*> blocks_;
-  std::vector<Offset> offsets_ = {0};    // where each block starts, then the size
-  mutable std::vector<uint32_t> lines_;  // the line that each block starts on, then the last line
-  mutable std::vector<const Block*> non_ascii_;  // in order
+  std::vector<Offset> offsets_ = {0};    // Each block's start offset, then the document's size.
+  mutable std::vector<uint32_t> lines_;  // Each block's first line, then the document's last line.
+  // The blocks with non-ASCII text, in document order.
+  mutable std::vector<const Block*> non_ascii_;
   std::vector<const Block*> retired_blocks_;
   std::vector<const Container*> retired_containers_;
   std::vector<Block*> free_blocks_;
@@ -143,7 +153,8 @@ class Document {
   bool has_calculator_ = false;
   uint64_t bytes_parsed_ = 0;
 
-  // The last conversion, from which the next in its block or on its line is counted.
+  // Caches the last conversion of an offset to a position. The next conversion in the same block or
+  // on the same line counts from there.
   struct Cursor {
     const Block* block = nullptr;
     Offset offset = 0;
@@ -151,8 +162,9 @@ class Document {
     ColumnUnit unit = ColumnUnit::kByte;
   };
   mutable Cursor cursor_;
-  mutable Cursor large_block_cursor_;  // likewise, where counting from the start is slow
-  mutable Cursor line_cursor_;         // likewise for the last line start
+  // The last conversion in a large block, where counting from the block's start is slow.
+  mutable Cursor large_block_cursor_;
+  mutable Cursor line_cursor_;  // The last result of LineStart.
 };
 
 }  // namespace graphdef

@@ -7,7 +7,7 @@
 namespace graphdef {
 namespace {
 
-// `comments` is all that comes before the first token.
+// Reads the kind from a `# proto-message:` header. `comments` is the text before the first token.
 std::optional<FileKind> DeclaredKind(std::string_view comments) {
   constexpr std::string_view kKey = "proto-message:";
   const size_t key = comments.find(kKey);

@@ -1,4 +1,4 @@
-// Telling from its content what message a text holds.
+// Detects from a file's content which protobuf message it holds.
 #pragma once
 
 #include <string_view>
@@ -10,12 +10,15 @@ namespace graphdef {
 
 struct KindGuess {
   FileKind kind = FileKind::kGraph;
-  bool declared = false;  // by a `# proto-message:` header
-  Offset examined = 0;    // text past this has no say; beyond the text's size, its end had
+  bool declared = false;  // The kind comes from a `# proto-message:` header.
+  // The number of bytes that the guess depends on. A value larger than the text means that the
+  // guess depends on where the text ends.
+  Offset examined = 0;
 };
 
-// Goes by the header, then by the first top-level field that one of the five kinds has.
-// MediaPipe graphs pass for a GraphDef here: see Document::has_calculator.
+// Uses the `# proto-message:` header if there is one, otherwise the first top-level field that one
+// of the five supported root messages has. A MediaPipe graph is reported as a GraphDef;
+// Document::has_calculator tells the two apart.
 KindGuess GuessKind(std::string_view text);
 
 }  // namespace graphdef

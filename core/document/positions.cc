@@ -1,4 +1,5 @@
-// Lines and columns of a Document. There is no line table, only each block's first line.
+// Converts between offsets and line/column positions. A Document has no table of line starts: it
+// stores only the line on which each block starts.
 #include <algorithm>
 
 #include "core/document/document.h"
@@ -8,7 +9,7 @@ namespace {
 
 constexpr size_t kLargeBlock = 4096;
 
-// The offset past the line break at or after `at`, which must exist.
+// Returns the offset just past the first line break at or after `at`. That line break must exist.
 size_t NextLine(std::string_view text, size_t at) {
   uint32_t columns = UINT32_MAX;
   at += SkipColumns(text.substr(at), columns, ColumnUnit::kByte);
@@ -38,7 +39,7 @@ Offset Document::LineStart(uint32_t line) const {
   IndexLines();
   if (line == 0) return 0;
   if (line > lines_.back()) return size();
-  // The block that holds the line break before this line.
+  // Find the block that contains the line break just before `line`.
   const size_t index = std::lower_bound(lines_.begin(), lines_.end(), line) - lines_.begin() - 1;
   const std::string_view text = TextOf(*blocks_[index]);
   size_t at = 0;
@@ -74,14 +75,16 @@ Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
   const std::string_view text = TextOf(block);
   if (offset > base && text.substr(offset - base - 1).starts_with("\r\n")) --offset;
 
-  // Columns only add up between whole characters.
+  // Move an offset inside a multi-byte character back to the character's start, because column
+  // counts can only be added at character boundaries.
   for (size_t back = 1; !block.ascii && back <= 3 && back <= offset - base; ++back) {
     if (CharacterLength(text.substr(offset - base - back)) <= back) continue;
     offset -= back;
     break;
   }
 
-  // Findings in one block alternate with their notes in others.
+  // Callers alternate between findings in one large block and their notes in other blocks, which
+  // overwrites `cursor_`. Restore the position that was cached for the large block.
   if (large_block_cursor_.block == &block) cursor_ = large_block_cursor_;
   const bool resumes = cursor_.block == &block && cursor_.unit == unit;
   const Offset from = resumes ? cursor_.offset : base;
@@ -94,7 +97,7 @@ Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
                           ? cursor_.position.column + Columns({cursor_.offset, offset}, unit)
                           : cursor_.position.column - Columns({offset, cursor_.offset}, unit);
   } else {
-    // The line most often starts a few bytes back.
+    // The start of the line is usually only a few bytes back, so search backwards for it.
     Offset start = offset - base;
     while (start > 0 && text[start - 1] != '\n' && text[start - 1] != '\r') --start;
     position.column = Columns({start > 0 ? base + start : LineStart(position.line), offset}, unit);

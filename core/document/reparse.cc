@@ -1,4 +1,5 @@
-// Parsing an edited stretch again, until the blocks fall back in step with the old ones.
+// Incremental reparsing: parses from an edit onwards until a block boundary and its open container
+// match those of the old text.
 #include <algorithm>
 #include <cstring>
 
@@ -26,7 +27,7 @@ class Reparser {
     const Container* state = &document_.Before(first_);
     do {
       state = ParseNext(*state).after;
-    } while (added_.back()->role != BlockRole::kEnd && !IsBackInStep(*state));
+    } while (added_.back()->role != BlockRole::kEnd && !IsResynchronized(*state));
     if (added_.back()->role == BlockRole::kEnd) PassOldBlocks(kMaxDocumentSize + 1);
 
     Splice splice{.old_span = {begin_, document_.offsets_[next_old_]},
@@ -48,7 +49,8 @@ class Reparser {
  private:
   static constexpr Offset kMargin = 256;
 
-  // A block is affected if the parser looked at the edited text to read it.
+  // Returns the index of the first block to reparse: the first whose text or lookahead reaches the
+  // edit.
   size_t FirstAffected() const {
     size_t first = document_.BlockAt(span_.begin).index;
     for (size_t i = first;
@@ -85,7 +87,8 @@ class Reparser {
     return block;
   }
 
-  // Where the parsed text ends in the old document. Inserted text has no width there.
+  // Maps the end of the text parsed so far to an offset in the old document. An offset inside the
+  // inserted text maps to the start of the edit.
   size_t OldOffset() const {
     const size_t end = begin_ + parsed_;
     if (end <= span_.begin) return end;
@@ -102,7 +105,8 @@ class Reparser {
     }
   }
 
-  // Keeping a container's identity spares all the blocks inside it.
+  // Returns the Container of a replaced opener that equals `opened`, or null. Reusing the Container
+  // avoids reparsing the blocks inside it.
   Container* Reusable(const Frame& opened) {
     const auto it = std::find_if(replaced_openers_.rbegin(), replaced_openers_.rend(),
                                  [&](const Frame* old) { return *old == opened; });
@@ -112,7 +116,7 @@ class Reparser {
     return container;
   }
 
-  bool IsBackInStep(const Container& state) const {
+  bool IsResynchronized(const Container& state) const {
     return begin_ + parsed_ > span_.begin + inserted_ && next_old_ < document_.blocks_.size() &&
            document_.offsets_[next_old_] == OldOffset() && &document_.Before(next_old_) == &state;
   }
@@ -121,11 +125,11 @@ class Reparser {
   const Span span_;
   const size_t inserted_;
   const size_t first_;
-  size_t next_old_;  // the first old block that is not replaced
+  size_t next_old_;  // The index of the first old block that has not been replaced.
   Offset begin_ = 0;
-  Offset read_to_ = 0;  // in the old document
-  std::string window_;  // the new text from `begin_` on
-  Offset parsed_ = 0;   // of the window
+  Offset read_to_ = 0;  // The offset in the old document at which `window_` ends.
+  std::string window_;  // A copy of the edited text, starting at `begin_`.
+  Offset parsed_ = 0;   // The number of bytes of `window_` parsed so far.
   Tree tree_;
   std::vector<Block*> added_;
   std::vector<Offset> sizes_;

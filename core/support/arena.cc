@@ -18,13 +18,14 @@ std::string_view Arena::Copy(std::string_view text) {
 }
 
 void Arena::AddChunk(size_t at_least) {
-  // Chunks grow with the arena, as there may be thousands of tiny arenas or one huge one.
+  // The chunk size grows with the arena, because there may be thousands of tiny arenas or one huge
+  // arena.
   constexpr size_t kLargePage = 2 << 20;
   const bool is_huge = bytes_used_ >= 16 * kLargePage;
   left_ = std::max(at_least,
                    is_huge ? 16 * kLargePage : std::clamp<size_t>(bytes_used_ / 2, 256, 1 << 20));
 #ifdef GRAPHDEF_SANITIZE
-  left_ = at_least;  // AddressSanitizer sees an overrun only at the end of a chunk
+  left_ = at_least;  // Give each allocation its own chunk, so AddressSanitizer detects overruns.
 #endif
   next_ = chunks_.emplace_back(new char[left_]);
   if (is_huge) AskForLargePages(next_, left_);

@@ -1,4 +1,4 @@
-// Bump allocation for data that lives as long as a document's model.
+// A bump allocator for data that lives as long as a document's model.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@
 
 namespace graphdef {
 
-// Addresses are stable, and destructors never run.
+// Objects in an arena never move, and their destructors are never run.
 class Arena {
  public:
   Arena() = default;

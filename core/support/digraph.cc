@@ -11,7 +11,8 @@ uint32_t Digraph::EndEdge(uint32_t vertex) const {
   return vertex + 1 < first_edge_.size() ? first_edge_[vertex + 1] : targets_.size();
 }
 
-// Tarjan's algorithm. A component is named after its root.
+// Finds the strongly connected components with Tarjan's algorithm. Returns, for each vertex, the
+// root vertex of its component.
 std::vector<uint32_t> Digraph::Components(const Interrupt& interrupt) const {
   struct Visit {
     uint32_t vertex;
@@ -37,7 +38,7 @@ std::vector<uint32_t> Digraph::Components(const Interrupt& interrupt) const {
       if (visit.next_edge < EndEdge(visit.vertex)) {
         const uint32_t target = targets_[visit.next_edge];
         if (low[target] == kNone) {
-          enter(target);  // the edge is looked at again on the way back
+          enter(target);  // This edge is processed again once `target` is finished.
           continue;
         }
         if (component[target] == kNone)

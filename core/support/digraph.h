@@ -1,4 +1,4 @@
-// Cycles in a directed graph of numbered vertices, found without recursion.
+// Finds cycles in a directed graph of numbered vertices, without recursion.
 #pragma once
 
 #include <cstdint>
@@ -8,14 +8,16 @@
 
 namespace graphdef {
 
-// Edges are numbered as they are added, which must be in order of their source.
+// Add each vertex and then its outgoing edges. Edges are numbered in the order they are added.
 class Digraph {
  public:
   void AddVertex() { first_edge_.push_back(static_cast<uint32_t>(targets_.size())); }
-  void AddEdge(uint32_t target) { targets_.push_back(target); }  // from the last vertex added
+  // The source is the last vertex added.
+  void AddEdge(uint32_t target) { targets_.push_back(target); }
 
-  // For each strongly connected component that has a cycle, the edges of a shortest one through
-  // its lowest vertex, starting there. Ordered by that vertex.
+  // Returns one cycle, as a list of edge numbers, for each strongly connected component that has
+  // one: a shortest cycle that starts at the component's lowest vertex. Cycles are sorted by that
+  // vertex.
   std::vector<std::vector<uint32_t>> Cycles(const Interrupt& interrupt = {}) const;
 
  private:

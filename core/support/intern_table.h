@@ -1,4 +1,4 @@
-// An open-addressing set of pointers, searched by a hash that the caller supplies.
+// An open-addressing hash set of pointers. The caller supplies the hash and the equality test.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,7 @@ namespace graphdef {
 
 uint32_t HashBytes(std::string_view bytes, uint64_t seed = 0);
 
-// Owns nothing and never forgets an item.
+// The table does not own its items, and items cannot be removed.
 template <typename T>
 class InternTable {
  public:
@@ -24,7 +24,8 @@ class InternTable {
     return nullptr;
   }
 
-  // A large table is not in the cache, so ask for a slot well before it is needed.
+  // Prefetches the slot for `hash`. A large table does not fit in the CPU cache, so call this well
+  // before Find or Insert.
   void Prefetch(uint32_t hash) const {
     __builtin_prefetch(hashes_.data() + Home(hash));
     __builtin_prefetch(items_.data() + Home(hash));
@@ -60,7 +61,7 @@ class InternTable {
     }
   }
 
-  std::vector<uint32_t> hashes_;  // 0 marks a free slot
+  std::vector<uint32_t> hashes_;  // A hash of 0 marks an empty slot.
   std::vector<T*> items_;
   size_t size_ = 0;
 };

@@ -1,4 +1,4 @@
-// Lets a long pass give way to the next keystroke.
+// Cooperative cancellation, so that a long analysis pass does not delay the user's next edit.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,11 @@ struct Interrupted : std::exception {};
 
 class Interrupt {
  public:
-  Interrupt() = default;  // never fires
+  Interrupt() = default;  // A default Interrupt never throws.
   explicit Interrupt(std::function<bool()> requested) : requested_(std::move(requested)) {}
 
-  // Call once per item of a long loop. Throws Interrupted, so commit results only when whole.
+  // Call once per iteration of a long loop. Throws Interrupted if cancellation was requested, so
+  // the caller must store its results only when they are complete.
   void Poll() const {
     if (++polls_ % 1024 == 0 && requested_ && requested_()) throw Interrupted();
   }

@@ -1,4 +1,5 @@
-// Page faults cost more than filling a large buffer does, and large pages save nearly all of them.
+// Requests huge pages for a large buffer. Page faults cost more than filling the buffer does, and
+// huge pages avoid nearly all of them.
 #pragma once
 
 #include <sys/mman.h>

@@ -1,9 +1,10 @@
-// FieldParser's part for a brace that is lost or extra inside a block.
+// The FieldParser methods that recover from a missing or extra brace inside a block.
 #include "core/syntax/field_parser.h"
 
 namespace graphdef {
 
-// For a name that the open message lacks: whether that is because its closer is missing.
+// Called when `open` has no field named by the current token. Returns whether the field belongs to
+// an enclosing message, which means that the closing brace of `open` is missing.
 bool FieldParser::BelongsOutside(const Open& open) {
   const Token name = tokens_.current();
   if (name.span.end == tree_.text.size()) return false;
@@ -13,12 +14,13 @@ bool FieldParser::BelongsOutside(const Open& open) {
     }
   }
   if (!StartsBlock(*frame_, tokens_, name)) return false;
-  // Inside an unknown field any name may occur.
+  // An unknown message may contain any field name, so there the name alone is not enough evidence.
   return open.message != nullptr ||
          (problems_.failed() && BalanceFrom(open) == Balance::kMissingCloser);
 }
 
-// Whether the next field only makes sense in the message that has just been closed.
+// Returns whether the next field is valid only inside `open`, the message that was just closed. If
+// so, the closing brace was an extra one.
 bool FieldParser::ContinuesAfterCloser(const Open& open) {
   const Token name = tokens_.current();
   if (name.kind != TokenKind::kIdentifier || open.message == nullptr ||

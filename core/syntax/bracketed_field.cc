@@ -1,4 +1,5 @@
-// FieldParser's part for names in brackets, which TensorFlow's files have only in an Any.
+// The FieldParser method for field names in square brackets. In TensorFlow's files, such names
+// occur only inside a google.protobuf.Any.
 #include "core/syntax/field_parser.h"
 #include "core/text/quote.h"
 
@@ -17,7 +18,7 @@ const MessageInfo* FindAnyType(const MessageInfo& any, std::string_view url) {
 
 }  // namespace
 
-// `[an.extension]`, or `[type.googleapis.com/pkg.Message]` in an Any.
+// Parses a field named `[an.extension]` or, inside an Any, `[type.googleapis.com/pkg.Message]`.
 void FieldParser::ParseBracketedField(Open& open) {
   Span name = tokens_.current().span;
   std::string path;
@@ -40,8 +41,9 @@ void FieldParser::ParseBracketedField(Open& open) {
                                      ? "TensorFlow's schema has no type " + Quoted(path)
                                      : open.message->name + " has no extension " + Quoted(path)});
   } else if (in_any && open.set_slots != 0) {
-    problems_.Reject(
-        {.kind = ProblemKind::kDuplicateField, .span = name, .message = "an Any holds one value"});
+    problems_.Reject({.kind = ProblemKind::kDuplicateField,
+                      .span = name,
+                      .message = "an Any can hold only one value"});
   }
   const bool has_colon = tokens_.Take(':');
   if (type != nullptr && tokens_.AtOpener()) {
@@ -49,7 +51,7 @@ void FieldParser::ParseBracketedField(Open& open) {
     ParseMessage(open, index, type);
     open.set_slots |= SlotOf(open.message->fields[0]);
     if (tree_.records.size() > index + 1) open.set_slots |= SlotOf(open.message->fields[1]);
-    return;  // protobuf takes no separator here
+    return;  // Protobuf accepts no ';' or ',' after an expanded Any.
   }
   if (type != nullptr || (!has_colon && !tokens_.AtOpener())) problems_.FailUnexpected("'{'");
   if (tokens_.At('[')) {

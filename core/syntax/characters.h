@@ -1,4 +1,4 @@
-// Character classes of the text format, whatever the locale.
+// Character classes of protobuf text format. Unlike <cctype>, they do not depend on the locale.
 #pragma once
 
 #include <string_view>

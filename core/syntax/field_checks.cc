@@ -50,7 +50,7 @@ bool Fits(Field field) {
 }
 
 std::string LikelyEnumValue(const EnumInfo& enumeration, const std::string& written) {
-  // People write dtypes as Python does.
+  // Users often write a dtype by its Python name, such as float32, so try the matching DT_ name.
   const std::string as_data_type = written == "float32" || written == "DT_FLOAT32"   ? "DT_FLOAT"
                                    : written == "float64" || written == "DT_FLOAT64" ? "DT_DOUBLE"
                                    : written == "float16" || written == "DT_FLOAT16"
@@ -85,7 +85,7 @@ Problem UnknownField(const MessageInfo& message, std::string_view name, Span spa
     std::vector<std::string> names;
     names.reserve(message.fields.size());
     for (const FieldInfo& field : message.fields) names.push_back(field.name);
-    if (!names.empty()) problem.message += "; it has " + Joined(names);
+    if (!names.empty()) problem.message += "; its fields are " + Joined(names);
   }
   return problem;
 }
@@ -135,10 +135,11 @@ Problem DuplicateField(Field earlier, Field field) {
   return {
       .kind = ProblemKind::kDuplicateField,
       .span = field.record().name,
-      .message = earlier.info() == field.info()
-                     ? fmt::format("\"{}\" is given twice, but holds one value", field.name())
-                     : fmt::format(R"("{}" cannot be set beside "{}": {} holds only one of them)",
-                                   field.name(), earlier.name(), field.parent().message()->name),
+      .message =
+          earlier.info() == field.info()
+              ? fmt::format("\"{}\" is given twice, but holds one value", field.name())
+              : fmt::format(R"("{}" cannot be set together with "{}": {} holds only one of them)",
+                            field.name(), earlier.name(), field.parent().message()->name),
       .related = earlier.record().name};
 }
 

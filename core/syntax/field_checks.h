@@ -1,4 +1,5 @@
-// What the schema asks of a field, once its syntax is known. Spans count from the tree's text.
+// Checks a parsed field against the schema. The spans of the returned problems are relative to the
+// start of Tree::text.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +11,15 @@ namespace graphdef {
 
 Problem UnknownField(const MessageInfo& message, std::string_view name, Span span);
 
-// For a string or scalar of a known field.
+// Checks the value against the field's type. `field` must be a string or scalar field that the
+// schema knows.
 std::optional<Problem> CheckValue(Field field);
 
-// Whether a later value of this singular field is an error. A plain scalar at its default is not.
+// Returns whether protobuf considers this singular field set, so that a second value is an error. A
+// scalar outside a oneof does not count as set while it has its default value.
 bool CountsAsSet(Field field);
 
-// `field` repeats `earlier`, or shares a oneof with it.
+// Returns the error for a `field` that repeats `earlier` or is in the same oneof as `earlier`.
 Problem DuplicateField(Field earlier, Field field);
 
 }  // namespace graphdef

@@ -111,7 +111,7 @@ void FieldParser::ParseNamedField(Open& open, const FieldInfo* info) {
   } else {
     const bool takes_message = info != nullptr && info->message != nullptr;
     if (!has_colon && !tokens_.AtOpener() && !takes_message && !tokens_.At(TokenKind::kEnd)) {
-      // An unknown word by itself is one slip, not two.
+      // The word was already reported as an unknown field, so do not report the missing ':' too.
       if (info == nullptr && open.message != nullptr && tree_.damaged) problems_.FailQuietly();
       problems_.Fail(name, fmt::format("a ':' must follow {}", Quoted(text)));
     }
@@ -164,7 +164,8 @@ void FieldParser::ParseList(Open& open, const FieldInfo* info, Span name, bool h
   }
 }
 
-// Whether the current token is followed by what follows a name, so is unlikely to be a value.
+// Returns whether the current token is an identifier followed by ':', '{' or '<'. Such a token is
+// probably a field name and not a value.
 bool FieldParser::AtFieldName() {
   if (!tokens_.At(TokenKind::kIdentifier)) return false;
   const char next = tokens_.After(tokens_.current()).symbol;
@@ -228,7 +229,8 @@ void FieldParser::ParseScalar(uint32_t index) {
   if (record.info == nullptr || problems_.failed()) return;
   if (record.plain && record.info->type == FieldType::kString) return;
   if (std::optional<Problem> problem = CheckValue(Field(&tree_, index))) {
-    // What sticks to a bad value, as in `name: a/b`, is part of the same slip.
+    // A token that touches a bad value, like the `/` in `name: a/b`, is part of the same mistake
+    // and gets no error of its own.
     const bool runs_on =
         tokens_.current().span.begin == record.value.end &&
         (tokens_.At('/') || tokens_.At(':') || tokens_.At('.') || tokens_.At(TokenKind::kString));
@@ -274,13 +276,14 @@ void FieldParser::ParseMessage(Open& outer, uint32_t index, const MessageInfo* m
     }
     tree_.problems.back().related = opener;
   }
-  // A node's attrs may have been recalled, so the model compares their keys.
+  // Nodes are skipped: attrs found in the AttrMemo have no key in the tree, so the graph model
+  // checks a node's attrs for duplicates.
   if (open.map_entries > 1 && !problems_.failed() && message->role != MessageRole::kNode) {
     CheckMapKeys(Field(&tree_, index), problems_);
   }
 }
 
-// Returns whether the message's closer was there.
+// Parses the fields of `open`. Returns whether the message's closing delimiter was found.
 bool FieldParser::ParseFields(Open& open, char closer) {
   while (true) {
     if (tokens_.At(TokenKind::kIdentifier)) {
@@ -324,7 +327,7 @@ void FieldParser::NoteSingular(Open& open, uint32_t index) {
     return;
   }
   if (problems_.failed() || problems_.is_full()) return;
-  Field earlier = field;  // stays so after the expansion of an Any
+  Field earlier = field;  // The loop finds no earlier field if an expanded Any set the slot.
   for (uint32_t i = open.index + 1; i < index; i = tree_.records[i].end) {
     const FieldInfo* info = tree_.records[i].info;
     if (info != nullptr && !info->repeated && SlotOf(*info) == slot) earlier = Field(&tree_, i);

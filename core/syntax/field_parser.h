@@ -1,4 +1,4 @@
-// Parses whole fields into a Tree. parser.cc decides where blocks start and end.
+// Parses complete fields into a Tree. parser.cc decides where blocks start and end.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace graphdef {
 
 class FieldParser {
  public:
-  // Resets `tree` to a root of type `root`.
+  // Clears `tree`, leaving only a root message of type `root`.
   FieldParser(std::string_view text, const Frame& frame, const MessageInfo* root,
               const ParseOptions& options, Tree& tree);
 
@@ -23,19 +23,19 @@ class FieldParser {
   void set_frame(const Frame& frame) { frame_ = &frame; }
   bool has_calculator() const { return has_calculator_; }
 
-  // Each adds to the root.
+  // The next four methods add fields to the root of the tree.
   void ParseField();
-  void ParseElement(const FieldInfo& list);  // at the opener of a list's message
+  void ParseElement(const FieldInfo& list);  // Call at the `{` or `<` of a list element.
   void ParseAll();
-  void AddOpener(const FieldInfo& info, Span name, bool in_list);  // takes the current token
+  void AddOpener(const FieldInfo& info, Span name, bool in_list);  // Consumes the current token.
 
-  // Completes the tree of a block that ends at `size`.
+  // Completes the tree of a block that is `size` bytes long and starts at document offset `base`.
   void Finish(Offset size, Offset base);
 
  private:
-  // A message of the block that is being parsed.
+  // The parser's state for one message whose closing delimiter has not been reached yet.
   struct Open {
-    const Open* outer = nullptr;  // null for the tree's root
+    const Open* outer = nullptr;  // The enclosing message. Null for the tree's root.
     const MessageInfo* message = nullptr;
     uint32_t index = 0;
     int depth = 0;
@@ -46,7 +46,7 @@ class FieldParser {
     bool Is(MessageRole role) const { return message != nullptr && message->role == role; }
   };
 
-  // The fields that may not be set together share a bit.
+  // Returns the field's bit in Open::set_slots. All fields of one oneof share a bit.
   static uint64_t SlotOf(const FieldInfo& info) {
     return uint64_t{1} << (info.oneof >= 0 ? 63 - info.oneof : info.index);
   }
@@ -75,7 +75,7 @@ class FieldParser {
   const ParseOptions& options_;
   Tree& tree_;
   ProblemLog problems_;
-  std::optional<Balance> balance_;  // looked for at most once
+  std::optional<Balance> balance_;  // Caches the result of BalanceAhead, which runs at most once.
   bool has_calculator_ = false;
 };
 

@@ -11,7 +11,7 @@
 namespace graphdef {
 namespace {
 
-// The single bytes here and below are those of Windows-1252.
+// In this table and the next, the one-byte entries are the Windows-1252 encodings.
 constexpr std::string_view kCurlyQuotes[] = {"“",    "”",    "‘",    "’",    "„",
                                              "\x91", "\x92", "\x93", "\x94", "\x84"};
 // No-break, narrow no-break, thin, en, em, zero-width and ideographic spaces.
@@ -84,7 +84,8 @@ void Lexer::SkipComment() {
   if (problems_ != nullptr) problems_->back().kind = ProblemKind::kEncoding;
 }
 
-// What people mean as white space or a comment is reported, and then treated as such.
+// Reports and skips text that looks like white space or a comment but is invalid in text format:
+// C++ comments, merge conflict markers, byte order marks and Unicode spaces.
 bool Lexer::SkipForeignTrivia() {
   const Offset begin = at_;
   const std::string_view rest = text_.substr(at_);
@@ -126,11 +127,11 @@ void Lexer::LexNumber(Token& token) {
     at_ += found;
     return found;
   };
-  bool sound = true;
+  bool valid = true;
   token.kind = TokenKind::kInteger;
   if (Peek() == '0' && (Peek(1) | 0x20) == 'x') {
     at_ += 2;
-    sound = skip(IsHexDigit);
+    valid = skip(IsHexDigit);
   } else if (Peek() == '0' && IsDigit(Peek(1))) {
     skip(IsOctalDigit);
   } else {
@@ -139,12 +140,12 @@ void Lexer::LexNumber(Token& token) {
     if (take('.', '.')) skip(IsDigit);
     if (take('e', 'E')) {
       take('+', '-');
-      sound = skip(IsDigit);
+      valid = skip(IsDigit);
     }
     take('f', 'F');
     if (at_ != integer_end) token.kind = TokenKind::kFloat;
   }
-  if (!skip([](char c) { return IsWordCharacter(c) || c == '.'; }) && sound) return;
+  if (!skip([](char c) { return IsWordCharacter(c) || c == '.'; }) && valid) return;
   token.faulty = true;
   const Span span = {token.span.begin, at_};
   Report(span, Printable(text_.substr(span.begin, span.size()), 40) + " is not a number");
@@ -182,7 +183,7 @@ void Lexer::LexString(Token& token) {
         const auto length =
             static_cast<Offset>(std::max<size_t>(CharacterLength(text_.substr(at_ + 1)), 1));
         Report({at_, at_ + 1 + length}, Printable(text_.substr(at_, 1 + length)) +
-                                            " is no valid escape; a backslash is written \\\\");
+                                            " is not a valid escape; a backslash is written \\\\");
         token.faulty = true;
       }
       ++at_;
@@ -226,7 +227,8 @@ void Lexer::LexJunk(Token& token) {
 void Lexer::Report(Span span, std::string message, Cause cause,
                    std::optional<std::string> replacement) {
   if (problems_ == nullptr) return;
-  // Keeps the latest, which may lie in the next block and so be dropped.
+  // At the limit, replace the last problem, so that callers can still adjust the newest one. The
+  // newest may lie in the next block, in which case ProblemLog drops it.
   if (problems_->size() == kProblemLimit) problems_->pop_back();
   problems_->push_back({.cause = cause,
                         .span = span,

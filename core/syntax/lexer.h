@@ -1,4 +1,4 @@
-// Tokens of protobuf text format.
+// The lexer for protobuf text format.
 #pragma once
 
 #include <cstdint>
@@ -16,23 +16,23 @@ enum class TokenKind : uint8_t {
   kInteger,
   kFloat,
   kString,
-  kSymbol,  // one character of punctuation
-  kJunk,    // anything else; a problem says why
+  kSymbol,  // One punctuation character.
+  kJunk,    // Invalid characters, which the lexer reports as a problem.
 };
 
 struct Token {
   TokenKind kind = TokenKind::kEnd;
-  char symbol = 0;            // for kSymbol, else 0
-  bool plain = false;         // a closed string of ASCII characters without escapes
-  bool faulty = false;        // the lexer has reported it
-  uint32_t decoded_size = 0;  // of a string
-  Span span;                  // counted from the start of the lexer's text
+  char symbol = 0;            // The character of a kSymbol token, otherwise 0.
+  bool plain = false;         // The token is a terminated ASCII string without escapes.
+  bool faulty = false;        // The lexer has reported an error in this token.
+  uint32_t decoded_size = 0;  // The size in bytes of a string token's value.
+  Span span;                  // Relative to the start of the lexer's text.
 };
 
-// Skips white space and comments; they are whatever lies between two tokens.
+// Splits text into tokens. White space and comments are skipped and produce no tokens.
 class Lexer {
  public:
-  // Lexical faults go to `problems`, unless that is null.
+  // Lexical errors are appended to `problems`, unless it is null.
   explicit Lexer(std::string_view text, std::vector<Problem>* problems = nullptr)
       : text_(text), problems_(problems) {}
 
@@ -42,7 +42,7 @@ class Lexer {
   std::string_view Text(const Token& token) const {
     return {text_.data() + token.span.begin, token.span.size()};
   }
-  // Where the next token's search starts. No byte past a few more than this has been read.
+  // Returns the offset at which Next resumes. The lexer has read at most kLookahead bytes past it.
   Offset offset() const { return at_; }
   static constexpr Offset kLookahead = 16;
 

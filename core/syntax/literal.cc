@@ -11,7 +11,7 @@
 namespace graphdef {
 namespace {
 
-// Reads up to `most` digits from `at`, which it moves past them.
+// Parses up to `most` digits starting at offset `at`, and advances `at` past them.
 uint32_t TakeDigits(std::string_view text, size_t& at, size_t most, int base) {
   uint32_t value = 0;
   const std::string_view digits = text.substr(at, most);
@@ -153,7 +153,7 @@ std::optional<double> DecodeFloat(std::string_view source) {
   const char* const end = source.data() + source.size();
   const auto [stop, error] = std::from_chars(source.data(), end, value);
   if (stop != end) return std::nullopt;
-  // Protobuf rounds to infinity or zero, as strtod does.
+  // Protobuf rounds an out-of-range number to infinity or zero, as strtod does.
   if (error != std::errc()) value = std::strtod(std::string(source).c_str(), nullptr);
   return sign * value;
 }

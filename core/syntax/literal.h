@@ -1,4 +1,4 @@
-// The values of scalars. Each function takes the source text of one whole value.
+// Decodes string and number literals. Each function takes the source text of one complete value.
 #pragma once
 
 #include <cstddef>
@@ -11,19 +11,20 @@
 
 namespace graphdef {
 
-// Joins neighbouring literals. Stops once it has `limit` bytes, so a huge literal costs little.
+// Decodes and concatenates adjacent string literals. Stops after `limit` decoded bytes, so that
+// reading the start of a huge literal is cheap.
 std::string DecodeString(std::string_view source, size_t limit = SIZE_MAX);
 
-// For integer, bool and enum fields. A uint64 above the range of int64 wraps.
+// Decodes the value of an integer, bool or enum field. A uint64 above INT64_MAX wraps around.
 std::optional<int64_t> DecodeInteger(std::string_view source, const FieldInfo& field);
 
 std::optional<double> DecodeFloat(std::string_view source);
 
 struct Escape {
-  size_t length = 0;  // in the source, with the backslash; 0 if protobuf refuses it
+  size_t length = 0;  // Source bytes, including the backslash. 0 if protobuf rejects the escape.
   std::string bytes;
 };
-// `source` starts at a backslash.
+// Decodes the escape sequence at the start of `source`, which must begin with a backslash.
 Escape DecodeEscape(std::string_view source);
 
 }  // namespace graphdef

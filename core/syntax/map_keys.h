@@ -1,4 +1,4 @@
-// Finds keys that a map gives twice. Protobuf keeps the last entry and says nothing.
+// Finds duplicate keys in map fields. Protobuf silently keeps the last entry for a key.
 #pragma once
 
 #include <map>
@@ -11,13 +11,14 @@
 namespace graphdef {
 
 struct IgnoredEntry {
-  Field entry;      // good as long as its tree
-  Problem problem;  // at its key; `related` is the key that replaces it
+  Field entry;      // Valid as long as the Tree that it points into.
+  Problem problem;  // Located at this entry's key. `related` is the later key that overrides it.
 };
 
 class MapKeys {
  public:
-  // Takes the entries of one message's maps in order, and returns the one that `entry` replaces.
+  // Call for each map entry of one message, in source order. Returns the earlier entry that `entry`
+  // overrides, if there is one.
   std::optional<IgnoredEntry> Add(Field entry);
 
  private:

@@ -43,8 +43,8 @@ struct FieldInfo {
   FieldType type = FieldType::kMessage;
   bool repeated = false;
   bool is_map = false;
-  int8_t oneof = -1;  // index into MessageInfo::oneofs
-  uint8_t index = 0;  // in MessageInfo::fields
+  int8_t oneof = -1;  // Index into MessageInfo::oneofs, or -1 outside a oneof.
+  uint8_t index = 0;  // This field's index in MessageInfo::fields.
   const MessageInfo* message = nullptr;
   const EnumInfo* enumeration = nullptr;
 };
@@ -55,7 +55,7 @@ enum class MessageRole : uint8_t {
   kNode,
   kTensor,
   kAny,
-  // Containers: each field directly inside one is a block of its own.
+  // The remaining roles are containers: each field directly inside one is parsed as its own block.
   kSavedModel,
   kMetaGraph,
   kGraph,
@@ -66,20 +66,20 @@ enum class MessageRole : uint8_t {
 };
 
 struct MessageInfo {
-  std::string name;       // NodeDef
-  std::string full_name;  // tensorflow.NodeDef
+  std::string name;       // For example, "NodeDef".
+  std::string full_name;  // For example, "tensorflow.NodeDef".
   MessageRole role = MessageRole::kPlain;
   std::vector<FieldInfo> fields;
   std::vector<std::string> oneofs;
   std::vector<std::string> reserved_names;
-  // Only for google.protobuf.Any: the types that it may be expanded to.
+  // The message types that a google.protobuf.Any may contain. Empty for all other messages.
   std::vector<const MessageInfo*> any_types;
 
   bool is_container() const { return role >= MessageRole::kSavedModel; }
 
   const FieldInfo* Find(std::string_view field_name) const {
     for (const FieldInfo& field : fields) {
-      // Names are short, so a loop beats a call of memcmp.
+      // Field names are short, so an inline loop is faster than calling memcmp.
       if (field.name.size() != field_name.size()) continue;
       size_t same = 0;
       while (same < field_name.size() && field.name[same] == field_name[same]) ++same;

@@ -9,7 +9,8 @@
 namespace graphdef {
 namespace {
 
-// Past the line feed, if only a comment lies before it; otherwise `end` itself.
+// Returns the offset of the next line if only white space or a comment follows `end` on its line.
+// Otherwise returns `end`.
 Offset WithRestOfLine(std::string_view text, Offset end) {
   bool in_comment = false;
   for (Offset at = end; at < text.size() && text[at] != '\0'; ++at) {
@@ -75,7 +76,7 @@ class BlockParser {
             ? frame().parent
             : FrameWithField(frame(), tokens_, name);
     if (owner == nullptr || name.span.end == text_.size()) return;
-    // It is the frame that is broken, so the block itself stays sound.
+    // The error is in the enclosing frame, so add it without marking this block as damaged.
     tree_.problems.push_back(
         {.span = name.span,
          .message = fmt::format("a '{}' is missing: \"{}\" is still open at {}", frame().closer,
@@ -156,10 +157,10 @@ class BlockParser {
       fields_.problems().Fail(tokens_.previous(),
                               "a ',' must follow each element of a list but the last");
     }
-    // Anything else is the next block's to report.
+    // Any other unexpected token is reported when the next block is parsed.
   }
 
-  // Goes on to where the text makes sense again.
+  // Reports an unexpected token, and skips tokens until parsing can resume.
   void ParseJunk() {
     shape_.role = BlockRole::kJunk;
     fields_.problems().FailUnexpected(frame().is_list() ? "'{' or ']'" : "a field name");
@@ -195,7 +196,8 @@ BlockShape ParseBlock(std::string_view text, Offset base, const Frame& frame,
                       const ParseOptions& options, Tree& tree) {
   const BlockShape shape = BlockParser(text, frame, options, tree).Parse(base);
   if (tree.problems.empty() || options.memo == nullptr) return shape;
-  // Recovery looks inside attrs, and must not depend on what the memo happens to hold.
+  // Parse again without the memo. Error recovery looks inside attrs, and its result must not depend
+  // on which attrs happen to be cached.
   return BlockParser(text, frame, {.collapse_runs = options.collapse_runs}, tree).Parse(base);
 }
 

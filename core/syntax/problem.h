@@ -1,4 +1,4 @@
-// A fault in the text format itself.
+// An error or warning from parsing protobuf text format.
 #pragma once
 
 #include <cstdint>
@@ -14,15 +14,15 @@ enum class ProblemKind : uint8_t {
   kUnknownField,
   kInvalidValue,
   kDuplicateField,
-  // Protobuf's C++ parser accepts these three.
+  // The next three kinds are not errors, because protobuf's C++ parser accepts such text.
   kInvalidUtf8,
   kDuplicateKey,
   kDuplicateAttr,
-  // A byte order mark or a lone CR: one warning, and the file is read as it stands.
+  // A byte order mark or a CR without LF. It gets one warning, and parsing continues normally.
   kEncoding,
 };
 
-// Problems that share a cause are reported once per file.
+// Problems with the same cause are reported once per file. kOwn means that the cause is not shared.
 enum class Cause : uint8_t {
   kOwn,
   kForeignComment,
@@ -37,8 +37,8 @@ struct Problem {
   Cause cause = Cause::kOwn;
   Span span;
   std::string message;
-  std::optional<Span> related;             // the opening delimiter, or the other of two duplicates
-  std::optional<std::string> replacement;  // text for `span` that likely mends it
+  std::optional<Span> related;             // The opening delimiter, or the other of two duplicates.
+  std::optional<std::string> replacement;  // A suggested fix: new text for `span`.
 
   bool is_error() const { return kind <= ProblemKind::kDuplicateField; }
 };

@@ -44,7 +44,8 @@ void ProblemLog::MergeLexicalProblems() {
   const Offset base = tree_.base;
   std::vector<Problem>& problems = tree_.problems;
   for (Problem& problem : problems) {
-    if (problem.span.end > size) problem.span = tokens_.previous();  // it was in the next block
+    // A problem located in the next block is moved to the last token of this block.
+    if (problem.span.end > size) problem.span = tokens_.previous();
   }
   bool has_lexical_error = false;
   for (Problem& problem : tokens_.problems()) {
@@ -52,13 +53,15 @@ void ProblemLog::MergeLexicalProblems() {
     if (base + problem.span.begin != 0 &&
         tree_.text.substr(problem.span.begin).starts_with(kByteOrderMark)) {
       problem.kind = ProblemKind::kSyntax;
-      problem.message = "a byte order mark in the middle of the file, as joining two files leaves";
+      problem.message =
+          "a byte order mark in the middle of the file, perhaps from joining two files";
     }
     const bool stands_alone = problem.kind == ProblemKind::kSyntax &&
                               (problem.cause == Cause::kOwn || problem.cause == Cause::kEarlyEnd);
     if (stands_alone && has_lexical_error) continue;
     if (stands_alone) {
-      // A lost quote garbles its line from there on, so other errors on it are consequences.
+      // A missing quote changes how the rest of its line is tokenized, so drop the parser's errors
+      // from that line on as follow-on errors.
       const size_t line = tree_.text.rfind('\n', problem.span.begin) + 1;
       std::erase_if(problems, [&](const Problem& other) {
         return other.is_error() && other.span.begin >= line &&

@@ -1,4 +1,4 @@
-// Decides which of a block's problems are told: one slip should give one message.
+// Decides which of a block's problems are reported, so that one mistake produces one message.
 #pragma once
 
 #include <string>
@@ -13,20 +13,22 @@ class ProblemLog {
  public:
   ProblemLog(TokenStream& tokens, Tree& tree) : tokens_(tokens), tree_(tree) {}
 
-  // Only a block's first syntax error is kept, and no schema error after it.
+  // Returns whether the block has a syntax error. After the first one, further syntax and schema
+  // errors are dropped.
   bool failed() const { return failed_; }
   bool is_full() const { return tree_.problems.size() >= kLimit; }
 
-  // Syntax errors.
+  // The Fail methods record a syntax error.
   void Fail(Span span, std::string message, Cause cause = Cause::kOwn);
   void FailUnexpected(std::string_view expected);
-  void FailAtEnd(Span word);  // the last word of a cut-off file is not judged
-  void FailQuietly() { tree_.damaged = failed_ = true; }  // its cause has been reported
+  void FailAtEnd(Span word);  // Reports a truncated file instead of checking its last word.
+  void FailQuietly() { tree_.damaged = failed_ = true; }  // For an error already reported.
 
-  // A problem with the schema.
+  // Records a schema violation, such as an unknown field or a value of the wrong type.
   void Reject(Problem problem);
 
-  // Call once the tree's text and base are final. Spans then count from the document's start.
+  // Adds the lexer's problems and makes all spans relative to the start of the document. Call after
+  // the tree's `text` and `base` have their final values.
   void Finish() {
     if (!tree_.problems.empty() || !tokens_.problems().empty()) MergeLexicalProblems();
   }

@@ -20,7 +20,8 @@ bool HasField(const MessageInfo* message, const TokenStream& tokens, const Token
 const Frame* FrameWithField(const Frame& frame, const TokenStream& tokens, const Token& name) {
   for (const Frame* outer = &frame; outer != nullptr; outer = outer->parent) {
     if (HasField(outer->message, tokens, name)) return outer;
-    // In a function, `node` is far more often a slip for `node_def` than the graph's next node.
+    // Inside a function, `node` is far more likely a typo for `node_def` than the next node of the
+    // enclosing graph.
     if (outer->message != nullptr && outer->message->role == MessageRole::kFunction &&
         tokens.Text(name) == "node") {
       break;
@@ -59,7 +60,8 @@ Balance BalanceAhead(const Frame& frame, const MessageInfo* block, int depth, To
   }
   const Frame* owner = FrameWithField(frame, tokens, token);
   if (owner == nullptr && HasField(block, tokens, token)) return Balance::kExtraCloser;
-  // The block's last closer was really its container's.
+  // If the text now leaves the frame, the last closing brace belonged to the frame, and the block's
+  // own closing brace is missing.
   const bool leaves_frame = token.kind == TokenKind::kEnd
                                 ? frame.parent != nullptr
                                 : owner != nullptr && owner != &MessageFrame(frame);

@@ -10,11 +10,11 @@ namespace {
 
 constexpr size_t kChunk = 64;
 
-// One bit for each byte of a chunk.
+// Bit masks of character classes, with one bit for each byte of a 64-byte chunk.
 struct Classes {
   uint64_t backslash = 0;
   uint64_t octal = 0;
-  uint64_t named = 0;  // the other characters that printers put after a backslash
+  uint64_t named = 0;  // The characters n, r, t, " and ', which protobuf prints after a backslash.
   uint64_t stop = 0;
 };
 
@@ -32,8 +32,8 @@ Classes Classify(const char* chunk, char quote) {
   return classes;
 }
 
-// In each run of backslashes, the first, third and so on start an escape. Adding a run's first bit
-// clears the run, which picks out the runs that start at an even position.
+// Returns the backslashes that start an escape: the first, third and so on of each run. Adding a
+// run's lowest bit clears the run by carrying, which identifies the runs that start at an even bit.
 uint64_t EscapeStarts(uint64_t backslash) {
   constexpr uint64_t kEven = 0x5555555555555555;
   const uint64_t run_starts = backslash & ~(backslash << 1);
@@ -45,11 +45,12 @@ uint64_t EscapeStarts(uint64_t backslash) {
 
 StringRun SkipEscapedRun(std::string_view text, char quote) {
   StringRun run;
-  // Chunks advance by a fixed step, so that one need not wait for the last. The four bytes of
-  // overlap finish an escape that starts within the step.
+  // The step is constant, so the CPU can load the next chunk before this one is done. Chunks
+  // overlap by four bytes, so an escape that starts within the step also ends within the chunk.
   constexpr size_t kStep = kChunk - 4;
   constexpr uint64_t kInStep = (uint64_t{1} << kStep) - 1;
-  uint64_t carried = 0;  // the leading bytes that belong to the last chunk's final escape
+  // A mask of the leading bytes that continue the previous chunk's last escape.
+  uint64_t carried = 0;
   while (text.size() - run.length >= kChunk) {
     const Classes classes = Classify(text.data() + run.length, quote);
     const uint64_t starts = EscapeStarts(classes.backslash & ~carried) & kInStep;
@@ -92,7 +93,7 @@ size_t GuessMessageLength(std::string_view text) {
     }
     for (; braces != 0; braces &= braces - 1) {
       const size_t brace = at + std::countr_zero(braces);
-      depth += '|' - text[brace];  // it lies between the two
+      depth += '|' - text[brace];  // In ASCII, '|' lies between '{' and '}', so this adds 1 or -1.
       if (depth <= 0) return brace + 1;
     }
   }

@@ -1,4 +1,4 @@
-// Vector scans over the stretches of text where nearly all of a graph's bytes are.
+// SIMD scans over string literals and attrs, which make up nearly all of a graph's text.
 #pragma once
 
 #include <cstddef>
@@ -11,15 +11,16 @@ struct StringRun {
   size_t decoded_size = 0;
 };
 
-// Passes whole characters and valid escapes in the body of a string literal. It may stop early,
-// and always does before `quote`, a line feed or a fault.
+// Skips complete characters and valid escapes inside a string literal. It may stop at any point,
+// and never skips the closing `quote`, a line feed or an invalid escape.
 StringRun SkipEscapedRun(std::string_view text, char quote);
 
-// The length of the prefix that holds no `quote`, backslash, control character or non-ASCII byte.
+// Returns the length of the longest prefix without `quote`, a backslash, a control character or a
+// non-ASCII byte.
 size_t SkipPlainRun(std::string_view text, char quote);
 
-// The length through the `}` that balances the first `{`, heedless of strings and comments.
-// 0 if there is none.
+// Returns the offset just past the `}` that matches the first `{`, or 0 if none is found. It is
+// only a guess, because braces inside strings and comments are counted too.
 size_t GuessMessageLength(std::string_view text);
 
 }  // namespace graphdef

@@ -1,4 +1,4 @@
-// The parser's view of the lexer: one token of lookahead, and a record of how far it has looked.
+// Wraps the lexer for the parser: holds the current token, and tracks how far the text was read.
 #pragma once
 
 #include <algorithm>
@@ -33,14 +33,14 @@ class TokenStream {
     Advance();
     return true;
   }
-  // Goes on after a message whose closing brace ends at `end`.
+  // Skips the rest of a message, and resumes at `end`, the offset just past its closing brace.
   void SkipTo(Offset end) {
     lexer_.Seek(end);
     current_.span = {end - 1, end};
     Advance();
   }
 
-  // The token after `token`, which is the current one or a later one.
+  // Peeks at the token after `token`, which must be the current token or a later one.
   Token After(const Token& token) {
     Lexer lexer(text_);
     lexer.Seek(token.span.end);

@@ -1,4 +1,4 @@
-// The parse of one block. It is made when needed and thrown away.
+// The syntax tree of one block. Trees are built on demand and are not stored in the document.
 #pragma once
 
 #include <cstdint>
@@ -13,34 +13,35 @@
 namespace graphdef {
 
 enum class ValueKind : uint8_t {
-  kMissing,  // nothing usable follows the name, or the list is empty
+  kMissing,  // No valid value follows the field name, or the value is an empty list.
   kMessage,
   kString,
-  kScalar,  // a number or a bare word
+  kScalar,  // A number or an unquoted identifier.
 };
 
-// Fields lie in one array, each followed by its descendants. Each element of a `[list]` is a
-// field of its own, and shares the name's span with the others.
+// One field of a Tree. Records are stored in one array, in preorder. Each element of a `[list]` has
+// its own record, and all of them have the span of the list's field name.
 struct FieldRecord {
   const FieldInfo* info = nullptr;
-  const MessageInfo* message = nullptr;  // the value's type
-  const void* recalled = nullptr;        // see AttrMemo
+  const MessageInfo* message = nullptr;  // The type of the value, if it is a message.
+  const void* recalled = nullptr;        // The cached attr, if AttrMemo::Recall found one.
   Span name;
   Span value;
   uint32_t parent = 0;
-  uint32_t end = 0;    // the index past the last descendant
-  uint32_t count = 1;  // the decoded size of a string, or the length of a collapsed run
+  uint32_t end = 0;  // The index just past this record's last descendant.
+  // For a string, its decoded size. For a number, how many values were merged into this record.
+  uint32_t count = 1;
   ValueKind kind = ValueKind::kMissing;
   bool in_list = false;
-  bool plain = false;   // one literal whose contents are its value
-  bool closed = false;  // a message whose closing delimiter is there
+  bool plain = false;   // The value is a single ASCII string literal without escapes.
+  bool closed = false;  // The value is a message, and its closing delimiter is present.
 };
 
 class Tree;
 class FieldRange;
 
-// A handle into a Tree, which must outlive it and stay where it is. A null handle answers every
-// question with a default, so `node.Child("a").Child("b").Int()` needs no checks.
+// A handle to one field of a Tree. The tree must outlive the handle and must not be moved. A null
+// handle returns default values, so `node.Child("a").Child("b").Int()` needs no null checks.
 class Field {
  public:
   Field() = default;
@@ -50,27 +51,28 @@ class Field {
   bool operator==(const Field&) const = default;
 
   const FieldRecord& record() const;
-  const FieldInfo* info() const { return record().info; }  // null if the schema lacks the field
+  const FieldInfo* info() const { return record().info; }  // Null for an unknown field.
   const MessageInfo* message() const { return record().message; }
   ValueKind kind() const { return record().kind; }
   std::string_view name() const;
-  std::string_view value_text() const;  // as written
+  std::string_view value_text() const;  // The value's source text, not decoded.
 
   Span name_span() const;
-  Span value_span() const;  // with quotes or braces
-  Span span() const;        // from name to value; the value alone for an element of a list
+  Span value_span() const;  // Includes the quotes or braces.
+  Span span() const;        // Covers the name and the value. For a list element, only the value.
 
-  Field parent() const;  // null for the root
+  Field parent() const;  // Null for the root.
   FieldRange children() const;
   FieldRange children(std::string_view name) const;
-  Field Child(std::string_view name) const;  // the last of that name
-  // The last entry of the map field `name` whose key is `key`.
+  Field Child(std::string_view name) const;  // Returns the last child with that name.
+  // Returns the last entry of the map field `name` whose key is `key`.
   Field Entry(std::string_view name, std::string_view key) const;
 
   std::string String(size_t limit = SIZE_MAX) const;
-  // Like String, but views the source where it can and `scratch` otherwise.
+  // Like String, but returns a view of the source text if no decoding is needed. Otherwise it
+  // decodes into `scratch` and returns a view of that.
   std::string_view StringView(std::string& scratch) const;
-  int64_t Int() const;  // also for bools and enums
+  int64_t Int() const;  // Also decodes bools and enums.
   double Float() const;
 
  private:
@@ -105,17 +107,19 @@ class FieldRange {
   const Tree* tree_;
   uint32_t first_;
   uint32_t end_;
-  std::string_view name_;  // if set, only fields of this name that have a value
+  // If not empty, the range has only the fields with this name that have a value.
+  std::string_view name_;
 };
 
-// Views the text that it was parsed from, so it is good until the next edit.
+// A tree points into the text that it was parsed from, so the next edit invalidates it.
 class Tree {
  public:
-  // Stands for the message that the text lies in.
+  // Returns the root, which represents the message that encloses the parsed text.
   Field root() const& { return {this, 0}; }
-  // A block's one field: for an opener without children, for a closer null.
+  // Returns the block's single top-level field. For an opener block, the field has no children. For
+  // a closer block, it is null.
   Field field() const& { return records.size() > 1 ? Field(this, 1) : Field(); }
-  // The innermost field whose name or value touches `offset`, or else the root.
+  // Returns the innermost field whose name or value touches `offset`, or the root if none does.
   Field FieldAt(Offset offset) const&;
   Field root() const&& = delete;
   Field field() const&& = delete;
@@ -124,10 +128,10 @@ class Tree {
   std::string_view Text(Span span) const { return text.substr(span.begin - base, span.size()); }
 
   std::string_view text;
-  Offset base = 0;                   // where `text` starts in the document
-  std::vector<FieldRecord> records;  // their spans count from `text`
-  std::vector<Problem> problems;     // their spans count from the start of the document
-  bool damaged = false;              // an error may have cost it a field or a value
+  Offset base = 0;                   // The document offset at which `text` starts.
+  std::vector<FieldRecord> records;  // Their spans are relative to `text`.
+  std::vector<Problem> problems;     // Their spans are relative to the document.
+  bool damaged = false;  // There was an error, so a field or a value may be missing from the tree.
 };
 
 inline const FieldRecord& Field::record() const {

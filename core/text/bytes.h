@@ -1,5 +1,5 @@
-// Sixteen bytes at a time, through the vector extension of GCC and Clang: SSE2 or NEON where the
-// target has them, plain code elsewhere.
+// SIMD operations on 16 bytes, using the vector extension of GCC and Clang. They compile to SSE2 or
+// NEON where the target has them, and to scalar code elsewhere.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,8 @@
 
 namespace graphdef {
 
-// Signed, so that `bytes < 0` finds what is not ASCII. A comparison gives -1 or 0 in each lane.
+// The lanes are signed, so that `bytes < 0` finds non-ASCII bytes. A comparison gives -1 (true) or
+// 0 (false) in each lane.
 using Bytes = signed char __attribute__((vector_size(16)));
 
 inline constexpr size_t kLanes = sizeof(Bytes);
@@ -23,7 +24,7 @@ inline Bytes LoadBytes(const char* at) {
   return bytes;
 }
 
-// Bit i is the sign of lane i.
+// Returns a mask in which bit i is set if lane i is negative.
 inline uint32_t SignBits(Bytes lanes) {
 #ifdef __SSE2__
   return _mm_movemask_epi8(reinterpret_cast<__m128i>(lanes));

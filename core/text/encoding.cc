@@ -23,7 +23,7 @@ size_t CharacterLength(std::string_view text) {
   if (lead < 0x80) return 1;
   const size_t length = lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF5 ? 4 : 0;
   if (length == 0 || text.size() < length) return 0;
-  // The second byte rules out overlong forms, surrogates and what lies past U+10FFFF.
+  // The range of the second byte excludes overlong forms, surrogates and values above U+10FFFF.
   const unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
   const unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
   if (byte(1) < low || byte(1) > high) return 0;
@@ -72,7 +72,7 @@ TextMeasure Measure(std::string_view text) {
   size_t at = 0;
   Bytes seen{};
   while (text.size() - at > kLanes) {
-    Bytes breaks{};  // a lane counts up to 127
+    Bytes breaks{};  // Counts line breaks per lane. A lane overflows above 127.
     for (int round = 0; round < 127 && text.size() - at > kLanes; ++round, at += kLanes) {
       const Bytes bytes = LoadBytes(text.data() + at);
       breaks -= (bytes == '\n') | ((bytes == '\r') & (LoadBytes(text.data() + at + 1) != '\n'));

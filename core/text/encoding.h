@@ -1,4 +1,4 @@
-// Counting lines and columns in UTF-8 text, as editors do.
+// Counts lines and columns in UTF-8 text the way editors do.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@ namespace graphdef {
 
 enum class ColumnUnit : uint8_t { kByte, kUtf16, kCharacter };
 
-// Both start at 0.
+// A zero-based line and column.
 struct Position {
   uint32_t line = 0;
   uint32_t column = 0;
@@ -17,19 +17,19 @@ struct Position {
   bool operator==(const Position&) const = default;
 };
 
-// The length of the well-formed character that `text` starts with, or 0.
+// Returns the length in bytes of the first UTF-8 character of `text`, or 0 if it is not valid.
 size_t CharacterLength(std::string_view text);
 bool IsValidUtf8(std::string_view text);
 
-// A byte that is no part of a character counts as one column.
+// Returns the width of `text` in `unit`. Each byte of invalid UTF-8 counts as one column.
 size_t CountColumns(std::string_view text, ColumnUnit unit);
 
-// Walks at most `columns` into `text`, stopping at a line end and never inside a character.
-// Returns the bytes passed, and takes the columns passed off `columns`.
+// Skips up to `columns` columns of `text`. It stops at a line ending, and never inside a character.
+// Returns the number of bytes skipped, and subtracts the skipped columns from `columns`.
 size_t SkipColumns(std::string_view text, uint32_t& columns, ColumnUnit unit);
 
 struct TextMeasure {
-  uint32_t line_breaks = 0;  // LF, CRLF and a lone CR
+  uint32_t line_breaks = 0;  // LF, CRLF and a CR without LF each count as one.
   bool ascii = true;
 };
 TextMeasure Measure(std::string_view text);

@@ -27,7 +27,8 @@ size_t PrintableRun(std::string_view text) {
   return at;
 }
 
-// C1 controls, line and paragraph separators, and the marks that reorder text.
+// Returns whether `character` is a C1 control, a line or paragraph separator, or a bidirectional
+// formatting character.
 bool IsControl(std::string_view character) {
   return (character >= "\xC2\x80" && character <= "\xC2\x9F") ||
          (character >= "\xE2\x80\xA8" && character <= "\xE2\x80\xAE") ||
@@ -58,9 +59,9 @@ size_t CharacterStart(std::string_view text, size_t at) {
   return at;
 }
 
-// GitHub Actions obeys `##[name]` anywhere in a log, and `::name::` where only white space, in
-// Unicode's sense, is before it on the line.
-void DefuseLogCommands(std::string& text) {
+// Escapes text that GitHub Actions would run as a workflow command: `##[name]` anywhere in a log,
+// and `::name::` with only Unicode white space before it on the line.
+void EscapeLogCommands(std::string& text) {
   for (size_t at = 0; (at = text.find("##[", at)) != std::string::npos;) {
     text.replace(at + 2, 1, "\\133");
   }
@@ -79,7 +80,7 @@ std::string Printable(std::string_view text, size_t limit) {
     text.remove_prefix(CharacterStart(text, text.size() - limit / 2));
   }
   AppendPrintable(out, text);
-  DefuseLogCommands(out);
+  EscapeLogCommands(out);
   return out;
 }
 

@@ -1,4 +1,4 @@
-// Putting a file author's text into messages and into new source text.
+// Quotes and escapes text from a user's file, for use in messages and in generated source text.
 #pragma once
 
 #include <cstddef>
@@ -8,20 +8,20 @@
 
 namespace graphdef {
 
-// One line of valid UTF-8: control characters and stray bytes become escapes, and the middle
-// of a text longer than `limit` bytes is left out.
+// Returns `text` as one line of valid UTF-8, with control characters and invalid bytes escaped. If
+// `text` is longer than `limit` bytes, its middle is replaced with "...".
 std::string Printable(std::string_view text, size_t limit = 200);
 
-// Printable text between double quotes, for messages.
+// Returns Printable(text) in double quotes, for use in messages.
 std::string Quoted(std::string_view text);
 
-// A text-format string literal that decodes to exactly `bytes`, spelt as protobuf prints it.
+// Returns a text-format string literal that decodes to exactly `bytes`, escaped as protobuf does.
 std::string StringLiteral(std::string_view bytes);
 
-// "1 input", "2 inputs".
+// Formats a count with a singular or plural noun: "1 input", "2 inputs".
 std::string Counted(long long count, std::string_view noun);
 
-// Joins the first `limit` items, and says how many more there are.
+// Joins the first `limit` items, and appends " and N more" if there are more.
 std::string Joined(const std::vector<std::string>& items, std::string_view separator = ", ",
                    size_t limit = 12);
 

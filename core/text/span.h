@@ -1,4 +1,4 @@
-// Byte ranges of a text, and edits made of them.
+// Byte ranges in a text, and edits that replace such ranges.
 #pragma once
 
 #include <compare>
@@ -11,14 +11,16 @@ namespace graphdef {
 
 using Offset = uint32_t;
 
-// Half-open. Unless a name says otherwise, offsets count from the start of the document.
+// A half-open byte range. Offsets are relative to the start of the document unless stated
+// otherwise.
 struct Span {
   Offset begin = 0;
   Offset end = 0;
 
   Offset size() const { return end - begin; }
   bool empty() const { return begin == end; }
-  // Includes the end, as a cursor just after a word is still on it.
+  // Returns whether `offset` is in the span or at its end, since a cursor just after a word counts
+  // as being on the word.
   bool Touches(Offset offset) const { return begin <= offset && offset <= end; }
   bool operator==(const Span&) const = default;
 };
@@ -30,7 +32,8 @@ struct TextEdit {
   bool operator==(const TextEdit&) const = default;
 };
 
-// All edits refer to `text` and must not overlap. Insertions at one offset keep their order.
+// Returns `text` with `edits` applied. All spans refer to the original `text` and must not overlap.
+// Insertions at the same offset keep their order.
 std::string ApplyEdits(std::string_view text, std::vector<TextEdit> edits);
 
 }  // namespace graphdef

@@ -7,7 +7,8 @@
 namespace graphdef {
 namespace {
 
-// Distances count two for an edit, and one for a difference of case alone.
+// Each edit adds 2 to the distance between two names. Names that differ only in case have distance
+// 1.
 constexpr size_t kEdit = 2;
 constexpr size_t kMaxEdits = 3;
 
@@ -15,7 +16,8 @@ bool SameLetter(char a, char b) {
   return a == b || ((a ^ b) == 0x20 && (a | 0x20) >= 'a' && (a | 0x20) <= 'z');
 }
 
-// The edits (insert, delete, replace, swap) from a to b, or more than `budget` if that is too few.
+// Returns the number of edits (insert, delete, replace, swap) that turn `a` into `b`, ignoring
+// case. If more than `budget` edits are needed, returns some number above `budget`.
 size_t EditsBetween(std::string_view a, std::string_view b, size_t budget) {
   if (a.size() < b.size()) std::swap(a, b);
   if (a.size() - b.size() > budget) return budget + 1;

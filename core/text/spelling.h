@@ -1,4 +1,4 @@
-// Finding the name that a misspelt one was meant to be.
+// Finds "did you mean" suggestions for misspelled names.
 #pragma once
 
 #include <cstddef>
@@ -7,26 +7,26 @@
 
 namespace graphdef {
 
-// Keeps the closest of the candidates that it is shown, if any is close enough to be a slip.
-// The first of equally close candidates wins. Views must outlive this object.
+// Finds the candidate closest to a misspelled name, among those close enough for a typo. On a tie,
+// the first candidate wins. The strings passed in must outlive this object.
 class Speller {
  public:
   explicit Speller(std::string_view written);
 
   void Consider(std::string_view candidate);
 
-  std::string_view best() const { return best_; }  // empty if there is none
+  std::string_view best() const { return best_; }  // Empty if no candidate is close enough.
 
-  // Whether the best is one slip away, and so not worth a longer search.
+  // Returns whether the best candidate is at most one edit away, so the caller can stop searching.
   bool is_near() const;
 
  private:
   std::string_view written_;
   std::string_view best_;
-  size_t limit_;  // a candidate must be nearer than this
+  size_t limit_;  // A new candidate's distance must be less than this.
 };
 
-// `; did you mean "x"?`, or nothing for an empty suggestion.
+// Returns `; did you mean "x"?`, or an empty string if `suggestion` is empty.
 std::string DidYouMean(std::string_view suggestion);
 
 }  // namespace graphdef
