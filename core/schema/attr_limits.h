@@ -1,4 +1,4 @@
-// Whether a value of the right kind is one that an attr may take.
+// Checks an attr value of the right kind against the allowed values and minimum of its AttrDef.
 #pragma once
 
 #include <cstddef>
@@ -8,10 +8,11 @@
 
 namespace graphdef {
 
-// The first type or string that is undefined, a ref type, or not among the allowed ones.
+// Returns the index of the first item of `value` that `attr` forbids: an undefined type, a ref
+// type, or a type or string that is not among the allowed values.
 std::optional<size_t> FirstForbiddenItem(const AttrDef& attr, const AttrValue& value);
 
-// An int below the minimum, or a list shorter than it.
+// Returns whether `value` is an int below the attr's minimum, or a list shorter than the minimum.
 bool IsBelowMinimum(const AttrDef& attr, const AttrValue& value);
 
 }  // namespace graphdef

@@ -13,7 +13,7 @@
 namespace graphdef {
 namespace {
 
-// Both follow AttrKind.
+// Both tables are indexed by AttrKind.
 constexpr std::string_view kAttrKindNames[] = {
     "nothing", "string", "int", "float", "bool", "type", "shape", "tensor", "func", "placeholder"};
 constexpr std::string_view kKindFields[] = {"",     "s",     "i",      "f",    "b",
@@ -34,7 +34,7 @@ std::string_view DecodeText(Field field, Arena& arena) {
 FuncValue DecodeFunc(Field func, Arena& arena) {
   std::vector<Attr> attrs;
   for (const Field entry : func.children("attr")) attrs.push_back(DecodeAttr(entry, arena));
-  // Of equal keys the last wins.
+  // Sort by name. If a key is repeated, keep its last entry, as protobuf does.
   std::reverse(attrs.begin(), attrs.end());
   std::stable_sort(attrs.begin(), attrs.end(),
                    [](const Attr& a, const Attr& b) { return a.name < b.name; });
@@ -77,7 +77,7 @@ std::optional<std::string> FuncText(const FuncValue& func) {
   return text + " }";
 }
 
-// What follows the field's name.
+// Formats item `i` of `value` as the text that follows its field name, such as `: 1`.
 std::optional<std::string> ItemText(const AttrValue& value, size_t i) {
   switch (value.kind) {
     case AttrKind::kString:

@@ -1,4 +1,4 @@
-// Decoded attr values. They view an Arena, and are cheap to copy.
+// Decoded attr values. They point into an Arena and are cheap to copy.
 #pragma once
 
 #include <cstdint>
@@ -15,39 +15,41 @@ class Arena;
 class Field;
 struct Attr;
 
-// A TensorShapeProto as written; -1 is an unknown dimension.
+// A decoded TensorShapeProto, not validated. A dimension of -1 is unknown.
 struct Shape {
   bool unknown_rank = true;
   std::span<const int64_t> dims;
 
-  // Absent if anything is unknown, or the count overflows.
+  // Returns nullopt if the rank or a dimension is unknown, or if the count overflows.
   std::optional<int64_t> element_count() const;
 };
-std::string ToString(const Shape& shape);  // [?,3], [] or <unknown>
+std::string ToString(const Shape& shape);  // Returns, for example, [?,3], [] or <unknown>.
 
-// What checks and shape inference need of a TensorProto, however large it is.
+// A summary of a TensorProto with what the rules and shape inference need. It stays small however
+// large the tensor is.
 struct Tensor {
   static constexpr int64_t kMaxKeptElements = 256;
 
   DataType dtype = DataType::kUnknown;
-  uint32_t content_size = 0;  // of `tensor_content`, decoded
+  uint32_t content_size = 0;  // The decoded size of `tensor_content`, in bytes.
   Shape shape;
-  // Every element, if the tensor is sound, holds integers or bools, and is small.
+  // All elements. Set only for a valid integer or bool tensor with at most kMaxKeptElements.
   std::optional<std::span<const int64_t>> integers;
-  uint32_t value_count = 0;         // entries in the value field that fits `dtype`
-  uint32_t fingerprint = 0;         // of all the values, to tell tensors apart
-  bool has_foreign_values = false;  // entries in some other value field
-  bool has_bad_content = false;     // bools other than 0 and 1, or string lengths that are off
-  bool has_wide_value = false;      // an entry that `dtype` cannot hold
+  uint32_t value_count = 0;         // The number of entries in the `*_val` field for `dtype`.
+  uint32_t fingerprint = 0;         // A hash of the values, used to compare tensors.
+  bool has_foreign_values = false;  // The `*_val` field of another dtype has entries.
+  // `tensor_content` has a bool other than 0 or 1, or string lengths that do not match its size.
+  bool has_bad_content = false;
+  bool has_wide_value = false;  // An entry is out of range for `dtype`.
 };
 
 struct FuncValue {
   std::string_view name;
-  std::span<const Attr> attrs;  // sorted by name
+  std::span<const Attr> attrs;  // Sorted by name.
 };
 
 enum class AttrKind : uint8_t {
-  kNone,  // `value {}`, or an empty list
+  kNone,  // An empty `value {}`, or an empty list.
   kString,
   kInt,
   kFloat,
@@ -58,16 +60,18 @@ enum class AttrKind : uint8_t {
   kFunc,
   kPlaceholder,
 };
-std::string_view AttrKindName(AttrKind kind);   // "int", as in an OpDef
-std::string_view AttrKindField(AttrKind kind);  // "i", as in an AttrValue
+std::string_view AttrKindName(AttrKind kind);   // The type name in an OpDef, such as "int".
+std::string_view AttrKindField(AttrKind kind);  // The field name in an AttrValue, such as "i".
 
-// A scalar is stored as a list of one. The accessors of any other kind give empty spans.
+// A decoded AttrValue. A scalar is stored as a list of one item. An accessor that does not match
+// `kind` returns an empty span.
 struct AttrValue {
   const void* items = nullptr;
   uint32_t size = 0;
   AttrKind kind = AttrKind::kNone;
   bool is_list = false;
-  bool is_mixed = false;  // a list that fills several fields; `items` has the first
+  // The list has items of several kinds. `items` holds only those of `kind`.
+  bool is_mixed = false;
 
   std::span<const std::string_view> strings() const {
     return As<std::string_view>(AttrKind::kString);
@@ -83,7 +87,7 @@ struct AttrValue {
     return kind == AttrKind::kPlaceholder ? *static_cast<const std::string_view*>(items) : "";
   }
 
-  // Also looks inside func values.
+  // Returns whether this value is a placeholder, or a func with a placeholder among its attrs.
   bool HasPlaceholder() const;
 
   template <typename T>
@@ -99,14 +103,14 @@ struct Attr {
 };
 const AttrValue* FindAttr(std::span<const Attr> attrs, std::string_view name);
 
-// Each takes a field of the matching message type.
+// Each Decode function takes a field whose value is the corresponding protobuf message.
 AttrValue DecodeAttrValue(Field value, Arena& arena);
 Attr DecodeAttr(Field map_entry, Arena& arena);
 Shape DecodeShape(Field shape, Arena& arena);
 Tensor DecodeTensor(Field tensor, Arena& arena);
 
-// The inside of `value { ... }` on one line, such as `list { i: 1 i: 2 }`. Absent for a value
-// that holds a tensor, whose elements are not kept.
+// Formats the contents of `value { ... }` on one line, such as `list { i: 1 i: 2 }`. Returns
+// nullopt if the value contains a tensor, because a Tensor does not keep all its elements.
 std::optional<std::string> AttrValueText(const AttrValue& value);
 
 }  // namespace graphdef

@@ -8,7 +8,7 @@
 
 namespace graphdef {
 
-// Holds any number of the DataType enum; only those that code mentions have names here.
+// May hold any value of TensorFlow's DataType enum. Only the values used in this code are named.
 enum class DataType : int32_t {
   kUnknown = 0,  // DT_INVALID
   kFloat = 1,
@@ -51,22 +51,24 @@ inline DataType WithRef(DataType type) {
   return static_cast<DataType>(static_cast<int32_t>(type) + kRefOffset);
 }
 
-// Whether an edge may carry `produced` into an input of type `expected`.
+// Returns whether an output of type `produced` may be connected to an input of type `expected`.
 inline bool Feeds(DataType produced, DataType expected) {
   return produced == expected || WithoutRef(produced) == expected;
 }
 
-// A defined type that a `type` attr may hold: neither DT_INVALID nor a ref.
+// Returns whether a `type` attr may hold `type`: it must be defined, and not DT_INVALID or a ref.
 bool IsValueType(DataType type);
 
-std::string DataTypeName(DataType type);       // DT_FLOAT_REF; the number if it has no name
-std::string ShortDataTypeName(DataType type);  // float_ref, as TensorFlow's messages have it
-std::optional<DataType> DataTypeFromName(std::string_view name);  // DT_FLOAT
+// Returns the enum name, such as "DT_FLOAT_REF", or the number if the type has no name.
+std::string DataTypeName(DataType type);
+// Returns the name used in TensorFlow's error messages, such as "float_ref".
+std::string ShortDataTypeName(DataType type);
+std::optional<DataType> DataTypeFromName(std::string_view name);  // Takes a name such as DT_FLOAT.
 
-// Bytes per element in `tensor_content`; 0 for strings, resources and variants.
+// Returns the bytes per element in `tensor_content`, or 0 for strings, resources and variants.
 int ElementSize(DataType type);
 
-// The repeated field of TensorProto that holds elements of this type.
+// Returns the name of the TensorProto field for elements of this type, such as "float_val".
 std::string_view ValueFieldOf(DataType type);
 
 }  // namespace graphdef

@@ -1,4 +1,5 @@
-// TensorFlow's message types as protobuf descriptors, for binary files and as a test oracle.
+// Protobuf descriptors of TensorFlow's messages. They are used for binary files, and by tests that
+// compare this parser with protobuf's.
 #pragma once
 
 #include <memory>
@@ -11,7 +12,7 @@ namespace graphdef {
 
 std::unique_ptr<google::protobuf::DescriptorPool> BuildDescriptors();
 
-// One pool that is kept for good.
+// Returns a shared pool that is built on first use and never freed.
 const google::protobuf::DescriptorPool& TensorFlowDescriptors();
 
 }  // namespace graphdef

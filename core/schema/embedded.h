@@ -1,11 +1,11 @@
-// The contents of core/schema/data, which the build compiles in.
+// The files in core/schema/data, which the build embeds in the executable.
 #pragma once
 
 #include <string_view>
 
 namespace graphdef {
 
-std::string_view EmbeddedSchema();  // a binary FileDescriptorSet
-std::string_view EmbeddedOps();     // a text OpList: one op a line, sorted by name
+std::string_view EmbeddedSchema();  // A binary FileDescriptorSet.
+std::string_view EmbeddedOps();     // An OpList in text format, one op per line, sorted by name.
 
 }  // namespace graphdef

@@ -1,4 +1,4 @@
-// The signature of an op or a function. It views an Arena.
+// The signature of an op or a function. Its strings and spans point into an Arena.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,7 @@ struct ArgDef {
   std::string_view name;
   DataType type = DataType::kUnknown;
   bool is_ref = false;
-  uint32_t by_name = 0;  // see FindByName
+  uint32_t by_name = 0;  // An entry of the sorted index that FindByName searches.
   std::string_view type_attr;
   std::string_view number_attr;
   std::string_view type_list_attr;
@@ -26,15 +26,15 @@ struct ArgDef {
 
 struct AttrDef {
   std::string_view name;
-  std::string_view type;            // as written: "list(int)"
-  AttrKind kind = AttrKind::kNone;  // kNone if `type` means nothing
+  std::string_view type;            // The type as written, such as "list(int)".
+  AttrKind kind = AttrKind::kNone;  // kNone if `type` is not a valid attr type.
   bool is_list = false;
-  uint32_t by_name = 0;  // see FindByName
+  uint32_t by_name = 0;  // An entry of the sorted index that FindByName searches.
   std::optional<AttrValue> default_value;
   std::optional<int64_t> minimum;
-  AttrValue allowed;  // empty allows anything
+  AttrValue allowed;  // The allowed values. If it is empty, any value is allowed.
 
-  // Whether `value` is of the declared kind.
+  // Returns whether `value` has the type that this attr declares.
   bool Accepts(const AttrValue& value) const;
 };
 
@@ -45,14 +45,15 @@ struct OpDef {
   std::span<const ArgDef> outputs;
   std::span<const AttrDef> attrs;
   std::span<const std::string_view> control_outputs;
-  std::optional<int32_t> deprecated_since;  // a GraphDef version
+  std::optional<int32_t> deprecated_since;  // The GraphDef version that deprecated the op.
   bool is_stateful = false;
 
   const AttrDef* FindAttr(std::string_view attr_name) const;
 };
 
-// The first of `items` whose definition has that name. A function may have thousands of arguments,
-// so the `by_name` of the n-th definition is the index of the one that is n-th in order of names.
+// Returns the first item whose definition has the given name, or null. A function may have
+// thousands of arguments, so long lists use a binary search: the `by_name` field of the n-th
+// definition holds the index of the item that comes n-th when sorted by name.
 template <typename Item, typename DefinitionOf>
 const Item* FindByName(std::span<const Item> items, std::string_view name, DefinitionOf def_of) {
   constexpr size_t kFew = 16;
@@ -71,7 +72,8 @@ const Item* FindByName(std::span<const Item> items, std::string_view name, Defin
 
 OpDef DecodeOpDef(Field op, Arena& arena);
 
-std::string ToString(const ArgDef& arg);  // values: N * T
-std::string ToString(const OpDef& op);    // ConcatV2(values: N * T, axis: Tidx) -> (output: T)
+std::string ToString(const ArgDef& arg);  // Formats an argument, such as `values: N * T`.
+// Formats a signature, such as `ConcatV2(values: N * T, axis: Tidx) -> (output: T)`.
+std::string ToString(const OpDef& op);
 
 }  // namespace graphdef

@@ -18,7 +18,7 @@
 namespace graphdef {
 namespace {
 
-// The value of a `# key: value` line that the export script put at the top.
+// Returns the value of a `# key: value` comment at the top of an exported op list, or "".
 std::string_view Header(std::string_view op_list, std::string_view key) {
   const std::string prefix = fmt::format("# {}: ", key);
   const size_t at = op_list.substr(0, 1024).find(prefix);
@@ -49,7 +49,8 @@ class BuiltinOps {
     return it->op;
   }
 
-  // With the export script's mark at its end; empty for an unknown op.
+  // Returns the op's line in the embedded op list, including any trailing comment such as `# test`.
+  // Returns "" for an unknown op.
   std::string_view LineOf(std::string_view name) {
     const Entry* entry = EntryOf(name);
     return entry != nullptr ? entry->line : "";

@@ -1,4 +1,4 @@
-// The ops that a graph may use.
+// The registry of ops that a graph may use: the built-in ops and those from the user's op lists.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace graphdef {
 
-// Const use is thread-safe. Built-in ops are decoded when first asked for.
+// The const methods are thread-safe. Each built-in op is decoded on its first lookup.
 class OpRegistry {
  public:
   explicit OpRegistry(bool with_builtin_ops);
@@ -19,16 +19,16 @@ class OpRegistry {
   static std::shared_ptr<const OpRegistry> Builtin();
   static std::string_view BuiltinTensorFlowVersion();
 
-  // Adds an OpList in text format; its ops replace those of the same name. Throws InputError,
-  // naming the line.
+  // Adds the ops of an OpList in text format, replacing existing ops with the same names. Throws
+  // InputError, with the line number, if the text has an error.
   void Add(std::string_view op_list);
 
   const OpDef* Find(std::string_view name) const;
-  std::vector<std::string_view> Names() const;  // sorted
+  std::vector<std::string_view> Names() const;  // Sorted alphabetically.
 
   bool has_builtin_ops() const;
-  // Of the TensorFlow that loads the graph: the built-in one's, or else from the list's header.
-  // 0 if unknown.
+  // Returns the GraphDef version of the TensorFlow that will load the graph: the highest version in
+  // the headers of the op lists in use, including the built-in one. Returns 0 if it is unknown.
   int32_t graph_def_version() const;
 
  private:

@@ -62,11 +62,11 @@ FieldType TypeOf(const pb::FieldDescriptor& field) {
   }
 }
 
-// The descriptors, flattened into the parser's tables.
+// The MessageInfo and EnumInfo tables that the parser uses, built from the protobuf descriptors.
 class Tables {
  public:
   Tables() {
-    // Text needs only these tables, so the pool's memory is given back.
+    // The descriptor pool is a temporary, because parsing text needs only these tables.
     AddFile(*BuildDescriptors()->FindMessageTypeByName("tensorflow.SavedModel")->file());
     seen_.clear();
     for (MessageInfo& any : messages_) {
@@ -145,7 +145,7 @@ class Tables {
 
   std::deque<MessageInfo> messages_;
   std::deque<EnumInfo> enums_;
-  std::unordered_map<const void*, const void*> seen_;  // by descriptor
+  std::unordered_map<const void*, const void*> seen_;  // Maps a descriptor to its table entry.
 };
 
 }  // namespace

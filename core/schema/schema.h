@@ -1,4 +1,4 @@
-// TensorFlow's message types, embedded in the binary.
+// Looks up TensorFlow's message types in the schema that is embedded in the executable.
 #pragma once
 
 #include <cstdint>
@@ -15,15 +15,15 @@ enum class FileKind : uint8_t {
   kLibrary,
   kMetaGraph,
   kSavedModel,
-  kForeign,  // some other message: only its syntax is checked
+  kForeign,  // Any other message. Only the syntax of such a file is checked.
 };
 
-// By short or qualified name; null if there is none.
+// Finds a message type by its short or fully qualified name. Returns null if there is none.
 const MessageInfo* FindMessage(std::string_view name);
 
-const MessageInfo* RootMessage(FileKind kind);  // null for kForeign
-std::string_view KindName(FileKind kind);       // "GraphDef", ..., "foreign"
-// Takes what KindName returns in any case, with or without `tensorflow.`.
+const MessageInfo* RootMessage(FileKind kind);  // Null for kForeign.
+std::string_view KindName(FileKind kind);       // For example, "GraphDef" or "foreign".
+// The inverse of KindName. It ignores case, and accepts a `tensorflow.` prefix.
 std::optional<FileKind> KindFromName(std::string_view name);
 
 }  // namespace graphdef

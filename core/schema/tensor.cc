@@ -1,4 +1,4 @@
-// Summarising shapes and tensors; declared in attr_value.h.
+// Decodes shapes and summarizes tensors. The functions are declared in attr_value.h.
 #include <algorithm>
 #include <cstring>
 
@@ -15,7 +15,7 @@ struct IntegerRange {
   int64_t most;
 };
 
-// Absent for the types that do not hold integers.
+// Returns the range of an integer or bool type, or nullopt for other types.
 std::optional<IntegerRange> RangeOf(DataType type) {
   using enum DataType;
   switch (type) {
@@ -52,7 +52,8 @@ int64_t LittleEndian(std::string_view bytes, bool is_signed) {
   return static_cast<int64_t>(value);
 }
 
-// One varint length for each string, then all their bytes.
+// Returns whether `content` is a valid encoding of `count` strings: one varint length for each
+// string, followed by the bytes of all the strings.
 bool StringsAddUp(std::string_view content, int64_t count) {
   uint64_t total = 0;
   size_t at = 0;
@@ -66,7 +67,8 @@ bool StringsAddUp(std::string_view content, int64_t count) {
   return total == content.size() - at;
 }
 
-// Reads only the start of a long string, so two tensors may differ yet look alike.
+// Hashes one value. Only the start of a long string is hashed, so different tensors may get the
+// same fingerprint.
 uint32_t Fingerprint(Field value, uint32_t seed) {
   constexpr size_t kEnough = 4096;
   if (value.kind() == ValueKind::kString) return HashBytes(value.String(kEnough), seed);
@@ -147,7 +149,8 @@ Tensor DecodeTensor(Field proto, Arena& arena) {
       tensor.has_foreign_values = true;
       continue;
     }
-    // `float8_val` is one string with a byte for each element.
+    // A scalar record may stand for a run of merged values, and `float8_val` is one string with a
+    // byte per element. In both cases the record's `count` is the number of elements.
     const bool is_run = value.kind() == ValueKind::kScalar || !value.info()->repeated;
     tensor.value_count += is_run ? value.record().count : 1;
     tensor.fingerprint = Fingerprint(value, tensor.fingerprint);
