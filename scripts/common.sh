@@ -4,6 +4,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_dir=$root/build
+cores=$(getconf _NPROCESSORS_ONLN)
 
 # Installs those of the Debian packages that are missing. Other systems are left to their user.
 install_packages() {
@@ -51,13 +52,14 @@ configure() {
   cmake -S "$root" -B "$build_dir" --log-level=WARNING "${options[@]}" </dev/null >&2
 }
 
+# Takes a build type of scripts/cmake/sanitize.cmake, and the name of its folder under build/.
 configure_sanitizers() {
-  # The other two bring the sanitizers' runtime, and names for their stack traces.
+  # libclang-rt-dev has the sanitizers' runtime, and llvm puts function names in their stack traces.
   install_packages clang libclang-rt-dev llvm
-  build_dir=$root/build/sanitize
-  configure -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_COMPILER=clang++
+  build_dir=$root/build/$2
+  configure -DCMAKE_BUILD_TYPE="$1" -DCMAKE_CXX_COMPILER=clang++
 }
 
 build() {
-  cmake --build "$build_dir" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@" </dev/null >&2
+  cmake --build "$build_dir" --parallel "$cores" --target "$@" </dev/null >&2
 }

@@ -46,5 +46,8 @@ foreach(script ${scripts})
                        SKIP_RETURN_CODE 77)
 endforeach()
 
+# The clone test compiles on every core.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set_tests_properties(clone_test PROPERTIES PROCESSORS ${cores})
 # A real editor misses its deadlines on a machine that is busy compiling or testing.
 set_tests_properties(vscode_test PROPERTIES RUN_SERIAL ON)

@@ -3,6 +3,7 @@
 
 add_library(graphdef_fuzz_support STATIC checks.cc requests.cc watched_server.cc)
 target_link_libraries(graphdef_fuzz_support PUBLIC graphdef_test_support graphdef_server)
+graphdef_group_by_folder(graphdef_fuzz_support)
 
 if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_library(graphdef_fuzz_main OBJECT mutator.cc)
