@@ -18,11 +18,12 @@
 namespace graphdef::refactor {
 namespace {
 
-// Along a chain, each consumer inherits from all the nodes before it, so the copies are capped.
+// In a chain of bypassed nodes, each consumer inherits the control inputs and debug names of all
+// earlier nodes, which can be quadratic. These constants limit the total number of copies.
 constexpr int64_t kBaseCopies = 1'000'000;
 constexpr int64_t kCopiesPerNode = 8;
 
-// Whether an op's output is its input, so that a bypass leaves results as they are.
+// Whether the op outputs its input unchanged, so that bypassing it does not change any result.
 bool PassesInputThrough(std::string_view op) {
   static const std::set<std::string_view> kOps = {
       "CheckNumerics",   "CheckNumericsV2", "DebugGradientIdentity",
@@ -33,26 +34,29 @@ bool PassesInputThrough(std::string_view op) {
   return kOps.contains(op);
 }
 
-// A tensor that stays in the graph.
-struct Tap {
-  const Reference* edge = nullptr;  // an edge from it
+// A tensor that stays in the graph, and that consumers read instead of a bypassed node's output.
+struct KeptTensor {
+  const Reference* edge = nullptr;  // an edge that reads this tensor
   std::string spelling;
 };
 
-// What the consumers of a bypassed node inherit, with bypassed producers already seen through.
-struct Detour {
-  std::vector<Tap> inputs;
-  std::set<std::string> controls;  // `^name`
+// What the consumers of a bypassed node inherit from it. Inputs that come from other bypassed nodes
+// are already replaced with the inputs of those nodes.
+struct BypassedNode {
+  std::vector<KeptTensor> inputs;
+  std::set<std::string> controls;  // control inputs, written as `^name`
   DebugInfo debug_info;
-  bool has_controls = false;  // known before those of bypassed producers are taken over
+  // Whether the node or a bypassed producer has control inputs. Valid before `controls` is
+  // complete.
+  bool has_controls = false;
 };
 
 struct Outcome {
   size_t bypassed = 0;
-  int64_t copies = 0;  // of control inputs and debug names
+  int64_t copies = 0;  // number of control inputs and debug names copied so far
   std::vector<std::string> refusals;
-  std::set<std::string> computing_ops;  // bypassed, though they do not just pass their input on
-  std::set<std::string> joining_ops;    // bypassed, though they also waited for other inputs
+  std::set<std::string> computing_ops;  // bypassed ops whose output differs from their input
+  std::set<std::string> joining_ops;    // bypassed ops that also waited for other inputs
 };
 
 class ScopeBypass {
@@ -69,26 +73,26 @@ class ScopeBypass {
     };
     for (const Node* node : analysis_.OrderOf(scope_).sorted) {
       if (waiting.erase(node) == 0) continue;
-      Detour detour = DetourOf(*node);
-      if (const std::string reason = Obstacle(*node, detour); !reason.empty()) {
+      BypassedNode bypassed = DescribeBypassed(*node);
+      if (const std::string reason = Obstacle(*node, bypassed); !reason.empty()) {
         refuse(*node, reason);
         continue;
       }
       if (!PassesInputThrough(node->op())) {
         outcome_.computing_ops.insert(Printable(node->op()));
-      } else if (detour.inputs.size() > 1) {
+      } else if (bypassed.inputs.size() > 1) {
         outcome_.joining_ops.insert(Printable(node->op()));
       }
-      for (const Reference& edge : node->inputs()) Inherit(edge, detour);
-      detours_.emplace(node, std::move(detour));
+      for (const Reference& edge : node->inputs()) Inherit(edge, bypassed);
+      bypassed_nodes_.emplace(node, std::move(bypassed));
     }
     for (const Node* node : candidates) {
-      if (waiting.contains(node)) refuse(*node, "it is on a cycle, or after one");
+      if (waiting.contains(node)) refuse(*node, "it is on a cycle, or depends on one");
     }
 
     NodeSubset kept(scope_);
     for (const Node* node : scope_.nodes) {
-      if (detours_.contains(node)) continue;
+      if (bypassed_nodes_.contains(node)) continue;
       kept.Add(*node);
       Rewire(*node, edits);
     }
@@ -96,26 +100,27 @@ class ScopeBypass {
   }
 
  private:
-  const Detour* DetourAt(const Reference& edge) const {
-    const auto found = detours_.find(edge.target());
-    return found != detours_.end() ? &found->second : nullptr;
+  const BypassedNode* BypassedProducer(const Reference& edge) const {
+    const auto found = bypassed_nodes_.find(edge.target());
+    return found != bypassed_nodes_.end() ? &found->second : nullptr;
   }
 
-  // The tensors that a data edge from a bypassed node comes to mean.
-  static std::span<const Tap> TapsOf(const Reference& edge, const Detour& detour) {
+  // Returns the tensors that replace `edge`, a data edge from a bypassed node.
+  static std::span<const KeptTensor> ReplacementsOf(const Reference& edge,
+                                                    const BypassedNode& bypassed) {
     const Source source = Resolve(edge);
-    return std::span(detour.inputs).subspan(source.first, source.count);
+    return std::span(bypassed.inputs).subspan(source.first, source.count);
   }
 
-  // Takes over what the producer leaves behind, if that is bypassed.
-  void Inherit(const Reference& edge, Detour& into) {
-    const auto found = detours_.find(edge.target());
-    if (found == detours_.end()) return;
-    Detour& from = found->second;
+  // If the producer of `edge` is bypassed, adds its control inputs and debug info to `into`.
+  void Inherit(const Reference& edge, BypassedNode& into) {
+    const auto found = bypassed_nodes_.find(edge.target());
+    if (found == bypassed_nodes_.end()) return;
+    BypassedNode& from = found->second;
     if (edge.is_control()) {
       CountCopies(from.inputs.size());
-      for (const Tap& tap : from.inputs) {
-        into.controls.insert(fmt::format("^{}", tap.edge->symbol->name()));
+      for (const KeptTensor& tensor : from.inputs) {
+        into.controls.insert(fmt::format("^{}", tensor.edge->symbol->name()));
       }
     }
     const bool is_only_use = edge.symbol->first_use->next_use == nullptr;
@@ -139,33 +144,33 @@ class ScopeBypass {
         limit));
   }
 
-  Detour DetourOf(const Node& node) const {
+  BypassedNode DescribeBypassed(const Node& node) const {
     const NodeSyntax syntax(node);
-    Detour detour{.inputs = {}, .controls = {}, .debug_info = DebugInfo::Of(syntax)};
+    BypassedNode bypassed{.inputs = {}, .controls = {}, .debug_info = DebugInfo::Of(syntax)};
     for (const Reference& edge : node.inputs()) {
-      const Detour* earlier = DetourAt(edge);
-      detour.has_controls |= edge.is_control() || (earlier != nullptr && earlier->has_controls);
+      const BypassedNode* earlier = BypassedProducer(edge);
+      bypassed.has_controls |= edge.is_control() || (earlier != nullptr && earlier->has_controls);
       if (edge.is_control()) {
-        if (earlier == nullptr) detour.controls.insert(syntax.Of(edge).String());
+        if (earlier == nullptr) bypassed.controls.insert(syntax.Of(edge).String());
       } else if (earlier != nullptr) {
-        std::ranges::copy(TapsOf(edge, *earlier), std::back_inserter(detour.inputs));
+        std::ranges::copy(ReplacementsOf(edge, *earlier), std::back_inserter(bypassed.inputs));
       } else {
-        detour.inputs.push_back({&edge, syntax.Of(edge).String()});
+        bypassed.inputs.push_back({&edge, syntax.Of(edge).String()});
       }
     }
-    return detour;
+    return bypassed;
   }
 
-  // Why the node has to stay; empty if it need not.
-  std::string Obstacle(const Node& node, const Detour& detour) const {
-    if (detour.inputs.empty()) return "it has no data input";
+  // Returns the reason why `node` cannot be bypassed, or an empty string if it can.
+  std::string Obstacle(const Node& node, const BypassedNode& bypassed) const {
+    if (bypassed.inputs.empty()) return "it has no data input";
     if (node.type->flow != FlowRole::kNone) return "it is part of a loop or a conditional";
     if (const auto named = named_by_.find(&node); named != named_by_.end()) {
       return "it is fetched by " + DescribeBlock(*scope_.model, *named->second);
     }
     for (const std::string& fetch : analysis_.options().fetches) {
       if (scope_.function == nullptr && ParseInput(fetch, false).name == node.name()) {
-        return "it is a fetch";
+        return "it is a fetch, so it must stay";
       }
     }
     bool is_consumed = false;
@@ -173,40 +178,43 @@ class ScopeBypass {
       if (use->kind == ReferenceKind::kColocation) continue;
       is_consumed = true;
       std::string reason =
-          use->is_control() ? ControlObstacle(*use, detour) : DataObstacle(node, *use, detour);
+          use->is_control() ? ControlObstacle(*use, bypassed) : DataObstacle(node, *use, bypassed);
       if (!reason.empty()) return reason;
     }
     return is_consumed ? "" : "nothing consumes it, so it is an output of the graph";
   }
 
-  static std::string ControlObstacle(const Reference& use, const Detour& detour) {
-    for (const Tap& tap : detour.inputs) {
-      const Node* producer = tap.edge->target();
+  static std::string ControlObstacle(const Reference& use, const BypassedNode& bypassed) {
+    for (const KeptTensor& tensor : bypassed.inputs) {
+      const Node* producer = tensor.edge->target();
       if (producer != nullptr && producer->type->flow == FlowRole::kSwitch) {
-        return fmt::format("it ties the control edge to {} to one branch of the Switch {}",
+        return fmt::format("its control edge makes {} run in only one branch of the Switch {}",
                            Quoted(use.user->name()), Quoted(producer->name()));
       }
-      if (IsRef(Resolve(*tap.edge).TypeAt())) return OrdersRead(tap);
+      if (IsRef(Resolve(*tensor.edge).TypeAt())) return ReadOrderObstacle(tensor);
     }
     return "";
   }
 
-  static std::string DataObstacle(const Node& node, const Reference& use, const Detour& detour) {
+  static std::string DataObstacle(const Node& node, const Reference& use,
+                                  const BypassedNode& bypassed) {
     const Source output = Resolve(use);
     const std::string consumer = Quoted(use.user->name());
     if (!output.found()) return fmt::format("the output that {} reads is not known", consumer);
-    const int64_t passed = node.op() == "IdentityN" ? std::ssize(detour.inputs) : 1;
+    const int64_t passed = node.op() == "IdentityN" ? std::ssize(bypassed.inputs) : 1;
     if (output.first + output.count > passed) {
-      return fmt::format("{} reads an output that no input stands for", consumer);
+      return fmt::format("{} reads an output that has no corresponding input", consumer);
     }
-    if (detour.has_controls && use.user->type->flow == FlowRole::kMerge) {
-      return fmt::format("its control inputs would hold up every branch of the Merge {}", consumer);
+    if (bypassed.has_controls && use.user->type->flow == FlowRole::kMerge) {
+      return fmt::format("its control inputs would block every branch of the Merge {}", consumer);
     }
     for (int64_t index = 0; index < output.count; ++index) {
-      const Tap& tap = detour.inputs[output.first + index];
-      const Source input = Resolve(*tap.edge);
-      if (input.found() && input.count != 1) return Quoted(tap.spelling) + " is a list of tensors";
-      if (IsRef(input.TypeAt()) && detour.has_controls) return OrdersRead(tap);
+      const KeptTensor& tensor = bypassed.inputs[output.first + index];
+      const Source input = Resolve(*tensor.edge);
+      if (input.found() && input.count != 1) {
+        return Quoted(tensor.spelling) + " is a list of tensors";
+      }
+      if (IsRef(input.TypeAt()) && bypassed.has_controls) return ReadOrderObstacle(tensor);
       const DataType from = WithoutRef(input.TypeAt());
       const DataType to = WithoutRef(output.TypeAt(index));
       if (from != to && from != DataType::kUnknown && to != DataType::kUnknown) {
@@ -217,28 +225,32 @@ class ScopeBypass {
     return "";
   }
 
-  static std::string OrdersRead(const Tap& tap) {
+  static std::string ReadOrderObstacle(const KeptTensor& tensor) {
     return fmt::format("its control edges decide when the variable {} is read",
-                       Quoted(tap.spelling));
+                       Quoted(tensor.spelling));
   }
 
   void Rewire(const Node& node, EditSet& edits) {
-    const auto is_affected = [&](const Reference& edge) { return DetourAt(edge) != nullptr; };
+    const auto is_affected = [&](const Reference& edge) {
+      return BypassedProducer(edge) != nullptr;
+    };
     if (std::ranges::none_of(node.inputs(), is_affected)) return;
 
     const NodeSyntax syntax(node);
-    Detour inherited;
+    BypassedNode inherited;
     std::vector<std::vector<std::string>> inputs;
     for (const Reference& edge : node.inputs()) {
       std::vector<std::string>& spellings = inputs.emplace_back();
-      const Detour* detour = DetourAt(edge);
-      if (detour == nullptr) {
+      const BypassedNode* bypassed = BypassedProducer(edge);
+      if (bypassed == nullptr) {
         spellings.push_back(syntax.Of(edge).String());
         continue;
       }
       Inherit(edge, inherited);
       if (edge.is_control()) continue;
-      for (const Tap& tap : TapsOf(edge, *detour)) spellings.push_back(tap.spelling);
+      for (const KeptTensor& tensor : ReplacementsOf(edge, *bypassed)) {
+        spellings.push_back(tensor.spelling);
+      }
     }
     for (const std::vector<std::string>& spellings : inputs) {
       for (const std::string& spelling : spellings) inherited.controls.erase(spelling);
@@ -254,12 +266,12 @@ class ScopeBypass {
   const Scope& scope_;
   const NamedNodes& named_by_;
   Outcome& outcome_;
-  std::unordered_map<const Node*, Detour> detours_;
+  std::unordered_map<const Node*, BypassedNode> bypassed_nodes_;
 };
 
 Outcome BypassAll(const Analysis& analysis, const std::vector<const Node*>& nodes, EditSet& edits) {
   RequireSoundSyntax(analysis.document());
-  std::map<uint32_t, std::vector<const Node*>> by_scope;  // in file order
+  std::map<uint32_t, std::vector<const Node*>> by_scope;  // keyed by first block, for file order
   for (const Node* node : nodes) by_scope[node->scope->nodes.front()->block->index].push_back(node);
   Outcome outcome;
   std::unordered_map<const Graph*, NamedNodes> named_by;
@@ -277,7 +289,8 @@ std::vector<std::string> NotesOn(const Outcome& outcome) {
   std::vector<std::string> notes = outcome.refusals;
   if (notes.size() > kMaxRefusals) {
     notes.resize(kMaxRefusals);
-    notes.push_back(fmt::format("{} more stay", outcome.refusals.size() - kMaxRefusals));
+    notes.push_back(
+        fmt::format("and {} more cannot be bypassed", outcome.refusals.size() - kMaxRefusals));
   }
   for (const std::string& op : outcome.computing_ops) {
     notes.push_back(fmt::format("results may change: consumers of {} now get its first input", op));

@@ -1,4 +1,4 @@
-// Taking nodes out of the flow: their consumers read their input instead.
+// Bypassing a node removes it and connects its consumers to its input.
 #pragma once
 
 #include <vector>
@@ -8,11 +8,11 @@
 
 namespace graphdef::refactor {
 
-// Throws Refusal if any of them cannot go.
+// Throws Refusal if any of `nodes` cannot be bypassed.
 Refactoring Bypass(const Analysis& analysis, const std::vector<const Node*>& nodes);
 
-// Bypasses the matches in `scopes` that can go, and notes why the others stay. Throws Refusal if
-// they all stay.
+// Bypasses the nodes in `scopes` that match `pattern`. Matches that cannot be bypassed are kept,
+// with a note that gives the reason. Throws Refusal if there are matches but none can be bypassed.
 Refactoring BypassMatches(const Analysis& analysis, const std::vector<const Scope*>& scopes,
                           const Pattern& pattern);
 

@@ -14,8 +14,8 @@ namespace {
 Tree ParseTensor(std::string_view fields, std::string_view value, DataType type) {
   Tree tree = ParseMessage(fields, FindMessage("TensorProto"));
   if (!tree.problems.empty()) {
-    throw InputError(fmt::format("{} is no value of type {}: {}", Quoted(value), DataTypeName(type),
-                                 tree.problems.front().message));
+    throw InputError(fmt::format("{} is not a valid value of type {}: {}", Quoted(value),
+                                 DataTypeName(type), tree.problems.front().message));
   }
   return tree;
 }
@@ -57,7 +57,8 @@ std::string TensorFields(std::string_view value, DataType type, const Shape& sha
   }
 
   const std::string_view field = ValueFieldOf(type);
-  // These hold bit patterns, pairs of numbers or messages.
+  // These dtypes store their values as bit patterns, pairs of numbers or messages, so a plain
+  // literal cannot be used.
   if (field.empty() || field == "half_val" || field.ends_with("complex_val") ||
       type == DataType::kResource || type == DataType::kVariant) {
     throw InputError(

@@ -1,4 +1,4 @@
-// The text of shapes, and of a constant that a user types.
+// Generates the text format of shapes, and of constants that the user types.
 #pragma once
 
 #include <string>
@@ -8,11 +8,12 @@
 
 namespace graphdef::refactor {
 
-// The fields of a TensorProto on one line. `value` is a scalar, a `[vector]`, or such fields, of
-// which `dtype` may be left out. A scalar fills `shape` if all of that is known. Throws InputError.
+// Returns the fields of a TensorProto on one line. `value` is a scalar, a `[vector]`, or
+// TensorProto fields in which `dtype` is optional. A scalar fills `shape` if that shape is fully
+// known. Throws InputError if `value` is invalid.
 std::string TensorFields(std::string_view value, DataType type, const Shape& shape);
 
-// The fields of a TensorShapeProto on one line, each followed by a space.
+// Returns the fields of a TensorShapeProto on one line, each followed by a space.
 std::string ShapeFields(const Shape& shape);
 
 }  // namespace graphdef::refactor

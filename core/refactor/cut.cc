@@ -12,11 +12,11 @@
 namespace graphdef::refactor {
 namespace {
 
-// The port is -1 for a bare name.
+// Parses `NODE` or `NODE:INDEX`. The returned port is -1 if there is no index.
 Cut::Tensor ParseEndpoint(const Scope& scope, std::string_view endpoint) {
   const InputSpelling spelling = ParseInput(endpoint, false);
   if (spelling.malformed || spelling.is_control) {
-    throw InputError(Quoted(endpoint) + " is not NODE or NODE:INDEX");
+    throw InputError(Quoted(endpoint) + " does not have the form NODE or NODE:INDEX");
   }
   const Node& node = NodeNamed(scope, spelling.name);
   const Ports& outputs = node.type->outputs;
@@ -51,7 +51,7 @@ std::vector<const Node*> Cut::Keep(std::string_view endpoint) {
   };
   const Tensor output = ParseEndpoint(*scope_, endpoint);
   if (stops_at(Find(output.node, output.port))) return {};
-  // Feeding a tensor stands in for running its node, so a control edge does not keep that.
+  // A node whose output is fed does not need to run, so a control edge from it does not keep it.
   return kept_.AddWithProducers({output.node}, [&](const Reference& edge) {
     return edge.is_control() ? !IsCut(*edge.target()) : !stops_at(InputAt(edge));
   });

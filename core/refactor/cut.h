@@ -19,26 +19,27 @@ class Cut {
   struct Input {
     Tensor tensor;
     bool needed = false;
-    std::string placeholder;  // its name, once NamePlaceholders has run
+    std::string placeholder;  // name of the new Placeholder; set by NamePlaceholders
   };
   using Inputs = std::map<std::pair<uint32_t, int64_t>, Input>;  // in file order
 
-  // Throws InputError if an input names no tensor.
+  // Throws InputError if one of `inputs` does not name a tensor.
   Cut(const Scope& scope, const std::vector<std::string>& inputs);
 
-  // Keeps what a node or tensor needs, as far back as the inputs, and returns the nodes that this
-  // adds. Throws InputError likewise.
+  // Keeps the node or tensor `endpoint` and everything that it depends on, stopping at the cut's
+  // inputs. Returns the newly kept nodes. Throws InputError if `endpoint` names no node or tensor.
   std::vector<const Node*> Keep(std::string_view endpoint);
-  // Call once, after the last Keep.
+  // Chooses a Placeholder name for each needed input. Call this once, after the last Keep.
   void NamePlaceholders();
 
   const Scope& scope() const { return *scope_; }
   const NodeSubset& kept() const { return kept_; }
   const Inputs& inputs() const { return inputs_; }
-  // The input that a data edge or an endpoint names; null if the graph is not cut there.
+  // Returns the cut input that a data edge or an endpoint names, or null if the graph is not cut at
+  // that tensor.
   const Input* InputAt(const Reference& edge) const;
   const Input* InputAt(std::string_view endpoint) const;
-  // Whether the node gives its name to a Placeholder.
+  // Whether `node` is replaced by a Placeholder of the same name.
   bool IsReplaced(const Node& node) const;
 
  private:

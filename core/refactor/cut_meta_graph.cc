@@ -16,12 +16,12 @@ bool IsGone(const Cut& cut, const NameSite& site) {
   }
   const Node* node = cut.scope().FindNode(site.name);
   if (node == nullptr || cut.kept().Has(*node)) return false;
-  // A Placeholder can stand for a tensor, but not for a variable, a queue or a part of a loop.
+  // A Placeholder can replace a tensor, but not a variable, a queue or a part of a loop.
   return site.serialized != nullptr || !cut.IsReplaced(*node) ||
          cut.InputAt(site.text) == nullptr || ParseInput(site.text, false).index > 0;
 }
 
-// Whether a signature's outputs would need a new Placeholder that is none of its inputs.
+// Whether the signature's outputs depend on a new Placeholder that the signature does not feed.
 bool NeedsAnotherInput(const Cut& cut, const Block& signature) {
   const Scope& scope = cut.scope();
   std::set<std::string_view> fed;
@@ -46,7 +46,7 @@ bool NeedsAnotherInput(const Cut& cut, const Block& signature) {
   return needs;
 }
 
-// Removes the values that name a node that is gone. Returns whether that was all of them.
+// Removes the collection's values that name a removed node. Returns true if that empties it.
 bool CutCollection(const Cut& cut, const Block& collection, EditSet& edits) {
   std::set<Offset> removed;
   size_t count = 0;
@@ -75,7 +75,7 @@ std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,
   const Graph& graph = *cut.scope().graph;
   std::vector<const Block*> staying;
   std::vector<std::string> removed;
-  // Saved objects are restored through the saver.
+  // Saved objects are restored by the saver, so removing the saver also removes the object graph.
   bool objects_go = false;
   for (const Block* block : GraphLevelBlocks(graph)) {
     const std::string_view field = block->field()->name;
@@ -98,7 +98,9 @@ std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,
     removed.emplace_back("object_graph_def");
     std::erase_if(staying, [&](const Block* block) { return &block->owner() == objects; });
   }
-  if (!removed.empty()) notes.push_back("removed what no longer applies: " + Joined(removed));
+  if (!removed.empty()) {
+    notes.push_back("removed entries that the cut makes invalid: " + Joined(removed));
+  }
   return staying;
 }
 

@@ -1,4 +1,4 @@
-// What a cut does to the signatures, collections, saver and saved objects around a graph.
+// Updates the signatures, collections, saver and saved objects of a meta graph after a cut.
 #pragma once
 
 #include <string>
@@ -8,8 +8,8 @@
 
 namespace graphdef::refactor {
 
-// Removes what names a node that is gone, and adds notes on that. Returns the graph-level blocks
-// that stay.
+// Removes the entries that refer to removed nodes, and reports them in `notes`. Returns the
+// graph-level blocks that remain.
 std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,
                                        std::vector<std::string>& notes);
 

@@ -25,7 +25,7 @@ std::string MergedFields(Field info, std::string_view list, std::set<std::string
   return fields;
 }
 
-// The last field that no rewiring can remove.
+// Returns the node's last field that rewiring never removes, so not an input or `_class`.
 Field LastStableField(const NodeSyntax& node) {
   Field last = node.name();
   for (const Field field : node.field().children()) {

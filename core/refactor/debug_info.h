@@ -14,7 +14,8 @@ struct DebugInfo {
 
   static DebugInfo Of(const NodeSyntax& node);
 
-  // Each of the node's two lists becomes the sorted union, unless this one's is empty.
+  // Merges these names into the node's debug info. Each of the node's two lists becomes the sorted
+  // union, but stays unchanged if there are no names to add to it.
   void MergeInto(const NodeSyntax& node, EditSet& edits) const;
 };
 

@@ -34,7 +34,8 @@ std::string PlaceholderFields(const Analysis& analysis, const Cut::Input& input,
                      AttrEntryText("shape", "shape { " + ShapeFields(shape) + "}"));
 }
 
-// The first Placeholder for a node that goes takes its place. Returns the nodes whose text stays.
+// Adds a Placeholder for each needed input. If the input's node is not kept, its first Placeholder
+// overwrites the node's text. Returns the nodes whose blocks must not be removed.
 NodeSubset AddPlaceholders(const Analysis& analysis, const Cut& cut, EditSet& edits,
                            std::vector<std::string>& notes) {
   NodeSubset staying = cut.kept();
@@ -75,7 +76,7 @@ void Rewire(const Cut& cut, const Node& node, EditSet& edits) {
   }
 }
 
-// What a user who means to feed only the named inputs should know.
+// Adds a note if the outputs also depend on Placeholders that the user did not list as inputs.
 void NoteOtherInputs(const Cut& cut, const ExtractRequest& request,
                      std::vector<std::string>& notes) {
   if (request.inputs.empty()) return;
@@ -87,7 +88,9 @@ void NoteOtherInputs(const Cut& cut, const ExtractRequest& request,
     };
     if (std::ranges::none_of(request.inputs, names_it)) others.push_back(Quoted(node->name()));
   }
-  if (!others.empty()) notes.push_back("the outputs also need feeding at " + Joined(others));
+  if (!others.empty()) {
+    notes.push_back("the outputs also depend on these Placeholders: " + Joined(others));
+  }
 }
 
 }  // namespace
@@ -117,8 +120,8 @@ Refactoring Extract(const Analysis& analysis, const Graph& graph, const ExtractR
   std::vector<const Block*> roots = CutMetaGraph(cut, edits, notes);
   if (!request.keep_initializers && LosesInitializers(cut)) {
     notes.emplace_back(
-        "variables or tables remain without what initializes or restores them; to keep that, cut "
-        "with --keep-initializers");
+        "variables or tables remain, but nodes that initialize or restore them were removed; use "
+        "--keep-initializers to keep those nodes");
   }
   std::ranges::copy(KeptCallers(scope, cut.kept()), std::back_inserter(roots));
   const size_t functions = RemoveUnreachedFunctions(graph, std::move(roots), edits);

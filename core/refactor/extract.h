@@ -1,4 +1,4 @@
-// Cutting a graph down to what some outputs need.
+// Extracts the subgraph that the given outputs depend on.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace graphdef::refactor {
 struct ExtractRequest {
   std::vector<std::string> inputs;  // tensors that become Placeholders
   std::vector<std::string> outputs;
-  bool keep_initializers = false;  // of the variables and tables that stay
+  bool keep_initializers = false;  // also keep the initializers of kept variables and tables
 };
 
 Refactoring Extract(const Analysis& analysis, const Graph& graph, const ExtractRequest& request);

@@ -12,16 +12,16 @@
 namespace graphdef::refactor {
 namespace {
 
-// Empty if there is none.
-std::string_view PlainTwin(std::string_view op) {
-  static const std::map<std::string_view, std::string_view> kTwins = {
+// Returns the non-ref equivalent of `op`, or an empty string if it has none.
+std::string_view NonRefEquivalent(std::string_view op) {
+  static const std::map<std::string_view, std::string_view> kEquivalents = {
       {"Assign", "Identity"}, {"AssignAdd", "Add"},
       {"AssignSub", "Sub"},   {"RefEnter", "Enter"},
       {"RefExit", "Exit"},    {"RefIdentity", "Identity"},
       {"RefMerge", "Merge"},  {"RefNextIteration", "NextIteration"},
       {"RefSwitch", "Switch"}};
-  const auto twin = kTwins.find(op);
-  return twin != kTwins.end() ? twin->second : "";
+  const auto found = kEquivalents.find(op);
+  return found != kEquivalents.end() ? found->second : "";
 }
 
 bool NeedsRef(const Reference& edge) {
@@ -29,9 +29,9 @@ bool NeedsRef(const Reference& edge) {
   return edge.is_data() && IsRef(node.type->inputs.TypeAt(&edge - node.references));
 }
 
-void Mend(const Node& node, EditSet& edits) {
+void ReplaceRefOp(const Node& node, EditSet& edits) {
   const NodeSyntax syntax(node);
-  edits.SetString(syntax.op(), PlainTwin(node.op()));
+  edits.SetString(syntax.op(), NonRefEquivalent(node.op()));
   edits.RemoveAttr(syntax, "use_locking");
   edits.RemoveAttr(syntax, "validate_shape");
   if (node.op() == "Assign") edits.Remove(syntax.Of(node.inputs().front()));
@@ -40,7 +40,7 @@ void Mend(const Node& node, EditSet& edits) {
 }  // namespace
 
 bool IsRefOpWithoutVariable(const Node& node) {
-  if (PlainTwin(node.op()).empty()) return false;
+  if (NonRefEquivalent(node.op()).empty()) return false;
   return std::ranges::any_of(node.inputs(), [](const Reference& edge) {
     if (!NeedsRef(edge)) return false;
     const DataType fed = Resolve(edge).TypeAt();
@@ -54,27 +54,31 @@ Refactoring FixRefOps(const Analysis& analysis, const Graph& graph) {
   std::vector<const Node*> waiting;
   std::ranges::copy_if(graph.scope.nodes, std::back_inserter(waiting),
                        [](const Node* node) { return IsRefOpWithoutVariable(*node); });
-  if (waiting.empty()) return {{}, {"no ref op is fed a plain value"}};
+  if (waiting.empty()) {
+    return {{}, {"nothing to fix: no ref op receives a value where it needs a ref"}};
+  }
 
-  NodeSubset mended(graph.scope);
+  NodeSubset replaced(graph.scope);
   std::map<std::string_view, int> counts;
   while (!waiting.empty()) {
     const Node& node = *waiting.back();
     waiting.pop_back();
-    if (mended.Has(node)) continue;
-    mended.Add(node);
-    Mend(node, edits);
+    if (replaced.Has(node)) continue;
+    replaced.Add(node);
+    ReplaceRefOp(node, edits);
     ++counts[node.op()];
-    // Its outputs are refs no more.
+    // The node's outputs are no longer refs, so consumers that need a ref must be replaced too.
     for (const Reference* use : UsesOf(*node.symbol)) {
-      if (NeedsRef(*use) && !PlainTwin(use->user->op()).empty()) waiting.push_back(use->user);
+      if (NeedsRef(*use) && !NonRefEquivalent(use->user->op()).empty()) {
+        waiting.push_back(use->user);
+      }
     }
   }
 
   std::vector<std::string> changes;
   changes.reserve(counts.size());
   for (const auto& [op, count] : counts) {
-    changes.push_back(fmt::format("{} {} to {}", count, op, PlainTwin(op)));
+    changes.push_back(fmt::format("{} {} to {}", count, op, NonRefEquivalent(op)));
   }
   return Checked(analysis, edits,
                  {"changed " + Joined(changes),

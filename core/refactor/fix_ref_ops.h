@@ -1,15 +1,16 @@
-// Freezing turns variables into constants, and leaves ops that need a variable's ref.
+// Freezing a graph turns its variables into constants, but leaves ops that need a ref to a
+// variable.
 #pragma once
 
 #include "core/refactor/refactoring.h"
 
 namespace graphdef::refactor {
 
-// Gives each such op its plain twin: RefSwitch becomes Switch, AssignSub becomes Sub, and so on.
-// The updates that they made are lost, so results may change.
+// Replaces each ref op that has no variable with its non-ref equivalent: RefSwitch becomes Switch,
+// AssignSub becomes Sub, and so on. The new ops update no variable, so results may change.
 Refactoring FixRefOps(const Analysis& analysis, const Graph& graph);
 
-// Whether the node has a plain twin, and is fed a value where it needs a ref.
+// Whether the node's op has a non-ref equivalent and receives a value where it needs a ref.
 bool IsRefOpWithoutVariable(const Node& node);
 
 }  // namespace graphdef::refactor

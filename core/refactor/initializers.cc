@@ -12,7 +12,7 @@ namespace {
 
 using Nodes = std::vector<const Node*>;
 
-// If any node of `state` stays, so should all of `nodes`.
+// If any variable or table in `state` is kept, all of `nodes` should be kept too.
 struct Initializer {
   Nodes state;
   Nodes nodes;
@@ -22,7 +22,8 @@ bool IsStaticTable(const Node& node) {
   return node.op() == "HashTable" || node.op() == "HashTableV2";
 }
 
-// A collection entry is of use only with all the nodes that it names. The variable comes first.
+// Returns an Initializer for each VariableDef in the collections. A VariableDef is usable only if
+// all the nodes that it names are kept. The first of them is the variable itself.
 std::vector<Initializer> OfListedVariables(const Graph& graph) {
   std::vector<Initializer> variables;
   Span last;
@@ -39,7 +40,8 @@ std::vector<Initializer> OfListedVariables(const Graph& graph) {
   return variables;
 }
 
-// TensorFlow names a variable's initializer after the variable.
+// Whether `node` initializes the variable or table `state`. TensorFlow names a variable's
+// initializer `VARIABLE/Assign`.
 bool Initializes(const Node& node, const Node& state) {
   if (IsStaticTable(state)) {
     return node.op().starts_with("InitializeTable") || node.op().starts_with("LookupTableImport");
@@ -48,7 +50,8 @@ bool Initializes(const Node& node, const Node& state) {
          node.name() == std::string(state.name()) + "/Assign";
 }
 
-// A SavedModel's loader runs this one node.
+// Whether `endpoint` names the init op, the one node that TensorFlow runs to initialize a loaded
+// SavedModel.
 bool IsMainOp(const Endpoint& endpoint) {
   return endpoint.owner == "saved_model_main_op" || endpoint.owner == "legacy_init_op" ||
          endpoint.owner == "__saved_model_init_op";
@@ -59,7 +62,8 @@ std::vector<Initializer> InitializersOf(const Scope& scope) {
   std::unordered_set<const Node*> listed;
   for (const Initializer& variable : all) listed.insert(variable.state.front());
 
-  // tf.saved_model.save lists no variables, so only its saver can restore them.
+  // tf.saved_model.save writes no variables collection, so only the saver can restore its
+  // variables.
   Initializer saver;
   Initializer main_op;
   for (const Endpoint& endpoint : EndpointsAround(*scope.graph)) {
@@ -101,7 +105,7 @@ void KeepInitializers(Cut& cut) {
     pending.pop_back();
     if (found == by_state.end()) continue;
     for (Initializer* initializer : found->second) {
-      // An initializer may read another variable.
+      // An initializer may read another variable, whose own initializer must then be kept too.
       for (const Node* node : std::exchange(initializer->nodes, {})) {
         std::ranges::copy(cut.Keep(node->name()), std::back_inserter(pending));
       }

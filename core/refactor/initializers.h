@@ -1,14 +1,15 @@
-// What gives variables and tables their contents. No output needs it, yet none runs without it.
+// Finds the nodes that initialize or restore variables and tables. No output depends on these nodes
+// through an edge, but they must run before the outputs can be computed.
 #pragma once
 
 #include "core/refactor/cut.h"
 
 namespace graphdef::refactor {
 
-// Keeps what initializes or restores the variables and tables that are kept.
+// Adds to `cut` the nodes that initialize or restore its variables and tables.
 void KeepInitializers(Cut& cut);
 
-// Whether a variable or table is kept without that.
+// Whether `cut` keeps a variable or table but drops a node that initializes or restores it.
 bool LosesInitializers(const Cut& cut);
 
 }  // namespace graphdef::refactor

@@ -83,7 +83,8 @@ size_t RemoveUnreachedFunctions(const Graph& graph, std::vector<const Block*> ro
     ForEachSite(*graph.scope.model, *block, [&](const NameSite& site) {
       if (site.kind != NameKind::kFunction || site.role != NameSite::kLabel) return;
       if (!gone.contains(graph.FindFunction(site.name))) return;
-      // An alias is one entry of `meta_info_def`; any other label has a block to itself.
+      // A function alias is one entry inside the `meta_info_def` block. Any other entry that is
+      // keyed by a function name is a whole block.
       if (block->field()->name == "meta_info_def") return edits.Remove(site.field.parent());
       edits.Remove(*block);
     });

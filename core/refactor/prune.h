@@ -1,4 +1,4 @@
-// Removing nodes and functions, with what refers to them.
+// Removes nodes and functions, together with the references to them.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,7 @@
 
 namespace graphdef::refactor {
 
-// Some of the nodes of one scope.
+// A subset of the nodes of one scope.
 class NodeSubset {
  public:
   explicit NodeSubset(const Scope& scope) : members_(scope.nodes.size()) {}
@@ -18,8 +18,8 @@ class NodeSubset {
   bool Has(const Node& node) const { return members_[node.position]; }
   void Add(const Node& node) { members_[node.position] = true; }
 
-  // Adds `roots`, and all that they reach over the inputs that `follows` accepts. Returns those
-  // that are new.
+  // Adds `roots` and their transitive producers, following only the input edges that `follows`
+  // accepts. Returns the newly added nodes.
   std::vector<const Node*> AddWithProducers(
       std::vector<const Node*> roots, const std::function<bool(const Reference&)>& follows = {});
 
@@ -27,27 +27,27 @@ class NodeSubset {
   std::vector<bool> members_;
 };
 
-// Removes the colocations of the nodes in `kept` with those that are not.
+// Removes the colocation constraints from nodes in `kept` to nodes outside `kept`.
 void RemoveStaleColocations(const Scope& scope, const NodeSubset& kept, EditSet& edits);
 
-// Removes the nodes that are not in `kept`, and colocations with them. Returns how many.
+// Removes the nodes that are not in `kept`, and the colocation constraints that name them. Returns
+// the number of removed nodes.
 size_t RemoveOtherNodes(const Scope& scope, const NodeSubset& kept, EditSet& edits);
 
-// The nodes of a graph and its functions that fields other than nodes need: returns, signatures,
-// collections, the saver and saved objects. Each comes with one such field.
+// Maps each node that is named outside of nodes (by a function return, a signature, a collection,
+// the saver or a saved object) to one block that names it. Covers a graph and its functions.
 using NamedNodes = std::unordered_map<const Node*, const Block*>;
 NamedNodes NodesNamedOutside(const Graph& graph);
 
-// The fields of a graph and its meta graph that are no nodes, and no part of a function or of a
-// function's gradient entry.
+// Returns the blocks of a graph and its meta graph, except nodes, functions and gradient entries.
 std::vector<const Block*> GraphLevelBlocks(const Graph& graph);
 
-// Removes the functions that `roots` do not reach, with their gradient entries and aliases.
-// Returns how many.
+// Removes the functions that are not reachable from `roots`, with their gradient entries and
+// aliases. Returns the number of removed functions.
 size_t RemoveUnreachedFunctions(const Graph& graph, std::vector<const Block*> roots,
                                 EditSet& edits);
 
-// The blocks of the nodes in `kept` that name a function.
+// Returns the blocks of the nodes in `kept` that refer to a function.
 std::vector<const Block*> KeptCallers(const Scope& scope, const NodeSubset& kept);
 
 }  // namespace graphdef::refactor

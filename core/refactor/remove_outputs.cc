@@ -15,7 +15,7 @@
 namespace graphdef::refactor {
 namespace {
 
-// Gives a use of a call's outputs the port numbers that they will have.
+// Updates the port number in one use of an output of `call`, to account for the removed outputs.
 void RenumberUse(const Node& call, const Block& block, const NameSite& site,
                  const std::set<size_t>& removed, EditSet& edits) {
   const Scope& scope = *call.scope;
@@ -30,15 +30,19 @@ void RenumberUse(const Node& call, const Block& block, const NameSite& site,
     refuse("reads the output");
   }
   const int64_t port = source.first - std::distance(removed.begin(), next_removed);
-  // In a body, the outputs of a call by op name go by their names.
+  // In a function body, the outputs of a direct call (one whose op is the function) are referenced
+  // by name, so they need no renumbering.
   if (port == source.first || (scope.function != nullptr && call.type->callee != nullptr)) return;
-  if (site.serialized != nullptr) refuse("holds, in a serialized entry, the output");
+  if (site.serialized != nullptr) {
+    refuse("has a serialized entry, which cannot be renumbered, for the output");
+  }
   edits.SetString(site.field, scope.function != nullptr
                                   ? SpellInBody(call.name(), call.type->outputs, port)
                                   : fmt::format("{}:{}", call.name(), port));
 }
 
-// Visits each block once, however many of the calls it names.
+// Renumbers every use of the outputs of `calls`. Each block is visited once, even if it names
+// several calls.
 void RenumberUses(const Graph& graph, const std::vector<const Node*>& calls,
                   const std::set<size_t>& removed, EditSet& edits) {
   std::unordered_map<const Symbol*, const Node*> by_name;
@@ -55,7 +59,7 @@ void RenumberUses(const Graph& graph, const std::vector<const Node*>& calls,
       const auto call = by_name.find(site.scope->FindSymbol(site.name));
       if (call == by_name.end()) return;
       if (site.text.starts_with('^') || site.text.starts_with(kColocationPrefix)) return;
-      // Outside a node, a bare name means the node and not its first output.
+      // Except in an `input` field, a name without a port means the node, not its first output.
       if (site.text == site.name && site.field.name() != "input") return;
       RenumberUse(*call->second, *block, site, removed, edits);
     });
@@ -107,7 +111,7 @@ Refactoring RemoveOutputs(const Analysis& analysis, const Function& function,
     if (from != to) moves.push_back(fmt::format("{} to {}", from, to));
     ++to;
   }
-  if (!moves.empty()) notes.push_back("outputs moved: " + Joined(moves));
+  if (!moves.empty()) notes.push_back("outputs renumbered: " + Joined(moves));
   return Checked(analysis, edits, std::move(notes));
 }
 

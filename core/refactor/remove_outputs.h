@@ -1,4 +1,4 @@
-// Grappler's RemoveFunctionOutputs, with the call sites updated.
+// Removes outputs of a function, like Grappler's RemoveFunctionOutputs, and updates the calls.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace graphdef::refactor {
 
-// `outputs` are names or numbers. The nodes that computed them stay.
+// `outputs` are names or indices. The nodes that computed the removed outputs are kept.
 Refactoring RemoveOutputs(const Analysis& analysis, const Function& function,
                           const std::vector<std::string>& outputs);
 

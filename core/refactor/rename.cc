@@ -15,7 +15,7 @@
 namespace graphdef::refactor {
 namespace {
 
-// Gives new names to names of one kind and scope, which all start with `prefix`.
+// Renames a set of names that have the same kind and scope, and that all start with `prefix`.
 class Renamer {
  public:
   Renamer(NameKind kind, const Scope& scope, std::string_view prefix)
@@ -41,7 +41,8 @@ class Renamer {
     return edits_;
   }
 
-  // The graph's own saver holds the keys as constants, but a new one takes them from the names.
+  // Warns if a variable is renamed. The graph's existing saver stores checkpoint keys as constants
+  // and keeps working, but a new Saver derives its keys from the node names.
   std::vector<std::string> Notes() const {
     const auto is_variable = [&](const auto& entry) {
       const Node* node = scope_.FindNode(entry.first);
@@ -51,7 +52,9 @@ class Renamer {
         std::ranges::none_of(names_, is_variable)) {
       return {};
     }
-    return {"checkpoints keep the old variable names, so a new Saver needs a map from them"};
+    return {
+        "existing checkpoints keep the old variable names, so a new Saver needs a var_list that "
+        "maps the old names to the variables"};
   }
 
  private:
@@ -92,7 +95,8 @@ class Renamer {
     }
   }
 
-  // Text with a syntax error can hold the name in a string that the parser gave to no field.
+  // Refuses the rename if a block with a syntax error has an old name in a string that the parser
+  // could not assign to a field.
   void RefuseHiddenNames(const Block& block) const {
     const Document& document = model_.document();
     if (kind_ == NameKind::kNode && model_.ScopeOf(*block.after) != &scope_ &&
@@ -101,7 +105,7 @@ class Renamer {
     }
     const Tree tree = document.Parse(block);
     const Offset base = document.SpanOf(block).begin;
-    std::vector<Span> understood;  // in order, and counted from `base`
+    std::vector<Span> understood;  // string values of known fields, sorted, relative to `base`
     for (const FieldRecord& field : tree.records) {
       if (field.info != nullptr && field.kind == ValueKind::kString) {
         understood.push_back(field.value);
@@ -114,8 +118,9 @@ class Renamer {
       if (!token.faulty && value != understood.end() && value->begin <= token.span.begin) continue;
       const std::string text = DecodeString(lexer.Text(token));
       if (const std::string_view name = NameIn(text); !name.empty()) {
-        throw Refusal(fmt::format("line {} has a syntax error and mentions {}; mend it first",
-                                  LineOf(document, base + token.span.begin), Quoted(name)));
+        throw Refusal(
+            fmt::format("line {} has a syntax error and mentions {}; fix the syntax error first",
+                        LineOf(document, base + token.span.begin), Quoted(name)));
       }
     }
   }
@@ -138,9 +143,9 @@ size_t CountDefinitions(NameKind kind, const Scope& scope, std::string_view name
   }
   const Symbol* symbol = scope.FindSymbol(name);
   if (symbol == nullptr) return 0;
-  const auto twins = scope.duplicates.find(symbol);
-  const size_t nodes = twins != scope.duplicates.end()
-                           ? twins->second.size()
+  const auto duplicates = scope.duplicates.find(symbol);
+  const size_t nodes = duplicates != scope.duplicates.end()
+                           ? duplicates->second.size()
                            : static_cast<size_t>(symbol->node != nullptr);
   return nodes + (symbol->argument >= 0 ? 1 : 0);
 }
@@ -148,10 +153,10 @@ size_t CountDefinitions(NameKind kind, const Scope& scope, std::string_view name
 void RequireValid(NameKind kind, const Scope& scope, std::string_view old_name,
                   std::string_view name) {
   if (!IsValidNodeName(name)) {
-    throw Refusal(fmt::format(
-        "{} is not a valid name: start with a letter, a digit or \".\", and go on with those, "
-        "\"_\", \"-\" or \"/\"",
-        Quoted(name)));
+    throw Refusal(
+        fmt::format("{} is not a valid name: it must start with a letter, a digit or \".\", and "
+                    "may then also contain \"_\", \"-\" or \"/\"",
+                    Quoted(name)));
   }
   if (kind == NameKind::kNode && scope.function == nullptr && name.starts_with('_') &&
       !old_name.starts_with('_')) {

@@ -1,5 +1,5 @@
-// Renaming nodes, arguments, functions and name scopes. Op names, checkpoint keys and other
-// strings that only look like the name stay.
+// Renames nodes, arguments, functions and name scopes. Op names, checkpoint keys and other strings
+// that merely equal the old name are not changed.
 #pragma once
 
 #include <string_view>
@@ -9,12 +9,13 @@
 
 namespace graphdef::refactor {
 
-// Throws unless `name` is defined, and only once.
+// Throws InputError unless `name` is defined exactly once.
 void RequireRenamable(const ScopedName& name);
 
 Refactoring Rename(const Analysis& analysis, const ScopedName& name, std::string_view new_name);
 
-// Renames the node `from` and each `from/...`. An empty `to` moves the latter to the top.
+// Renames the node `from` and every node `from/...`. If `to` is empty, the prefix `from/` is
+// removed and the node `from` keeps its name.
 Refactoring RenameScope(const Analysis& analysis, const Scope& scope, std::string_view from,
                         std::string_view to);
 

@@ -17,7 +17,8 @@
 namespace graphdef::refactor {
 namespace {
 
-// For a number that stands for an input. Returns whether that is the removed one.
+// Decrements the input index in `number` if it is greater than `removed`. Returns whether it equals
+// `removed`.
 bool Renumber(Field number, size_t removed, EditSet& edits) {
   const int64_t index = number.Int();
   if (std::cmp_greater(index, removed)) {
@@ -57,7 +58,7 @@ DataInput PassedAt(const Node& call, size_t index) {
   std::vector<DataInput> inputs;
   if (!ExpandDataInputs(call, inputs) || index >= inputs.size() ||
       Resolve(*inputs[index].reference).count != 1) {
-    throw Refusal(fmt::format("{} has no input of its own for that argument",
+    throw Refusal(fmt::format("{} does not pass this argument as a separate input",
                               DescribeBlock(*call.scope->model, *call.block)));
   }
   return inputs[index];
@@ -70,7 +71,8 @@ bool CanBe(const Shape& partial, const Shape& shape) {
          });
 }
 
-// The constant must have the shape of what the calls pass, as the nodes after them expect that.
+// Returns the TensorProto fields for `value`. Throws Refusal unless its shape is compatible with
+// what every call passes, because downstream nodes expect that shape.
 std::string FittingTensor(const Analysis& analysis, const std::vector<const Node*>& calls,
                           size_t index, std::string_view value, DataType type) {
   std::vector<Shape> passed;
@@ -95,7 +97,7 @@ std::string FittingTensor(const Analysis& analysis, const std::vector<const Node
   return fields;
 }
 
-// The nodes that run only if a Switch goes their way.
+// Returns the nodes that run only when a Switch selects their branch.
 std::unordered_set<const Node*> NodesInBranches(const std::set<const Scope*>& scopes) {
   std::vector<const Node*> waiting;
   for (const Scope* scope : scopes) {
@@ -115,7 +117,8 @@ std::unordered_set<const Node*> NodesInBranches(const std::set<const Scope*>& sc
   return nodes;
 }
 
-// A call that lost its last input from a branch would run whichever way the Switch goes.
+// Throws Refusal if the removed input is a call's only input from a Switch branch. Without that
+// input, the call would run regardless of the branch taken.
 void RequireStayingInBranches(const std::vector<const Node*>& calls, size_t index) {
   std::set<const Scope*> scopes;
   for (const Node* call : calls) scopes.insert(call->scope);
@@ -126,8 +129,10 @@ void RequireStayingInBranches(const std::vector<const Node*>& calls, size_t inde
       return &edge != removed && in_branch.contains(edge.target());
     };
     if (!in_branch.contains(call) || std::ranges::any_of(call->inputs(), ties_it)) continue;
-    throw Refusal(fmt::format("only that input ties {} to one branch of a Switch",
-                              DescribeBlock(*call->scope->model, *call->block)));
+    throw Refusal(
+        fmt::format("only this input keeps {} in one branch of a Switch; without the input, the "
+                    "call would run for both branches",
+                    DescribeBlock(*call->scope->model, *call->block)));
   }
 }
 

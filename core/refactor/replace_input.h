@@ -1,4 +1,5 @@
-// Grappler's ReplaceInputWithConst, with the call sites updated.
+// Replaces a function's input with a constant, like Grappler's ReplaceInputWithConst, and updates
+// the calls.
 #pragma once
 
 #include <string_view>
@@ -7,8 +8,8 @@
 
 namespace graphdef::refactor {
 
-// The argument `input`, given by name or number, becomes a Const of its name. TensorFields says
-// how `value` is written.
+// Replaces the argument `input`, given by name or index, with a Const node of the same name. See
+// TensorFields for the syntax of `value`.
 Refactoring ReplaceInput(const Analysis& analysis, const Function& function, std::string_view input,
                          std::string_view value);
 

@@ -1,4 +1,4 @@
-// What the refactors that change a function's signature share.
+// Helpers for the refactors that change a function's signature.
 #pragma once
 
 #include <set>
@@ -11,19 +11,19 @@
 
 namespace graphdef::refactor {
 
-// Throws Refusal unless the text is sound, and the function is defined once and has one tensor
-// for each argument.
+// Throws Refusal unless the file has no syntax errors, the function is defined once, and none of
+// its arguments is a list.
 void RequirePlainSignature(const Function& function);
 
-// The position of an argument, given by name or by number. Throws InputError.
+// Returns the position of an argument given by name or index. Throws InputError if there is none.
 size_t ArgumentIndex(std::span<const ArgDef> arguments, std::string_view name_or_index,
                      std::string_view noun);
 
-// The nodes that call `function` by op name or as a partitioned call. Throws Refusal, naming it,
+// Returns the nodes that call `function` by op name or through a partitioned call. Throws Refusal
 // if anything else relies on the signature: an If, a While, a gradient entry or a saved object.
 std::vector<const Node*> PlainCallsOf(const Function& function);
 
-// Removes the `field` values at `indices` from the list that a map entry holds.
+// Removes the values at `indices` from the repeated field `field` in the list value of `attr`.
 void RemoveFromList(Field attr, std::string_view field, const std::set<size_t>& indices,
                     EditSet& edits);
 

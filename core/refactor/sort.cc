@@ -12,12 +12,12 @@
 namespace graphdef::refactor {
 namespace {
 
-// The parts of a node's text that move. The field's name and separator stay, since they differ
-// between a list and a plain field.
+// The parts of a node's text that move when it is sorted. The field name and separator stay in
+// place, because they differ between a list element and an ordinary field.
 struct Slot {
   Span above;
   Span value;
-  Span beside;  // a comment at the end of its last line
+  Span beside;  // the comment at the end of the node's last line
   bool starts_line = false;
   bool ends_line = false;
 };
@@ -63,7 +63,8 @@ void SortScope(const Analysis& analysis, const Scope& scope, EditSet& edits) {
     if (order.sorted[position]->position == position) continue;
     const Slot& from = slots[order.sorted[position]->position];
     const Slot& to = slots[position];
-    // In the middle of a line, the comments would seem to be about the node before them.
+    // If the destination is mid-line, start a new line. Otherwise the moved comments would appear
+    // to describe the previous node.
     if (!from.above.empty() && !to.starts_line) {
       edits.Replace(to.above, std::string(analysis.document().line_end()));
     }

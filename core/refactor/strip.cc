@@ -12,7 +12,8 @@
 namespace graphdef::refactor {
 namespace {
 
-// A body runs these even if no output needs them. What a callee does is not looked into.
+// A function runs nodes with side effects even if no output depends on them. Callees are not
+// analysed, so every call is assumed to have side effects.
 bool MayHaveEffects(const Node& node) {
   const NodeType& type = *node.type;
   return type.op == nullptr || type.op->is_stateful || type.refers_to_functions() ||
@@ -22,7 +23,7 @@ bool MayHaveEffects(const Node& node) {
 bool HasDefaultValue(const NodeType& type, std::string_view key) {
   const AttrDef* attr = type.origin == OpOrigin::kRegistered ? type.op->FindAttr(key) : nullptr;
   const AttrValue* value = type.FindWritten(key);
-  // Tensors are compared by a short fingerprint only.
+  // Tensor attrs never count as default, because tensors are compared only by a short fingerprint.
   return attr != nullptr && value != nullptr && value->kind != AttrKind::kTensor &&
          attr->default_value == *value;
 }
@@ -76,7 +77,7 @@ class Stripper {
       roots.push_back(&NodeNamed(scope, ParseInput(output, false).name));
     }
     if (roots.empty() && !scope.nodes.empty()) {
-      throw InputError("the file does not say which nodes are outputs; name them");
+      throw InputError("the file does not say which nodes are outputs; name them with --outputs");
     }
     return roots;
   }
@@ -90,7 +91,8 @@ class Stripper {
     }
   }
 
-  // What to count a node's field as; empty if it stays.
+  // Returns the noun for `field` in the summary of removals, or an empty string if the field is
+  // kept.
   std::string_view Unwanted(const NodeType& type, Field field) const {
     if (field.name() == "device" && Wants("devices")) return "device";
     if (field.name() == "experimental_debug_info" && Wants("debug-info")) return "debug info field";
@@ -103,7 +105,7 @@ class Stripper {
 
   void StripFunctions(const NodeSubset& kept) {
     if (graph_.scope.nodes.empty() && !graph_.functions.empty()) {
-      throw Refusal("the file has no nodes to call its functions, so all of them would go");
+      throw Refusal("the file has no nodes to call its functions, so all of them would be removed");
     }
     std::vector<const Block*> roots = GraphLevelBlocks(graph_);
     std::ranges::copy(KeptCallers(graph_.scope, kept), std::back_inserter(roots));
@@ -115,7 +117,7 @@ class Stripper {
   const std::vector<std::string>& what_;
   EditSet edits_;
   NamedNodes named_outside_;
-  std::map<std::string_view, size_t> removed_;  // by noun
+  std::map<std::string_view, size_t> removed_;  // counts, keyed by the noun in the summary
 };
 
 }  // namespace
@@ -125,13 +127,13 @@ Refactoring Strip(const Analysis& analysis, const Graph& graph,
   std::vector<std::string> names;
   for (const Choice& choice : kStrippable) names.emplace_back(choice.name);
   const std::string choices = Joined(names);
-  if (what.empty()) throw InputError("say what to strip: " + choices);
+  if (what.empty()) throw InputError("choose what to strip: " + choices);
   for (const std::string& item : what) {
     if (std::ranges::count(names, item) == 0) {
       throw InputError(fmt::format("cannot strip {}; choose from {}", Quoted(item), choices));
     }
     if (item == "default-attrs" && analysis.dialect() == Dialect::kOpenCv) {
-      throw Refusal("OpenCV does not fill in TensorFlow's defaults");
+      throw Refusal("cannot strip default attrs: OpenCV does not fill in TensorFlow's defaults");
     }
   }
   RequireSoundSyntax(analysis.document());

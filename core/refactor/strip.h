@@ -1,4 +1,4 @@
-// Removing what a graph can do without.
+// Removes optional parts of a graph, such as devices, debug info and unused nodes.
 #pragma once
 
 #include <string>
@@ -18,8 +18,8 @@ inline constexpr Choice kStrippable[] = {
     {"unused-functions", "Remove functions that nothing calls"},
 };
 
-// `what` holds items of kStrippable. Nodes are in use if `outputs`, the configured fetches or the
-// meta graph need them.
+// `what` contains names from kStrippable. A node counts as used if `outputs`, the configured
+// fetches or the meta graph depend on it.
 Refactoring Strip(const Analysis& analysis, const Graph& graph,
                   const std::vector<std::string>& what, const std::vector<std::string>& outputs);
 

@@ -22,7 +22,7 @@ namespace {
 
 bool IsBoundary(const Node& node) { return node.op() == "_Arg" || node.op() == "_Retval"; }
 
-// The `_Arg` or `_Retval` nodes, by their `index`.
+// Returns the `_Arg` or `_Retval` nodes of `body`, ordered by their `index` attr.
 std::vector<const Node*> Boundary(const Scope& body, std::string_view op, size_t count) {
   std::vector<const Node*> nodes(count);
   size_t found = 0;
@@ -33,9 +33,9 @@ std::vector<const Node*> Boundary(const Scope& body, std::string_view op, size_t
     if (index < count) nodes[index] = node;
   }
   if (found != count || std::ranges::count(nodes, nullptr) > 0) {
-    throw Refusal(
-        fmt::format("the signature needs {}, with an index each from 0 on; the body has {}",
-                    Counted(count, fmt::format("{} node", op)), found));
+    throw Refusal(fmt::format(
+        "the signature needs {}, with consecutive index attrs starting at 0; the body has {}",
+        Counted(count, fmt::format("{} node", op)), found));
   }
   return nodes;
 }
@@ -49,19 +49,21 @@ std::vector<std::string_view> TokensOf(std::string_view text, Span span) {
   return tokens;
 }
 
-// Its faults are reported by its own lines, which mean more than those of the merged text.
+// Checks the new body before it is merged, so that errors are reported with the body's own line
+// numbers.
 void RequireNoError(Analysis& body) {
   body.RunPendingPasses();
   for (const Finding& finding : body.Diagnose().findings) {
     if (finding.severity != Severity::kError) continue;
-    // It may call functions that only the file has.
+    // The body may call functions that are defined only in the destination file.
     if (finding.code == "unknown-op" || finding.code == "unknown-function") continue;
     throw Refusal(fmt::format("line {} of the body has an error: {}",
                               LineOf(body.document(), finding.span.begin), finding.message));
   }
 }
 
-// A GraphDef has no placeholders, so the new body has one value of each attr written in.
+// A GraphDef cannot contain attr placeholders, so the new body fixes one value for each attr.
+// Throws Refusal if the calls may pass different values.
 void RequireOneInstantiation(const Function& function) {
   const std::vector<std::string_view> attrs = AttrsInUse(function);
   if (attrs.empty()) return;
@@ -73,9 +75,9 @@ void RequireOneInstantiation(const Function& function) {
       if (value == nullptr) continue;
       const AttrValue& first = first_values.try_emplace(attr, *value).first->second;
       if (first == *value && !value->HasPlaceholder()) continue;
-      throw Refusal(
-          fmt::format("the new body has one value for the attr {}, but {} gives it its own",
-                      Quoted(attr), DescribeBlock(*function.scope.model, *call.node->block)));
+      throw Refusal(fmt::format(
+          "the new body has one fixed value for the attr {}, but {} may pass a different value",
+          Quoted(attr), DescribeBlock(*function.scope.model, *call.node->block)));
     }
   }
 }
@@ -120,8 +122,8 @@ class BodySwap {
     if (!function_.signature.is_stateful && HasStatefulOp(body_.scope) &&
         !HasStatefulOp(function_.scope)) {
       notes_.emplace_back(
-          "the new body has state, but the signature lacks is_stateful, so TensorFlow may merge "
-          "or fold its calls");
+          "the new body has stateful ops, but the signature lacks is_stateful, so TensorFlow may "
+          "merge or fold its calls");
     }
   }
 
@@ -132,7 +134,7 @@ class BodySwap {
       const Field fixed = argument.Child("type");
       const Field written = fixed ? fixed : argument.Child("type_attr");
       if (!written || (fixed && static_cast<DataType>(fixed.Int()) == type)) continue;
-      // Only calls can be checked against the new type.
+      // Only plain calls can be checked against the new type. This throws on any other use.
       if (fixed) PlainCallsOf(function_);
       edits_.Replace(written.span(), "type: " + DataTypeName(type));
       notes_.push_back(fmt::format("{} now has the fixed type {}",
@@ -140,7 +142,7 @@ class BodySwap {
     }
   }
 
-  // An edge of the body graph, as a function spells it.
+  // Returns an edge of the body graph in the input syntax of a function body.
   std::string Spell(const Reference& edge) const {
     const auto argument = argument_names_.find(edge.target());
     const bool is_argument = argument != argument_names_.end();
@@ -173,7 +175,8 @@ class BodySwap {
     }
     for (const Return& entry : ReturnsOf(function_)) {
       if (entry.is_control) {
-        if (function_.scope.FindNode(entry.value) != nullptr && Twin(entry.value) == nullptr) {
+        if (function_.scope.FindNode(entry.value) != nullptr &&
+            FindNewNode(entry.value) == nullptr) {
           throw Refusal(fmt::format("the body lacks the control output {}", Quoted(entry.value)));
         }
       } else if (const auto value = values.find(entry.key); value != values.end()) {
@@ -184,13 +187,15 @@ class BodySwap {
     }
   }
 
-  // The node of the new body that has this name.
-  const Node* Twin(std::string_view name) const {
+  // Returns the node of the new body that has this name, or null. Ignores `_Arg` and `_Retval`
+  // nodes.
+  const Node* FindNewNode(std::string_view name) const {
     const Node* node = body_.scope.FindNode(name);
     return node != nullptr && !IsBoundary(*node) ? node : nullptr;
   }
 
-  // Nodes that both bodies have keep their place, and a new one follows the node before it.
+  // A node that is in both the old and the new body keeps its position. A new node is inserted
+  // after the node that precedes it in the new body.
   void SetNodes() {
     std::vector<std::pair<const Node*, WrittenMessage>> nodes;
     for (const Node* node : body_.scope.nodes) {
@@ -221,7 +226,7 @@ class BodySwap {
       if (!old->block->after->is_list()) previous = std::move(tree);
     }
     for (const Node* old : function_.scope.nodes) {
-      if (Twin(old->name()) == nullptr) edits_.Remove(*old->block);
+      if (FindNewNode(old->name()) == nullptr) edits_.Remove(*old->block);
     }
   }
 

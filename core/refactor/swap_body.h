@@ -1,4 +1,5 @@
-// Grappler's SwapFunctionBody: the way back from FunctionBodyText.
+// Replaces a function's body, like Grappler's SwapFunctionBody. It is the inverse of
+// FunctionBodyText.
 #pragma once
 
 #include <string>
@@ -8,7 +9,7 @@
 namespace graphdef::refactor {
 
 // `body` is the text of a GraphDef with an `_Arg` node for each input of the function and a
-// `_Retval` node for each output. Functions that only its library has are added to the file's.
+// `_Retval` node for each output. Functions in the library of `body` that the file lacks are added.
 Refactoring SwapBody(const Analysis& analysis, const Function& function, std::string body);
 
 }  // namespace graphdef::refactor

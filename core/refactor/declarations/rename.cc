@@ -8,7 +8,8 @@ namespace {
 
 constexpr Choice kKinds[] = {{"auto"}, {"node"}, {"output"}, {"function"}, {"scope"}};
 
-// The first of these that has the name: a node or input, an output, a function, a name scope.
+// Returns what `name` refers to, trying in order: a node or function input, a function output, a
+// function, a name scope.
 std::string_view WhatIsNamed(const Scope& scope, std::string_view name) {
   const Symbol* symbol = scope.FindSymbol(name);
   if (symbol != nullptr && symbol->is_defined()) return "node";

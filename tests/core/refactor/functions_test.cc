@@ -102,7 +102,7 @@ library { function {
   const Refactor swap = Swapping("f", BodyOf(text, "f", {"slope=0.5"}));
   ExpectNote(swap, text, R"("slope" no longer has an effect)");
   ExpectRefusal(swap, text + R"(node { name: "b" op: "f" input: "x" @slope={ f: 0.25 } })",
-                R"(node "b" gives it its own)");
+                R"(node "b" may pass a different value)");
 }
 
 TEST(SwapBody, WarnsOfNewState) {
@@ -166,7 +166,8 @@ library { function {
 } }
 )");
   ExpectRefusal(Replacing("negated", "0", "1"), Example(), R"(node "choice" (StatelessIf) relies)");
-  ExpectRefusal(Replacing("scale", "factor", "two"), Example(), "no value of type DT_FLOAT");
+  ExpectRefusal(Replacing("scale", "factor", "two"), Example(),
+                "not a valid value of type DT_FLOAT");
   ExpectRefusal(Replacing("scale", "2", "1"), Example(), "has no input");
   ExpectRefusal(Replacing("square", "0", "1"), Example(), "depends on the caller");
 }
@@ -189,7 +190,7 @@ node { name: "s" op: "Switch" input: ["p", "p"] @T=DT_BOOL }
 node { name: "c" op: "f" input: ["s:1", "p"] }
 library { function { signature { name: "f" input_arg { name: "a" type: DT_BOOL }
                                            input_arg { name: "b" type: DT_BOOL } } } })";
-  ExpectRefusal(Replacing("f", "a", "true"), text, R"(ties node "c" to one branch)");
+  ExpectRefusal(Replacing("f", "a", "true"), text, R"(keeps node "c" in one branch)");
   ExpectNote(Replacing("f", "b", "true"), text, "updated 1 call");
 }
 

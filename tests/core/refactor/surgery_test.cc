@@ -219,7 +219,7 @@ library {
 )");
   ExpectRefusal(Stripping({"unused-nodes"}), kInput, "which nodes are outputs");
   ExpectRefusal(Stripping({"unused-functions"}), R"(function { signature { name: "f" } })",
-                "all of them would go");
+                "all of them would be removed");
 }
 
 TEST(Strip, KeepsTheOtherImplementationsOfAFunction) {
