@@ -20,7 +20,8 @@ bool IsDatasetOp(const NodeType& type) {
          type.op_name.find("Dataset") != std::string_view::npos;
 }
 
-// The placer lets these take resources from several devices, or inlines them before it runs.
+// Returns whether the op's inputs impose no colocation. The placer lets such ops take resources
+// from several devices, or TensorFlow inlines them before placement.
 bool IsExempt(const NodeType& type) {
   const std::string_view op = type.op_name;
   return op == "IdentityN" || op == "DeleteMultiDeviceIterator" || op == "RpcServerRegister" ||
@@ -31,13 +32,14 @@ bool IsExempt(const NodeType& type) {
 
 bool IsHandle(DataType type) { return IsRef(type) || type == DataType::kResource; }
 
-// A variable or the like, whose device is binding.
+// Returns whether the node has no inputs and one ref or resource output, as a variable does. The
+// placer cannot override the device that such a node requests.
 bool IsGenerator(const Node& node) {
   return node.input_count == 0 && node.type->outputs.size() == 1 &&
          IsHandle(node.type->outputs.TypeAt(0));
 }
 
-// Calls `visit` with each data input that puts the node on its producer's device.
+// Calls `visit` for each data input that forces `node` onto the same device as its producer.
 template <typename Visit>
 void ForEachTyingInput(const Node& node, std::vector<DataInput>& inputs, const Visit& visit) {
   if (!node.type->has_handle_inputs || node.damaged || IsExempt(*node.type)) return;
@@ -52,10 +54,10 @@ void ForEachTyingInput(const Node& node, std::vector<DataInput>& inputs, const V
   }
 }
 
-// A merged device, with the node that asked for each of its five fields.
+// A merged device name, and for each of its five fields the node that requested the value.
 struct Request {
   Device device;
-  std::array<const Node*, 5> askers{};
+  std::array<const Node*, 5> requesters{};
 };
 
 std::array<bool, 5> SetFields(const Device& d) {
@@ -74,12 +76,13 @@ std::optional<Request> Merge(const Request& a, const Request& b, bool soft) {
   const std::optional<Device> device = MergeDevices(a.device, b.device, soft);
   if (!device) return std::nullopt;
   Request merged{*device};
-  for (size_t i = 0; i < merged.askers.size(); ++i)
-    merged.askers[i] = SetFields(b.device)[i] ? b.askers[i] : a.askers[i];
+  for (size_t i = 0; i < merged.requesters.size(); ++i)
+    merged.requesters[i] = SetFields(b.device)[i] ? b.requesters[i] : a.requesters[i];
   return merged;
 }
 
-// Replays the placer: edges first, then `_class` entries.
+// Builds colocation groups in the same order as TensorFlow's placer: first from data edges, then
+// from `_class` entries.
 class Placer {
  public:
   Placer(const Scope& scope, const PlacementOptions& options, const Interrupt& interrupt)
@@ -138,7 +141,7 @@ class Placer {
     Request request;
     if (!options_.ignore_user_placement && !node.damaged)
       request.device = ParseDevice(node.type->device).value_or(Device());
-    request.askers.fill(&node);
+    request.requesters.fill(&node);
     return {request, IsGenerator(node) ? request : Request()};
   }
 
@@ -168,21 +171,24 @@ class Placer {
 
   void Record(const Reference& tie, const Request& mine, const Request& theirs, bool overridden) {
     const size_t field = FirstConflict(mine.device, theirs.device);
-    const Node* first = mine.askers[field];
-    const Node* second = theirs.askers[field];
-    // Many nodes that disagree with one in the same way are one fault.
+    const Node* first = mine.requesters[field];
+    const Node* second = theirs.requesters[field];
+    // Report one conflict for all the nodes that request the same device and conflict with
+    // `second`.
     if (reported_.emplace(second, first->type->device, overridden).second) {
       conflicts_.push_back(
           {.tie = &tie, .first = first, .second = second, .overridden = overridden});
     }
   }
 
-  // The ties that joined groups form a forest, in which a chain is the one path.
+  // Fills in each conflict's `chain`. The references that merged groups form a forest, so there is
+  // exactly one path between the two nodes of a conflict.
   void AddChains() {
     const auto other_end = [](const Reference& tie, const Node* node) {
       return tie.user == node ? tie.target() : tie.user;
     };
-    std::vector<std::pair<uint32_t, uint32_t>> ends;  // a node's position, a tie's index
+    // Pairs of node position and index in `ties_`.
+    std::vector<std::pair<uint32_t, uint32_t>> ends;
     for (uint32_t i = 0; i < ties_.size(); ++i) {
       ends.emplace_back(+ties_[i]->user->position, i);
       ends.emplace_back(+ties_[i]->target()->position, i);
@@ -222,8 +228,9 @@ class Placer {
 
   const Scope& scope_;
   const PlacementOptions& options_;
-  std::vector<uint32_t> parent_;              // by position
-  std::unordered_map<uint32_t, Side> sides_;  // by root, for groups of two or more
+  std::vector<uint32_t> parent_;  // The union-find forest, indexed by Node::position.
+  // The devices of each group of two or more nodes, keyed by the group's root.
+  std::unordered_map<uint32_t, Side> sides_;
   std::vector<const Reference*> ties_;
   std::vector<ColocationConflict> conflicts_;
   std::set<std::tuple<const Node*, std::string_view, bool>> reported_;
@@ -238,7 +245,7 @@ std::vector<ColocationGroup> ColocationGroups(const Scope& scope, const Placemen
 std::vector<ColocationConflict> ColocationConflicts(const Scope& scope,
                                                     const PlacementOptions& options,
                                                     const Interrupt& interrupt) {
-  // It takes two different requests to conflict.
+  // Skip the placer unless the nodes request at least two different devices.
   std::string_view seen;
   const bool may_conflict = std::ranges::any_of(scope.nodes, [&](const Node* node) {
     interrupt.Poll();

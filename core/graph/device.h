@@ -1,4 +1,4 @@
-// Device names, as TensorFlow's runtime reads and merges them.
+// Parses and merges device names the way TensorFlow's runtime does.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,8 @@
 
 namespace graphdef {
 
-// Empty and -1 mean unset. Views the parsed text.
+// A parsed device name. An empty string or -1 means that the field is unset. The strings point into
+// the parsed text.
 struct Device {
   std::string_view job;
   int64_t replica = -1;
@@ -21,9 +22,10 @@ struct Device {
 };
 
 std::optional<Device> ParseDevice(std::string_view text);
-std::string ToString(const Device& device);  // the canonical form
+std::string ToString(const Device& device);  // Returns the canonical form of the name.
 
-// Absent on a conflict. With `soft`, a conflict of type or id clears the field instead.
+// Merges two device names, or returns nullopt if they conflict. With `soft` (soft placement),
+// conflicting ids clear the id, and conflicting types clear both the type and the id.
 std::optional<Device> MergeDevices(const Device& a, const Device& b, bool soft = false);
 
 }  // namespace graphdef

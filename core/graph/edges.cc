@@ -5,7 +5,7 @@
 namespace graphdef {
 namespace {
 
-// Narrows a source to one argument of its ports, or to one tensor of that.
+// Narrows `source` to the argument `arg`, or to one tensor of `arg` if `index` is not negative.
 Source Select(Source source, const ArgRange& arg, int32_t index) {
   const int64_t count = arg.def->is_list() ? arg.count : 1;
   if (!source.ports->known) {
@@ -25,7 +25,8 @@ Source Resolve(const Scope& scope, const Symbol& symbol, std::string_view output
   if (symbol.argument >= 0) {
     const Ports& ports =
         instantiation != nullptr ? instantiation->arguments() : function->arguments;
-    // A node that clashes with the argument is the fault, not what mentions either.
+    // If a node has the argument's name, or the signature has an error, that is already reported.
+    // Do not report errors on the uses as well.
     if (symbol.node != nullptr || function->signature_damaged) return {Source::kUnknowable};
     if (!output.empty()) return {Source::kUnknownOutput, nullptr, &ports};
     return Select({.ports = &ports}, ports.args[symbol.argument], index);
@@ -76,7 +77,7 @@ Source Resolve(const Scope& scope, const InputSpelling& input, const Instantiati
 
 bool ExpandDataInputs(const Node& node, std::vector<DataInput>& inputs,
                       const Instantiation* instantiation) {
-  // A few bytes can claim a list of any length, and every user of it would walk it.
+  // Limit the expansion: a small file can declare a huge list, and every consumer would expand it.
   constexpr int64_t kLongestRun = 1024;
   inputs.clear();
   for (const Reference& input : node.inputs()) {

@@ -1,4 +1,4 @@
-// Which tensors an input stands for, and who consumes a node.
+// Resolves an input to the tensors that it refers to, and finds the consumers of a node.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +10,13 @@
 
 namespace graphdef {
 
-// A run of outputs of one node, or of a function's flat arguments. In a graph it has one tensor;
-// in a function body `n:out` and `x` may stand for any number.
+// The tensors that an input refers to: consecutive outputs of one node, or consecutive arguments of
+// a function. In a graph this is one tensor. In a function body, `n:out` and `x` may refer to a
+// list of any length.
 struct Source {
   enum Status : uint8_t {
     kFound,
-    kUnknowable,  // the name exists, but its outputs are not known
+    kUnknowable,  // The name is defined, but its outputs cannot be determined.
     kUnknownName,
     kMalformed,
     kUnknownOutput,
@@ -23,9 +24,9 @@ struct Source {
   };
 
   Status status = kUnknownName;
-  const Node* node = nullptr;    // null for an argument
-  const Ports* ports = nullptr;  // the node's outputs or the function's arguments
-  int64_t first = 0;             // the flat position in `ports`
+  const Node* node = nullptr;    // Null if the input names a function argument.
+  const Ports* ports = nullptr;  // The node's outputs or the function's arguments.
+  int64_t first = 0;             // The index of the first tensor in `ports`, with lists flattened.
   int64_t count = 1;
 
   bool found() const { return status == kFound; }
@@ -34,29 +35,32 @@ struct Source {
   }
 };
 
-// `input` must be a data input.
+// Finds the tensors that `input` refers to. It must be a data input, not a control input.
 Source Resolve(const Reference& input, const Instantiation* instantiation = nullptr);
-// For `ret` values, endpoints and names from the command line.
+// Resolves a name that is not a node's input: a `ret` value, an endpoint or a command-line
+// argument.
 Source Resolve(const Scope& scope, const InputSpelling& input,
                const Instantiation* instantiation = nullptr);
 
-// One tensor that flows into a node.
+// One input tensor of a node.
 struct DataInput {
   const Reference* reference = nullptr;
-  const Node* node = nullptr;  // null for an argument, and if `port` is -1
-  int64_t port = -1;           // the flat output or argument position; -1 if it does not resolve
+  const Node* node = nullptr;  // The producer. Null for a function argument, or if `port` is -1.
+  int64_t port = -1;  // The flattened output or argument index. -1 if the input is unresolved.
   DataType type = DataType::kUnknown;
 };
 
-// Replaces `inputs` with the node's data inputs, the i-th feeding flat position i. Returns false
-// if the positions are not certain, as after an input of unknown length in a function body.
+// Replaces the contents of `inputs` with the node's input tensors, in order and with lists
+// flattened. Returns false if their positions are uncertain, for example after a list input of
+// unknown length in a function body.
 bool ExpandDataInputs(const Node& node, std::vector<DataInput>& inputs,
                       const Instantiation* instantiation = nullptr);
 
-// Every input and colocation that mentions `symbol`, in file order.
+// Returns every input and `_class` entry that refers to `symbol`, in file order.
 std::vector<const Reference*> UsesOf(const Symbol& symbol);
 
-// A data edge straight from a NextIteration to a Merge: the one legal way to close a cycle.
+// Returns whether `input` is a data edge from a NextIteration to a Merge, which is the only kind of
+// edge that may close a cycle.
 inline bool IsBackEdge(const Reference& input) {
   const Node* source = input.target();
   return input.user->type->flow == FlowRole::kMerge && input.is_data() && source != nullptr &&

@@ -39,7 +39,7 @@ InitRole RoleOf(std::string_view op) {
   return IsInitOrSaverOp(op) ? InitRole::kAlways : InitRole::kNone;
 }
 
-// Grows a set, and hands out each new member once.
+// A worklist over a NodeSet: Add inserts a node, and Next returns each newly inserted node once.
 class Frontier {
  public:
   explicit Frontier(NodeSet& members) : members_(members) {}
@@ -118,7 +118,7 @@ NodeSet InitAndSaverNodes(const Scope& scope, std::span<const Endpoint> endpoint
     interrupt.Poll();
     InitRole& role = roles[node->type->id];
     if (role == InitRole::kNotYetKnown) role = RoleOf(node->op());
-    // TensorFlow names a variable's initialiser after the variable.
+    // TensorFlow names a variable's initialiser `<variable>/Assign`.
     if (role == InitRole::kAlways ||
         (role == InitRole::kAsInitializer && node->name().ends_with("/Assign"))) {
       frontier.Add(node);

@@ -1,4 +1,4 @@
-// The nodes that a graph is run for, and the nodes that those need.
+// Finds a graph's fetch nodes and the nodes that they depend on.
 #pragma once
 
 #include <span>
@@ -11,29 +11,30 @@
 
 namespace graphdef {
 
-// Indexed by Node::position.
+// A set of the nodes of one scope, indexed by Node::position.
 using NodeSet = std::vector<bool>;
 
-// Empty for a graph outside a meta graph.
+// Returns the endpoints of the meta graph that contains `graph`. Empty if there is no meta graph.
 std::vector<Endpoint> EndpointsAround(const Graph& graph);
 
-// Whether Grappler fetches it: an entry of the `train_op` collection, or a signature's output.
+// Returns whether Grappler treats `endpoint` as a fetch: it is an entry of the `train_op`
+// collection, or an output of a signature.
 bool IsFetch(const Endpoint& endpoint);
 
-// The node of `a`, `a:1` or `^a`; null if there is none.
+// Returns the node that `a`, `a:1` or `^a` names, or null if there is no such node.
 const Node* FindEndpointNode(const Scope& scope, std::string_view endpoint);
 
 struct Ancestry {
   NodeSet nodes;
-  const Reference* broken_input = nullptr;  // one on the way that names no node
+  const Reference* broken_input = nullptr;  // A visited input that names no node, if there is one.
 };
-// `roots` and all that they depend on: over data and control edges, and from a `_Recv` to its
-// `_Send`.
+// Returns `roots` and all the nodes that they depend on, following data edges, control edges, and
+// the link from each `_Recv` to its `_Send`.
 Ancestry AncestryOf(const Scope& scope, std::span<const Node* const> roots,
                     const Interrupt& interrupt = {});
 
-// The nodes that are run on their own to initialise, fill, save or restore a graph's state, with
-// the NoOps that group them. Nothing fetches them, yet the fetches would fail without them.
+// Returns the nodes that are run separately to initialise, fill, save or restore a graph's state,
+// and the NoOps that group them. No fetch depends on them, but the fetches would fail without them.
 NodeSet InitAndSaverNodes(const Scope& scope, std::span<const Endpoint> endpoints,
                           const Interrupt& interrupt = {});
 

@@ -1,4 +1,4 @@
-// A function with values for its attrs.
+// A function together with the attr values that a caller binds.
 #pragma once
 
 #include <span>
@@ -9,19 +9,21 @@
 
 namespace graphdef {
 
-// Good until the next edit.
+// An Instantiation is valid until the next edit of the document.
 class Instantiation {
  public:
-  // The values in `bindings` must outlive this. `use_defaults` lets the signature's defaults bind
-  // its arguments' attrs, as a call by op name does; placeholders always fall back on them.
+  // The values in `bindings` must outlive this object. If `use_defaults` is true, unbound attrs of
+  // arguments and results take the signature's defaults, as in a call by op name. Placeholders in
+  // the body always fall back on the defaults.
   Instantiation(const Function& function, std::vector<Attr> bindings, bool use_defaults = true);
 
   const Function& function() const { return *function_; }
-  std::span<const Attr> bindings() const { return bindings_; }  // sorted by name
+  std::span<const Attr> bindings() const { return bindings_; }  // Sorted by name.
   const Ports& arguments() const { return arguments_; }
   const Ports& results() const { return results_; }
 
-  // The type of a body node with its placeholders replaced. Unbound ones stay.
+  // Returns the type of a node in the body, with attr placeholders replaced by their values.
+  // Unbound placeholders are left unchanged.
   const NodeType& TypeOf(const Node& node) const;
   AttrValue Substitute(const AttrValue& value) const;
 
@@ -38,7 +40,8 @@ inline const NodeType& TypeOf(const Node& node, const Instantiation* instantiati
   return instantiation != nullptr ? instantiation->TypeOf(node) : *node.type;
 }
 
-// Whether any argument's type or count, or any attr in the body, depends on the caller.
+// Returns whether the type or length of any argument, or any attr in the body, depends on attrs
+// that the caller binds.
 bool IsGeneric(const Function& function);
 
 }  // namespace graphdef

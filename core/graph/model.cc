@@ -77,7 +77,8 @@ class Model::State : public BlockSink {
         changes.containers.push_back(&block->owner());
       }
     }
-    // Typing inside a node keeps the node, so that only what really differs is redone.
+    // If the edit replaced nodes one for one, update the existing Node objects, so that only the
+    // nodes that really changed are checked again.
     const bool in_place = std::ranges::equal(
         old_nodes, new_nodes,
         [&](const Node* node, const Block* block) { return node->scope == &ScopeFor(*block); });
@@ -119,7 +120,7 @@ class Model::State : public BlockSink {
  private:
   Scope& ScopeFor(const Block& block) { return *parts.Of(block.owner()).scope; }
 
-  // The nodes of one splice lie side by side in each scope.
+  // Removes the nodes of one edit. Within each scope they are contiguous in Scope::nodes.
   void RemoveNodes(const std::vector<Node*>& removed, ModelChanges& changes) {
     std::map<Scope*, std::pair<uint32_t, uint32_t>> ranges;
     for (Node* node : removed) {
@@ -160,7 +161,8 @@ class Model::State : public BlockSink {
     changes.structure = true;
   }
 
-  // The nodes whose meaning depends on the library, the declared ops or the producer version.
+  // Marks as changed the nodes that depend on the library, the `stripped_op_list` or the producer
+  // version.
   void NoteUsersOfHeaders() {
     const auto note = [&](const Scope& scope) {
       for (const Node* node : scope.nodes) {

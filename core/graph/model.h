@@ -1,4 +1,4 @@
-// The graphs of a document, kept up to date block by block.
+// The semantic model of a document's graphs, updated incrementally as blocks are reparsed.
 #pragma once
 
 #include <cstdint>
@@ -13,16 +13,17 @@
 
 namespace graphdef {
 
-// What an edit changed in meaning. All pointers are to parts that still exist.
+// The semantic changes caused by one edit. All pointers refer to objects that still exist.
 struct ModelChanges {
-  // Nodes that are new or differ, and those that use a name whose definition did.
+  // Nodes that were added or changed, and nodes that refer to a name whose definition changed.
   std::vector<const Node*> nodes;
   // Scopes in which a node was added, removed or changed.
   std::vector<const Scope*> scopes;
-  // Containers in which a field that is no node was reparsed, or a container came or went.
+  // Containers in which a field other than a node was reparsed, or a nested container was added or
+  // removed.
   std::vector<const Container*> containers;
-  // A function, a signature, `versions` or the declared ops changed, or a whole scope came or
-  // went. NodeTypes were resolved again in place, so drop whatever is cached by their address.
+  // True if a function, a signature, `versions` or `stripped_op_list` changed, or a scope was added
+  // or removed. NodeTypes were then updated in place, so clear any cache keyed by their addresses.
   bool structure = false;
 };
 
@@ -39,33 +40,35 @@ class Model {
   const Document& document() const;
   const OpRegistry& ops() const;
 
-  // In file order.
+  // The next three lists are in file order.
   std::span<const Graph* const> graphs() const;
   std::span<const MetaGraph* const> meta_graphs() const;
-  std::span<const Container* const> containers() const;  // every open message, but no list
-  // The first graph, which commands work on. Null for a foreign file or an empty SavedModel.
+  std::span<const Container* const> containers() const;  // Only messages, not lists.
+  // Returns the first graph, which is the one that commands operate on. Null if the file is not a
+  // TensorFlow graph or is an empty SavedModel.
   const Graph* main_graph() const;
 
-  const Node* NodeOf(const Block& block) const;  // null if the block is none
-  // The innermost one around or at `container`; null if there is none.
+  const Node* NodeOf(const Block& block) const;  // Null if the block is not a node.
+  // Each returns the innermost scope or meta graph that is or encloses `container`, or null.
   const Scope* ScopeOf(const Container& container) const;
   const MetaGraph* MetaGraphOf(const Container& container) const;
 
-  // The fields and openers directly in `container` that are not nodes, in file order.
+  // Returns the field and opener blocks directly inside `container`, except nodes, in file order.
   std::span<const Block* const> FieldsOf(const Container& container) const;
   std::vector<const Block*> FieldsOf(const Container& container, std::string_view name) const;
 
   uint32_t node_id_limit() const;
   std::string_view OutputName(uint32_t output_id) const;
 
-  // How many nodes use each type, indexed by NodeType::id.
+  // A NodeType and the number of nodes that use it. types() is indexed by NodeType::id.
   struct TypeUse {
     const NodeType* type = nullptr;
     uint32_t nodes = 0;
   };
   std::span<const TypeUse> types() const;
 
-  // Edits leave names and attrs behind. This grows with them, and only a new model frees them.
+  // Returns the size of the model's arena. It grows with edits, because names and attrs that are no
+  // longer used are freed only when the model is rebuilt.
   size_t bytes_allocated() const;
 
  private:

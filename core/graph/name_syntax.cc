@@ -20,7 +20,7 @@ bool ReadIndex(std::string_view digits, int32_t& index) {
 
 bool StartsSegment(char c) { return IsLetter(c) || IsDigit(c) || c == '.'; }
 
-// Whether sixteen bytes are all name characters other than `>`.
+// Returns whether the 16 bytes at `at` are all valid in a node name and none of them is `>`.
 bool IsPlainRun(const char* at) {
   const Bytes b = LoadBytes(at);
   const Bytes letter = ((b | 0x20) >= 'a') & ((b | 0x20) <= 'z');
@@ -49,7 +49,7 @@ InputSpelling ParseInput(std::string_view text, bool in_function) {
     if (second == std::string_view::npos) return input;
     rest.remove_prefix(second + 1);
   }
-  // A function body's inputs are matched as text, so `02` is not 2.
+  // TensorFlow compares a function body's inputs as strings, so the index `02` does not match 2.
   input.malformed |= !ReadIndex(rest, input.index) || (rest.size() > 1 && rest[0] == '0') ||
                      (input.is_control && input.output.empty());
   return input;
@@ -68,7 +68,7 @@ bool IsNameCharacter(char c) {
 }
 
 bool IsValidNodeName(std::string_view name) {
-  // TensorFlow's runtime writes and reads names that start with an underscore.
+  // A leading underscore is allowed, because TensorFlow's runtime writes and reads such names.
   if (name.empty() || (!StartsSegment(name[0]) && name[0] != '_')) return false;
   size_t at = 0;
   while (name.size() - at >= kLanes && IsPlainRun(name.data() + at)) at += kLanes;

@@ -1,4 +1,4 @@
-// How inputs, endpoints and node names are spelt.
+// The syntax of inputs, endpoints and node names.
 #pragma once
 
 #include <cstdint>
@@ -9,16 +9,17 @@ namespace graphdef {
 
 inline constexpr std::string_view kColocationPrefix = "loc:@";
 
-// The parts view the parsed text. `name` is the best guess even when the whole is malformed.
+// A parsed input string. The views point into the parsed text. If the input is malformed, `name` is
+// still a best guess at the node's name.
 struct InputSpelling {
   std::string_view name;
-  std::string_view output;  // only in a function body
+  std::string_view output;  // The `out` of `a:out:1`, which only function bodies use.
   int32_t index = -1;
   bool is_control = false;
   bool malformed = false;
 };
 
-// `a`, `a:1` and `^a`; in a function body also `a:out` and `a:out:1`.
+// Parses `a`, `a:1` or `^a`. In a function body it also accepts `a:out` and `a:out:1`.
 InputSpelling ParseInput(std::string_view text, bool in_function);
 std::string ToString(const InputSpelling& input);
 

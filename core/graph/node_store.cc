@@ -8,7 +8,8 @@
 namespace graphdef {
 namespace {
 
-// With a quote lost, the name is still the run of name characters where its value starts.
+// Recovers the name of a node whose `name` lacks a quote, by taking the run of name characters at
+// the start of the value.
 std::string_view SalvageName(Field name, const Tree& tree) {
   const std::string_view rest = tree.text.substr(name.record().value.begin);
   const auto* const begin =
@@ -21,7 +22,8 @@ bool IsColocationList(const Attr& attr) {
          AttrDef{.kind = AttrKind::kString, .is_list = true}.Accepts(attr.value);
 }
 
-// Sorts by name, keeping the last of equal names. Returns whether there were any.
+// Sorts attrs by name, keeping only the last of any duplicates. Returns whether it found
+// duplicates.
 bool SortAttrs(std::vector<const Attr*>& attrs) {
   const auto not_before = [](const Attr* a, const Attr* b) { return a->name >= b->name; };
   if (std::adjacent_find(attrs.begin(), attrs.end(), not_before) == attrs.end()) return false;
@@ -108,10 +110,10 @@ Node NodeStore::Summarize(Scope& scope, const Tree& tree) {
     attrs_.erase(colocations);
   }
   std::string_view name_text = name.StringView(scratch_[0]);
-  const bool is_sound = name.kind() == ValueKind::kString &&
-                        name.value_text().back() == name.value_text().front() &&
-                        name_text.find(' ') == std::string_view::npos;
-  if (tree.damaged && name && !is_sound) name_text = SalvageName(name, tree);
+  const bool is_intact = name.kind() == ValueKind::kString &&
+                         name.value_text().back() == name.value_text().front() &&
+                         name_text.find(' ') == std::string_view::npos;
+  if (tree.damaged && name && !is_intact) name_text = SalvageName(name, tree);
 
   node.type = &types_.Intern(*scope.graph, op.StringView(scratch_[1]),
                              device.StringView(scratch_[2]), attrs_);
@@ -209,12 +211,12 @@ void NodeStore::Define(Node& node) {
     symbol.node = &node;
     return NoteUsersChanged(symbol);
   }
-  std::vector<Node*>& namesakes = node.scope->duplicates[&symbol];
-  if (namesakes.empty()) namesakes.push_back(symbol.node);
-  namesakes.push_back(&node);
+  std::vector<Node*>& same_name = node.scope->duplicates[&symbol];
+  if (same_name.empty()) same_name.push_back(symbol.node);
+  same_name.push_back(&node);
   NoteChanged(*symbol.node);
   if (IsEarlier(&node, symbol.node)) symbol.node = &node;
-  if (symbol.node == &node || namesakes.size() == 2) NoteUsersChanged(symbol);
+  if (symbol.node == &node || same_name.size() == 2) NoteUsersChanged(symbol);
 }
 
 void NodeStore::Undefine(Node& node) {
@@ -225,13 +227,13 @@ void NodeStore::Undefine(Node& node) {
     symbol.node = nullptr;
     return NoteUsersChanged(symbol);
   }
-  std::vector<Node*>& namesakes = it->second;
-  std::erase(namesakes, &node);
-  if (symbol.node == &node || namesakes.size() == 1) NoteUsersChanged(symbol);
+  std::vector<Node*>& same_name = it->second;
+  std::erase(same_name, &node);
+  if (symbol.node == &node || same_name.size() == 1) NoteUsersChanged(symbol);
   if (symbol.node == &node)
-    symbol.node = *std::min_element(namesakes.begin(), namesakes.end(), IsEarlier);
+    symbol.node = *std::min_element(same_name.begin(), same_name.end(), IsEarlier);
   NoteChanged(*symbol.node);
-  if (namesakes.size() == 1) node.scope->duplicates.erase(it);
+  if (same_name.size() == 1) node.scope->duplicates.erase(it);
 }
 
 void NodeStore::Link(Node& node, size_t capacity) {

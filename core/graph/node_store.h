@@ -1,4 +1,4 @@
-// Turns the trees of node blocks into Nodes, and keeps the links between names and their users.
+// Builds Nodes from the syntax trees of node blocks, and maintains each name's list of uses.
 #pragma once
 
 #include <array>
@@ -16,7 +16,7 @@ class NodeStore {
  public:
   NodeStore(TypeStore& types, Arena& arena) : types_(types), arena_(arena) {}
 
-  // None of these touches Scope::nodes.
+  // Add, Update and Remove do not change Scope::nodes; the caller must update it.
   Node& Add(Scope& scope, const Block& block, const Tree& tree);
   void Update(Node& node, const Tree& tree);
   void Remove(Node& node);
@@ -31,13 +31,15 @@ class NodeStore {
   void NoteChanged(const Node& node);
   void NoteUsersChanged(const Symbol& symbol);
 
-  ModelChanges* changes = nullptr;  // null while loading; may get nodes that are later removed
+  // Collects the changed nodes, including some that the same edit later removes. Null while
+  // loading.
+  ModelChanges* changes = nullptr;
 
  private:
   static constexpr uint32_t kChunk = 256;
 
   Node& At(uint32_t id) const { return chunks_[id / kChunk][id % kChunk]; }
-  // Its references go to `references_`.
+  // Builds a Node from `tree`. The node's references are left in `references_` for Link to copy.
   Node Summarize(Scope& scope, const Tree& tree);
   void AddReference(Scope& scope, std::string_view text, bool is_colocation);
   uint32_t OutputId(std::string_view name);
@@ -54,7 +56,7 @@ class NodeStore {
   uint64_t version_ = 0;
   std::vector<std::string_view> output_names_ = {""};
   std::unordered_map<std::string_view, uint32_t> output_ids_;
-  // Reused from node to node.
+  // Scratch buffers, reused for each node to avoid allocations.
   std::vector<Reference> references_;
   std::vector<const Attr*> attrs_;
   std::array<std::string, 3> scratch_;

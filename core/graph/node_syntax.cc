@@ -44,7 +44,8 @@ const Reference* NodeSyntax::ReferenceOf(Field string) const {
 Span NodeSyntax::anchor() const {
   if (const Field written = name()) return written.value_span();
   const Span word = field().name_span();
-  return word.empty() ? Span{word.begin, word.begin + 1} : word;  // in a list, its opening brace
+  // A node in a `[list]` has no field name of its own, so use its opening brace.
+  return word.empty() ? Span{word.begin, word.begin + 1} : word;
 }
 
 Span NodeSyntax::AttrKeySpan(std::string_view key) const {

@@ -1,4 +1,4 @@
-// Where the parts of a node are written. Making one parses the node again.
+// The source locations of a node's fields. Constructing a NodeSyntax parses the node's text again.
 #pragma once
 
 #include <map>
@@ -11,7 +11,7 @@
 
 namespace graphdef {
 
-// Good until the next edit. Parts that are not written are null fields.
+// A NodeSyntax is valid until the next edit. Accessors return a null Field for a missing field.
 class NodeSyntax {
  public:
   explicit NodeSyntax(const Node& node);
@@ -20,22 +20,23 @@ class NodeSyntax {
 
   const Node& node() const { return *node_; }
   const Tree& tree() const { return tree_; }
-  Field field() const { return tree_.field(); }  // the whole `node { ... }`
+  Field field() const { return tree_.field(); }  // The whole `node { ... }`.
   Field name() const { return name_; }
   Field op() const { return op_; }
   Field device() const { return field().Child("device"); }
-  Field attr(std::string_view key) const;  // the last entry with that key
-  // The n-th `func` in that attr's value or list.
+  Field attr(std::string_view key) const;  // Returns the last `attr` entry with that key.
+  // Returns the `func` at `index` in the value, or the list, of the attr `key`.
   Field Func(std::string_view key, size_t index) const;
 
-  // The string of one of the node's inputs or colocations.
+  // Returns the string field in which `reference`, an input or `_class` entry, is written.
   Field Of(const Reference& reference) const { return references_[&reference - node_->references]; }
-  // The reverse; null for any other field.
+  // The inverse of Of. Returns null for a field that is not an input or a `_class` entry.
   const Reference* ReferenceOf(Field string) const;
 
-  // What to point at for the node as a whole: its name, or else the word `node`.
+  // Returns the span for a finding about the whole node: its name, or else the word `node`.
   Span anchor() const;
-  // What to point at for an attr: its key, or its value such as `DT_FLOAT`; else the anchor.
+  // Each returns the span for a finding about an attr: its key, or its value such as `DT_FLOAT`. If
+  // the node has no such attr, they return anchor().
   Span AttrKeySpan(std::string_view key) const;
   Span AttrValueSpan(std::string_view key) const;
 
@@ -45,7 +46,7 @@ class NodeSyntax {
   Field name_;
   Field op_;
   std::vector<Field> references_;
-  // Filled on first need, as a node may have a fault in each of thousands.
+  // Lookup caches, filled on first use, because a node may have thousands of attrs with findings.
   mutable std::map<std::string, Field, std::less<>> attrs_;
   mutable std::map<std::string, std::vector<Field>, std::less<>> funcs_;
 };

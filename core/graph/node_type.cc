@@ -26,8 +26,9 @@ bool HasHandle(const ArgRange& arg) {
   return false;
 }
 
-// Ports of their own for many calls of a wide function would take the product of two counts in the
-// file. The callee's are as good, unless attrs give the arguments' types or lengths.
+// Returns whether a call should reuse its callee's Ports to save memory. Separate Ports for each
+// call to a function with many arguments cost calls x arguments. The callee's Ports are equally
+// precise, unless attrs determine the arguments' types or lengths.
 bool SharesPortsOfCallee(const NodeType& type, const Arena& arena) {
   constexpr size_t kWide = 256;
   constexpr size_t kLargeModel = 64 << 20;

@@ -1,5 +1,6 @@
-// What nodes have in common apart from names and edges: op, device and attrs, and the inputs and
-// outputs that follow from them. Equal nodes share one, so work on it can be cached by address.
+// A NodeType is everything about a node except its name and edges: the op, device and attrs, and
+// the resulting input and output types. Nodes that agree on these share one NodeType, so results
+// can be cached by its address.
 #pragma once
 
 #include <cstdint>
@@ -13,29 +14,31 @@ namespace graphdef {
 
 struct Function;
 
-// One argument of a signature, expanded: TensorFlow's NameRangesForNode.
+// The range of tensors that one argument of a signature expands to, as computed by TensorFlow's
+// NameRangesForNode.
 struct ArgRange {
   const ArgDef* def = nullptr;
-  int64_t begin = 0;  // the flat position of its first tensor
+  int64_t begin = 0;  // The index of the argument's first tensor, with lists flattened.
   int64_t count = 0;
-  DataType type = DataType::kUnknown;  // of each tensor, unless `types` is set
+  DataType type = DataType::kUnknown;  // The type of every tensor, unless `types` is set.
   const DataType* types = nullptr;
 
-  DataType TypeAt(int64_t index) const;  // counted within the argument
+  DataType TypeAt(int64_t index) const;  // `index` is relative to this argument.
 };
 
-// All the inputs or all the outputs of a node. A file can claim billions, so never expand them
-// without a bound.
+// All the inputs or all the outputs of a node. An attr can declare billions of tensors, so never
+// loop over them without a limit.
 struct Ports {
   std::span<const ArgRange> args;
-  bool known = false;  // false without an op, or if an attr that gives a count is unusable
+  // False if the op is unknown, or an attr that gives a list's length is missing or invalid.
+  bool known = false;
 
   int64_t size() const {
     return known && !args.empty() ? args.back().begin + args.back().count : 0;
   }
   const ArgRange* ArgAt(int64_t position) const;
   const ArgRange* Find(std::string_view arg_name) const;
-  DataType TypeAt(int64_t position) const;  // kUnknown if out of range or not known
+  DataType TypeAt(int64_t position) const;  // kUnknown if out of range or undetermined.
 };
 
 enum class FlowRole : uint8_t { kNone, kEnter, kExit, kMerge, kSwitch, kNextIteration, kLoopCond };
@@ -44,31 +47,34 @@ enum class OpOrigin : uint8_t {
   kUnknown,
   kRegistered,
   kFunction,
-  kDeclaredInFile,  // only the meta graph's `stripped_op_list` has it
+  kDeclaredInFile,  // The op is defined only in the meta graph's `stripped_op_list`.
 };
 
 struct NodeType {
   std::string_view op_name;
   std::string_view device;
-  // Sorted by name, the last of duplicates. A well-typed `_class` is in Node::colocations instead.
+  // Sorted by name. Of duplicate attrs, only the last is kept. A `_class` attr that is a list of
+  // strings is stored in Node::colocations instead.
   std::span<const Attr* const> attrs;
   const OpDef* op = nullptr;
-  const Function* callee = nullptr;  // when the op names a library function
+  const Function* callee = nullptr;  // Set if the op name is that of a library function.
   Ports inputs;
   Ports outputs;
   OpOrigin origin = OpOrigin::kUnknown;
   FlowRole flow = FlowRole::kNone;
   bool has_placeholders = false;
   bool has_func_attrs = false;
-  bool has_handle_inputs = false;  // a ref, resource or variant, which may tie devices together
-  mutable bool attrs_checked_clean = false;  // a cache for the rules
-  // Unique among a model's types, and dense. 0 for those that an Instantiation makes.
+  // Some input is a ref, resource or variant, which may colocate the node with its producer.
+  bool has_handle_inputs = false;
+  // Set by the rules once they have checked these attrs and found nothing to report.
+  mutable bool attrs_checked_clean = false;
+  // Ids are consecutive and unique within a model. Types created by an Instantiation have id 0.
   uint32_t id = 0;
 
   const AttrValue* FindWritten(std::string_view name) const;
-  const AttrValue* Find(std::string_view name) const;  // or else the op's default
+  const AttrValue* Find(std::string_view name) const;  // Falls back on the op's default value.
 
-  // Of Find, if the value is a scalar of that kind.
+  // Typed versions of Find. They return a value only if the attr is a scalar of the requested kind.
   std::optional<int64_t> Int(std::string_view name) const;
   std::optional<bool> Bool(std::string_view name) const;
   std::optional<std::string_view> String(std::string_view name) const;
@@ -80,7 +86,7 @@ struct NodeType {
   bool refers_to_functions() const { return callee != nullptr || has_func_attrs; }
 };
 
-// Fills in all that follows from `op_name`, `attrs` and `op`.
+// Computes the fields of `type` that are derived from `op_name`, `attrs` and `op`.
 void DeriveFacts(NodeType& type, Arena& arena);
 
 }  // namespace graphdef

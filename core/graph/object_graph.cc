@@ -9,7 +9,8 @@ namespace graphdef {
 namespace {
 
 constexpr size_t kLongestPath = 32;
-// Each object that names a function gets all of its captures, so the file does not bound their sum.
+// Every object that names a function depends on all of that function's captures, so the number of
+// edges can be quadratic in the file's size. These two constants limit the total.
 constexpr size_t kBaseCaptures = 100'000;
 constexpr size_t kUsesPerCapture = 8;
 
@@ -67,7 +68,8 @@ void ReadSlots(Field proto, int64_t optimizer, std::vector<SavedObject>& objects
     const ObjectEdge variable =
         EdgeTo(slot, "slot_variable_node_id", slot.Child("slot_name").String());
     if (variable.target < 0 || variable.target >= std::ssize(objects)) {
-      objects[optimizer].dependencies.push_back(variable);  // so that it is reported
+      // Record the out-of-range id as a dependency, so that the rules report it.
+      objects[optimizer].dependencies.push_back(variable);
       continue;
     }
     std::vector<ObjectEdge>& dependencies = objects[variable.target].dependencies;

@@ -1,4 +1,4 @@
-// The tree of saved Python objects in a SavedModel.
+// Reads the SavedObjectGraph of a SavedModel: the saved Python objects and their dependencies.
 #pragma once
 
 #include <cstdint>
@@ -11,24 +11,26 @@
 namespace graphdef {
 
 struct ObjectEdge {
-  int64_t target = 0;  // a node_id; it may be out of range
-  std::string label;   // the local name, or what makes this a dependency
-  Span span;           // of the id
+  int64_t target = 0;  // The target's node_id, which may be out of range.
+  std::string label;   // The `local_name`, or a description of an implicit dependency.
+  Span span;           // Where the target's id is written.
 };
 
 struct SavedObject {
   const Block* block = nullptr;
-  Span anchor;  // the word `nodes`
+  Span anchor;  // The span of the field name `nodes`.
   std::vector<ObjectEdge> children;
-  std::vector<ObjectEdge> dependencies;  // all that must be loaded first, implied ones included
-  int64_t parent = -1;                   // on a shortest path from the root
-  std::string name;                      // in that parent
+  // The objects that must be loaded before this one, including implicit dependencies.
+  std::vector<ObjectEdge> dependencies;
+  int64_t parent = -1;  // The previous object on a shortest path from the root, or -1.
+  std::string name;     // This object's `local_name` in `parent`.
 };
 
-// Indexed by node_id.
+// Returns the saved objects, indexed by node_id.
 std::vector<SavedObject> ReadObjectGraph(const Model& model, const Container& object_graph);
 
-// `root.layer.kernel`, or `object 7` if the root does not reach it.
+// Returns a path such as `root.layer.kernel`, or `object 7` if the object is unreachable from the
+// root.
 std::string ObjectPath(const std::vector<SavedObject>& objects, int64_t id);
 
 }  // namespace graphdef

@@ -11,20 +11,22 @@ namespace {
 
 class Predecessors {
  public:
-  // The node that must come before the user of `input`, if any.
+  // Returns the node that `input` requires to be sorted before `input.user`, or null.
   const Node* Of(const Reference& input) {
     const Node& user = *input.user;
-    if (user.damaged || (IsBackEdge(input) && HasWayIn(user))) return nullptr;
-    // Which of several namesakes is meant is unknown, and the duplicate is the fault.
+    if (user.damaged || (IsBackEdge(input) && HasEntryInput(user))) return nullptr;
+    // Ignore an edge to a duplicated name: its target is ambiguous, and the duplicate is already
+    // reported.
     if (!user.scope->duplicates.empty() && user.scope->duplicates.contains(input.symbol))
       return nullptr;
     return input.target();
   }
 
  private:
-  // A Merge needs one value from outside the loop to start.
-  bool HasWayIn(const Node& merge) {
-    const auto [it, is_new] = has_way_in_.try_emplace(&merge);
+  // Returns whether `merge` has a data input that is not a back edge. Without one, the loop can
+  // never start.
+  bool HasEntryInput(const Node& merge) {
+    const auto [it, is_new] = has_entry_input_.try_emplace(&merge);
     if (is_new) {
       it->second = std::ranges::any_of(merge.inputs(), [](const Reference& input) {
         return input.is_data() && !IsBackEdge(input);
@@ -33,7 +35,7 @@ class Predecessors {
     return it->second;
   }
 
-  std::unordered_map<const Node*, bool> has_way_in_;
+  std::unordered_map<const Node*, bool> has_entry_input_;
 };
 
 bool IsInOrder(const Scope& scope, const Interrupt& interrupt) {

@@ -1,4 +1,4 @@
-// Nodes in dependency order, and the cycles that prevent one.
+// Sorts nodes topologically, and finds the cycles that prevent it.
 #pragma once
 
 #include <cstdint>
@@ -12,24 +12,26 @@
 
 namespace graphdef {
 
-// Each input belongs to the node that the one before it names, and the last names the node of
-// the first.
+// The inputs that form a cycle. Each input names the node that has the next input, and the last
+// input names the node that has the first.
 using Cycle = std::vector<const Reference*>;
 
-// Data and control edges count; back edges of loops, and the inputs of damaged nodes, do not.
+// A topological order over data and control edges. It ignores the back edges of loops, and the
+// inputs of nodes whose text has errors.
 struct NodeOrder {
-  // Producers before consumers, otherwise close to file order. It lacks the nodes that are on a
-  // cycle or depend on one.
+  // Producers come before their consumers; otherwise the order is close to file order. Nodes that
+  // are on a cycle or depend on one are omitted.
   std::span<const Node* const> sorted;
-  // What `sorted` views, unless the file is in order already and it can view the scope's nodes.
+  // Owns the array behind `sorted`. Null if the file is already in order, in which case `sorted`
+  // points at Scope::nodes.
   std::unique_ptr<const std::vector<const Node*>> storage;
-  // A shortest cycle through the first node of each knot (strongly connected component).
+  // For each strongly connected component with a cycle, a shortest cycle through its first node.
   std::vector<Cycle> cycles;
 };
 
 NodeOrder SortNodes(const Scope& scope, const Interrupt& interrupt = {});
 
-// Sorts a scope again only when its edges have changed.
+// Caches each scope's NodeOrder until the scope's edges change.
 class OrderCache {
  public:
   const NodeOrder& Get(const Scope& scope, const Interrupt& interrupt = {});

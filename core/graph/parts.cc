@@ -92,7 +92,7 @@ void Parts::Refresh() {
   List(document_.root());
 }
 
-// The schema bounds the depth of containers.
+// The recursion is shallow, because the schema limits how deeply containers can nest.
 void Parts::List(const Container& container) {
   Part& part = Of(container);
   containers.push_back(&container);

@@ -1,4 +1,4 @@
-// The graphs, functions and meta graphs that a document's containers stand for.
+// Maps a document's containers to the graphs, functions and meta graphs that they represent.
 #pragma once
 
 #include <memory>
@@ -10,15 +10,16 @@
 
 namespace graphdef {
 
-// What the model keeps for one container.
+// The model's data for one container.
 struct Part {
-  Scope* scope = nullptr;           // its own, or the one around it
-  MetaGraph* meta_graph = nullptr;  // likewise
+  Scope* scope = nullptr;           // The container's own scope, or else the enclosing one.
+  MetaGraph* meta_graph = nullptr;  // The container's own meta graph, or else the enclosing one.
   std::vector<const Block*> fields;
   std::unique_ptr<Graph> own_graph;
   std::unique_ptr<Function> own_function;
   std::unique_ptr<MetaGraph> own_meta_graph;
-  bool header_is_stale = true;  // its signature, versions or meta_info_def
+  // The container's `signature`, `versions` or `meta_info_def` must be decoded again.
+  bool header_is_stale = true;
 };
 
 class Parts {
@@ -26,17 +27,18 @@ class Parts {
   Parts(const Model& model, const Document& document, NodeStore& nodes)
       : model_(model), document_(document), nodes_(nodes) {}
 
-  // Makes the part if need be. `container` must not be a list.
+  // Returns the container's Part, creating it if necessary. `container` must not be a list.
   Part& Of(const Container& container);
   const Part& At(const Container& container) const { return parts_.at(&container); }
   bool Has(const Container& container) const { return parts_.contains(&container); }
 
-  // Each returns whether Refresh is now due.
+  // AddField and RemoveField return whether the caller must now call Refresh.
   bool AddField(const Block& block);
   bool RemoveField(const Block& block);
   void Remove(const Container& container);
 
-  // Lists the parts anew, and decodes the headers that have changed.
+  // Rebuilds the three lists below, and decodes each `signature`, `versions` and `meta_info_def`
+  // that has changed.
   void Refresh();
 
   std::vector<const Container*> containers;
@@ -53,7 +55,8 @@ class Parts {
   const Document& document_;
   NodeStore& nodes_;
   std::unordered_map<const Container*, Part> parts_;
-  const Container* last_container_ = nullptr;  // nodes come in long runs of one container
+  // Caches the last lookup, because consecutive nodes are usually in the same container.
+  const Container* last_container_ = nullptr;
   Part* last_part_ = nullptr;
 };
 

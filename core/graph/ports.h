@@ -1,4 +1,4 @@
-// Expanding a signature's arguments with the attrs that give their counts and types.
+// Expands a signature's arguments into tensors, using the attrs that give their counts and types.
 #pragma once
 
 #include <functional>
@@ -9,11 +9,12 @@ namespace graphdef {
 
 using AttrLookup = std::function<const AttrValue*(std::string_view name)>;
 
-// A value that the attr may not take counts as absent, so that its fault is reported only once.
+// Expands `args` with the attr values from `lookup`. An invalid attr value is treated as missing,
+// so that it causes no follow-on errors.
 Ports ExpandArgs(const OpDef& op, std::span<const ArgDef> args, const AttrLookup& lookup,
                  Arena& arena);
 
-// Each call is checked against every attr of its function, so those of one with more are not.
+// Calls to a function with more attrs than this are not checked: the cost is calls x attrs.
 inline constexpr size_t kMaxFunctionAttrs = 1000;
 
 inline bool HasTooManyAttrs(const OpDef& signature) {

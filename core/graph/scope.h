@@ -1,6 +1,5 @@
-// The parts that a file is made of: scopes of nodes, functions, graphs and meta graphs.
-//
-// Fields other than nodes are kept as blocks (see Model::FieldsOf) and parsed when needed.
+// The structure of a file: scopes of nodes, functions, graphs and meta graphs. Fields other than
+// nodes are kept as blocks (see Model::FieldsOf) and are parsed on demand.
 #pragma once
 
 #include <cstdint>
@@ -24,12 +23,12 @@ struct Scope {
   const Model* model = nullptr;
   const Container* container = nullptr;
   Graph* graph = nullptr;
-  Function* function = nullptr;    // null for a graph's own nodes
-  std::vector<const Node*> nodes;  // in file order, duplicates included
+  Function* function = nullptr;    // Null unless this scope is a function body.
+  std::vector<const Node*> nodes;  // In file order, including nodes with duplicate names.
   InternTable<Symbol> symbols;
-  // Every node of each name that more than one has.
+  // For each name that several nodes define, all of those nodes.
   std::unordered_map<const Symbol*, std::vector<Node*>> duplicates;
-  // Each changes when what it names does, and is never the same for two scopes.
+  // Bumped when this scope's names or edges change, respectively. Values are unique across scopes.
   uint64_t names_version = 0;
   uint64_t edges_version = 0;
 
@@ -40,9 +39,10 @@ struct Scope {
 struct Function {
   Scope scope;
   OpDef signature;
-  const Block* signature_block = nullptr;  // null without a `signature`
+  const Block* signature_block = nullptr;  // Null if the function has no `signature`.
   bool signature_damaged = false;
-  // The signature expanded without a caller: what depends on an attr is unknown.
+  // The signature's inputs and outputs without any attr bindings. Types and list lengths that
+  // depend on an attr are unknown.
   Ports arguments;
   Ports results;
   std::unique_ptr<Arena> signature_arena;
@@ -52,13 +52,14 @@ struct Function {
 
 struct MetaGraph;
 
-// A GraphDef. A file that holds only functions has one too, without nodes.
+// A GraphDef. A file that holds only a function or a library also gets a Graph, with no nodes.
 struct Graph {
   Scope scope;
   MetaGraph* meta_graph = nullptr;
   std::vector<const Container*> libraries;
-  std::vector<const Function*> functions;  // in file order, duplicates included
-  std::unordered_map<std::string_view, const Function*> functions_by_name;  // the first of each
+  std::vector<const Function*> functions;  // In file order, including duplicate names.
+  // If several functions have the same name, this maps it to the first.
+  std::unordered_map<std::string_view, const Function*> functions_by_name;
   const Block* versions_block = nullptr;
   int32_t producer = 0;
 
@@ -67,9 +68,9 @@ struct Graph {
 
 struct MetaGraph {
   const Container* container = nullptr;
-  const Graph* graph = nullptr;                              // null without a `graph_def`
-  const Container* object_graph = nullptr;                   // likewise
-  std::unordered_map<std::string_view, OpDef> declared_ops;  // its `stripped_op_list`
+  const Graph* graph = nullptr;             // Null if there is no `graph_def`.
+  const Container* object_graph = nullptr;  // Null if there is no `object_graph_def`.
+  std::unordered_map<std::string_view, OpDef> declared_ops;  // The ops in `stripped_op_list`.
   std::unique_ptr<Arena> declared_ops_arena;
 };
 

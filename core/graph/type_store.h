@@ -1,4 +1,5 @@
-// Decodes each distinct attr once, and keeps one NodeType for each distinct node.
+// Interns attrs and NodeTypes: each distinct attr is decoded once, and nodes with the same op,
+// device and attrs share one NodeType.
 #pragma once
 
 #include <span>
@@ -14,7 +15,8 @@ class TypeStore {
       : document_(document), ops_(ops), arena_(arena) {}
 
   const Attr* Recall(std::string_view text) const;
-  // `clean` says that the entry's text has no problem, and so may be recalled.
+  // Returns the decoded attr for the map entry `entry`. `clean` means that the entry was parsed
+  // without problems, so the result may be cached for Recall.
   const Attr* InternAttr(Field entry, const Tree& tree, bool clean);
 
   // `attrs` must be sorted by name.
@@ -22,12 +24,13 @@ class TypeStore {
                          const std::vector<const Attr*>& attrs);
   void CountUse(const NodeType& type, int change) { uses_[type.id].nodes += change; }
 
-  // Looks up again every op that is not registered, after functions or declared ops have changed.
+  // Resolves the op of every type whose op is not in the registry. Call it after the library's
+  // functions or the `stripped_op_list` have changed.
   void ResolveAgain(std::span<const Graph* const> graphs);
 
   std::span<const Model::TypeUse> uses() const { return uses_; }
 
-  // A view that outlives edits.
+  // Returns a view of `text` that stays valid across edits, copying the text if necessary.
   std::string_view Keep(std::string_view text) {
     return document_.IsPermanent(text) ? text : arena_.Copy(text);
   }
@@ -38,7 +41,7 @@ class TypeStore {
     Attr attr;
   };
   struct KnownType : NodeType {
-    const Graph* graph = nullptr;  // null once that is gone
+    const Graph* graph = nullptr;  // Null after the graph has been removed.
   };
 
   void Resolve(KnownType& type);
@@ -49,7 +52,7 @@ class TypeStore {
   InternTable<KnownAttr> attrs_;
   InternTable<KnownType> types_;
   std::vector<KnownType*> unregistered_;
-  NodeType blank_;  // stands for id 0, which no node's type has
+  NodeType blank_;  // A placeholder for id 0, which no node's type has.
   std::vector<Model::TypeUse> uses_ = {{&blank_}};
 };
 

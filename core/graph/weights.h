@@ -19,6 +19,6 @@ struct Weight {
   std::vector<int64_t> dims;
 };
 
-using Weights = std::map<std::string, Weight, std::less<>>;  // by node name
+using Weights = std::map<std::string, Weight, std::less<>>;  // Keyed by node name.
 
 }  // namespace graphdef
