@@ -9,11 +9,12 @@ namespace graphdef::shapes {
 namespace {
 
 constexpr int kMaxCallDepth = 24;
-// Calls with ever new shapes can multiply without limit, so the nodes walked in one run are capped.
+// Limits the number of nodes inferred inside calls in one run. Each new combination of argument
+// shapes infers a function body again, so nested calls can take exponential time.
 constexpr int64_t kBaseBudget = 50'000;
 constexpr int64_t kBudgetPerNode = 8;
 
-// Absent if a binding holds a tensor, which has no text.
+// Returns the cache key of a call, or nullopt if an attr value is a tensor, which has no text form.
 std::optional<std::string> KeyOf(const Values& arguments, std::span<const Attr> bindings) {
   std::string key = std::to_string(arguments.size()) + ':';
   for (const Value* argument : arguments) {
@@ -60,7 +61,8 @@ void CallInference::Summarise(const Function& function) {
   }
 }
 
-// Deciding up front which functions are walked keeps an answer independent of who asks first.
+// Marks the functions whose calls nest at most kMaxCallDepth deep, and drops outdated cached
+// results. Deciding this in advance makes a call's result independent of the order of the calls.
 void CallInference::RankFunctions() {
   std::vector<const Function*> waiting;
   for (const Graph* graph : model_.graphs()) {
@@ -103,7 +105,8 @@ CallResult CallInference::Call(const Graph& graph, const FuncValue& callee,
 
   const std::span<const Attr> bindings =
       callee.attrs.first(summary.is_generic ? callee.attrs.size() : 0);
-  // A function that is handed another one makes calls that the ranking cannot see.
+  // A function that receives another function as an attr is not inferred, because RankFunctions
+  // cannot see the calls that it makes through that attr.
   if (std::ranges::any_of(bindings, [](const Attr& binding) {
         return binding.value.kind == AttrKind::kFunc && !binding.name.starts_with('_');
       })) {
@@ -112,7 +115,8 @@ CallResult CallInference::Call(const Graph& graph, const FuncValue& callee,
   const std::optional<std::string> key = KeyOf(arguments, bindings);
   if (!key) return {};
   if (const auto found = summary.answers.find(*key); found != summary.answers.end()) {
-    // The caller copies the results, and a function can claim far more than a call writes.
+    // Copying cached results is charged to the budget if there are many, because a function can
+    // declare far more results than a call has arguments.
     const int64_t excess = std::ssize(found->second.results) - std::ssize(arguments) - kMaxElements;
     return excess <= 0 || Spend(excess) ? found->second : CallResult();
   }

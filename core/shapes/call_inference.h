@@ -1,4 +1,4 @@
-// The results of a function for given arguments, found by walking its body.
+// Infers the result shapes of a function call by running shape inference on the function's body.
 #pragma once
 
 #include <cstdint>
@@ -18,15 +18,15 @@ class CallInference : public CallResolver {
   CallInference(const Model& model, OrderCache& orders, ValueTable& values, NodeInference& nodes)
       : model_(model), orders_(orders), values_(values), nodes_(nodes) {}
 
-  // Notes that the body or the returns of `function` changed.
+  // Records that the body or the `ret` entries of `function` changed.
   void Invalidate(const Function& function);
 
-  // Call before each series of calls, which `interrupt` must outlive.
+  // Resets the work budget before a series of calls to Call(). `interrupt` must outlive the series.
   void Prepare(const Interrupt& interrupt);
 
   CallResult Call(const Graph& graph, const FuncValue& callee, const Values& arguments) override;
 
-  // Whether some call went unanswered because too much work had been done.
+  // Whether any call was left uninferred because the work budget or the depth limit was exceeded.
   bool exhausted() const { return exhausted_; }
   uint64_t nodes_inferred() const { return nodes_inferred_; }
 
@@ -35,12 +35,12 @@ class CallInference : public CallResolver {
     std::vector<const Function*> callees;
     bool is_generic = false;
     bool has_switch = false;
-    bool is_shallow = false;  // every chain of calls from it is short, so none is recursive
+    bool is_shallow = false;  // its calls nest at most kMaxCallDepth deep, so none recurses
     std::optional<std::vector<std::string>> returned;
-    std::unordered_map<std::string, CallResult> answers;  // by arguments and bindings
+    std::unordered_map<std::string, CallResult> answers;  // keyed by arguments and attr values
   };
 
-  bool Spend(int64_t work);  // false once the budget is gone
+  bool Spend(int64_t work);  // charges the work budget; returns false once it is exhausted
   void Summarise(const Function& function);
   void RankFunctions();
   CallResult Walk(const Function& function, Summary& summary, const Instantiation* instantiation,

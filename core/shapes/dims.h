@@ -1,4 +1,4 @@
-// Partial shapes that shape functions compute with.
+// Partially known tensor shapes, for use in shape functions.
 #pragma once
 
 #include <cstdint>
@@ -13,31 +13,32 @@ namespace graphdef::shapes {
 
 using Dim = int64_t;
 inline constexpr Dim kUnknownDim = -1;
-inline constexpr int64_t kMaxRank = 254;  // TensorFlow's limit
+inline constexpr int64_t kMaxRank = 254;  // the highest rank that TensorFlow allows
 
-// Unknown if an operand is, or on overflow.
+// Both return kUnknownDim on overflow or if an operand is unknown, except that a product with 0 is
+// 0.
 Dim DimSum(Dim a, Dim b);
 Dim DimProduct(Dim a, Dim b);
 
-// Whether TensorFlow can read a shape written in a file.
+// Whether TensorFlow accepts `shape` as a TensorShapeProto.
 bool IsValidShape(const Shape& shape);
 
-// Every operation is total: whatever lies outside the shape is unknown. Negative axes count from
-// the end.
+// A shape whose rank or dimensions may be unknown. No operation fails: reading an axis that is out
+// of range gives an unknown result. Negative axes count from the end.
 class Dims {
  public:
-  Dims() = default;  // of unknown rank
+  Dims() = default;  // a shape of unknown rank
   Dims(std::initializer_list<Dim> sizes) : ranked_(true), sizes_(sizes) {}
   explicit Dims(std::vector<Dim> sizes) : ranked_(true), sizes_(std::move(sizes)) {}
   explicit Dims(const Shape& shape);
   static Dims Scalar() { return Dims(std::vector<Dim>()); }
-  static Dims OfRank(int64_t rank);  // unknown for a negative or impossible rank
+  static Dims OfRank(int64_t rank);  // the rank is unknown if `rank` is negative or too large
 
   bool ranked() const { return ranked_; }
   int64_t rank() const { return ranked_ ? std::ssize(sizes_) : -1; }
   const std::vector<Dim>& sizes() const { return sizes_; }
   Dim operator[](int64_t axis) const;
-  Dim count() const;  // of elements
+  Dim count() const;  // the number of elements, or kUnknownDim
   bool is_full() const;
   Shape view() const { return {!ranked_, sizes_}; }
 
@@ -45,7 +46,7 @@ class Dims {
   Dims Before(int64_t axis) const;
   Dims From(int64_t axis) const;
 
-  // The input that this was read from, which a fault then names; -1 if none.
+  // The index of the op input that this shape came from, for error messages; -1 if there is none.
   int64_t origin = -1;
 
  private:
@@ -58,9 +59,9 @@ class Dims {
 Dims operator+(const Dims& front, const Dims& back);
 std::string ToString(const Dims& dims);
 
-// What is known of a tensor that has both shapes; absent if none can.
+// Returns the shape that combines what is known in `a` and `b`, or nullopt if they conflict.
 std::optional<Dims> Merged(const Dims& a, const Dims& b);
-// What is known of a tensor that has one of the two shapes.
+// Returns the most specific shape that covers both `a` and `b`: whatever differs is unknown.
 Dims Relaxed(const Dims& a, const Dims& b);
 
 }  // namespace graphdef::shapes

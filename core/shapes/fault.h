@@ -1,5 +1,5 @@
-// Why a node's shapes do not fit. Nodes of one type with equal inputs share a fault, so it names
-// inputs by position.
+// Describes a shape error in a node. Nodes with the same NodeType and equal input shapes share one
+// ShapeFault, so it identifies inputs by position and not by name.
 #pragma once
 
 #include <cstdint>
@@ -14,25 +14,26 @@ struct Node;
 
 struct ShapeFault {
   enum class Kind : uint8_t {
-    kRefused,   // TensorFlow's importer finds it too
-    kDeduced,   // it takes more than the importer knows
-    kHarmless,  // TensorFlow goes on
+    kRefused,   // TensorFlow's importer also detects the error, and rejects the graph
+    kDeduced,   // only our inference detects the error; the graph still imports
+    kHarmless,  // TensorFlow tolerates the mismatch
 
   };
 
-  // An input that has a part in the fault.
+  // An input that is involved in the error.
   struct Operand {
-    int64_t input = 0;  // a flat position
+    int64_t input = 0;  // the index among the input tensors, with list arguments expanded
     Shape shape;
-    bool is_handle = false;  // `shape` is that of what the handle holds
+    bool is_handle = false;  // `shape` is the shape of the tensor that the handle refers to
   };
 
   Kind kind = Kind::kRefused;
-  std::string_view reason;  // follows the op's name: "needs rank 2"
+  std::string_view reason;  // printed after the op's name, such as "needs rank 2"
   std::span<const Operand> operands;
-  std::string_view attr;  // the attr to point at, if any
+  std::string_view attr;  // the attr to report the error on, if any
 
-  // When the node calls a function that fails on these arguments: where in the body, and why.
+  // Set if the error occurs inside a function that the node calls: the failing node in the
+  // function's body, and that node's error.
   const Node* callee_node = nullptr;
   const ShapeFault* callee_fault = nullptr;
 };

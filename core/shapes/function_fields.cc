@@ -28,7 +28,7 @@ std::vector<const Value*> DeclaredArguments(const Function& function, ValueTable
   Arena scratch;
   const auto declare = [&](int64_t index, Field field) {
     if (!field || index < 0 || index >= std::ssize(arguments)) return;
-    // Exporters write a variable's shape in place of its handle's.
+    // Resource arguments are skipped: exporters declare the variable's shape, not the handle's.
     if (inputs[index].type == DataType::kResource) return;
     const Shape shape = DecodeShape(field, scratch);
     if (!IsValidShape(shape)) return;
@@ -38,7 +38,7 @@ std::vector<const Value*> DeclaredArguments(const Function& function, ValueTable
   ForEachEntry(function, "attr", [&](Field entry) {
     if (entry.Child("key").String() != "_input_shapes") return;
     const FieldRange shapes = entry.Child("value").Child("list").children("shape");
-    if (shapes.size() != arguments.size()) return;  // left over from another signature
+    if (shapes.size() != arguments.size()) return;  // the attr was written for another signature
     int64_t index = 0;
     for (const Field shape : shapes) declare(index++, shape);
   });

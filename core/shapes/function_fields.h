@@ -1,4 +1,4 @@
-// The fields of a FunctionDef, other than its nodes, that shapes depend on.
+// Reads the fields of a FunctionDef, other than its nodes, that shape inference needs.
 #pragma once
 
 #include <string>
@@ -9,10 +9,11 @@
 
 namespace graphdef::shapes {
 
-// From `_input_shapes` and `arg_attr`, by flat position. Those past the end are unknown.
+// Returns the shape of each argument tensor, as declared in `_input_shapes` and `arg_attr`. An
+// argument beyond the end of the result has an unknown shape.
 std::vector<const Value*> DeclaredArguments(const Function& function, ValueTable& values);
 
-// The `ret` value of each output argument; empty where there is none.
+// Returns the `ret` value of each output argument, or an empty string for one that has none.
 std::vector<std::string> ReturnedNames(const Function& function);
 
 }  // namespace graphdef::shapes

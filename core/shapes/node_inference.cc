@@ -19,9 +19,10 @@ bool AllAmong(std::span<const T> items, std::span<const T> allowed) {
          });
 }
 
-bool IsSound(const AttrDef& def, const AttrValue* value) {
+bool IsValidAttr(const AttrDef& def, const AttrValue* value) {
   if (value == nullptr) return false;
-  // No shape depends on an element type, so generic bodies can be inferred without a caller.
+  // A placeholder is accepted for a type attr. No shape depends on a dtype, so the body of a
+  // generic function can be inferred without a caller.
   if (value->kind == AttrKind::kPlaceholder) return def.kind == AttrKind::kType;
   if (!def.Accepts(*value) || IsBelowMinimum(def, *value)) return false;
   return std::ranges::all_of(value->shapes(), IsValidShape) &&
@@ -29,9 +30,9 @@ bool IsSound(const AttrDef& def, const AttrValue* value) {
          AllAmong(value->types(), def.allowed.types());
 }
 
-bool HasSoundAttrs(const NodeType& type) {
+bool HasValidAttrs(const NodeType& type) {
   return type.op == nullptr || std::ranges::all_of(type.op->attrs, [&](const AttrDef& def) {
-           return IsSound(def, type.Find(def.name));
+           return IsValidAttr(def, type.Find(def.name));
          });
 }
 
@@ -51,7 +52,7 @@ bool NodeResult::HasSameOutputs(const NodeResult& other) const {
 bool ExpandSoundInputs(const Node& node, const NodeType& type, const Instantiation* instantiation,
                        std::vector<DataInput>& inputs) {
   if (node.damaged) return false;
-  if (type.op == nullptr) {  // only its `_output_shapes` can say anything
+  if (type.op == nullptr) {  // an unknown op gets its shapes only from `_output_shapes`
     inputs.clear();
     return true;
   }
@@ -76,7 +77,8 @@ NodeInference::NodeInference(ValueTable& values, CallResolver& calls)
 
 const NodeResult& NodeInference::Infer(const Graph& graph, const NodeType& type,
                                        std::span<const Views> inputs, Declarations declarations) {
-  // An instantiation's types are short-lived, and a call's answer changes with the callee's body.
+  // Two cases are not cached: an instantiated NodeType (id 0), which is temporary, and a function
+  // call, whose result changes when the function's body does.
   if (type.id == 0 || type.refers_to_functions()) return Compute(graph, type, inputs, declarations);
 
   const uint32_t hash = HashItems(inputs, type.id + reinterpret_cast<uintptr_t>(&graph));
@@ -95,7 +97,7 @@ const NodeResult& NodeInference::Infer(const Graph& graph, const NodeType& type,
 NodeInference::TypeFacts NodeInference::FactsOf(const NodeType& type) {
   if (type.id >= facts_.size()) facts_.resize(type.id + 1);
   TypeFacts& facts = facts_[type.id];
-  if (!facts.examined || type.id == 0) facts = {FindShapeFunction(type), true, HasSoundAttrs(type)};
+  if (!facts.examined || type.id == 0) facts = {FindShapeFunction(type), true, HasValidAttrs(type)};
   return facts;
 }
 
@@ -137,7 +139,8 @@ NodeInference::Draft NodeInference::RunFunction(const ShapeFunction& function, c
   return draft;
 }
 
-// The importer takes some attrs on trust, and its word stands.
+// Refines our result with the importer's. The importer trusts some shape attrs without checking
+// them, so its result is used if the two conflict.
 Views NodeInference::Reconcile(const Value* best, const Value* imported) {
   if (best != imported) best = values_.Refine(best, Dims(imported->shape));
   return {best != nullptr ? best : imported, imported};

@@ -1,4 +1,4 @@
-// The outputs of one node, given its inputs. Answers are remembered by type and inputs.
+// Infers the outputs of one node from its inputs. Results are cached by NodeType and inputs.
 #pragma once
 
 #include <cstdint>
@@ -22,15 +22,16 @@ struct NodeResult {
   bool HasSameOutputs(const NodeResult& other) const;
 };
 
-// What to make of a node's `_output_shapes`.
+// How a node's `_output_shapes` attr is treated.
 enum class Declarations : uint8_t {
-  kBinding,  // in a graph: they must fit
-  kHints,    // in a function body on its own: TensorFlow ignores them, but they tell a reader more
-  kIgnored,  // in a call, whose arguments may differ from those that they were written for
+  kBinding,  // in a graph: a conflict with the inferred shapes is an error
+  kHints,    // in a function body alone: TensorFlow ignores them, but they add detail for us
+  kIgnored,  // in a call, whose arguments may differ from those the attr was written for
 };
 
-// Replaces `inputs` with the node's. Returns false if another rule has something to say about their
-// number or their dtypes.
+// Fills `inputs` with the node's data inputs. Returns false if the node has a syntax error, or if
+// the number or dtypes of its inputs are wrong or cannot be checked. Other rules report such
+// errors.
 bool ExpandSoundInputs(const Node& node, const NodeType& type, const Instantiation* instantiation,
                        std::vector<DataInput>& inputs);
 
@@ -41,7 +42,7 @@ class NodeInference {
   const NodeResult& Infer(const Graph& graph, const NodeType& type, std::span<const Views> inputs,
                           Declarations declarations);
 
-  // It has id 0.
+  // The result in which every output is unknown. Its id is 0.
   const NodeResult& unknown() const { return *results_[0]; }
   const NodeResult& Result(uint32_t id) const { return *results_[id]; }
 
@@ -76,7 +77,7 @@ class NodeInference {
   ValueTable& values_;
   CallResolver& calls_;
   Views unknown_views_;
-  std::vector<TypeFacts> facts_;  // by NodeType::id
+  std::vector<TypeFacts> facts_;  // indexed by NodeType::id
   InternTable<const Memo> memos_;
   InternTable<const NodeResult> interned_;
   std::vector<const NodeResult*> results_;

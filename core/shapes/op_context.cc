@@ -78,7 +78,7 @@ Dim OpContext::AsDim(int64_t input) {
   if (Constant(input)) In(input, 0);
   const std::optional<int64_t> number = Number(input);
   if (number && *number < 0) {
-    Fail(fmt::format("needs a size that is not negative, but gets {}", *number), {input});
+    Fail(fmt::format("needs a non-negative size, but gets {}", *number), {input});
     return kUnknownDim;
   }
   return number.value_or(kUnknownDim);
@@ -134,7 +134,7 @@ Dim OpContext::MergeDim(const Dims& a, int64_t a_axis, const Dims& b, int64_t b_
 
 void OpContext::ExpectDim(const Dims& shape, int64_t axis, Dim size) {
   if (size < 0 || shape[axis] < 0 || shape[axis] == size) return;
-  Fail(fmt::format("needs a dimension of {}, but gets {}", size, shape[axis]), {shape.origin});
+  Fail(fmt::format("needs a dimension of size {}, but gets {}", size, shape[axis]), {shape.origin});
 }
 
 Dims OpContext::Broadcast(const Dims& a, const Dims& b) {

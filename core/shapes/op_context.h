@@ -1,4 +1,5 @@
-// All that a shape function sees of a node, and where it puts its answer.
+// The interface through which a shape function reads a node and sets its output shapes, like
+// TensorFlow's InferenceContext.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,8 @@ using Values = std::vector<const Value*>;
 
 struct CallResult {
   std::vector<Views> results;  // empty if the callee cannot be inferred
-  // The first fault in the body that the importer sees, and the first that it does not.
+  // The first shape error in the function's body that TensorFlow's importer detects, and the first
+  // that only our inference detects.
   const ShapeFault* refused = nullptr;
   const ShapeFault* deduced = nullptr;
 };
@@ -34,8 +36,9 @@ class CallResolver {
   virtual CallResult Call(const Graph& graph, const FuncValue& callee, const Values& arguments) = 0;
 };
 
-// The node's attrs are present and of their declared kinds, and its inputs are all there. The first
-// failure is kept and the outputs are then discarded, so a shape function may carry on after one.
+// A shape function can assume that the node has all its inputs, and all its attrs with their
+// declared types. Only the first failure is recorded, and it discards the outputs, so a shape
+// function need not return after a failure.
 class OpContext {
  public:
   struct Environment {
@@ -56,13 +59,14 @@ class OpContext {
   ValueTable& values() const { return environment_.values; }
   int32_t producer() const;
 
-  // Whether to go beyond what TensorFlow's importer works out. Ask just before doing so.
+  // Whether this run may infer more than TensorFlow's importer does. Call it only where the answer
+  // matters, because a call makes the shape function run a second time to imitate the importer.
   bool MayDeduce() {
     asked_to_deduce_ = true;
     return !as_importer_;
   }
 
-  // Attrs. One that the op lacks reads as zero, false, empty or unknown.
+  // Attr accessors. An attr that the op does not have reads as zero, false, empty or unknown.
   int64_t IntAttr(std::string_view attr) const { return type_.Int(attr).value_or(0); }
   bool BoolAttr(std::string_view attr) const { return type_.Bool(attr).value_or(false); }
   std::string_view StringAttr(std::string_view attr) const {
@@ -72,7 +76,8 @@ class OpContext {
   Dims ShapeAttr(std::string_view attr) const;
   std::span<const Shape> ShapesAttr(std::string_view attr) const;
 
-  // Inputs, by flat position. One that the op lacks reads as unknown.
+  // Input accessors. Inputs are indexed with list arguments expanded, and an index that is out of
+  // range reads as unknown.
   int64_t input_count() const { return std::ssize(inputs_); }
   int64_t output_count() const { return type_.outputs.size(); }
   const Value* Input(int64_t input) const;
@@ -81,34 +86,38 @@ class OpContext {
   Dims In(int64_t input, int64_t rank) { return WithRank(In(input), rank); }
   Dims InAtLeast(int64_t input, int64_t rank) { return WithRankAtLeast(In(input), rank); }
   Dims InAtMost(int64_t input, int64_t rank);
-  // What a handle holds, or the input itself if it is no handle.
+  // Returns the shape of the tensor that a resource or variant input refers to. For any other
+  // input, returns the input's own shape.
   Dims Contents(int64_t input) const;
 
-  // The elements of a small input, each perhaps kUnknownElement; absent if their number is unknown.
+  // Returns the elements of a small input, any of which may be kUnknownElement. Returns nullopt if
+  // the number of elements is unknown or exceeds kMaxElements.
   std::optional<Ints> Elements(int64_t input) const;
-  std::optional<Ints> Constant(int64_t input) const;   // only if all are known
-  std::optional<int64_t> Number(int64_t input) const;  // the only element
-  Dim AsDim(int64_t input);                            // a scalar that must not be negative
-  Dims AsShape(int64_t input);                         // a vector in which -1 is unknown
+  std::optional<Ints> Constant(int64_t input) const;   // nullopt unless all elements are known
+  std::optional<int64_t> Number(int64_t input) const;  // the value of a one-element input
+  Dim AsDim(int64_t input);                            // reads a non-negative scalar as a size
+  Dims AsShape(int64_t input);                         // reads a vector as a shape; -1 is unknown
 
-  // Checks. Each returns something of the promised rank even when it fails.
+  // Shape checks. Each records a failure on a mismatch, and still returns a shape that is safe to
+  // use as if it had the requested rank.
   Dims WithRank(const Dims& shape, int64_t rank);
   Dims WithRankAtLeast(const Dims& shape, int64_t rank);
   Dims Merge(const Dims& a, const Dims& b);
   Dim MergeDim(const Dims& a, int64_t a_axis, const Dims& b, int64_t b_axis);
   void ExpectDim(const Dims& shape, int64_t axis, Dim size);
   Dims Broadcast(const Dims& a, const Dims& b);
-  // Brings `axis` into [0, rank); absent, with a failure, if it is out of range.
+  // Normalizes `axis` to [0, rank). Records a failure and returns nullopt if it is out of range.
   std::optional<int64_t> Axis(int64_t axis, int64_t rank, int64_t input);
 
-  // `reason` follows the op's name. Negative `inputs` are skipped.
+  // Records a shape error. `reason` is printed after the op's name. `inputs` are the indices of the
+  // inputs involved; negative indices are ignored.
   void Fail(std::string_view reason, std::initializer_list<int64_t> inputs = {});
   void FailAttr(std::string_view attr, std::string_view reason,
                 std::initializer_list<int64_t> inputs = {});
   bool failed() const { return fault_ != nullptr; }
 
-  // Outputs that are not set are unknown. A node can claim billions, so only as many can be set one
-  // by one as its inputs and attrs account for.
+  // Returns how many outputs can be set individually; an output that is not set is unknown. A node
+  // can declare billions of outputs, so the limit is proportional to its inputs and attrs.
   int64_t settable_outputs() const;
   void Set(int64_t output, const Value* value);
   void Set(int64_t output, const Dims& shape) { Set(output, values().Get(shape)); }
@@ -118,14 +127,15 @@ class OpContext {
   void SetHandle(int64_t output, const Dims& contents, DataType type,
                  const Dims& handle = Dims::Scalar());
   void SetOthers(const Dims& shape) { other_outputs_ = values().Get(shape); }
-  // Whether to compute an output's elements from `operands`. The importer does so only when they
-  // are all known.
+  // Whether to constant-fold an output from the inputs `operands`. TensorFlow's importer folds only
+  // when all their elements are known.
   bool MayFold(std::initializer_list<int64_t> operands);
 
-  // A call that may never happen, as to a branch, reports no fault of the callee.
+  // Infers the results of a function call. Errors in the callee are reported only if `always_runs`,
+  // which is false for a branch or a loop body.
   Values Call(const FuncValue& callee, const Values& arguments, bool always_runs);
 
-  // For the code that runs shape functions.
+  // The accessors below are for the code that runs a shape function, not for the function itself.
   const Value* Output(int64_t output) const;
   int64_t outputs_set() const { return std::ssize(outputs_); }
   const Value* other_outputs() const { return other_outputs_; }
@@ -143,6 +153,6 @@ class OpContext {
   ShapeFault* fault_ = nullptr;
 };
 
-std::string ToString(const Ints& elements);  // [2,?,-1]
+std::string ToString(const Ints& elements);  // such as "[2,?,-1]"
 
 }  // namespace graphdef::shapes

@@ -99,7 +99,7 @@ class Matcher {
 
   OpContext& op_;
   std::array<Dims, 26> runs_;
-  std::array<Dims, 26> dims_;  // vectors of one, so that each remembers its origin
+  std::array<Dims, 26> dims_;  // each dimension is a rank-1 Dims, which records its `origin`
 };
 
 }  // namespace
@@ -114,7 +114,8 @@ void ApplyPattern(std::string_view pattern, OpContext& op) {
   Matcher matcher(op);
   std::span<const ArgRange> inputs = op.type().inputs.args;
   for (std::string_view word = TakeWord(pattern); word != "->"; word = TakeWord(pattern)) {
-    // A user's op list may give a built-in op another signature.
+    // The pattern may have more words than the op has inputs, because a user's op list can redefine
+    // a built-in op.
     if (inputs.empty()) return;
     for (int64_t i = 0; i < inputs[0].count; ++i) matcher.MatchInput(word, inputs[0].begin + i);
     inputs = inputs.subspan(1);

@@ -1,16 +1,18 @@
-// A notation for the shape functions that only match dimensions: "[S,m,k] [S,k,n] -> [S,m,n]".
+// A notation for shape functions that only match dimensions, such as "[S,m,k] [S,k,n] -> [S,m,n]".
 //
-// It has one word for each argument of the op, inputs first; a word for a list stands for every
-// tensor in it. Inputs without a word are not looked at, and the last output word repeats.
+// A pattern has one word per input argument, then `->`, then one word per output argument. The word
+// for a list argument applies to every tensor in the list. Inputs without a word are not checked,
+// and the last output word also applies to all remaining outputs.
 //
 //   _         any shape; as an output, unknown
-//   S         a shape that is the same wherever that capital appears
-//   [n,2,?]   a named, a fixed and a free dimension; a capital among them stands for a run
-//   {attr}    in an output, the shape attr, or as a dimension the int attr, of that name
-//   @WORD     an input whose contents match WORD: a resource or a ref
+//   S         a shape variable: a capital letter means the same shape everywhere in the pattern
+//   [n,2,?]   a dimension variable, a fixed size and any size
+//   [S,n]     inside brackets, a shape variable matches zero or more dimensions
+//   {attr}    in an output, the value of that shape attr; inside brackets, of that int attr
+//   @WORD     a resource or ref input whose variable has a shape that matches WORD
 //   =WORD     an input whose elements are a shape that matches WORD
 //   #n        an input that is a scalar with the value n
-//   +WORD     an input that TensorFlow's importer does not look at
+//   +WORD     an input that matches WORD, but that TensorFlow's importer does not check
 #pragma once
 
 #include <string_view>
@@ -21,7 +23,7 @@ namespace graphdef::shapes {
 
 void ApplyPattern(std::string_view pattern, OpContext& op);
 
-// Removes the text up to the first `separator`, and returns it.
+// Returns the part of `text` before the first `separator`, and advances `text` past the separator.
 std::string_view TakeWord(std::string_view& text, char separator = ' ');
 
 }  // namespace graphdef::shapes

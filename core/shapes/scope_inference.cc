@@ -60,9 +60,9 @@ void ScopeInference::Run(const Interrupt& interrupt) {
   }
 }
 
-// A loop starts from the shapes that enter it, and is widened by what comes round until nothing
-// changes. Each round is a function of the last one alone, so the outcome does not depend on the
-// order of edits.
+// Loops are inferred by fixed-point iteration. A loop's Merge starts with the shape that enters the
+// loop, and is widened with the shape on its back edge until nothing changes. Each round depends
+// only on the previous one, so the result does not depend on the order of edits.
 void ScopeInference::RunScope(const Scope& scope, const Interrupt& interrupt) {
   ScopeState& state = scopes_[&scope];
   if (state.current) return;
@@ -174,7 +174,9 @@ void ScopeInference::InferNode(const Node& node, const ScopeState& state) {
   slot = {result->id, true, true, result->fault != nullptr};
 }
 
-// What has come round so far, or at first what enters the loop. `sources_` are the head's.
+// Returns the value to assume on the back edge of the Merge node `head`: the widened value from
+// earlier rounds, or else the value that enters the loop. `sources_` must hold the inputs of
+// `head`.
 const Value* ScopeInference::AssumedLoopValue(const Node& head, const ScopeState& state) const {
   const auto seen = state.loop_values.find(head.id);
   if (seen != state.loop_values.end()) return seen->second;

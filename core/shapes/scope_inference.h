@@ -1,4 +1,4 @@
-// Keeps the shapes of every node current, inferring only what an edit can have changed.
+// Incremental shape inference: after an edit, only the nodes that it can affect are inferred again.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace graphdef::shapes {
 
-// Good until the model's structure changes.
+// An instance must be replaced when the model's structure changes (ModelChanges::structure).
 class ScopeInference {
  public:
   ScopeInference(const Model& model, OrderCache& orders);
@@ -19,7 +19,7 @@ class ScopeInference {
 
   const NodeResult& ResultOf(const Node& node) const;
   const Value* Argument(const Scope& scope, int64_t position) const;
-  // The nodes whose result has a fault, as of the last whole run.
+  // Returns the nodes that have a shape error, as of the last completed run.
   std::span<const Node* const> FaultyNodes(const Scope& scope) const;
 
   uint64_t nodes_inferred() const { return nodes_inferred_ + calls_.nodes_inferred(); }
@@ -29,7 +29,7 @@ class ScopeInference {
  private:
   struct Slot {
     uint32_t result : 29 = 0;
-    bool inferred : 1 = false;  // until then, all the node's consumers are stale too
+    bool inferred : 1 = false;  // while false, all of the node's consumers are also out of date
     bool current : 1 = false;
     bool faulty : 1 = false;
   };
@@ -40,7 +40,7 @@ class ScopeInference {
     bool has_callers = false;
     Values arguments;
     std::vector<const Node*> faulty;
-    // What has been seen to come round to each Merge that heads a loop, by Node::id.
+    // For each Merge that starts a loop, the value widened over all rounds so far, by Node::id.
     std::unordered_map<uint32_t, const Value*> loop_values;
   };
 
@@ -58,7 +58,7 @@ class ScopeInference {
   ValueTable values_;
   NodeInference nodes_;
   CallInference calls_;
-  std::vector<Slot> slots_;  // by Node::id
+  std::vector<Slot> slots_;  // indexed by Node::id
   std::unordered_map<const Scope*, ScopeState> scopes_;
   bool functions_changed_ = false;
   std::vector<DataInput> sources_;

@@ -1,4 +1,4 @@
-// The table that gives each op its shape function.
+// The table that maps each op to its shape function.
 #pragma once
 
 #include <span>
@@ -8,7 +8,7 @@
 
 namespace graphdef::shapes {
 
-// A row of the table. With both a pattern and code, the pattern runs first.
+// The shape function of one or more ops. If it has both a pattern and code, the pattern runs first.
 struct ShapeFunction {
   using Code = void (*)(OpContext&);
 
@@ -18,7 +18,7 @@ struct ShapeFunction {
 
   void Run(OpContext& op) const;
 
-  std::string_view ops;      // separated by spaces
+  std::string_view ops;      // op names, separated by spaces
   std::string_view pattern;  // see pattern.h
   Code code = nullptr;
 };
@@ -26,7 +26,7 @@ using ShapeFunctions = std::span<const ShapeFunction>;
 
 std::span<const ShapeFunctions> AllFamilies();
 
-// Null for an op that cannot be inferred.
+// Returns null if the op has no shape function.
 const ShapeFunction* FindShapeFunction(const NodeType& type);
 
 }  // namespace graphdef::shapes

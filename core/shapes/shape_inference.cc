@@ -4,7 +4,8 @@
 
 namespace graphdef {
 
-// Starts afresh when nothing cached can be trusted, or when edits have left too much behind.
+// Owns the ScopeInference, and replaces it when the model's structure changes, when its budget for
+// calls ran out, or when edits have more than doubled its memory use.
 class ShapeInference::State {
  public:
   State(const Model& model, OrderCache& orders) : model_(model), orders_(orders) { Reset(); }
@@ -41,7 +42,7 @@ class ShapeInference::State {
   OrderCache& orders_;
   std::unique_ptr<shapes::ScopeInference> inference_;
   bool current_ = false;
-  size_t first_run_bytes_ = 0;  // after the first whole run
+  size_t first_run_bytes_ = 0;  // the memory in use after the first completed run
   uint64_t inferred_earlier_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// Static shapes of every tensor in a model.
+// Infers the static shape of every tensor in a model.
 #pragma once
 
 #include <cstdint>
@@ -15,24 +15,27 @@ namespace graphdef {
 
 class ShapeInference {
  public:
-  // Does no work yet. Both must outlive it.
+  // Infers nothing until Run is called. `model` and `orders` must outlive this object.
   ShapeInference(const Model& model, OrderCache& orders);
   ~ShapeInference();
 
-  // Notes what an edit made stale. It runs on every keystroke, so it infers nothing.
+  // Records which shapes an edit invalidated. It runs on every keystroke, so it infers nothing.
   void Invalidate(const ModelChanges& changes);
 
-  // Brings every shape up to date. After Interrupted, the next run goes on from there.
+  // Brings every shape up to date. If it throws Interrupted, the next call resumes the work.
   void Run(const Interrupt& interrupt = {});
 
-  // As of the last Run; unknown if that has not reached the node. `port` is a flat position.
+  // Returns the shape as of the last Run, or an unknown shape if Run has not reached the node.
+  // `port` indexes the node's output tensors, with list arguments expanded.
   Shape OutputShape(const Node& node, int64_t port) const;
-  // What the function declares for the argument at a flat position.
+  // Returns the shape that `function` declares for its argument tensor at `position`.
   Shape ArgumentShape(const Function& function, int64_t position) const;
-  // Of the variable or the list elements behind a handle; absent for any other output.
+  // Returns the shape of the variable or list elements that a handle output refers to, or nullopt
+  // for any other output.
   std::optional<Shape> HeldShape(const Node& node, int64_t port) const;
 
-  // The nodes whose shapes do not fit, producers first. Empty while the scope is stale.
+  // Returns the nodes that have a shape error, in topological order. The result is empty until Run
+  // has brought the scope up to date.
   std::span<const Node* const> FaultyNodes(const Scope& scope) const;
   const ShapeFault* FaultOf(const Node& node) const;
 

@@ -1,4 +1,4 @@
-// What is known of a tensor before the graph runs. Values are interned: equal ones are one object.
+// Static information about a tensor. Values are interned, so equal values have the same address.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ inline constexpr int64_t kMaxElements = Tensor::kMaxKeptElements;
 
 struct Value;
 
-// A tensor behind a handle: a variable's value, a list's element or a component of a queue.
+// A tensor that a handle refers to: a variable's value, a list's element or a queue's component.
 struct Held {
   const Value* value = nullptr;
   DataType type = DataType::kUnknown;
@@ -26,13 +26,15 @@ struct Held {
 
 struct Value {
   Shape shape;
-  // All the elements of a small integer or bool tensor, some perhaps kUnknownElement; else empty.
+  // The elements of a small integer or bool tensor, any of which may be kUnknownElement. Empty for
+  // other tensors.
   std::span<const int64_t> elements;
   std::span<const Held> held;
 };
 
-// Two accounts of one tensor. TensorFlow's importer refuses a graph only for what it can see
-// itself, so its narrower view is tracked beside ours.
+// Two inference results for one tensor: `best` is everything that we can infer, and `imported` is
+// what TensorFlow's importer infers. Both are needed, because the importer rejects a graph only for
+// the errors that it can detect itself.
 struct Views {
   const Value* best = nullptr;
   const Value* imported = nullptr;
@@ -50,13 +52,13 @@ class ValueTable {
   ValueTable() : unknown_(Get(Dims())) {}
 
   const Value* unknown() const { return unknown_; }
-  // Elements that do not fill the shape are dropped.
+  // Returns the interned value. `elements` is ignored unless its size is the shape's element count.
   const Value* Get(const Dims& shape, std::span<const int64_t> elements = {},
                    std::span<const Held> held = {});
 
-  // What holds of a tensor that is either `a` or `b`.
+  // Returns the most specific value that covers both `a` and `b`: whatever differs is unknown.
   const Value* Relax(const Value* a, const Value* b);
-  // `value` with what `shape` adds to it; null if they contradict each other.
+  // Returns `value` with its shape merged with `shape`, or null if the two shapes conflict.
   const Value* Refine(const Value* value, const Dims& shape);
   const Value* WithoutElements(const Value* value);
 

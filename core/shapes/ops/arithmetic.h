@@ -1,4 +1,5 @@
-// Integer arithmetic on elements. What is unknown, undefined or overflows gives kUnknownElement.
+// Integer arithmetic for constant folding. An unknown operand, an undefined result or an overflow
+// gives kUnknownElement.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,8 @@ namespace graphdef::shapes {
 int64_t ApplyUnary(std::string_view op, int64_t x);
 int64_t ApplyBinary(std::string_view op, int64_t x, int64_t y);
 
-// `x` as an element of an int32, int64 or bool tensor.
+// Converts `x` to `type`. Returns kUnknownElement if `x` is out of range, or if `type` is not
+// int32, int64 or bool.
 int64_t Narrowed(int64_t x, DataType type);
 
 }  // namespace graphdef::shapes

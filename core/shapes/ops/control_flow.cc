@@ -1,4 +1,4 @@
-// Ops that pass tensors on: identities, the parts of loops and conditionals, and calls.
+// Shape functions for ops that forward tensors: identities, loops, conditionals and calls.
 #include <fmt/core.h>
 
 #include "core/shapes/ops/families.h"
@@ -8,7 +8,8 @@ namespace {
 
 constexpr int kMaxLoopRounds = 6;
 
-// The input, with its elements only where the importer evaluates them or we may.
+// Returns the input's value for forwarding to an output. When imitating TensorFlow's importer, the
+// elements are kept only if `importer_evaluates` is set and all of them are known.
 const Value* Passed(OpContext& op, int64_t input, bool importer_evaluates) {
   const Value* value = op.Input(input);
   if (value->elements.empty() || (importer_evaluates && op.Constant(input)) || op.MayDeduce()) {
@@ -82,7 +83,7 @@ void PartitionedCall(OpContext& op) {
   if (const FuncValue* callee = op.type().Func("f")) CallOnce(op, *callee);
 }
 
-// Returns whether the attr gives the shapes.
+// Sets the outputs from the `output_shapes` attr. Returns false if the attr is missing or empty.
 bool ApplyOutputShapes(OpContext& op) {
   if (op.ShapesAttr("output_shapes").empty()) return false;
   SetFromShapesAttr(op, "output_shapes");
@@ -127,7 +128,7 @@ void While(OpContext& op) {
   }
 }
 
-// One gradient for each input of the function, which come first.
+// Output i is the gradient of the function's input i, and has the shape of the node's input i.
 void SymbolicGradient(OpContext& op) {
   for (int64_t i = 0; i < std::min(op.input_count(), op.output_count()); ++i) {
     op.Set(i, op.type().inputs.TypeAt(i) == DataType::kResource ? op.Contents(i) : op.In(i));

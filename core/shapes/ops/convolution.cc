@@ -1,4 +1,4 @@
-// Ops that slide a window over images: convolutions, pooling and patches.
+// Shape functions for sliding-window ops: convolutions, pooling and patch extraction.
 #include <fmt/core.h>
 
 #include "core/shapes/ops/families.h"
@@ -6,7 +6,7 @@
 namespace graphdef::shapes {
 namespace {
 
-// Where an op's data format puts each dimension.
+// The positions of the channel and spatial dimensions in an op's `data_format`.
 struct Format {
   int64_t spatial_count = 2;
   bool channels_first = false;
@@ -16,7 +16,7 @@ struct Format {
   int64_t spatial(int64_t index) const { return index + (channels_first ? 2 : 1); }
 };
 
-// Absent for the layouts that only GPU rewrites use, which are not inferred.
+// Returns nullopt for layouts that only GPU graph rewrites produce; those are not inferred.
 std::optional<Format> FormatOf(const OpContext& op) {
   const std::string_view format = op.StringAttr("data_format");
   if (format == "NCHW_VECT_C" || op.StringAttr("filter_format").starts_with('O')) {
@@ -26,7 +26,7 @@ std::optional<Format> FormatOf(const OpContext& op) {
   return Format{volume ? 3 : 2, format.starts_with("NC")};
 }
 
-// An attr with an entry for each dimension; all ones if the op lacks it.
+// Reads a list attr that has one entry per dimension. Returns all ones if the op has no such attr.
 Ints PerDimension(OpContext& op, std::string_view attr, int64_t rank) {
   const std::span<const int64_t> entries = op.IntsAttr(attr);
   if (std::ssize(entries) == rank) return {entries.begin(), entries.end()};
@@ -38,7 +38,7 @@ Ints PerDimension(OpContext& op, std::string_view attr, int64_t rank) {
   return ones;
 }
 
-// How many places a window has along `axis`.
+// Returns the output size along `axis`, which is the number of positions that the window can take.
 Dim WindowCount(OpContext& op, int64_t axis, Dim size, Dim window, int64_t stride,
                 int64_t dilation) {
   if (stride < 1 || dilation < 1) {
@@ -60,7 +60,7 @@ Dim WindowCount(OpContext& op, int64_t axis, Dim size, Dim window, int64_t strid
   }
   const Dim reach = window > 0 ? DimSum(DimProduct(window - 1, dilation), 1) : kUnknownDim;
   if (size < 0 || reach < 0) return kUnknownDim;
-  // These two follow their kernels, for which a window that is too large may give nothing.
+  // The kernels of these two ops return an empty output if the window is slightly too large.
   if (op.name() == "ExtractImagePatches" || op.name() == "Dilation2D") {
     if (reach > size && (reach - size) / 2 < stride) return 0;
   }
@@ -71,7 +71,8 @@ Dim WindowCount(OpContext& op, int64_t axis, Dim size, Dim window, int64_t strid
   return (size - reach) / stride + 1;
 }
 
-// `input` with its spatial dimensions replaced. `window` has one entry for each of those.
+// Returns `input` with each spatial dimension replaced by its output size. `window` has one entry
+// per spatial dimension.
 Dims Slide(OpContext& op, const Format& format, Dims input, const Dims& window, const Ints& strides,
            const Ints& dilations) {
   for (int64_t i = 0; i < format.spatial_count; ++i) {
@@ -97,8 +98,8 @@ void Convolution(OpContext& op) {
   const Dim depth = input[format->channel()];
   if (depth >= 0 && filter[-2] >= 0) {
     if (filter[-2] == 0 || depth % filter[-2] != 0) {
-      op.Fail(fmt::format("needs the input's depth {} to be a multiple of the filter's {}", depth,
-                          filter[-2]),
+      op.Fail(fmt::format("needs the input's depth {} to be a multiple of the filter's depth {}",
+                          depth, filter[-2]),
               {0, 1});
     } else if (const Dim groups = depth / filter[-2];
                groups > 0 && filter[-1] > 0 && filter[-1] % groups != 0) {
@@ -108,7 +109,7 @@ void Convolution(OpContext& op) {
   op.Set(0, SlideFilter(op, *format, input, filter).With(format->channel(), filter[-1]));
 }
 
-// Each channel is filtered on its own.
+// The shape function of depthwise convolution and Dilation2D, which filter each channel separately.
 void ChannelwiseFilter(OpContext& op) {
   const std::optional<Format> format = FormatOf(op);
   if (!format) return;
@@ -126,7 +127,7 @@ void Conv2DBackpropInput(OpContext& op) {
   const Dims filter = op.In(1, 4);
   const Dims gradient = op.In(2, 4);
   Dims shape = op.AsShape(0);
-  if (shape.rank() == 2) {  // only the height and the width
+  if (shape.rank() == 2) {  // `input_sizes` may give only the height and the width
     shape = Dims::OfRank(4)
                 .With(format->spatial(0), shape[0])
                 .With(format->spatial(1), shape[1])

@@ -1,4 +1,4 @@
-// Ops that work element by element, with or without broadcasting.
+// Shape functions for elementwise ops, with or without broadcasting.
 #include <algorithm>
 
 #include "core/shapes/ops/arithmetic.h"
@@ -32,8 +32,8 @@ void ConstantLike(OpContext& op) {
   op.Set(0, op.In(0), Ints(op.In(0).count(), op.name() == "OnesLike" ? 1 : 0));
 }
 
-// The elements of an input, repeated to fill `shape`.
-Ints Spread(const OpContext& op, int64_t input, const Dims& shape) {
+// Returns the elements of an input, broadcast to `shape`.
+Ints BroadcastElements(const OpContext& op, int64_t input, const Dims& shape) {
   const Dims own = op.In(input);
   return Rearranged(op.Elements(input).value_or(Ints()), own, shape, [&](const Ints& index) {
     Ints source(index.end() - own.rank(), index.end());
@@ -48,8 +48,8 @@ void FoldedBinary(OpContext& op) {
   const Dims shape = op.Broadcast(op.In(0), op.In(1));
   op.Set(0, shape);
   if (!IsSmall(shape) || !op.MayFold({0, 1})) return;
-  Ints elements = Spread(op, 0, shape);
-  const Ints right = Spread(op, 1, shape);
+  Ints elements = BroadcastElements(op, 0, shape);
+  const Ints right = BroadcastElements(op, 1, shape);
   for (size_t i = 0; i < elements.size(); ++i) {
     elements[i] =
         Narrowed(ApplyBinary(op.name(), elements[i], right[i]), op.type().outputs.TypeAt(0));
@@ -65,7 +65,7 @@ void Equality(OpContext& op) {
     broadcasts =
         broadcasts && (a[-back] == 1 || b[-back] == 1 || (a[-back] == b[-back] && a[-back] >= 0));
   }
-  // Without the error, shapes that do not broadcast give a scalar.
+  // If `incompatible_shape_error` is false, shapes that cannot be broadcast give a scalar.
   if (broadcasts || op.type().Bool("incompatible_shape_error").value_or(true)) {
     FoldedBinary(op);
   } else if (a.is_full() && b.is_full()) {
@@ -76,9 +76,9 @@ void Equality(OpContext& op) {
 void FoldSelection(OpContext& op, const Dims& shape) {
   op.Set(0, shape);
   if (!IsSmall(shape) || !op.MayFold({0, 1, 2})) return;
-  Ints elements = Spread(op, 0, shape);
-  const Ints if_true = Spread(op, 1, shape);
-  const Ints if_false = Spread(op, 2, shape);
+  Ints elements = BroadcastElements(op, 0, shape);
+  const Ints if_true = BroadcastElements(op, 1, shape);
+  const Ints if_false = BroadcastElements(op, 2, shape);
   for (size_t i = 0; i < elements.size(); ++i) {
     if (elements[i] != kUnknownElement) elements[i] = elements[i] != 0 ? if_true[i] : if_false[i];
   }

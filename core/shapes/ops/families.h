@@ -1,4 +1,4 @@
-// The families of ops, each defined in the file of its name.
+// The tables of shape functions. Each is defined in the file that it is named after.
 #pragma once
 
 #include "core/shapes/shape_function.h"
@@ -22,10 +22,10 @@ ShapeFunctions SparseOps();
 ShapeFunctions VariableOps();
 
 // Shape functions that several families use.
-void Broadcasting(OpContext& op);                              // of the first two inputs
-void SetFromShapesAttr(OpContext& op, std::string_view attr);  // which has one for each output
+void Broadcasting(OpContext& op);                              // broadcasts inputs 0 and 1
+void SetFromShapesAttr(OpContext& op, std::string_view attr);  // `attr` has one shape per output
 
-// For ops that are in no family by name.
+// Shape functions that are not looked up by op name: for function calls and for dataset ops.
 extern const ShapeFunction kCallByOpName;
 extern const ShapeFunction kDatasetOp;
 

@@ -1,4 +1,4 @@
-// Decoding, resizing and adjusting images, boxes on them, and audio.
+// Shape functions for image ops (decoding, resizing, adjusting, bounding boxes) and audio ops.
 #include <algorithm>
 #include <bit>
 
@@ -9,12 +9,12 @@ namespace {
 
 void Decode(OpContext& op) {
   op.In(0, 0);
-  if (op.BoolAttr("expand_animations")) return;  // three or four dimensions
+  if (op.BoolAttr("expand_animations")) return;  // the rank may be 3 or 4
   const Dim channels = op.IntAttr("channels");
   op.Set(0, Dims{kUnknownDim, kUnknownDim, channels > 0 ? channels : kUnknownDim});
 }
 
-// The importer reads a size only when all of it is known.
+// Reads a [height, width] input. TensorFlow's importer uses it only if both values are known.
 Dims SizeInput(OpContext& op, int64_t input) {
   op.ExpectDim(op.In(input, 1), 0, 2);
   Ints sizes = op.Elements(input).value_or(Ints());

@@ -1,4 +1,4 @@
-// Getting data in and out: datasets, queues, readers, parsers, tables, checkpoints and summaries.
+// Shape functions for I/O: datasets, queues, readers, parsers, tables, checkpoints and summaries.
 #include <fmt/core.h>
 
 #include "core/shapes/ops/families.h"
@@ -10,7 +10,8 @@ void ShapesFromAttr(OpContext& op) {
   SetFromShapesAttr(op, op.type().Find("shapes") != nullptr ? "shapes" : "output_shapes");
 }
 
-// The importer does not carry the shapes of a queue's components to where they are dequeued.
+// Stores the component shapes in the queue's handle for the dequeue ops to use. TensorFlow's
+// importer does not do this.
 void Queue(OpContext& op) {
   std::vector<Held> components;
   if (op.MayDeduce()) {
@@ -33,15 +34,15 @@ void Dequeue(OpContext& op) {
   }
 }
 
-// Sets every tensor of the output argument `arg`.
+// Sets every tensor of the output argument `arg` to `shape`.
 void SetArgument(OpContext& op, std::string_view arg, const Dims& shape) {
   const ArgRange* range = op.type().outputs.Find(arg);
   if (range == nullptr || range->begin + range->count > op.settable_outputs()) return;
   for (int64_t i = 0; i < range->count; ++i) op.Set(range->begin + i, shape);
 }
 
-// One group of features, whose outputs and attrs start with `prefix`. Each has the dimensions
-// `outer` before its own.
+// Sets the outputs for the features whose output and attr names start with `prefix`. `outer` holds
+// the leading dimensions, such as the batch, that precede each feature's own shape.
 void ParseFeatures(OpContext& op, const std::string& prefix, const Dims& outer) {
   const Dim rank = DimSum(outer.rank(), 1);
   SetArgument(op, prefix + "sparse_indices", Dims{kUnknownDim, rank});

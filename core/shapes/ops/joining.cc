@@ -1,4 +1,4 @@
-// Ops that join tensors or take them apart along an axis.
+// Shape functions for ops that join or split tensors along an axis.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 namespace graphdef::shapes {
 namespace {
 
-// The elements of inputs [first, end), joined along `axis` into `shape`.
+// Returns the elements of inputs [first, end), joined along `axis` into a tensor of shape `shape`.
 Ints Interleaved(const OpContext& op, int64_t first, int64_t end, const Dims& shape, int64_t axis) {
   Ints joined;
   const DataType type = op.type().outputs.TypeAt(0);

@@ -1,4 +1,4 @@
-// The other parts of networks: biases, normalisation, losses, recurrent cells and quantisation.
+// Shape functions for biases, normalization, losses, recurrent cells and quantization.
 #include "core/shapes/ops/families.h"
 
 namespace graphdef::shapes {
@@ -19,7 +19,7 @@ void BiasAddGrad(OpContext& op) {
   op.Set(0, Dims{op.InAtLeast(0, channel == 1 ? 3 : 2)[channel]});
 }
 
-// Merges the channels of `image` with the vectors among inputs [first, end).
+// Merges the channel dimension of `image` with the length of each vector input in [first, end).
 Dims WithChannels(OpContext& op, Dims image, int64_t first, int64_t end) {
   const int64_t channel = ChannelAxis(op);
   for (int64_t i = first; i < end; ++i) {
@@ -33,7 +33,7 @@ int64_t BatchNormRank(const OpContext& op) {
 }
 
 void FusedBatchNorm(OpContext& op) {
-  // Training that keeps no running average is given an empty mean and variance.
+  // In training without a running average, the mean and variance inputs are empty and not checked.
   const AttrValue* factor = op.type().Find("exponential_avg_factor");
   const bool averages = factor != nullptr && !factor->floats().empty() && factor->floats()[0] != 1;
   const bool reads_statistics = !op.BoolAttr("is_training") || averages;
@@ -86,7 +86,8 @@ void CudnnRnn(OpContext& op) {
   }
 }
 
-// The range is a pair of scalars, or of vectors along `axis`.
+// Checks the min and max inputs at `first` and `first + 1`, and returns their shape. They are
+// scalars, or vectors as long as the input's dimension `axis`.
 Dims QuantisationRange(OpContext& op, int64_t first) {
   const int64_t axis = op.type().Int("axis").value_or(-1);
   if (axis < -1) return {};

@@ -1,4 +1,4 @@
-// Moving the elements of small tensors about, for the ops whose results are folded.
+// Helpers that constant-fold ops which rearrange the elements of small tensors.
 #pragma once
 
 #include <functional>
@@ -7,19 +7,20 @@
 
 namespace graphdef::shapes {
 
-// Whether a tensor of this shape has elements, and few enough to keep.
+// Whether `shape` is known to have between 1 and kMaxElements elements, and so can be folded.
 bool IsSmall(const Dims& shape);
 
-// The elements of a small tensor of shape `to`, each taken from where `source_of` says in
-// `elements`, whose shape is `from`. An index outside that gives an unknown element.
+// Builds the elements of a small tensor of shape `to` from `elements`, whose shape is `from`.
+// `source_of` maps each output index to an input index. An input index that is out of range gives
+// kUnknownElement.
 Ints Rearranged(const Ints& elements, const Dims& from, const Dims& to,
                 const std::function<Ints(const Ints& index)>& source_of);
 
-// Sets `output` to `shape`, with elements rearranged from those of `input` if it may be folded.
+// Sets `output` to `shape`. If `input` can be folded, also sets the elements, using Rearranged.
 void SetRearranged(OpContext& op, int64_t output, const Dims& shape, int64_t input,
                    const std::function<Ints(const Ints& index)>& source_of);
 
-// Sets output 0 to the elements of input 0, in their order, in another shape.
+// Sets output 0 to `shape`. If input 0 can be folded, also copies its elements in order.
 void SetReshaped(OpContext& op, const Dims& shape);
 
 }  // namespace graphdef::shapes

@@ -1,4 +1,5 @@
-// Tensor lists, tensor arrays and stacks, whose handles carry the shape of an element.
+// Shape functions for tensor lists, tensor arrays and stacks. A list's or array's handle records
+// the shape of its elements.
 #include <fmt/core.h>
 
 #include "core/shapes/ops/families.h"
@@ -6,7 +7,7 @@
 namespace graphdef::shapes {
 namespace {
 
-// The scalar -1 stands for an unknown rank.
+// Reads an `element_shape` input. The scalar -1 means that the rank is unknown.
 Dims ElementShape(OpContext& op, int64_t input) {
   const Dims given = op.InAtMost(input, 1);
   if (given.rank() == 1) return op.AsShape(input);
@@ -16,7 +17,7 @@ Dims ElementShape(OpContext& op, int64_t input) {
   return {};
 }
 
-// What the list of input 0 holds.
+// Returns the element shape of the list in input 0, and checks the `element_dtype` attr.
 Dims ListElement(OpContext& op) {
   const std::span<const Held> held = op.Input(0)->held;
   const DataType wanted = op.type().Type("element_dtype");
@@ -46,7 +47,7 @@ void ListScatter(OpContext& op) { SetList(op, ElementShape(op, 2)); }
 void ListSplit(OpContext& op) { SetList(op, ElementShape(op, 1)); }
 void SameList(OpContext& op) { op.Set(0, op.values().Get(Dims::Scalar(), {}, op.Input(0)->held)); }
 
-// The item is the last input.
+// The shape function of the ops that store their last input in a list.
 void Store(OpContext& op) {
   const Dims element = ListElement(op);
   op.Merge(op.In(op.input_count() - 1), element);

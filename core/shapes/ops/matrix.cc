@@ -1,4 +1,4 @@
-// Products, decompositions and transforms of matrices.
+// Shape functions for matrix products, decompositions and Fourier transforms.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,14 +10,15 @@
 namespace graphdef::shapes {
 namespace {
 
-Dims MatrixProduct(OpContext& op, const Dims& a, bool turn_a, const Dims& b, bool turn_b) {
-  const Dim inner_a = a[turn_a ? -2 : -1];
-  const Dim inner_b = b[turn_b ? -1 : -2];
+Dims MatrixProduct(OpContext& op, const Dims& a, bool transpose_a, const Dims& b,
+                   bool transpose_b) {
+  const Dim inner_a = a[transpose_a ? -2 : -1];
+  const Dim inner_b = b[transpose_b ? -1 : -2];
   if (inner_a >= 0 && inner_b >= 0 && inner_a != inner_b) {
     op.Fail(fmt::format("needs equal inner dimensions, but gets {} and {}", inner_a, inner_b),
             {0, 1});
   }
-  return {a[turn_a ? -1 : -2], b[turn_b ? -2 : -1]};
+  return {a[transpose_a ? -1 : -2], b[transpose_b ? -2 : -1]};
 }
 
 void MatMul(OpContext& op) {
@@ -35,7 +36,7 @@ void BatchMatMul(OpContext& op) {
   op.Set(0, batch + matrix);
 }
 
-// The labels of one operand of an Einsum, with a single `.` for its ellipsis.
+// Returns the axis labels of one Einsum operand, with `...` shortened to `.`.
 std::string Labels(std::string_view subscripts) {
   std::string labels(subscripts);
   if (const size_t dots = labels.find("..."); dots != std::string::npos) labels.erase(dots, 2);
@@ -48,7 +49,7 @@ void Einsum(OpContext& op) {
   if (arrow == std::string_view::npos || equation.size() > 3 * kMaxRank) return;
   std::string_view operands = equation.substr(0, arrow);
   if (std::ranges::count(operands, ',') + 1 != op.input_count()) return;
-  std::map<char, Dims> sizes;  // vectors of one, so that each remembers its origin
+  std::map<char, Dims> sizes;  // each size is a rank-1 Dims, which records its `origin`
   Dims batch = Dims::Scalar();
   for (int64_t input = 0; input < op.input_count(); ++input) {
     const std::string labels = Labels(TakeWord(operands, ','));
@@ -81,13 +82,13 @@ Dim Smaller(Dim a, Dim b) { return a == 0 || b == 0 ? 0 : std::min(a, b); }
 
 void MatrixDiagPart(OpContext& op) {
   const Dims input = op.InAtLeast(0, 2);
-  if (op.input_count() > 1 && op.Number(1) != 0) return;  // other diagonals than the main one
+  if (op.input_count() > 1 && op.Number(1) != 0) return;  // only the main diagonal is inferred
   op.Set(0, input.Before(-2) + Dims{Smaller(input[-2], input[-1])});
 }
 
 void MatrixDiag(OpContext& op) {
   const Dims input = op.InAtLeast(0, 1);
-  // The later versions may also be asked for other diagonals and sizes.
+  // MatrixDiagV2 and MatrixDiagV3 also take the diagonal's index and the output size as inputs.
   if (op.input_count() > 1) {
     if (op.Number(1) != 0) return;
     const std::optional<int64_t> rows = op.Number(2);

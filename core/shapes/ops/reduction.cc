@@ -1,11 +1,11 @@
-// Ops that combine the elements along some axes.
+// Shape functions for reductions.
 #include "core/shapes/ops/arithmetic.h"
 #include "core/shapes/ops/families.h"
 
 namespace graphdef::shapes {
 namespace {
 
-// Folds a reduction of every element to one.
+// Constant-folds a reduction whose output has a single element.
 void FoldWhole(OpContext& op, const Dims& shape) {
   constexpr std::pair<std::string_view, std::string_view> kCombiners[] = {
       {"Sum", "Add"},     {"Prod", "Mul"},       {"Max", "Maximum"},
@@ -24,7 +24,7 @@ void FoldWhole(OpContext& op, const Dims& shape) {
 }
 
 void Reduce(OpContext& op) {
-  // Older graphs may give the axes in a tensor of any rank.
+  // Before this GraphDef version, the axes input could have any rank.
   constexpr int32_t kAxesAreAVectorSince = 21;
   if (op.producer() >= kAxesAreAVectorSince) op.InAtMost(1, 1);
   const Dims input = op.In(0);

@@ -1,4 +1,4 @@
-// Ops that give a tensor's elements another arrangement.
+// Shape functions for ops that rearrange elements: reshaping, transposing, tiling and padding.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -70,7 +70,7 @@ void Transpose(OpContext& op) {
   const Dims order = op.In(1);
   const int64_t rank = op.In(0).ranked() ? op.In(0).rank() : order.count();
   if (rank < 0 || rank > kMaxRank) return;
-  // A permutation of one element may be a scalar's, which has none.
+  // A `perm` with fewer than two elements does not determine the rank: the input may be a scalar.
   if (!op.In(0).ranked() && rank < 2) return;
   const Dims input = op.In(0, rank);
   op.MergeDim(op.In(1, 1), 0, Dims{rank} + input, 0);
@@ -152,7 +152,7 @@ void BroadcastTo(OpContext& op) {
   op.Set(0, shape);
 }
 
-// `sign` is -1 for a gradient, which takes the padding off again.
+// `sign` is 1 to add the padding, or -1 for MirrorPadGrad, which removes it.
 void Padded(OpContext& op, int64_t sign) {
   const Dims paddings = op.In(1, 2);
   op.ExpectDim(paddings, 1, 2);
@@ -165,7 +165,7 @@ void Padded(OpContext& op, int64_t sign) {
   Dims shape = input;
   for (int64_t axis = 0; axis < input.rank(); ++axis) {
     const Dim total = DimSum((*amounts)[2 * axis], (*amounts)[2 * axis + 1]);
-    if (total < 0) op.Fail(fmt::format("cannot pad by {}", ToString(*amounts)), {1});
+    if (total < 0) op.Fail(fmt::format("cannot use the paddings {}", ToString(*amounts)), {1});
     const Dim size =
         sign > 0 || input[axis] < 0 || total < 0 ? DimSum(input[axis], total) : input[axis] - total;
     shape = shape.With(axis, std::max(size, kUnknownDim));
@@ -199,7 +199,9 @@ void MoveDepth(OpContext& op) {
   op.Set(0, shape);
 }
 
-// `block` has an entry for each spatial dimension, and input `margins` two.
+// The shape function of SpaceToBatch and BatchToSpace. `block` has one size per spatial dimension.
+// `margins` is the index of the paddings or crops input, which has two values per spatial
+// dimension.
 void MoveBatch(OpContext& op, const Dims& block, int64_t margins) {
   const bool to_batch = op.name().starts_with("Space");
   Dims shape = op.InAtLeast(0, block.rank() + 1);

@@ -1,4 +1,4 @@
-// Ops that read or write a part of a tensor, chosen by ranges or by indices.
+// Shape functions for ops that read or write part of a tensor, selected by ranges or indices.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -34,7 +34,7 @@ void Slice(OpContext& op) {
   });
 }
 
-// What a strided slice takes of one dimension of its input.
+// The part of one input dimension that a StridedSlice selects.
 struct Cut {
   Dim size = kUnknownDim;
   int64_t start = kUnknownElement;
@@ -42,7 +42,7 @@ struct Cut {
   int64_t output_axis = -1;  // -1 if the dimension is dropped
 };
 
-// An absent bound is masked, and so reaches the end.
+// `begin` or `end` is nullopt if its mask bit is set, and the range then extends to that end.
 Cut CutRange(Dim size, std::optional<int64_t> begin, std::optional<int64_t> end, int64_t stride) {
   if (size < 0 || stride == kUnknownElement || begin == kUnknownElement || end == kUnknownElement) {
     return {};
@@ -61,7 +61,7 @@ Cut CutRange(Dim size, std::optional<int64_t> begin, std::optional<int64_t> end,
 Cut CutIndex(OpContext& op, Dim size, int64_t index) {
   if (size < 0 || index == kUnknownElement) return {};
   if (index < -size || index >= size) {
-    op.Fail(fmt::format("cannot take index {} of a dimension of {}", index, size), {0});
+    op.Fail(fmt::format("cannot take index {} of a dimension of size {}", index, size), {0});
     return {};
   }
   return {1, index < 0 ? index + size : index};
@@ -168,7 +168,8 @@ void GatherNd(OpContext& op) {
   op.Set(0, indices.Before(-1) + params.From(indices[-1]));
 }
 
-// Each row of the indices picks a part of `target`, which the matching update must fit.
+// Checks a scatter: each row of the indices selects a slice of `target`, and the corresponding
+// update must have the shape of that slice.
 void ScatterInto(OpContext& op, const Dims& target, int64_t indices_input) {
   op.Set(0, target);
   const Dims indices = op.In(indices_input);
@@ -197,7 +198,7 @@ void TopK(OpContext& op) {
   const Dims input = op.InAtLeast(0, 1);
   const Dim k = op.input_count() > 1 ? op.AsDim(1) : op.IntAttr("k");
   if (input[-1] >= 0 && input[-1] < k) {
-    op.Fail(fmt::format("cannot take {} of {} entries", k, input[-1]), {0});
+    op.Fail(fmt::format("cannot take the top {} of {} entries", k, input[-1]), {0});
   }
   op.SetOthers(input.With(-1, k));
 }

@@ -1,4 +1,4 @@
-// Ops that make a tensor from attrs or from a shape: constants, placeholders and random numbers.
+// Shape functions for ops that create a tensor: constants, placeholders and random numbers.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -72,7 +72,8 @@ void Range(OpContext& op) {
   const std::optional<int64_t> delta = op.Number(2);
   if (!start || !limit || !delta) return;
   if (*delta == 0 || (*delta > 0 ? *start > *limit : *start < *limit)) {
-    op.Fail(fmt::format("cannot get from {} to {} in steps of {}", *start, *limit, *delta));
+    op.Fail(
+        fmt::format("cannot make a range from {} to {} in steps of {}", *start, *limit, *delta));
     return;
   }
   const int64_t distance = ApplyUnary("Abs", ApplyBinary("Sub", *limit, *start));
@@ -111,7 +112,8 @@ void BroadcastArgs(OpContext& op) {
   op.Set(0, shape, sizes);
 }
 
-// The axes that each of two operands was broadcast along, which its gradient is summed over.
+// Folds BroadcastGradientArgs, which returns the axes along which each of two operands was
+// broadcast. The operand's gradient is summed over those axes.
 void BroadcastGradientArgs(OpContext& op) {
   std::optional<Ints> a = op.Constant(0);
   std::optional<Ints> b = op.Constant(1);

@@ -1,4 +1,4 @@
-// Sparse and ragged tensors, which travel as several dense ones.
+// Shape functions for sparse and ragged tensors, which a graph represents as several dense tensors.
 #include "core/shapes/ops/families.h"
 
 namespace graphdef::shapes {
@@ -7,10 +7,10 @@ namespace {
 void SparseDenseMatMul(OpContext& op) {
   const Dims a = op.WithRank(op.AsShape(2), 2);
   const Dims b = op.In(3, 2);
-  const bool turn_a = op.BoolAttr("adjoint_a");
-  const bool turn_b = op.BoolAttr("adjoint_b");
-  op.MergeDim(a, turn_a ? 0 : 1, b, turn_b ? 1 : 0);
-  op.Set(0, Dims{a[turn_a ? 1 : 0], b[turn_b ? 0 : 1]});
+  const bool adjoint_a = op.BoolAttr("adjoint_a");
+  const bool adjoint_b = op.BoolAttr("adjoint_b");
+  op.MergeDim(a, adjoint_a ? 0 : 1, b, adjoint_b ? 1 : 0);
+  op.Set(0, Dims{a[adjoint_a ? 1 : 0], b[adjoint_b ? 0 : 1]});
 }
 
 void SparseToDense(OpContext& op) {

@@ -1,4 +1,4 @@
-// Variables, and the assignments and optimisers that update them.
+// Shape functions for variables, assignments and optimizers.
 #include <fmt/core.h>
 
 #include "core/shapes/ops/families.h"
@@ -6,7 +6,7 @@
 namespace graphdef::shapes {
 namespace {
 
-// The first version of the op cannot tell a scalar from an unknown shape.
+// In the legacy Variable op, an empty `shape` attr can mean either a scalar or an unknown shape.
 void LegacyVariable(OpContext& op) {
   if (const Dims shape = op.ShapeAttr("shape"); shape.rank() > 0) op.Set(0, shape);
 }
@@ -48,12 +48,13 @@ void Scatter(OpContext& op) {
   op.Set(0, variable);
 }
 
-// Checks the gradient against the variable and its slots.
+// Checks that an optimizer op's gradient, variable and slot variables have matching shapes.
 void Optimise(OpContext& op) {
   const Ports& inputs = op.type().inputs;
   const ArgRange* gradient =
       inputs.Find("grad") != nullptr ? inputs.Find("grad") : inputs.Find("delta");
-  // The importer does this for refs, and for just one of the ops on resources.
+  // TensorFlow's importer makes this check for ref variables, but for resource variables only in
+  // ResourceApplyGradientDescent.
   const bool imported =
       !op.name().starts_with("Resource") || op.name() == "ResourceApplyGradientDescent";
   if (gradient == nullptr || (!imported && !op.MayDeduce())) return;
