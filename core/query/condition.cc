@@ -45,7 +45,8 @@ bool IsTensor(const Literal& literal, const Tensor& tensor) {
          (tensor.dtype == DataType::kBool && IsText(literal, value != 0 ? "true" : "false"));
 }
 
-// The model keeps no floats, so they are read from the node's text.
+// Compares a float or double tensor with `literal`. The model does not store floating-point
+// elements, so they are parsed from the node's text.
 template <typename Real>
 bool IsRealTensor(const Literal& literal, const Tensor& tensor, const Node& node,
                   std::string_view attr) {
@@ -67,14 +68,14 @@ bool IsRealTensor(const Literal& literal, const Tensor& tensor, const Node& node
       values.push_back(static_cast<Real>(value.Float()));
     }
   }
-  const Real last = values.empty() ? 0 : values.back();  // which repeats
+  const Real last = values.empty() ? 0 : values.back();  // a TensorProto's last value repeats
   values.resize(wanted.size(), last);
   return std::ranges::equal(wanted, values, [](const Literal& item, Real value) {
     return item.number && static_cast<Real>(*item.number) == value;
   });
 }
 
-// The i-th element, if it is of a kind that a regex can search.
+// Returns element `i` of `value` as text for a regex to search, or nullopt if it has no such text.
 std::optional<std::string> TextAt(const AttrValue& value, size_t i) {
   switch (value.kind) {
     case AttrKind::kString:
@@ -160,7 +161,7 @@ bool Passes(const Condition& condition, std::string_view field) {
   return IsText(condition.value, field);
 }
 
-// The model keeps `_class` as references, so its strings are put together again.
+// The model stores `_class` as node references, so its `loc:@` strings are rebuilt for the test.
 bool ColocationsPass(const Condition& condition, const Node& node) {
   std::vector<std::string> entries;
   for (const Reference& target : node.colocations()) {

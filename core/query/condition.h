@@ -15,9 +15,9 @@ class RE2;
 
 namespace graphdef::query {
 
-// A value in a pattern. The attr that it is compared with decides what it means.
+// A literal in a pattern. It is interpreted according to the type of the attr it is compared with.
 struct Literal {
-  std::string text;  // of a word or string; `?` for an unknown dimension
+  std::string text;  // the text of a word or string; `?` for an unknown dimension
   std::optional<int64_t> integer;
   std::optional<double> number;  // also set for an integer
   std::vector<Literal> items;

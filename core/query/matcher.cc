@@ -8,16 +8,17 @@ namespace graphdef::query {
 namespace {
 
 constexpr int64_t kBaseSteps = 100'000;
-constexpr int64_t kStepsPerItem = 200;  // for each node and each edge
+constexpr int64_t kStepsPerItem = 200;  // added to the step budget for each node and edge
 
-// Absent if their number is not known.
+// Returns the node's data inputs, or nullopt if their number is unknown.
 std::optional<std::vector<Subject>> DataInputs(const Node& node) {
   std::vector<DataInput> inputs;
   if (!ExpandDataInputs(node, inputs)) return std::nullopt;
   std::vector<Subject> subjects;
   subjects.reserve(inputs.size());
   for (const DataInput& input : inputs) {
-    // An op that we do not know has no ports, but a graph's input still says which it takes.
+    // The outputs of an unknown op cannot be resolved, but outside a function the input's text
+    // gives the output index.
     const bool as_written = input.port < 0 && node.scope->function == nullptr;
     subjects.push_back({input.reference->symbol, input.reference->target(),
                         as_written ? std::max(input.reference->index, 0) : input.port});
@@ -55,7 +56,7 @@ std::optional<std::vector<Subject>> Neighbours(const Node& node, const Neighbour
   return Consumers(node, list.output);
 }
 
-// The parts of a term that look at no other node.
+// Checks the parts of `term` that depend only on `node` itself: its op names and conditions.
 bool PassesAlone(const Term& term, const Node* node) {
   if (node == nullptr) return term.ops.empty() && term.conditions.empty() && term.lists.empty();
   if (!term.ops.empty() && std::ranges::find(term.ops, node->op()) == term.ops.end()) return false;
@@ -68,7 +69,7 @@ bool PassesAlone(const Term& term, const Node* node) {
 struct Matcher::ListState {
   const Rest& rest;
   bool tied = false;
-  bool hopeless = false;  // no earlier `...` can help by taking more
+  bool stop_backtracking = false;  // backtracking into an earlier `...` cannot produce a match
 };
 
 Matcher::Matcher(const Term& root, const Scope& scope, const Interrupt& interrupt)
@@ -115,7 +116,8 @@ bool Matcher::MatchTerm(const Term& term, const Subject& subject, const Rest& re
   return matched;
 }
 
-// Here and below, the caller has tried PassesAlone unless the term is negated.
+// MatchCaptured and MatchParts assume that the subject satisfies PassesAlone, unless `term` is
+// negated.
 bool Matcher::MatchCaptured(const Term& term, const Subject& subject, const Rest& rest) {
   const size_t earlier = bindings_.size();
   if (term.capture >= 0) {
@@ -145,7 +147,8 @@ bool Matcher::MatchParts(const Term& term, const Subject& subject, const Rest& r
   };
   for (const auto& alternative : term.alternatives) {
     if (MatchTerm(*alternative, subject, after_choice)) return true;
-    if (reached && !term.tied) return false;  // what follows would fail for the next one too
+    // Without a repeated capture, the rest of the pattern would fail for every other alternative.
+    if (reached && !term.tied) return false;
   }
   return false;
 }
@@ -164,7 +167,7 @@ bool Matcher::MatchItems(std::span<const ListItem> items, std::span<const Subjec
                          ListState& state) {
   if (items.empty()) {
     if (!subjects.empty()) return false;
-    state.hopeless = !state.tied;
+    state.stop_backtracking = !state.tied;
     return state.rest();
   }
   const ListItem& item = items.front();
@@ -175,9 +178,9 @@ bool Matcher::MatchItems(std::span<const ListItem> items, std::span<const Subjec
   }
   for (size_t taken = items.size() == 1 ? subjects.size() : 0; taken <= subjects.size(); ++taken) {
     if (MatchItems(items.subspan(1), subjects.subspan(taken), state)) return true;
-    if (state.hopeless || !Spend(1)) return false;
+    if (state.stop_backtracking || !Spend(1)) return false;
   }
-  state.hopeless = !state.tied;
+  state.stop_backtracking = !state.tied;
   return false;
 }
 

@@ -1,4 +1,4 @@
-// Matching one pattern against the nodes of one scope.
+// Matches one pattern against the nodes of one graph or function body.
 #pragma once
 
 #include <cstdint>
@@ -15,11 +15,11 @@
 
 namespace graphdef::query {
 
-// A node, or what else an input can name.
+// What a term is matched against: a node, a function argument or an undefined input name.
 struct Subject {
   const Symbol* symbol = nullptr;
   const Node* node = nullptr;
-  int64_t port = -1;  // for a data input
+  int64_t port = -1;  // for a data input, the producer's output index
 };
 
 struct Binding {
@@ -28,19 +28,19 @@ struct Binding {
 };
 using Bindings = std::vector<Binding>;
 
-// A backtracking matcher. A term that is not tied is tried once for each node, so a pattern
-// without repeated captures costs no more than its size times the scope's.
+// A backtracking matcher. A term without a repeated capture (see Term::tied) is evaluated at most
+// once per node, so a pattern with no such capture takes O(pattern size * scope size) time.
 class Matcher {
  public:
   Matcher(const Term& root, const Scope& scope, const Interrupt& interrupt);
 
   std::optional<Bindings> Match(const Node& node);
 
-  // Once the work allowed for the scope is spent, nothing matches any more.
+  // Whether the step budget for the scope is exhausted. After that, no node matches.
   bool gave_up() const { return steps_left_ < 0; }
 
  private:
-  // Matches the remainder of the pattern, given the bindings so far.
+  // A continuation that matches the remainder of the pattern with the current bindings.
   using Rest = std::function<bool()>;
   struct ListState;
 

@@ -22,9 +22,9 @@ using query::Literal;
 using query::NeighbourList;
 using query::Term;
 
-// Parsing and matching recurse over the pattern, so its size bounds the stack.
+// Limits the size of a pattern, because parsing and matching recurse over it.
 constexpr int kMaxParts = 200;
-constexpr int kMaxListNesting = 2;  // a list of shapes
+constexpr int kMaxListNesting = 2;  // enough for a list of shapes
 
 bool IsSpace(char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; }
 bool IsDigit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
@@ -109,14 +109,14 @@ class PatternParser {
     return run;
   }
 
-  // Points at what comes next.
+  // Throws a PatternError that underlines the next word or character.
   [[noreturn]] void Fail(std::string reason) const {
     const size_t size = std::max({PeekRun(IsWordCharacter).size(),
                                   CharacterLength(text_.substr(at_)), size_t{at_ < text_.size()}});
     throw PatternError(text_, {at_, static_cast<Offset>(at_ + size)}, std::move(reason));
   }
 
-  // Points at what was read since `begin`.
+  // Throws a PatternError that underlines the text parsed since `begin`.
   [[noreturn]] void FailSince(Offset begin, std::string reason) const {
     throw PatternError(text_, {begin, last_end_}, std::move(reason));
   }
@@ -125,7 +125,7 @@ class PatternParser {
     if (++parts_ > kMaxParts) Fail(fmt::format("a pattern may have at most {} parts", kMaxParts));
   }
 
-  // Reads `item, item` up to and including `closer`.
+  // Parses comma-separated items, up to and including `closer`.
   template <typename ParseItem>
   void ParseItems(std::string_view closer, const ParseItem& parse_item) {
     while (!Take(closer)) {
@@ -139,7 +139,7 @@ class PatternParser {
     return terms_.emplace_back(std::make_shared<Term>(std::move(term)));
   }
 
-  // The terms inside are marked first, as they were finished first.
+  // Relies on nested terms being marked already; `terms_` lists them before their parent.
   void MarkIfTied(Term& term) const {
     term.tied = std::ranges::count(written_captures_, term.capture) > 1;
     for (const auto& alternative : term.alternatives) term.tied |= alternative->tied;
@@ -189,7 +189,7 @@ class PatternParser {
 
   void ParseOps(Term& term) {
     if (PeekRun(IsWordCharacter) == "_" && Take("_")) return;
-    if (Peek() == '^') Fail("control inputs have a list of their own, as in `NoOp^(Assign)`");
+    if (Peek() == '^') Fail("control inputs go in a separate list, as in `NoOp^(Assign)`");
     if (Peek() == '"' || Peek() == '\'' || Peek() == '/') {
       Fail("expected an op name or `_`; search names with `_[name~\"regex\"]`");
     }
@@ -245,7 +245,7 @@ class PatternParser {
 
   bool AtString() const { return Peek() == '"' || Peek() == '\''; }
 
-  // There are no escapes, so that a regex is written as it is.
+  // Strings have no escape sequences, so that a regex needs no extra backslashes.
   std::string_view TakeString() {
     const size_t close = text_.find(Peek(), at_ + 1);
     if (close == std::string_view::npos) Fail("this string is not closed");
@@ -326,7 +326,7 @@ class PatternParser {
   }
 
   std::string_view text_;
-  Offset at_ = 0;  // never on white space
+  Offset at_ = 0;  // the parse position, which is always past any whitespace
   Offset last_end_ = 0;
   int parts_ = 0;
   int negations_ = 0;

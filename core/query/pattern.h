@@ -1,4 +1,4 @@
-// A structural pattern such as `Relu(BiasAdd(Conv2D, _))`. docs/query.md has the language.
+// A structural pattern such as `Relu(BiasAdd(Conv2D, _))`. docs/query.md describes the syntax.
 #pragma once
 
 #include <memory>
@@ -15,22 +15,23 @@ namespace query {
 struct Term;
 }
 
-// `what()` is the reason, then the pattern, then a line that underlines `span`.
+// A syntax error in a pattern. `what()` has three lines: the reason, the pattern, and an underline
+// of `span`.
 struct PatternError : InputError {
   PatternError(std::string_view pattern, Span where, std::string why);
 
-  Span span;  // in the pattern
+  Span span;  // byte offsets into the pattern
   std::string reason;
 };
 
-// Immutable, cheap to copy and safe to share between threads.
+// A parsed pattern. It is immutable, cheap to copy and safe to share between threads.
 class Pattern {
  public:
-  // Throws PatternError.
+  // Throws PatternError if `text` is not a valid pattern.
   explicit Pattern(std::string_view text);
 
   const query::Term& root() const { return *root_; }
-  // In order of first appearance, each once.
+  // Both lists are in order of first appearance in the pattern, without duplicates.
   const std::vector<std::string>& capture_names() const { return capture_names_; }
   const std::vector<std::string>& op_names() const { return op_names_; }
 

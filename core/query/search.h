@@ -1,4 +1,4 @@
-// Finding the nodes that a pattern describes.
+// Finds the nodes that match a pattern.
 #pragma once
 
 #include <cstddef>
@@ -14,9 +14,9 @@
 namespace graphdef {
 
 struct Capture {
-  std::string_view label;      // views the pattern
-  std::string_view name;       // of what it caught
-  const Node* node = nullptr;  // null for a function's argument, or an input that names nothing
+  std::string_view label;      // the capture's name; points into the Pattern
+  std::string_view name;       // the name of the captured node, argument or input
+  const Node* node = nullptr;  // null for a function argument or an undefined input
 };
 
 struct Match {
@@ -25,24 +25,27 @@ struct Match {
 };
 
 struct SearchResult {
-  std::vector<Match> matches;  // by scope, then in file order
-  size_t omitted = 0;          // by the limit
-  // Work is bounded in proportion to the graph. Only a repeated capture can exceed the bound.
+  std::vector<Match> matches;  // ordered by scope, then by position in the file
+  size_t omitted = 0;          // the number of matches beyond the limit
+  // Whether the search stopped at its step budget, which is proportional to the size of the graph.
+  // Only a pattern that uses a capture name more than once can exceed the budget.
   bool gave_up = false;
 };
 
 inline constexpr std::string_view kSearchGaveUp =
-    "the search stopped early, as a repeated capture left too many ways to match; narrow the "
-    "pattern";
+    "the search stopped early, because a repeated capture gives too many combinations to try; "
+    "make the pattern more specific";
 
 // Searches every graph and function body.
 SearchResult Search(const Pattern& pattern, const Model& model, size_t limit = SIZE_MAX,
                     const Interrupt& interrupt = {});
 
-// For rules and edits, which need every match: throws InputError if the search gives up.
+// Returns every match in `scope`. Throws InputError if the search exceeds its step budget, because
+// rules and refactors cannot use a partial result.
 std::vector<const Node*> MatchingNodes(const Pattern& pattern, const Scope& scope);
 
-// One sentence for each op in the pattern that neither TensorFlow nor the file knows.
+// Returns a warning for each op in the pattern that is not a registered op, a function in the file
+// or the op of any node.
 std::vector<std::string> UnknownOpWarnings(const Pattern& pattern, const Model& model);
 
 }  // namespace graphdef

@@ -23,19 +23,20 @@ struct NeighbourList {
   enum Kind : uint8_t { kDataInputs, kControlInputs, kConsumers };
 
   Kind kind = kDataInputs;
-  std::optional<int64_t> output;  // for consumers; absent means those of every output
+  std::optional<int64_t> output;  // the output whose consumers are matched; nullopt for all
   std::vector<ListItem> items;
 };
 
-// A node matches if it passes every part that is not empty.
+// A node matches a term if it satisfies all of the term's non-empty fields.
 struct Term {
   std::vector<std::string> ops;
   std::vector<std::shared_ptr<const Term>> alternatives;
   std::vector<Condition> conditions;
   std::vector<NeighbourList> lists;
-  int capture = -1;  // in Pattern::capture_names()
+  int capture = -1;  // an index into Pattern::capture_names(), or -1
   bool negated = false;
-  // It or a term inside has a capture that is written twice, so the way it matches affects others.
+  // Whether this term or a nested one has a capture name that appears more than once in the
+  // pattern. If so, which nodes it captures affects whether other terms match.
   bool tied = false;
 };
 

@@ -17,7 +17,8 @@ namespace {
 constexpr size_t kLabelLimit = 48;
 constexpr size_t kMostLabelledEdges = 3;
 
-// As in `:1 float[?,10]`, less the parts that are unknown and a port of 0.
+// Returns an edge label such as `:1 float[?,10]`. Unknown parts and an output index of 0 are
+// omitted.
 std::string TensorLabel(const Reference& input, const ShapeInference& shapes) {
   const Source source = Resolve(input);
   if (!source.found()) return "";
@@ -160,7 +161,7 @@ Picture Canvas::Finish(std::string subject, size_t boxes_left_out) && {
   std::vector<const Bundle*> bundles;
   bundles.reserve(bundles_.size());
   for (const auto& entry : bundles_) bundles.push_back(&entry.second);
-  // Where arrows must go, cycles are kept first and control edges last.
+  // If there are too many arrows, control edges are dropped first and edges on a cycle last.
   std::ranges::stable_sort(bundles, {}, [](const Bundle* bundle) {
     return std::pair(!bundle->arrow.on_cycle, bundle->arrow.is_control);
   });

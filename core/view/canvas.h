@@ -1,4 +1,4 @@
-// Turns nodes and edges into boxes and arrows. The views decide which ones.
+// Builds a Picture from the nodes and edges that the overview or neighbourhood view selects.
 #pragma once
 
 #include <cstddef>
@@ -17,7 +17,8 @@
 
 namespace graphdef {
 
-// Good until the next edit. Each Add returns the index of the box.
+// A Canvas is valid only until the document is next edited. The Add methods that return an index
+// return that of the box in Picture::boxes.
 class Canvas {
  public:
   Canvas(const Analysis& analysis, std::span<const Finding> findings, const Scope& scope,
@@ -30,17 +31,19 @@ class Canvas {
   size_t AddNode(const Node& node, std::string_view label);
   size_t AddNameScope(std::string_view name, std::string_view label, const Node& first,
                       size_t node_count);
-  // For an input that names no node. Absent if it needs a new box and there is no room.
+  // Returns the box for an input that refers to a function argument or an undefined name, and adds
+  // it if needed. Returns nullopt if a new box is needed and the canvas is full.
   std::optional<size_t> AddArgumentOrUndefined(const Reference& input);
-  // Hangs a box off `neighbour` that says how many of its inputs or consumers are left out.
+  // Attaches a box to `neighbour` that says how many of its inputs or consumers are not shown.
   void AddMore(size_t neighbour, size_t count, bool upstream);
 
   bool IsMarked(const Node& node) const;
-  // Shows on the box that the node has a fault or is on a cycle.
+  // Marks the box at `index` if `node` has an error or warning, or is on a cycle.
   void Mark(size_t index, const Node& node);
   void Connect(size_t from, size_t to, const Reference& input);
 
-  // `subject` opens the caption. `boxes_left_out` are those that the view had no room for.
+  // Returns the picture, whose caption starts with `subject`. `boxes_left_out` is the number of
+  // boxes that the view had no room for.
   Picture Finish(std::string subject, size_t boxes_left_out) &&;
 
  private:
@@ -60,7 +63,7 @@ class Canvas {
   std::unordered_set<const Node*> cycle_nodes_;
   std::unordered_set<const Reference*> cycle_edges_;
   std::unordered_map<const Symbol*, size_t> box_of_symbol_;
-  std::map<std::tuple<size_t, size_t, bool>, Bundle> bundles_;  // by from, to and is_control
+  std::map<std::tuple<size_t, size_t, bool>, Bundle> bundles_;  // keyed by (from, to, is_control)
 };
 
 }  // namespace graphdef

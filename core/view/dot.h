@@ -1,4 +1,4 @@
-// A picture in Graphviz's DOT language.
+// Writes a Picture in Graphviz's DOT language.
 #pragma once
 
 #include <string>
@@ -8,10 +8,11 @@
 
 namespace graphdef {
 
-// Box 3 has the name and the SVG id `box3`. Kinds and marks are also SVG classes, so that a style
-// sheet can replace the colours. The file author's text appears in labels only.
+// The box at index 3 gets the DOT name and SVG id `box3`. A box's kind, severity and cycle mark
+// become SVG classes, so that a style sheet can override the colours. Text from the graph file
+// appears only in labels.
 std::string ToDot(const Picture& picture, bool with_caption = true);
 
-std::string_view BoxKindName(BoxKind kind);  // "name-scope"
+std::string_view BoxKindName(BoxKind kind);  // such as "name-scope"
 
 }  // namespace graphdef

@@ -15,7 +15,7 @@
 namespace graphdef {
 namespace {
 
-// Beyond this, a node that everything uses would crowd out the rest.
+// Limits the inputs and the consumers drawn per node, so that one node cannot fill the picture.
 constexpr size_t kMostNeighboursPerSide = 12;
 
 class Neighbourhood {
@@ -44,7 +44,7 @@ class Neighbourhood {
     size_t distance;
   };
 
-  // Returns false if there is no room.
+  // Adds a box for `node` unless it has one. Returns false if the canvas has no room for it.
   bool Show(const Node& node) {
     if (box_of_.contains(&node)) return true;
     if (canvas_.is_full()) return false;

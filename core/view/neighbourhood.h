@@ -1,4 +1,4 @@
-// The picture of one node with what feeds it and what it feeds.
+// Draws one node with its producers and consumers.
 #pragma once
 
 #include <cstddef>
@@ -11,8 +11,8 @@ namespace graphdef {
 
 inline constexpr size_t kDefaultDepth = 2;
 
-// Follows edges up to `depth` steps each way, nearest first. A cycle through `centre` is drawn
-// whole if it fits.
+// Follows edges up to `depth` steps upstream and downstream, nearest nodes first. A cycle through
+// `centre` is drawn completely if it fits within `max_boxes`.
 Picture DrawNeighbourhood(const Analysis& analysis, std::span<const Finding> findings,
                           const Node& centre, size_t depth = kDefaultDepth,
                           size_t max_boxes = kDefaultMaxBoxes);

@@ -15,13 +15,14 @@
 namespace graphdef {
 namespace {
 
-// A variable `w` belongs with `w/read` and `w/Assign`, so a name is in the name scope it spells.
+// Whether `name` is in `name_scope`. A name counts as being in the name scope equal to it, so that
+// a variable `w` is grouped with `w/read` and `w/Assign`.
 bool IsIn(std::string_view name, std::string_view name_scope) {
   return name_scope.empty() || name == name_scope ||
          (name.starts_with(name_scope) && name[name_scope.size()] == '/');
 }
 
-// The longest name scope that both are in.
+// Returns the longest name scope that contains both `a` and `b`.
 std::string_view CommonNameScope(std::string_view a, std::string_view b) {
   const std::string_view common(a.begin(), std::ranges::mismatch(a, b).in1);
   if (IsIn(a, common) && IsIn(b, common)) return common;
@@ -29,7 +30,7 @@ std::string_view CommonNameScope(std::string_view a, std::string_view b) {
   return common.substr(0, slash == std::string_view::npos ? 0 : slash);
 }
 
-// `name`, cut off one level below where it parts from `opened`.
+// Returns `name`, truncated one component after the name scope that it shares with `opened`.
 std::string_view GroupName(std::string_view name, std::string_view opened) {
   return name.substr(0, name.find('/', CommonNameScope(name, opened).size() + 1));
 }
@@ -41,7 +42,7 @@ struct Group {
   uint32_t size = 0;
   bool has_nested_names = false;
   bool inside = false;
-  bool wanted = false;  // it is inside, or an edge joins it to a group that is
+  bool wanted = false;  // the group is in the opened name scope, or has an edge to or from it
   bool marked = false;
   std::optional<size_t> box;
 

@@ -1,4 +1,4 @@
-// The picture of a whole graph or function body, with its name scopes collapsed.
+// Draws a whole graph or function body, with each name scope collapsed into one box.
 #pragma once
 
 #include <cstddef>
@@ -11,14 +11,15 @@
 namespace graphdef {
 
 struct OverviewOptions {
-  // Show what is directly in this name scope, and the boxes outside it that an edge joins to it.
+  // The picture shows the direct children of this name scope, and their neighbours outside it.
   std::string_view name_scope;
   const Node* focus = nullptr;
   size_t max_boxes = kDefaultMaxBoxes;
 };
 
-// A name scope that holds all the nodes is opened. The picture is empty if none is in
-// `name_scope`. Where boxes must go, faults are kept first, then name scopes.
+// If one name scope contains all the nodes to draw, it is expanded. The picture is empty if no node
+// is in `name_scope`. If there are too many boxes, those with an error, a warning or a cycle are
+// kept first, then name scopes.
 Picture DrawOverview(const Analysis& analysis, std::span<const Finding> findings,
                      const Scope& scope, const OverviewOptions& options = {});
 

@@ -14,7 +14,8 @@ Subject DefaultSubject(const Model& model) {
 Subject SubjectAt(const Model& model, Offset offset) {
   const Document& document = model.document();
   if (document.size() == 0) return DefaultSubject(model);
-  // The line end after a node's closing brace is part of the next block.
+  // The newline after a node's closing brace belongs to the next block, so a cursor at the end of a
+  // line is moved back by one byte.
   const std::string next = document.Text({offset, offset + 1});
   if (offset > 0 && (next.empty() || next == "\n" || next == "\r")) --offset;
 

@@ -1,4 +1,4 @@
-// Choosing what to draw.
+// Chooses the graph, function or node to draw.
 #pragma once
 
 #include "core/graph/model.h"
@@ -11,10 +11,10 @@ struct Subject {
   const Node* node = nullptr;
 };
 
-// The main graph's own nodes or, in a file that has only functions, the first one's.
+// Returns the main graph, or its first function if the graph has functions but no nodes.
 Subject DefaultSubject(const Model& model);
 
-// The node under the cursor, else the graph or function around it, else the default.
+// Returns the node at `offset`, or else the enclosing graph or function, or else DefaultSubject.
 Subject SubjectAt(const Model& model, Offset offset);
 
 }  // namespace graphdef
