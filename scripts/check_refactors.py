@@ -1,13 +1,13 @@
 #!/usr/bin/env python3
-"""Apply refactors to graphs, and ask an installed TensorFlow about each result.
+"""Apply refactors to graphs, and check each result with an installed TensorFlow.
 
 Usage: check_refactors.py build/graphdef-ls GRAPH...
 
 Each GRAPH is a text GraphDef that runs without a checkpoint; its outputs are the nodes that
 nothing consumes. Every result must import, and must compute the same numbers where the refactor
-should keep meaning. A graph that does not import only gets its ref ops mended.
+should preserve semantics. A graph that does not import only gets its ref ops mended.
 
-The exit status is 1 if one does not. The graphs are run, so pass trusted ones.
+The exit status is 1 if any check fails. The graphs are executed, so pass only trusted ones.
 """
 
 import argparse
@@ -31,16 +31,16 @@ from tensorflow.python.framework import c_api_util
 Values = dict[str, Any]
 PASS_THROUGH = ("Identity", "CheckNumerics", "StopGradient", "Snapshot")
 STRIPPABLE = ("devices", "colocations", "output-shapes", "debug-info", "default-attrs")
-SAMPLES = 4  # of each refactor that takes a node or a function
+SAMPLES = 4  # cases to try for each refactor that takes a node or a function
 
 
 @dataclass
 class Case:
     arguments: list[str]
     keeps_meaning: bool = True
-    renamed: tuple[str, str] = ("", "")  # a node or name scope
-    feeds: Values = field(default_factory=dict)  # for the result's new Placeholders
-    outputs: list[str] = field(default_factory=list)  # if not those of the graph
+    renamed: tuple[str, str] = ("", "")  # the old and new name of a node or name scope
+    feeds: Values = field(default_factory=dict)  # values for Placeholders that the refactor adds
+    outputs: list[str] = field(default_factory=list)  # tensors to compare; empty means all outputs
 
     def new_name(self, tensor: str) -> str:
         old, new = self.renamed
@@ -68,7 +68,7 @@ def load(graph_def: tf.GraphDef) -> tf.Graph:
 
 def run(graph: tf.Graph, outputs: list[str], feeds: Values) -> list[Any]:
     config = tf.ConfigProto(allow_soft_placement=True)
-    # Grappler's rewrites depend on the very structure that a refactor changes.
+    # Grappler is disabled: its rewrites depend on the graph structure, which a refactor changes.
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     present = {op.name for op in graph.get_operations()}
     feeds = {name: value for name, value in feeds.items() if name.split(":")[0] in present}
@@ -77,7 +77,7 @@ def run(graph: tf.Graph, outputs: list[str], feeds: Values) -> list[Any]:
 
 
 class Subject:
-    """A graph with inputs to feed it, and the refactors to try on it."""
+    """A graph under test, random values for its inputs, and the refactors to try on it."""
 
     def __init__(self, program: str, path: str, scratch: Path) -> None:
         self.program = program
@@ -129,10 +129,10 @@ class Subject:
             ["strip", "--unused-nodes", "--unused-functions", "--outputs", last], outputs=[last]
         )
         yield Case(["sort"])
-        yield Case(["mend-ref-ops"], keeps_meaning=False)
+        yield Case(["fix-ref-ops"], keeps_meaning=False)
 
     def extract_cases(self) -> Iterator[Case]:
-        # A tensor inside a loop has no one value to feed.
+        # Tensors inside a loop are skipped, because they have no single value to feed.
         looping = set()
         waiting = [op for op in self.ops if op.type == "Enter"]
         while waiting:
@@ -146,7 +146,7 @@ class Subject:
             try:
                 [value] = run(self.graph, [tensor.name], self.feeds)
             except tf.errors.OpError:
-                continue  # It is on a branch that is not taken.
+                continue  # The tensor is on a branch that is not taken.
             feeds = {f"{tensor.op.name}_{tensor.value_index}:0": value}
             if tensor.value_index == 0:
                 feeds[tensor.name] = value
@@ -172,7 +172,7 @@ class Subject:
             load(parse(body.stdout))
             path = self.scratch / "body.pbtxt"
             path.write_text(body.stdout, encoding="utf-8")
-            # An edit that keeps meaning, so that there is something to swap.
+            # Renames a node, so that the swapped-in body differs but computes the same values.
             for node in function.node_def[:1]:
                 if node.name not in function.control_ret.values():
                     rename = ["edit", "rename", "--in-place", node.name, "renamed", str(path)]
@@ -188,7 +188,7 @@ class Subject:
         ]
 
     def replace_input_cases(self, function: str, index: int, dtype: int) -> Iterator[Case]:
-        """Meaning is kept if the value is the constant that each call passes."""
+        """The numbers are compared only if the value is the constant that every call passes."""
         sources = {call.inputs[index].op for call in self.calls(function)}
         arguments = ["replace-input", function, str(index), "--value"]
         if len(sources) == 1 and (source := sources.pop()).type == "Const":
@@ -226,15 +226,15 @@ def main() -> int:
             try:
                 subject = Subject(options.program, path, Path(scratch))
             except tf.errors.InvalidArgumentError:
-                mend = [options.program, "edit", "mend-ref-ops", path]
-                load(parse(subprocess.check_output(mend, text=True)))
-                counts.setdefault("mend-ref-ops", Counter())["imports"] += 1
+                fix = [options.program, "edit", "fix-ref-ops", path]
+                load(parse(subprocess.check_output(fix, text=True)))
+                counts.setdefault("fix-ref-ops", Counter())["imports"] += 1
                 continue
             for cases in (subject.graph_cases, subject.extract_cases, subject.function_cases):
                 for case in cases():
                     try:
                         verdict = subject.judge(case)
-                    except Exception as error:  # TensorFlow refuses with many types.
+                    except Exception as error:  # TensorFlow raises many exception types.
                         print(f"{path}: {' '.join(case.arguments)[:200]}: {error}", file=sys.stderr)
                         verdict = "FAILED"
                     counts.setdefault(case.arguments[0], Counter())[verdict] += 1

@@ -15,9 +15,9 @@ from typing import Any
 
 
 def export_ops(libraries: list[str]) -> str:
-    """Returns an OpList in text format: one op a line, sorted by name, without prose.
+    """Returns an OpList in text format: one op per line, sorted by name, without descriptions.
 
-    A comment marks TensorFlow's own test ops, and any other that tf.raw_ops lacks.
+    TensorFlow's own test ops are marked `# test`, and other ops not in tf.raw_ops `# unlisted`.
     """
     import tensorflow as tf
     from google.protobuf import text_format
@@ -49,7 +49,7 @@ def export_ops(libraries: list[str]) -> str:
 
 
 def export_schema() -> bytes:
-    """Returns a FileDescriptorSet of all that SavedModel reaches, dependencies first."""
+    """Returns a FileDescriptorSet of saved_model.proto and its imports, dependencies first."""
     from google.protobuf import descriptor_pb2
     from tensorflow.core.protobuf import saved_model_pb2
 
@@ -75,7 +75,7 @@ def main() -> None:
         action="append",
         default=[],
         metavar="LIBRARY",
-        help="a custom op library (.so) whose ops to include; may be repeated",
+        help="a custom op library (.so) whose ops are also exported; may be repeated",
     )
     args = parser.parse_args()
     args.ops.write_text(export_ops(args.load), encoding="utf-8")

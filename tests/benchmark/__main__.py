@@ -30,11 +30,11 @@ def _parse_arguments() -> argparse.Namespace:
         nargs="*",
         type=Path,
         metavar="FILE",
-        help="lint these too, or alone without --rows",
+        help="also time lint on these files; without --rows, only these are measured",
     )
-    add("--rows", metavar="A,B", help="which to measure (default: all), of\n" + ", ".join(GROUPS))
+    add("--rows", metavar="A,B", help="the rows to measure (default: all):\n" + ", ".join(GROUPS))
     add("--runs", type=int, default=5, help="runs of each command (default: 5)")
-    add("--scale", type=float, default=1, help="multiplies the sizes; the targets are for 1")
+    add("--scale", type=float, default=1, help="scales the inputs; the targets assume 1")
     add("--binary", type=Path, default=ROOT / "build" / "graphdef-ls", help="the program to time")
     add("--cache", type=Path, default=ROOT / "build" / "bench", help="the folder for the inputs")
     options = parser.parse_args()

@@ -1,4 +1,4 @@
-"""Timing `graphdef-ls lint` and its peer, `protoc --encode`, which only parses."""
+"""Times `graphdef-ls lint` and its baseline, `protoc --encode`, which only parses."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# The message of a file, with the schema file that has it and the fields that it may start with.
+# Each row has a root message type, its .proto file, and the fields that such a file may start with.
 _MESSAGES = [
     ("SavedModel", "protobuf/saved_model", "saved_model_schema_version meta_graphs"),
     ("MetaGraphDef", "protobuf/meta_graph", "meta_info_def graph_def saver_def collection_def"),
@@ -74,7 +74,7 @@ def _run(command: Command) -> Cost:
 
 
 def median_costs(commands: Sequence[Command], runs: int) -> list[Cost]:
-    """Runs them in turn, so that a busy moment hits all alike. A first round warms the caches."""
+    """Interleaves the commands, so that system load affects all equally. Round 0 is a warm-up."""
     rounds = [[_run(command) for command in commands] for _ in range(runs + 1)]
     return [
         Cost(

@@ -1,4 +1,4 @@
-"""What is measured, and the target of each."""
+"""The benchmark's measurements, and the target for each."""
 
 import functools
 import math
@@ -17,7 +17,7 @@ _BASE = "nodes-100k"
 _LARGE_INPUTS = (_BASE, "nodes-1m", "weights")
 _SAMPLES_PER_RUN = 40
 _LONG_SESSION_EDITS = 10_000
-_GROWTH_ALLOWED = 1.05  # the allocator's noise
+_GROWTH_ALLOWED = 1.05  # allows for noise from the allocator
 
 
 def _percentile_95(seconds: list[float]) -> float:
@@ -34,7 +34,7 @@ def _against_file(work: str, size: float, path: Path, limit: float | None) -> Ro
 
 
 def _peak_memory(name: str, cost: Cost, path: Path, limit: float | None) -> Row:
-    """Linux never reports a child's peak as less than its parent's."""
+    """Labels the figure as an upper bound if it may be our own peak, which a child inherits."""
     hidden = cost.peak_bytes <= resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     work = f"Peak memory, {name}" + (" (upper bound)" if hidden else "")
     return _against_file(work, cost.peak_bytes, path, limit)
@@ -50,7 +50,7 @@ class Benchmark:
         return commands.lint(self._binary, self._catalog.path(name), (status,))
 
     def _race(self, name: str) -> list[Cost]:
-        """Our cost and protoc's."""
+        """Returns the cost of `lint` and the cost of protoc on the input `name`."""
         if name not in self._races:
             racers = [self._lint(name), commands.protoc(self._catalog.path(name))]
             runs = self._runs * (10 if name == "1kb" else 1)
@@ -62,7 +62,7 @@ class Benchmark:
         return self._catalog.path(_BASE).read_text()
 
     def _keystroke(self, work: str, seconds: float, limit: float) -> Row:
-        """The yardstick of all editor work is protoc's time on one graph."""
+        """Every editor operation is compared with the time that protoc takes on the _BASE graph."""
         return _against_protoc(work, seconds, self._race(_BASE)[1].seconds, limit)
 
     def lint(self) -> Iterator[Row]:
@@ -171,8 +171,8 @@ class Benchmark:
 
 Group = Callable[[Benchmark], Iterator[Row]]
 
-# A child's peak memory starts from this process's, so `memory` comes before the groups that
-# load a graph here to send it to the server.
+# The peak memory that Linux reports for a child is at least that of this process. So `memory` must
+# come before the groups that load a graph into this process to send it to the server.
 GROUPS: dict[str, Group] = {
     "lint": Benchmark.lint,
     "memory": Benchmark.memory,

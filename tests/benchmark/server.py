@@ -1,4 +1,4 @@
-"""The language server over stdio, with JSON encoded before a timing and decoded after it."""
+"""A client of the language server over stdio. JSON encoding and decoding are not timed."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from typing import Any
 
 from .commands import BenchmarkError
 
-URI = "untitled:benchmark.pbtxt"  # no folder, so no config file applies
+URI = "untitled:benchmark.pbtxt"  # not in a folder, so no config file applies
 _PATIENCE_SECONDS = 300
 _CAPABILITIES = {
     "textDocument": {
@@ -33,7 +33,7 @@ def _number(key: str, value: int) -> re.Pattern[bytes]:
 
 
 class Server:
-    """Each action returns the seconds from its first byte to the last byte of the answer."""
+    """Each action returns the seconds from the first byte sent to the last byte of the reply."""
 
     def __init__(self, binary: Path) -> None:
         self._process = subprocess.Popen(
@@ -70,7 +70,7 @@ class Server:
         return self._await_diagnostics(frame, lambda _: True)
 
     def edit(self, line: int, columns: tuple[int, int], text: str, code: str, shown: bool) -> float:
-        """Waits for diagnostics that have one with `code`, or that have none."""
+        """Edits the text, then waits until a diagnostic with `code` is `shown`, or is gone."""
         self._version += 1
         start, end = ({"line": line, "character": column} for column in columns)
         params = {
@@ -123,7 +123,7 @@ class Server:
 
     def _read_more(self) -> None:
         if not select.select([self._output], [], [], _PATIENCE_SECONDS)[0]:
-            raise BenchmarkError(f"the server gave no fitting answer in {_PATIENCE_SECONDS} s")
+            raise BenchmarkError(f"the expected reply did not arrive in {_PATIENCE_SECONDS} s")
         chunk = os.read(self._output.fileno(), 1 << 16)
         if not chunk:
             raise BenchmarkError(f"the server exited with {self._process.wait()}")

@@ -7,7 +7,7 @@ HEADER = "| Work | Measured | Against | Ratio | Target | Met |\n|---|--:|--:|--:
 
 @dataclass(frozen=True)
 class Row:
-    """`ratio` is our cost over that of the yardstick, so less is better."""
+    """`ratio` is our cost divided by the baseline's cost, so lower is better."""
 
     work: str
     measured: str

@@ -1,4 +1,4 @@
-"""What a user does in a generated graph, at places spread through the file."""
+"""Simulates a user's edits and requests at positions spread through a generated graph."""
 
 import random
 import re
@@ -22,7 +22,7 @@ class Place:
 
 
 def input_places(text: str, count: int, *, in_functions: bool = False) -> list[Place]:
-    """The starts of the names in data inputs, in no particular order."""
+    """Returns up to `count` positions where the name in a data input starts, shuffled."""
     pattern = _BODY_INPUT if in_functions else _GRAPH_INPUT
     places: list[Place] = []
     line = counted_to = 0
@@ -38,7 +38,10 @@ def input_places(text: str, count: int, *, in_functions: bool = False) -> list[P
 
 
 def break_and_fix(server: Server, places: list[Place], edits: range, pause: bool) -> list[float]:
-    """Each typo is new. With pauses, edits meet the server's background passes at any stage."""
+    """Alternately inserts a new typo into an input and removes it. Returns each edit's time.
+
+    With `pause`, random delays make the edits interrupt the server's passes at varying stages.
+    """
     pauses = random.Random(1)
     seconds = []
     for edit in edits:
@@ -59,7 +62,7 @@ def _node_around(text: str, offset: int) -> tuple[int, int]:
 
 
 def close_cycle(server: Server, text: str, place: Place) -> float:
-    """Makes a distant ancestor of the node at `place` wait for it, and takes that back."""
+    """Times adding a control edge from the node at `place` to its ancestor, then undoes it."""
     start, end = _node_around(text, place.offset)
     name = text[start:end].split('"')[1]
     for _ in range(_LONGEST_CYCLE):
@@ -78,7 +81,7 @@ def close_cycle(server: Server, text: str, place: Place) -> float:
 def ask_at(server: Server, method: str, places: list[Place]) -> list[float]:
     seconds = []
     for index, place in enumerate(places):
-        # Completion has a different job after each length of prefix.
+        # The column varies, because the cost of completion depends on the length of the prefix.
         position = {"line": place.line, "character": place.column + index % 13}
         params = {"textDocument": {"uri": URI}, "position": position}
         taken, result = server.request(f"textDocument/{method}", params)

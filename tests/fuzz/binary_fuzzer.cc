@@ -1,4 +1,4 @@
-// Any bytes as a `.pb` file: guessing their kind, printing them, and reading them as weights.
+// Fuzzes `.pb` files: guessing the message type, converting to text, and reading weights.
 #include "core/binary/conversion.h"
 #include "core/binary/recognition.h"
 #include "core/binary/weights_reader.h"
@@ -21,7 +21,7 @@ void Try(const std::string& input) {
     analysis.RunPendingPasses();
     ReadWeights(input);
   } catch (const InputError& error) {
-    Require(*error.what() != '\0', "a refusal gives its reason");
+    Require(*error.what() != '\0', "an InputError has a message");
   }
 }
 

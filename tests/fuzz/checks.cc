@@ -10,9 +10,9 @@
 
 namespace graphdef::fuzz {
 
-void Require(bool holds, std::string_view promise, std::string_view detail) {
+void Require(bool holds, std::string_view invariant, std::string_view detail) {
   if (holds) return;
-  fmt::print("BROKEN: {}\n{}\n", promise, detail);
+  fmt::print("BROKEN: {}\n{}\n", invariant, detail);
   std::fflush(stdout);
   std::abort();
 }

@@ -1,4 +1,4 @@
-// Promises that hold for any input.
+// Assertions for invariants that must hold for any fuzzer input.
 #pragma once
 
 #include <span>
@@ -9,12 +9,12 @@
 
 namespace graphdef::fuzz {
 
-// Prints to stdout, as stderr is closed while fuzzing, and aborts.
-void Require(bool holds, std::string_view promise, std::string_view detail = "");
+// Aborts unless `holds`. The message goes to stdout, because stderr is closed while fuzzing.
+void Require(bool holds, std::string_view invariant, std::string_view detail = "");
 
 void RequireWithin(Span span, std::string_view text);
 
-// The edits must lie in the text and not overlap.
+// Returns `text` with `edits` applied. Aborts if an edit is out of bounds or overlaps another.
 std::string Applied(std::span<const TextEdit> edits, std::string_view text);
 
 }  // namespace graphdef::fuzz

@@ -1,5 +1,5 @@
-// Sequences of edits: each marked edit is made, then each is taken back, and the document must
-// keep matching a freshly opened one.
+// Fuzzes incremental analysis. The edits marked in the input are applied and then undone, and the
+// edited document must match one that is freshly opened with the same text.
 #include <vector>
 
 #include "tests/fuzz/checks.h"
@@ -11,7 +11,8 @@ namespace {
 
 constexpr size_t kMostEdits = 4;
 
-// The text before an edit, then what the edit replaces, then what it puts there, and so on.
+// Splits the input into repeating triples (unchanged text, an edit's old text, its new text),
+// followed by the final unchanged text.
 std::vector<std::string> SplitAtMarks(const std::string& input) {
   std::vector<std::string> parts(1);
   for (const char c : input) {
@@ -61,7 +62,8 @@ void Try(const std::string& input) {
     Analysis fresh(Join(parts, parts.size()), options);
     require_snapshot(testing::Snapshot(fresh));
   }
-  // Apply the edits in a burst, and ask for reports while passes are pending, as a server does.
+  // Undo the edits in a burst, and ask for diagnostics while passes are pending, as the server
+  // does.
   for (size_t at = 1; at < parts.size(); at += 3) {
     swap_edit(at);
     analysis.Diagnose(2);

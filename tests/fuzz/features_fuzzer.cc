@@ -1,4 +1,5 @@
-// Any text in an editor: hover, completion, refactors and the rest, asked for at marked places.
+// Fuzzes editor features, such as hover, completion and refactors, at positions marked in the
+// input.
 #include <algorithm>
 #include <vector>
 
@@ -36,7 +37,7 @@ void Try(const std::string& input) {
                           .params = request["params"]});
     }
   }
-  // Editors hold only valid UTF-8, and serialising makes it so.
+  // Editors send only valid UTF-8. The round trip through JSON replaces any invalid bytes.
   const Json opened = Json::parse(Serialize({{"textDocument", {{"uri", kUri}, {"text", text}}}}));
 
   WatchedServer server;

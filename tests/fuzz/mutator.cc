@@ -1,5 +1,5 @@
-// libFuzzer's entry points. Changed bytes seldom get past the parser, so most mutations of a graph
-// keep its syntax: they swap names and numbers, and copy or drop whole fields.
+// libFuzzer's entry points. Random byte changes seldom get past the parser, so most mutations keep
+// the graph's syntax valid: they replace names and numbers, and copy or delete whole fields.
 #include <algorithm>
 #include <cstring>
 #include <random>
@@ -54,7 +54,7 @@ class Mutator {
     return std::string(words[Below(std::size(words))]);
   }
 
-  // The index of a token for which `wanted` holds, or else of the end.
+  // Returns the index of a random token that satisfies `wanted`, or of the end token if none does.
   template <typename Predicate>
   size_t AnyToken(Predicate wanted) {
     std::vector<size_t> found;
@@ -64,7 +64,7 @@ class Mutator {
     return found.empty() ? tokens_.size() - 1 : found[Below(found.size())];
   }
 
-  // From a field's name to the end of its value.
+  // Returns the span of a random field, from its name to the end of its value.
   Span AnyField() {
     const size_t name = AnyToken([&](size_t i) {
       const char next = tokens_[i + 1].symbol;

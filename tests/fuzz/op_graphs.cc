@@ -12,7 +12,7 @@
 namespace graphdef::fuzz {
 namespace {
 
-// How many dims the inputs have: those that are integer constants, and the rest.
+// The ranks to give to an op's inputs: one for integer constants, and one for all other inputs.
 struct Ranks {
   int of_constants = 0;
   int of_others = 0;
@@ -90,7 +90,7 @@ std::vector<std::string> OneOpGraphs() {
   std::vector<std::string> graphs;
   for (const shapes::ShapeFunctions family : shapes::AllFamilies()) {
     for (const shapes::ShapeFunction& function : family) {
-      // The ops of one row share their code, so testing the first covers them all.
+      // The ops of one ShapeFunction share its code, so only the first is used.
       const OpDef* op = OpRegistry::Builtin()->Find(function.ops.substr(0, function.ops.find(' ')));
       if (op == nullptr) continue;
       for (const Ranks ranks : {Ranks{0, 1}, Ranks{1, 2}, Ranks{1, 4}, Ranks{2, 2}}) {

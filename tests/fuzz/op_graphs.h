@@ -1,4 +1,4 @@
-// Seeds for the shape functions, which run only on a node whose inputs and attrs are all sound.
+// Seed inputs for the shape functions, which run only on a node with valid inputs and attrs.
 #pragma once
 
 #include <string>
@@ -6,7 +6,8 @@
 
 namespace graphdef::fuzz {
 
-// A few graphs of one node for each op that has a shape function.
+// Returns a few graphs for each shape function, each with one node of its op and that node's
+// inputs.
 std::vector<std::string> OneOpGraphs();
 
 }  // namespace graphdef::fuzz

@@ -1,4 +1,4 @@
-// Any pattern, searched for in each of the samples.
+// Fuzzes query patterns: parses the input as a pattern and searches each sample graph with it.
 #include <memory>
 #include <vector>
 
@@ -32,7 +32,7 @@ void Try(const std::string& input) {
       const SearchResult all = Search(pattern, graph->model());
       const SearchResult first = Search(pattern, graph->model(), 1);
       Require(all.gave_up || first.matches.size() + first.omitted == all.matches.size(),
-              "a limit changes no count");
+              "a limit does not change the total number of matches");
     }
     UnknownOpWarnings(pattern, kGraphs.front()->model());
   } catch (const PatternError& error) {

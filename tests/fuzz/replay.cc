@@ -1,4 +1,4 @@
-// Stands in for libFuzzer where there is none: tries each file that is named.
+// A main() for builds without libFuzzer. It runs the fuzz target on each file given as an argument.
 #include <fmt/core.h>
 
 #include <span>

@@ -5,7 +5,7 @@
 namespace graphdef::fuzz {
 namespace {
 
-// Each row has a method or a command, and the params that are particular to it.
+// Each row has an LSP method or command, and optionally the params that are specific to it.
 constexpr const char* kMethods =
     R"json([
   ["textDocument/hover"], ["textDocument/completion"], ["textDocument/definition"],

@@ -11,7 +11,8 @@ inline constexpr const char* kUri = "untitled:graph.pbtxt";
 
 size_t RequestCount();
 
-// {method, params} about the document `kUri`, with names from the samples. `index` wraps around.
+// Returns request number `index` (modulo RequestCount) as {method, params}, at `position` in the
+// document `kUri`. Names in the params refer to the sample graphs.
 Json RequestAt(size_t index, const Json& position);
 
 }  // namespace graphdef::fuzz

@@ -1,4 +1,4 @@
-// Any bytes on the server's input: framing, JSON and dispatch.
+// Fuzzes the server's input stream: framing, JSON parsing and dispatch.
 #include <algorithm>
 #include <sstream>
 
@@ -9,7 +9,8 @@
 namespace graphdef::fuzz {
 namespace {
 
-// A mutation seldom keeps a Content-Length true, so lines that start with `{` are given theirs.
+// Adds a correct Content-Length header to each line that starts with `{`, because a mutation would
+// seldom keep the header correct.
 std::string WithFrames(const std::string& input) {
   std::string stream;
   std::istringstream lines(input);

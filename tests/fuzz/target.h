@@ -1,4 +1,4 @@
-// What each NAME_fuzzer.cc defines.
+// The interface that each NAME_fuzzer.cc implements.
 #pragma once
 
 #include <cstdint>
@@ -7,16 +7,16 @@
 
 namespace graphdef::fuzz {
 
-// Bytes that no graph holds, which put an edit or a request at its place in the text, so that it
-// stays there while the text around it mutates.
+// Marker bytes, which do not occur in real graphs. They embed an edit or a request in the text, so
+// that it keeps its position while the text around it mutates.
 inline constexpr char kEditMark = '\x01';    // MARK old MARK new MARK
-inline constexpr char kCursorMark = '\x02';  // the next byte picks the request
+inline constexpr char kCursorMark = '\x02';  // the next byte selects the request
 
-// What the mutator may do to an input, beside changing bytes.
+// Which structured mutations apply to a target's input, in addition to byte changes.
 enum class Grammar : uint8_t { kBytes, kGraph, kGraphWithEdits, kGraphWithCursors };
 extern const Grammar kGrammar;
 
-// Aborts if the input breaks a promise.
+// Runs the fuzz target on `input`, and aborts if an invariant is violated.
 void Try(const std::string& input);
 
 }  // namespace graphdef::fuzz

@@ -1,4 +1,4 @@
-// Any text: the parser, every rule, shape inference, the fixes and the formatter.
+// Fuzzes the parser, every rule, shape inference, the fixes and the formatter with arbitrary text.
 #include <google/protobuf/message.h>
 #include <google/protobuf/text_format.h>
 
@@ -36,7 +36,8 @@ bool IsNestedTooDeeply(const std::string& text) {
   return false;
 }
 
-// We only warn of a byte order mark, limit nesting, and let comments suppress findings.
+// Whether we may disagree with protobuf on purpose: a byte order mark is only a warning, nesting
+// depth is limited, and comments can suppress findings.
 bool DiffersByDesign(const std::string& text) {
   return text.starts_with(kByteOrderMark) || IsNestedTooDeeply(text) ||
          text.find("graphdef-ls") != std::string::npos;
@@ -55,7 +56,8 @@ void CompareWithProtobuf(const std::string& text) {
   Analysis analysis(text, {.kind = kind, .fixes = false});
   const auto message = testing::ParseWithProtobuf(text, type);
   Require(testing::HasFormatError(analysis) == (message == nullptr),
-          message ? "what protobuf accepts has no format error" : "what protobuf refuses has one");
+          message ? "text that protobuf accepts has no format error"
+                  : "text that protobuf rejects has a format error");
 
   const std::string formatted = Applied(Format(analysis.document()).edits, text);
   if (message == nullptr) return;

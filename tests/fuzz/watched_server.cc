@@ -31,7 +31,7 @@ void WatchedServer::Receive(const std::string& body) {
   }
   ++replies_;
   Require(Member(message, "error.code") != static_cast<int>(ErrorCode::kInternalError),
-          "no request fails inside", body);
+          "no request ends in an internal error", body);
 }
 
 Json CapableClient() {

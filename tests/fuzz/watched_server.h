@@ -1,4 +1,4 @@
-// A language server without stdio, whose every message is checked.
+// An in-process language server that checks every message that it sends.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,8 @@ namespace graphdef::fuzz {
 
 class WatchedServer {
  public:
-  // Requires one reply for a request, none for a notification, and no internal failure.
+  // Handles `message`. Aborts on an internal error, or unless a request gets exactly one reply and
+  // a notification gets none.
   void Handle(Message message);
 
   bool Follows(const std::string& uri);
@@ -24,7 +25,7 @@ class WatchedServer {
   size_t replies_ = 0;
 };
 
-// The params of `initialize` from a client that can do everything.
+// Returns `initialize` params for a client that supports the optional LSP features that we use.
 Json CapableClient();
 
 }  // namespace graphdef::fuzz

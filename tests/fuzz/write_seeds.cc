@@ -1,4 +1,5 @@
-// Writes each target's first inputs, made of the tests' own graphs, to FOLDER/TARGET/.
+// Writes the seed inputs of each fuzz target to FOLDER/TARGET/. They are built from the test
+// graphs.
 #include <fmt/core.h>
 
 #include <fstream>
@@ -76,7 +77,7 @@ Seeds Binaries(const Seeds& graphs) {
   return binaries;
 }
 
-// One short session for each request.
+// Returns one short LSP session for each kind of request.
 Seeds Sessions() {
   const Json position = {{"line", 0}, {"character", 15}};
   const Json document = {

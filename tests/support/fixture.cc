@@ -17,7 +17,7 @@ std::string ScalarText(const std::string& item) {
   return (item.find('.') != std::string::npos ? "f: " : "i: ") + item;
 }
 
-// Takes one value of the shorthand off `rest`.
+// Consumes one shorthand value from `rest`, and returns it as the text of an AttrValue.
 std::string TakeValue(re2::StringPiece& rest) {
   static const RE2 kScalar(R"(("[^"]*"|\$?[\w.-]+))");
   static const RE2 kComma(", *");
@@ -69,7 +69,7 @@ std::string Expand(std::string_view text) {
 Marked WithCursor(std::string_view text) {
   std::string expanded = Expand(text);
   const size_t cursor = expanded.find("$0");
-  expanded.erase(cursor, 2);  // throws if there is none
+  expanded.erase(cursor, 2);  // throws if the text has no `$0`
   return {std::move(expanded), static_cast<Offset>(cursor)};
 }
 

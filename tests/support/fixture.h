@@ -9,7 +9,7 @@
 
 namespace graphdef::testing {
 
-// A file of the repository, such as "examples/broken.pbtxt".
+// `relative` is a path from the repository's root, such as "examples/broken.pbtxt".
 std::filesystem::path SourcePath(std::string_view relative);
 std::string ReadSource(std::string_view relative);
 
@@ -21,11 +21,12 @@ struct Marked {
   std::string text;
   Offset cursor = 0;
 };
-// Expands the text and takes out its `$0`, which marks the cursor.
+// Calls Expand, then removes the `$0` marker and returns its offset as the cursor.
 Marked WithCursor(std::string_view text);
 
-// One line a finding, as `severity code «text of the span»: message`, after settling.
+// Runs all pending passes, and returns one line per finding: `severity code «text of the span»:
+// message`.
 std::string Findings(Analysis& analysis);
-std::string Findings(std::string_view text, Options options = {});  // expands the text
+std::string Findings(std::string_view text, Options options = {});  // calls Expand first
 
 }  // namespace graphdef::testing

@@ -1,4 +1,4 @@
-// Second opinions, for tests whose inputs are random and so have no expected text.
+// Test oracles for randomised tests, which have no fixed expected output.
 #pragma once
 
 #include <memory>
@@ -12,15 +12,16 @@ class Message;
 
 namespace graphdef::testing {
 
-// Null if protobuf's own parser refuses the text, in which case it says why on stderr.
+// Returns null if protobuf's own parser rejects the text. The parser then logs the reason to
+// stderr.
 std::unique_ptr<google::protobuf::Message> ParseWithProtobuf(const std::string& text,
                                                              const std::string& type);
 
-// Whether we hold that protobuf refuses the text.
+// Whether the analysis reports an error that means that protobuf would reject the text.
 bool HasFormatError(Analysis& analysis);
 
-// All that a client can see, and how the text is cut into blocks. An edited document must have
-// the snapshot of a freshly opened one.
+// Returns the document's findings and block boundaries as text. An edited document must have the
+// same snapshot as one that is freshly opened with the same text.
 std::string Snapshot(Analysis& analysis);
 
 }  // namespace graphdef::testing

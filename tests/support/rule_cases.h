@@ -1,4 +1,4 @@
-// Reads tests/fixtures/rules, whose README.md has the format.
+// Reads the test cases in tests/fixtures/rules. The README.md there describes their format.
 #pragma once
 
 #include <string>
@@ -12,7 +12,7 @@ namespace graphdef::testing {
 struct RuleCase {
   std::string title;
   std::string text;
-  std::vector<std::string> expected;  // the starts of the findings' lines
+  std::vector<std::string> expected;  // a prefix of the line of each expected finding
   Options options;
 };
 

@@ -135,7 +135,7 @@ TextEdit RandomEdit(const std::string& text, std::mt19937& random) {
       return {{line, line}, text_of(any_line()) + '\n'};
     }
     default: {
-      // Swapping one string for another keeps the syntax, and so reaches the rules.
+      // Replacing one string with another keeps the syntax valid, so the edit exercises the rules.
       std::erase_if(tokens, [](const Token& other) { return other.kind != TokenKind::kString; });
       if (tokens.empty()) return {{at, at}, piece};
       const Span replaced = any_token().span;

@@ -1,4 +1,4 @@
-// Texts for the randomised tests, and ways to damage them.
+// Sample files and random edits for the randomised tests.
 #pragma once
 
 #include <random>
@@ -9,10 +9,10 @@
 
 namespace graphdef::testing {
 
-// Valid files of every kind that between them use all of the syntax.
+// Returns valid files of every kind. Together they use all of the text format's syntax.
 std::vector<std::string> Samples();
 
-// A mistake of the kind that typing, pasting and deleting lines make.
+// Returns a random edit that imitates a mistake made by typing, pasting or deleting lines.
 TextEdit RandomEdit(const std::string& text, std::mt19937& random);
 
 }  // namespace graphdef::testing

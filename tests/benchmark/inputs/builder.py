@@ -1,4 +1,4 @@
-"""Adding ops to a graph or to a function body, with the names that TensorFlow would give them."""
+"""Adds ops to a graph or a function body, with the names that TensorFlow would give them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from . import text_format as tf
 from .text_format import FLOAT, INT32, Message, Shape
 
-# A function body names the output that it reads. Ops that are not here call theirs `output`.
+# In a function body, an input includes the name of the producer's output argument. For ops that are
+# not listed here, that name is `output`.
 _OUTPUT_NAMES = {
     **dict.fromkeys(["AddV2", "Mul", "Sub"], "z"),
     "ReadVariableOp": "value",
@@ -20,8 +21,8 @@ _OUTPUT_NAMES = {
 @dataclass(frozen=True)
 class Tensor:
     node: str
-    reference: str  # as an input spells it
-    shape: Shape  # for a variable's handle, the variable's
+    reference: str  # the text of an input that refers to this tensor
+    shape: Shape  # for a variable's handle, the shape of the variable
 
 
 class Builder:
@@ -30,7 +31,7 @@ class Builder:
         self._in_function = in_function
         self._output_shapes = output_shapes
         self._uses: Counter[str] = Counter()
-        # Control inputs that keep the reads and writes of variables in order, as tf.function adds.
+        # Control inputs that order the reads and writes of variables, like those tf.function adds.
         self.accesses: list[str] = []
         self._reads: defaultdict[str, list[str]] = defaultdict(list)
         self._writes: defaultdict[str, list[str]] = defaultdict(list)
@@ -44,7 +45,10 @@ class Builder:
         /,
         **attrs: Message,
     ) -> Tensor:
-        """A `scope` that ends in `/` gets the op's name. Without a `shape`, none is recorded."""
+        """Adds a node named `scope`, or `scope + op` if `scope` ends in `/`.
+
+        If `shape` is None, the node gets no `_output_shapes`.
+        """
         wanted = scope + op if scope.endswith("/") else scope
         name = f"{wanted}_{self._uses[wanted]}" if self._uses[wanted] else wanted
         self._uses[wanted] += 1
@@ -56,7 +60,7 @@ class Builder:
         return Tensor(name, name + output, shape or ())
 
     def math(self, scope: str, op: str, *inputs: Tensor) -> Tensor:
-        """An elementwise op on floats, whose largest input has the shape of the result."""
+        """Adds an elementwise float op. The result has the shape of the highest-rank input."""
         shape = max((source.shape for source in inputs), key=len)
         return self.add(scope, op, inputs, shape, T=tf.dtype(FLOAT))
 
@@ -96,7 +100,7 @@ class Builder:
         self.accesses.append(f"^{write.node}")
 
     def convolution(self, scope: str, op: str, inputs: Sequence[Tensor], shape: Shape) -> Tensor:
-        """Conv2D or one of its gradients."""
+        """Adds a Conv2D or one of its gradients."""
         return self.add(
             *(scope, op, inputs, shape),
             T=tf.dtype(FLOAT),

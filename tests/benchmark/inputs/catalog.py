@@ -1,4 +1,4 @@
-"""The inputs by name, made when first asked for and kept in a folder."""
+"""The benchmark's input files by name. Each is generated on first use and cached in a folder."""
 
 import hashlib
 import sys
@@ -22,7 +22,7 @@ ODD_GRAPHS: dict[str, Callable[[int], Iterator[str]]] = {
 WITH_ERRORS = {"unknown-inputs", "long-cycle"}
 TENFOLD = "-x10"
 
-# Each with what it is given at a scale of 1.
+# Maps each input's name to its generator and the generator's size argument at a scale of 1.
 _MAKERS: dict[str, tuple[Callable[[int], Iterator[str]], int]] = {
     "nodes-15k": (training_graph, 15_000),
     "nodes-100k": (training_graph, 105_000),
@@ -63,7 +63,8 @@ class Catalog:
         path = self._folder / f"{name}.pbtxt"
         if not path.exists():
             print(f"writing {path}", file=sys.stderr)
-            # Apart, since a child's peak memory starts from this process's.
+            # Generated in a separate process: the peak memory that Linux reports for the programs
+            # that we time is at least that of this process.
             with ProcessPoolExecutor(1) as pool:
                 pool.submit(_write, name, self._scale, path).result()
         return path

@@ -8,11 +8,11 @@ from . import text_format as tf
 from .builder import Builder
 from .text_format import FLOAT
 
-_BYTES_PER_WEIGHT = 11.3  # four random bytes, escaped
+_BYTES_PER_WEIGHT = 11.3  # the average length of four random bytes after escaping
 
 
 def frozen_graph(layers: int, size: int) -> Iterator[str]:
-    """Dense layers whose literals take about `size` bytes together."""
+    """Yields dense layers whose weight literals total about `size` bytes of text."""
     side = max(1, math.isqrt(int(size / layers / _BYTES_PER_WEIGHT)))
     noise = random.Random(1)
     graph = Builder()

@@ -16,7 +16,7 @@ _SOURCE = tf.node(f"{_NAME}0", "Placeholder", dtype=tf.dtype(FLOAT), shape=[("sh
 
 
 def _chain(nodes: int, first: Message | None, source: str, **attrs: Message) -> Iterator[str]:
-    """In `source`, `$previous` is the number of the node before."""
+    """Yields Relu nodes that read the node numbered `source`, which may be `$previous`."""
     link = tf.node(f"{_NAME}$number", "Relu", [_NAME + source], T=tf.dtype(FLOAT), **attrs)
     template = Template(tf.render([("node", link)]))
     if first is not None:
@@ -27,7 +27,7 @@ def _chain(nodes: int, first: Message | None, source: str, **attrs: Message) -> 
 
 
 def unknown_inputs(nodes: int) -> Iterator[str]:
-    """Each input is one letter away from a name, so each has a suggestion to find."""
+    """Every input has a one-letter typo, so the linter must find a suggestion for each."""
     input_end = re.compile(r'^(  input: ".*)"$', re.MULTILINE)
     return (input_end.sub(r'\1q"', node) for node in training_graph(nodes))
 
@@ -70,7 +70,7 @@ def _function(steps: list[Message], result: str) -> Template:
 
 
 def calling_functions(nodes: int) -> Iterator[str]:
-    """A function for each ten nodes. It calls the one before it, and two more at random."""
+    """One function per ten nodes, each calling the previous one and two random earlier ones."""
     steps, source = [], "x"
     for index in range(7):
         name = f"block/activation_{index}"

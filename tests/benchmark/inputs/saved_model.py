@@ -30,7 +30,7 @@ def _variables(graph: Builder, layers: int) -> list[Tensor]:
 
 
 class _Function(Builder):
-    """Takes one tensor and every variable, and returns one tensor of the same type."""
+    """A function that takes one tensor and every variable, and returns a tensor of that dtype."""
 
     def __init__(self, name: str, element: str, variables: Sequence[Tensor]) -> None:
         super().__init__(in_function=True, output_shapes=True)

@@ -1,4 +1,4 @@
-"""A training step of a residual network with Adam: about 300 bytes and 1.5 edges a node."""
+"""A training step of a residual network with Adam: about 300 bytes and 1.5 edges per node."""
 
 import itertools
 import re
@@ -9,14 +9,14 @@ from . import text_format as tf
 from .builder import Builder, Tensor
 from .text_format import FLOAT, INT32, INT64, Shape
 
-_STAGES = [(3, 64), (4, 128), (9, 256), (3, 512)]  # blocks, and channels inside one
+_STAGES = [(3, 64), (4, 128), (9, 256), (3, 512)]  # (number of blocks, channels in a block)
 _IMAGE = (-1, 56, 56, 3)
 _PIXEL_AXES = (0, 1, 2)
 
 
 @dataclass
 class _Layer:
-    """What the gradient of a convolution with batch normalisation needs of the forward pass."""
+    """The forward-pass tensors that the gradient of a batch-normalised convolution needs."""
 
     scope: str
     variables: list[Tensor]  # kernel, bias, gamma and beta
@@ -94,7 +94,7 @@ class _Step(Builder):
         return result
 
     def spread(self, scope: str, gradient: Tensor, like: Tensor) -> Tensor:
-        """The gradient of a mean over the pixels."""
+        """Returns the gradient of a mean over the pixels."""
         full = self.shape_of(scope, like)
         attrs = {"T": tf.dtype(FLOAT), "Tidx": tf.dtype(INT32)}
         tiled = self.add(scope, "BroadcastTo", [gradient, full], like.shape, **attrs)
@@ -177,7 +177,7 @@ class _Step(Builder):
 
 
 def _tower() -> list[str]:
-    """The text of each node, after those that it depends on."""
+    """Returns the text of each node of one training step, in topological order."""
     step = _Step()
     x = step.forward("stem_conv", step.image, 7, 64)
     for stage, (blocks, channels) in enumerate(_STAGES, start=2):
@@ -199,7 +199,7 @@ def _tower() -> list[str]:
 
 
 def _towers() -> Iterator[str]:
-    """Endless towers, each waiting for the one before."""
+    """Yields endless copies of the training step, each with a control edge from the last."""
     name_start = re.compile(r'^  (?:name: "|input: "\^?)', re.MULTILINE)
     templates = [name_start.sub(lambda match: match[0] + "\0", node) for node in _tower()]
     for index in itertools.count():
