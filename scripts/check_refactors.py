@@ -5,7 +5,7 @@ Usage: check_refactors.py build/graphdef-ls GRAPH...
 
 Each GRAPH is a text GraphDef that runs without a checkpoint; its outputs are the nodes that
 nothing consumes. Every result must import, and must compute the same numbers where the refactor
-should preserve semantics. A graph that does not import only gets its ref ops mended.
+should preserve semantics. If GRAPH itself does not import, only `fix-ref-ops` is applied to it.
 
 The exit status is 1 if any check fails. The graphs are executed, so pass only trusted ones.
 """
