@@ -12,6 +12,7 @@
 #include "core/syntax/characters.h"
 #include "server/cli/configuration.h"
 #include "server/cli/file_names.h"
+#include "server/cli/write_output.h"
 #include "server/io/unreadable.h"
 
 namespace graphdef {
@@ -130,14 +131,14 @@ void RequireLossless(const Origin& origin) {
 
 void WriteBack(const Origin& origin, FileKind kind, std::string_view text) {
   RequireLossless(origin);
-  if (origin.is_stdin()) return WriteFile("-", text);
-  if (!origin.binary) return RewriteFile(origin.path, origin.stamp, text);
-  RewriteFile(origin.path, origin.stamp, BinaryFor(origin.path, kind, text));
+  if (origin.is_stdin()) return WriteOutput("-", ContentOf(text));
+  if (!origin.binary) return RewriteInput(origin, ContentOf(text));
+  RewriteInput(origin, ContentOf(BinaryFor(origin.path, kind, text)));
 }
 
 void WriteGraph(const std::string& path, FileKind kind, std::string_view text) {
-  if (HasBinaryName(path)) return WriteFile(path, BinaryFor(path, kind, text));
-  WriteFile(path, text);
+  if (HasBinaryName(path)) return WriteOutput(path, ContentOf(BinaryFor(path, kind, text)));
+  WriteOutput(path, ContentOf(text));
 }
 
 }  // namespace graphdef

@@ -1,4 +1,4 @@
-// Reading and writing whole files. Failures are InputErrors, with the path in the message.
+// Reading whole files. Failures are InputErrors, with the path in the message.
 #pragma once
 
 #include <cstddef>
@@ -13,11 +13,14 @@ std::string PrintablePath(std::string_view path);
 
 std::string AboutFile(std::string_view path, std::string_view message);  // PATH: MESSAGE
 
-// A file's size and modification time, used to detect that it has changed.
+// The parts of a file's status that show whether it has changed.
 struct FileStamp {
   bool is_regular = false;  // if false, the other fields are zero
   uint64_t size = 0;
   int64_t modified = 0;
+  int64_t status_changed = 0;  // also advances when a program restores `modified`, as `cp -p` does
+  uint64_t inode = 0;
+  uint64_t links = 0;
 
   bool operator==(const FileStamp&) const = default;
 };
@@ -29,12 +32,5 @@ std::string ReadFile(const std::string& path);
 // Returns up to `count` bytes from the start of a regular file. Returns "" for any other kind of
 // file, or if it cannot be read.
 std::string PeekAtFile(const std::string& path, size_t count);
-
-// Replaces the file atomically, keeping its permissions and any symlink to it. "-" is stdout.
-void WriteFile(const std::string& path, std::string_view bytes);
-
-// Like WriteFile, but throws if another program has changed the file since the stamp `read` was
-// taken.
-void RewriteFile(const std::string& path, const FileStamp& read, std::string_view bytes);
 
 }  // namespace graphdef

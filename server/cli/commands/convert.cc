@@ -9,6 +9,7 @@
 #include "server/cli/command.h"
 #include "server/cli/file_names.h"
 #include "server/cli/input.h"
+#include "server/cli/write_output.h"
 #include "server/io/files.h"
 
 namespace graphdef::commands {
@@ -36,6 +37,7 @@ std::string Encoded(const InputText& source, FileKind kind) {
 int Convert(const Arguments& arguments) {
   const InputText source = ReadSource(arguments, arguments.Value("IN"));
   const std::string out = arguments.Value("OUT");
+  RefuseToReplaceInput(out, source.origin);
   const bool to_binary = WantsBinary(arguments, source.origin);
   if (to_binary == source.origin.binary) {
     throw InputError(fmt::format("{}: it is {} already", PrintablePath(source.origin.name),
@@ -48,12 +50,12 @@ int Convert(const Arguments& arguments) {
   const FileKind guessed = GuessKind(source.text).kind;
   const FileKind kind = source.options.kind.value_or(guessed);
   if (to_binary) {
-    WriteFile(out, Encoded(source, kind));
+    WriteOutput(out, ContentOf(Encoded(source, kind)));
   } else if (kind == guessed) {
-    WriteFile(out, source.text);
+    WriteOutput(out, ContentOf(source.text));
   } else {
-    WriteFile(out,
-              fmt::format("# proto-message: {}\n{}", RootMessage(kind)->full_name, source.text));
+    WriteOutput(out, ContentOf(fmt::format("# proto-message: {}\n{}", RootMessage(kind)->full_name,
+                                           source.text)));
   }
   return kExitClean;
 }

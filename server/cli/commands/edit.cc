@@ -9,6 +9,7 @@
 #include "server/cli/file_names.h"
 #include "server/cli/input.h"
 #include "server/cli/output.h"
+#include "server/cli/write_output.h"
 #include "server/io/files.h"
 
 namespace graphdef::commands {
@@ -85,13 +86,14 @@ void Deliver(const Arguments& arguments, const Input& input, const std::vector<T
 
   RequireLossless(input.origin);
   const std::string text = ApplyEdits(document.Text(), edits);
-  if (arguments.Has("--in-place")) {
+  const std::string path = arguments.Has("--output") ? arguments.Value("--output") : "-";
+  if (arguments.Has("--in-place") ||
+      (!input.origin.is_stdin() && WouldReplace(path, input.origin.path))) {
     if (!edits.empty()) WriteBack(input.origin, document.kind(), text);
     return;
   }
-  const std::string path = arguments.Has("--output") ? arguments.Value("--output") : "-";
   if (StaysBinary(input.origin, path)) {
-    WriteFile(path, TextToBinary(text, *RootMessage(document.kind())));
+    WriteOutput(path, ContentOf(TextToBinary(text, *RootMessage(document.kind()))));
   } else {
     WriteGraph(path, document.kind(), text);
   }

@@ -15,6 +15,7 @@
 #include "core/view/subject.h"
 #include "server/cli/command.h"
 #include "server/cli/input.h"
+#include "server/cli/write_output.h"
 #include "server/io/files.h"
 #include "server/io/graphviz.h"
 
@@ -100,11 +101,9 @@ int View(const Arguments& arguments) {
   const bool svg = WantsSvg(arguments, output);
   const unsigned seconds = TimeLimit(arguments);
   const Input input = OpenInput(arguments, arguments.Value("FILE"));
-  if (std::error_code absent; std::filesystem::equivalent(input.origin.path, output, absent)) {
-    throw InputError("the picture would replace the graph " + Quoted(output));
-  }
+  RefuseToReplaceInput(output, input.origin);
   const std::string dot = ToDot(Draw(arguments, input));
-  WriteFile(output, svg ? DotToSvg(dot, seconds) : dot);
+  WriteOutput(output, ContentOf(svg ? DotToSvg(dot, seconds) : dot));
   return kExitClean;
 }
 

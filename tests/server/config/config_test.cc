@@ -7,7 +7,7 @@
 #include "server/config/config_file.h"
 #include "server/config/configurator.h"
 #include "server/config/glob.h"
-#include "server/io/files.h"
+#include "server/io/write_file.h"
 
 namespace graphdef {
 namespace {
@@ -64,7 +64,7 @@ class ConfiguratorTest : public ::testing::Test {
   std::string Path(std::string_view name) const { return (root_ / name).string(); }
   void Write(std::string_view name, std::string_view text) const {
     fs::create_directories((root_ / name).parent_path());
-    WriteFile(Path(name), text);
+    EXPECT_TRUE(WriteFile(Path(name), ContentOf(text)).empty());
   }
 
   const fs::path root_ =
