@@ -1,4 +1,7 @@
-"""Runs neovim/scenarios.lua in real headless Neovim, with the plugin and the built server."""
+"""Runs neovim/scenarios.lua in real headless Neovim, with the plugin and the built server.
+
+Set GRAPHDEF_STEPS to a regular expression to run only the scenarios whose names match.
+"""
 
 import os
 import subprocess

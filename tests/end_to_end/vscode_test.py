@@ -1,6 +1,7 @@
 """Packages the extension, installs it in real VS Code (code-server) and drives that in Chromium.
 
-The steps are in editors/vscode/test/steps.ts. Set GRAPHDEF_SCREENSHOTS to a folder to see them.
+The steps are in editors/vscode/test/steps.ts. Set GRAPHDEF_SCREENSHOTS to a folder to see them,
+and GRAPHDEF_STEPS to a regular expression to run only the steps whose names match.
 """
 
 import json

@@ -19,7 +19,8 @@ extern const Declaration kRefactor{
                     .type = ValueType::kGraph,
                     .usage = "BODY",
                     .help = "A GraphDef, as `inspect function --body` prints it",
-                    .required = true}},
+                    .required = true,
+                    .prompt = "The file that holds the new body"}},
     .run = Run,
 };
 

@@ -4,7 +4,7 @@ return {
   filetypes = { "pbtxt" },
   root_markers = { "graphdef-ls.toml", ".git" },
   on_attach = function(client, buffer)
-    -- Before 0.12, CTRL-X CTRL-O expands snippets only after this.
+    -- Before Neovim 0.12, CTRL-X CTRL-O expands snippets only if LSP completion is enabled.
     if vim.fn.has("nvim-0.12") == 0 then
       vim.lsp.completion.enable(true, client.id, buffer)
     end

@@ -1,10 +1,10 @@
--- Neovim knows the extension in small letters only.
+-- Neovim detects the extension .pbtxt only in lower case.
 vim.filetype.add({ extension = { PBTXT = "pbtxt" } })
 
 vim.api.nvim_create_user_command("Graphdef", function(call)
   require("graphdef.commands").run(call.args, call.bang)
 end, {
-  nargs = "+",
+  nargs = "*",
   bang = true,
   desc = "Draw, search or refactor a TensorFlow graph",
   complete = function(lead, line)

@@ -1,4 +1,4 @@
-// The licence notices of the packages that end up in the bundles.
+// Collects the licence notices of the npm packages that are bundled into the extension.
 import * as fs from "node:fs";
 import * as path from "node:path";
 
@@ -16,7 +16,7 @@ function noticeOf(folder: string): string {
   const manifest = read(path.join(folder, "package.json"));
   const { name, version } = JSON.parse(manifest) as { name: string; version: string };
   const own = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|thirdparty)/i.test(file));
-  // A package without a licence file needs one in notices/, or the packaging fails here.
+  // If a package ships no licence file, notices/ must have one for it, or packaging fails here.
   const files =
     own.length > 0
       ? own.map((file) => path.join(folder, file))

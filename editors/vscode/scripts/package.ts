@@ -7,7 +7,7 @@ import { parseArgs } from "node:util";
 
 import { thirdPartyNotices } from "./notices";
 
-/** Returns the files that went in. */
+/** Returns the paths of the source files that were bundled. */
 async function bundle(options: BuildOptions): Promise<string[]> {
   const result = await build({ ...options, bundle: true, minify: true, metafile: true });
   return Object.keys(result.metafile.inputs);
@@ -17,7 +17,7 @@ async function main(): Promise<void> {
   const { values } = parseArgs({
     options: { server: { type: "string" }, out: { type: "string" } },
   });
-  // npm changes to the package's folder, but the user's paths count from where they were typed.
+  // npm runs scripts in the package's folder, but the user's paths are relative to INIT_CWD.
   const given = (file: string) => path.resolve(process.env.INIT_CWD ?? ".", file);
 
   fs.rmSync("dist", { recursive: true, force: true });

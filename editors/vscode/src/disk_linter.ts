@@ -1,4 +1,5 @@
-// Runs `graphdef-ls lint` into the Problems panel, for files that VS Code hides from extensions.
+// Runs `graphdef-ls lint` on a saved file and lists the findings in the Problems panel. This is for
+// files over 50 MB, whose text VS Code does not give to extensions.
 import { execFile } from "node:child_process";
 import * as path from "node:path";
 import * as vscode from "vscode";
@@ -7,7 +8,7 @@ import { inert } from "./notifications";
 import { findProgram } from "./program";
 import { isGraph } from "./server";
 
-const MOST_LISTED = 1000; // the Problems panel shows no more for one file
+const MOST_LISTED = 1000; // the Problems panel's limit for one file
 const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 const SEVERITIES = {
@@ -33,7 +34,7 @@ export class DiskLinter implements vscode.Disposable {
   private readonly problems = vscode.languages.createDiagnosticCollection("graphdef-on-disk");
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    // The server takes over a file that it can see.
+    // Drop the listed findings when the server starts to check the file, or a save outdates them.
     context.subscriptions.push(
       vscode.workspace.onDidOpenTextDocument((document) => {
         if (isGraph(document)) this.problems.delete(document.uri);
@@ -73,14 +74,14 @@ export class DiskLinter implements vscode.Disposable {
     }
     if (findings.length > MOST_LISTED) {
       void vscode.window.showWarningMessage(
-        `${name} has ${findings.length} problems; the worst ${MOST_LISTED} are listed.`,
+        `${name} has ${findings.length} problems; the ${MOST_LISTED} most severe are listed.`,
       );
     }
     await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
   }
 }
 
-/** Undefined if it was cancelled. */
+/** Returns undefined if the user cancels the run. */
 function runLint(
   program: string,
   uri: vscode.Uri,
@@ -120,7 +121,7 @@ function settingsAsFlags(): string[] {
 
 function toDiagnostic(finding: Finding): vscode.Diagnostic {
   const { line, column, end_line, end_column, node, binary } = finding;
-  // A binary file has no lines, so the node's name has to say where the fault is.
+  // A binary file has no lines, so the message names the node that has the problem.
   const range = binary
     ? new vscode.Range(0, 0, 0, 0)
     : new vscode.Range(line - 1, column - 1, end_line - 1, end_column - 1);

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 
 import { DiskLinter } from "./disk_linter";
+import { openFunctionBody, swapFunctionBody } from "./function_body";
 import { showError } from "./notifications";
 import { Preview } from "./preview/preview";
-import * as refactors from "./refactors";
+import { REFACTOR_COMMANDS, runRefactor } from "./refactors";
 import { locate, query } from "./search";
 import { isGraph, Server } from "./server";
 
@@ -30,8 +31,14 @@ export function activate(context: vscode.ExtensionContext): void {
   command("showPreview", () => {
     preview.show(activeGraphEditor());
   });
-  for (const [name, run] of Object.entries({ query, locate, ...refactors })) {
+  for (const [name, run] of Object.entries({ query, locate, openFunctionBody, swapFunctionBody })) {
     command(name, () => run(server, activeGraphEditor()));
+  }
+  command("refactor", (name) =>
+    runRefactor(server, activeGraphEditor(), typeof name === "string" ? name : undefined),
+  );
+  for (const name of REFACTOR_COMMANDS) {
+    command(name, () => runRefactor(server, activeGraphEditor(), name));
   }
 
   context.subscriptions.push(
@@ -58,7 +65,7 @@ function activeGraphEditor(): vscode.TextEditor {
   );
 }
 
-/** Asks the tab, since a file over 50 MB has no text editor that an extension can see. */
+/** Reads the URI from the active tab, because `activeTextEditor` is unset for a file over 50 MB. */
 function activeFile(): vscode.Uri {
   const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
   if (input instanceof vscode.TabInputText && input.uri.scheme === "file") return input.uri;

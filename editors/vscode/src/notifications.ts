@@ -1,11 +1,11 @@
-// Showing text that may quote a stranger's file.
+// Shows messages safely. A message may quote text from an untrusted file.
 import * as vscode from "vscode";
 
 const ZERO_WIDTH_SPACE = "\u200b";
 
 /**
- * Notifications make a link of `[label](command:...)`, and quick picks an icon of `$(name)`.
- * This breaks both patterns without changing how the text reads.
+ * VS Code renders `[label](command:...)` in a notification as a link, and `$(name)` in a quick pick
+ * as an icon. This inserts an invisible character into both patterns, so that they stay plain text.
  */
 export function inert(text: string): string {
   return text.replace(/([\]$])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
@@ -19,7 +19,7 @@ export function showError(error: unknown): void {
   void vscode.window.showErrorMessage(inert(messageOf(error)));
 }
 
-/** For requests whose failure VS Code shows by itself. */
+/** Applies `inert` to the error of a request whose failure VS Code itself shows to the user. */
 export async function withInertErrors<T>(result: T | Thenable<T>): Promise<T> {
   try {
     return await result;

@@ -1,4 +1,4 @@
-// Finding the graphdef-ls program. Nothing in the open folder has a say in which one runs.
+// Finds the graphdef-ls program. Files and settings in the open folder cannot change which one runs.
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
@@ -6,7 +6,7 @@ import * as vscode from "vscode";
 
 const NAME = "graphdef-ls";
 
-/** Throws a message for the user if there is none. */
+/** Returns the program's path. Throws an error for the user if the program is not found. */
 export function findProgram(context: vscode.ExtensionContext): string {
   const setting = vscode.workspace.getConfiguration("graphdef").get<string>("server.path", "");
   if (setting !== "") {
@@ -29,7 +29,7 @@ export function findProgram(context: vscode.ExtensionContext): string {
   );
 }
 
-/** A relative path never is one: it could lead into the open folder. */
+/** Rejects a relative path, because it could name a file in the open folder. */
 function isProgram(file: string): boolean {
   try {
     fs.accessSync(file, fs.constants.X_OK);

@@ -1,30 +1,25 @@
-// Asking for the arguments of a command.
+// Helpers that ask the user for the arguments of a command.
 import * as vscode from "vscode";
 
-export interface Question {
+interface Question {
   prompt: string;
   value?: string;
   optional?: boolean;
 }
 
-/** Asks each question in turn. Undefined if the user cancels one. */
-export async function ask<Key extends string>(
+/** Returns the answer without surrounding spaces, or undefined if the user cancels. */
+export async function askText(
   title: string,
-  questions: Record<Key, Question>,
-): Promise<Record<Key, string> | undefined> {
-  const answers: Record<string, string> = {};
-  for (const [key, { prompt, value, optional }] of Object.entries<Question>(questions)) {
-    const answer = await vscode.window.showInputBox({
-      title,
-      prompt,
-      value,
-      ignoreFocusOut: true,
-      validateInput: (text) => (optional || text.trim() ? undefined : "This cannot be empty."),
-    });
-    if (answer === undefined) return undefined;
-    answers[key] = answer.trim();
-  }
-  return answers;
+  { prompt, value, optional }: Question,
+): Promise<string | undefined> {
+  const answer = await vscode.window.showInputBox({
+    title,
+    prompt,
+    value,
+    ignoreFocusOut: true,
+    validateInput: (text) => (optional || text.trim() ? undefined : "This cannot be empty."),
+  });
+  return answer?.trim();
 }
 
 /** Splits at the commas that are outside brackets, so that `T=[DT_INT32,DT_BOOL]` is one item. */
@@ -35,7 +30,7 @@ export function splitList(text: string): string[] {
     .filter((item) => item !== "");
 }
 
-/** The name in the string under the cursor, without `^` or a port; else empty. */
+/** Returns the quoted name under the cursor, without `^` or a port, or "" if there is none. */
 export function nameAtCursor({ document, selection }: vscode.TextEditor): string {
   const range = document.getWordRangeAtPosition(selection.active, /"\^?[\w./>-]+[\w:]*"/);
   return range ? (/[\w./>-]+/.exec(document.getText(range))?.[0] ?? "") : "";

@@ -6,7 +6,7 @@ export function toRange({ start, end }: Range): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);
 }
 
-/** Puts the cursor at the start of `range`, in the column where the document already shows. */
+/** Puts the cursor at the start of `range`, in the editor group that already shows the document. */
 export async function jumpTo(document: vscode.TextDocument, range: Range): Promise<void> {
   const { start } = toRange(range);
   const showing = vscode.window.visibleTextEditors.find((editor) => editor.document === document);

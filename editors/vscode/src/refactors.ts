@@ -1,129 +1,119 @@
-// Each export is the command `graphdef-ls.NAME`. It asks for the arguments, and the server makes
-// the edit or refuses it.
+// Runs the refactors that the server declares. The prompts come from each declaration, so a new
+// refactor needs no code here.
 import * as vscode from "vscode";
 
-import { ask, nameAtCursor, type Question, splitList } from "./prompts";
+import { askText, nameAtCursor, splitList } from "./prompts";
 import type { Server } from "./server";
 
-const STRIPPABLE = {
-  devices: "the device of each node",
-  colocations: "_class constraints",
-  "output-shapes": "_output_shapes attrs",
-  "debug-info": "debug info",
-  "default-attrs": "attrs at their default value",
-  "unused-nodes": "nodes that the outputs do not need",
-  "unused-functions": "functions that nothing calls",
-};
-
-/** The function that each buffer of `openFunctionBody` came from. */
-const origins = new WeakMap<vscode.TextDocument, { document: vscode.TextDocument; name: string }>();
-
-function whichFunction(editor: vscode.TextEditor): Question {
-  return { prompt: "The name of the function", value: nameAtCursor(editor) };
+/** An entry of the server's capability `experimental.refactors`. */
+interface Refactor {
+  name: string;
+  oldNames: string[];
+  /** The LSP commands that run the refactor: the current one first, then those of `oldNames`. */
+  commands: [string, ...string[]];
+  summary: string;
+  parameters: Parameter[];
 }
 
-export async function renameScope(server: Server, editor: vscode.TextEditor): Promise<void> {
-  const answers = await ask("Rename a Name Scope", {
-    from: { prompt: "The name scope", value: nameAtCursor(editor).replace(/\/[^/]*$/, "") },
-    to: { prompt: "Its new name" },
-  });
-  if (answers) await server.execute("graphdef.edit.renameScope", editor.document, answers);
+interface Parameter {
+  key: string;
+  type: "text" | "list" | "flag" | "choice" | "choices" | "graph";
+  required: boolean;
+  choices: { name: string; help: string }[];
+  /** Empty if the user is not asked for this parameter. */
+  prompt: string;
+  prefill: "" | "name" | "nameScope";
+  /** If not empty, the user is asked only after picking this choice in an earlier parameter. */
+  promptIf: string;
 }
 
-export async function extract(server: Server, editor: vscode.TextEditor): Promise<void> {
-  const answers = await ask("Extract a Subgraph", {
-    outputs: { prompt: "The outputs to keep, with commas between", value: nameAtCursor(editor) },
-    inputs: { prompt: "The tensors that become Placeholders, if any", optional: true },
-  });
-  if (!answers) return;
-  await server.execute("graphdef.edit.extract", editor.document, {
-    outputs: splitList(answers.outputs),
-    inputs: splitList(answers.inputs),
-  });
-}
+type Answer = string | string[] | boolean | { uri: string };
 
-export async function bypass(server: Server, editor: vscode.TextEditor): Promise<void> {
-  const answers = await ask("Bypass Nodes", {
-    pattern: { prompt: "A pattern that the nodes match, such as Identity" },
-  });
-  if (answers) await server.execute("graphdef.edit.bypass", editor.document, answers);
-}
+/** The refactors that also have a VS Code command of their own, `graphdef-ls.NAME`. */
+export const REFACTOR_COMMANDS = [
+  "bypass",
+  "extract",
+  "fixRefOps",
+  "mendRefOps",
+  "removeOutputs",
+  "renameScope",
+  "replaceInput",
+  "sort",
+  "strip",
+];
 
-export async function strip(server: Server, editor: vscode.TextEditor): Promise<void> {
-  const chosen = await vscode.window.showQuickPick(
-    Object.entries(STRIPPABLE).map(([label, description]) => ({ label, description })),
-    { title: "Strip", canPickMany: true },
-  );
-  if (!chosen?.length) return;
-  const what = chosen.map((item) => item.label);
-  const answers = what.includes("unused-nodes")
-    ? await ask("Strip", {
-        outputs: { prompt: "The outputs, unless the file's signatures name them", optional: true },
-      })
-    : { outputs: "" };
-  if (!answers) return;
-  await server.execute("graphdef.edit.strip", editor.document, {
-    what,
-    outputs: splitList(answers.outputs),
-  });
-}
+/** `name` is "fix-ref-ops" or "fixRefOps", for example. Without it, the user picks from a list. */
+export async function runRefactor(
+  server: Server,
+  editor: vscode.TextEditor,
+  name?: string,
+): Promise<void> {
+  const { refactors = [] } = await server.experimentalCapabilities<{ refactors?: Refactor[] }>();
+  const refactor = name === undefined ? await pickRefactor(refactors) : named(refactors, name);
+  if (!refactor) return;
 
-export async function sort(server: Server, editor: vscode.TextEditor): Promise<void> {
-  await server.execute("graphdef.edit.sort", editor.document, {});
-}
-
-export async function mendRefOps(server: Server, editor: vscode.TextEditor): Promise<void> {
-  await server.execute("graphdef.edit.mendRefOps", editor.document, {});
-}
-
-export async function replaceInput(server: Server, editor: vscode.TextEditor): Promise<void> {
-  const answers = await ask("Replace a Function's Input with a Constant", {
-    function: whichFunction(editor),
-    input: { prompt: "The name or index of the input" },
-    value: { prompt: "The constant, such as 2.5, true or [1, 2, 3]" },
-  });
-  if (answers) await server.execute("graphdef.edit.replaceInput", editor.document, answers);
-}
-
-export async function removeOutputs(server: Server, editor: vscode.TextEditor): Promise<void> {
-  const answers = await ask("Remove a Function's Outputs", {
-    function: whichFunction(editor),
-    outputs: { prompt: "The names or indices of the outputs, with commas between" },
-  });
-  if (!answers) return;
-  await server.execute("graphdef.edit.removeOutputs", editor.document, {
-    function: answers.function,
-    outputs: splitList(answers.outputs),
-  });
-}
-
-export async function openFunctionBody(server: Server, editor: vscode.TextEditor): Promise<void> {
-  const answers = await ask("Open a Function's Body as a Graph", {
-    function: whichFunction(editor),
-    attrs: { prompt: "Values for its attrs, if it has any, such as T=DT_FLOAT", optional: true },
-  });
-  if (!answers) return;
-  const { text } = await server.execute<{ text: string }>(
-    "graphdef.functionBody",
-    editor.document,
-    {
-      function: answers.function,
-      attrs: splitList(answers.attrs),
-    },
-  );
-  const body = await vscode.workspace.openTextDocument({ language: "pbtxt", content: text });
-  origins.set(body, { document: editor.document, name: answers.function });
-  await vscode.window.showTextDocument(body);
-}
-
-export async function swapFunctionBody(server: Server, editor: vscode.TextEditor): Promise<void> {
-  const origin = origins.get(editor.document);
-  if (!origin) {
-    throw new Error('This works in a tab that "Open a Function\'s Body as a Graph" opened.');
+  const answers: Record<string, Answer> = {};
+  for (const parameter of refactor.parameters) {
+    const { key, prompt, promptIf } = parameter;
+    if (prompt === "") continue;
+    if (promptIf !== "" && !Object.values(answers).flat().includes(promptIf)) continue;
+    const answer = await askFor(parameter, refactor.summary, editor);
+    if (answer === undefined) return;
+    if (answer !== "") answers[key] = answer;
   }
-  const { document } = await vscode.window.showTextDocument(origin.document.uri);
-  await server.execute("graphdef.edit.swapBody", document, {
-    function: origin.name,
-    body: editor.document.getText(),
-  });
+  await server.execute(refactor.commands[0], editor.document, answers);
+}
+
+function named(refactors: Refactor[], name: string): Refactor {
+  const found = refactors.find(
+    (each) =>
+      [each.name, ...each.oldNames].includes(name) ||
+      each.commands.includes(`graphdef.edit.${name}`),
+  );
+  if (found) return found;
+  throw new Error(`The server has no refactor "${name}". It may be older than the extension.`);
+}
+
+async function pickRefactor(refactors: Refactor[]): Promise<Refactor | undefined> {
+  const items = refactors.map((each) => ({ label: each.name, description: each.summary, each }));
+  const options = { title: "Refactor the Graph", matchOnDescription: true };
+  return (await vscode.window.showQuickPick(items, options))?.each;
+}
+
+/** Returns undefined if the user cancels, and "" if they leave an optional text empty. */
+async function askFor(
+  parameter: Parameter,
+  title: string,
+  editor: vscode.TextEditor,
+): Promise<Answer | undefined> {
+  const { type, prompt, required } = parameter;
+  const items = parameter.choices.map(({ name, help }) => ({ label: name, description: help }));
+  const options = { title, placeHolder: prompt, ignoreFocusOut: true };
+  switch (type) {
+    case "choice":
+      return (await vscode.window.showQuickPick(items, options))?.label;
+    case "choices": {
+      const picked = await vscode.window.showQuickPick(items, { ...options, canPickMany: true });
+      return required && picked?.length === 0 ? undefined : picked?.map((item) => item.label);
+    }
+    case "flag": {
+      const picked = await vscode.window.showQuickPick(["No", "Yes"], options);
+      return picked === undefined ? undefined : picked === "Yes";
+    }
+    case "graph": {
+      const [file] = (await vscode.window.showOpenDialog({ title: prompt })) ?? [];
+      return file && { uri: file.toString() };
+    }
+    case "text":
+    case "list": {
+      const value = prefillOf(parameter, editor);
+      const text = await askText(title, { prompt, value, optional: !required });
+      return text && type === "list" ? splitList(text) : text;
+    }
+  }
+}
+
+function prefillOf({ prefill }: Parameter, editor: vscode.TextEditor): string {
+  const name = prefill === "" ? "" : nameAtCursor(editor);
+  return prefill === "nameScope" ? name.replace(/\/[^/]*$/, "") : name;
 }

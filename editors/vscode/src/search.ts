@@ -1,4 +1,4 @@
-// The commands that find nodes: by a pattern, and from an error log.
+// The commands that find nodes, either by a pattern or by the names in an error log.
 import * as vscode from "vscode";
 
 import { inert } from "./notifications";
@@ -33,11 +33,15 @@ export async function query(server: Server, editor: vscode.TextEditor): Promise<
   await pick(editor, result, "No node matches the pattern.");
 }
 
-/** Reads the clipboard, since an input box takes only one line. */
+/** Reads the error log from the clipboard, because an input box takes only one line. */
 export async function locate(server: Server, editor: vscode.TextEditor): Promise<void> {
   const log = await vscode.env.clipboard.readText();
   const result = await server.execute<Matches>("graphdef.locate", editor.document, { log });
-  await pick(editor, result, "The clipboard names no node of this file. Copy the whole error.");
+  await pick(
+    editor,
+    result,
+    "The text in the clipboard names no node of this file. Copy the whole error message.",
+  );
 }
 
 async function pick(editor: vscode.TextEditor, result: Matches, ifNone: string): Promise<void> {

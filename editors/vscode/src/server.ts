@@ -12,7 +12,7 @@ import {
 import { inert, messageOf, showError, withInertErrors } from "./notifications";
 import { findProgram } from "./program";
 
-// Other extensions claim .pbtxt under these ids, and whichever wins, the server still attaches.
+// Other extensions register .pbtxt under these language ids. The server attaches to all of them.
 const GRAPHS = ["file", "untitled"].flatMap((scheme) => [
   ...["pbtxt", "textproto", "prototext"].map((language) => ({ scheme, language })),
   { scheme, pattern: "**/*.{pbtxt,PBTXT}" },
@@ -32,12 +32,12 @@ export class Server {
     context.subscriptions.push(this.log, this.started);
   }
 
-  /** Starts the server if it is not running. A failure is shown, not thrown. */
+  /** Stops the server if it is running, and starts it. Shows an error to the user on failure. */
   async restart(): Promise<void> {
     this.client = this.stop()
       .then(() => this.start())
       .catch((error: unknown) => {
-        void this.offerRemedies(error);
+        void this.showStartFailure(error);
         return undefined;
       });
     if (await this.client) this.started.fire();
@@ -56,7 +56,7 @@ export class Server {
     await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
   }
 
-  /** Sends `params` with the document's `textDocument` added. */
+  /** Sends an LSP request whose parameters are `params` plus the document's `textDocument`. */
   async request<Result>(method: string, document: vscode.TextDocument, params: object) {
     const client = await this.connected();
     const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
@@ -73,10 +73,15 @@ export class Server {
     });
   }
 
+  async experimentalCapabilities<Capabilities>(): Promise<Capabilities> {
+    const client = await this.connected();
+    return (client.initializeResult?.capabilities.experimental ?? {}) as Capabilities;
+  }
+
   private async connected(): Promise<LanguageClient> {
     const client = await this.client;
     if (client) return client;
-    throw new Error('The server is not running. "GraphDef: Restart the Server" says why.');
+    throw new Error('The server is not running. Run "GraphDef: Restart the Server" to see why.');
   }
 
   private async start(): Promise<LanguageClient> {
@@ -102,7 +107,7 @@ export class Server {
     return client;
   }
 
-  private async offerRemedies(error: unknown): Promise<void> {
+  private async showStartFailure(error: unknown): Promise<void> {
     const [settings, retry] = ["Open Settings", "Try Again"];
     const choice = await vscode.window.showErrorMessage(inert(messageOf(error)), settings, retry);
     if (choice === retry) await this.restart();

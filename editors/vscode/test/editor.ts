@@ -51,6 +51,7 @@ async function main(): Promise<void> {
 
     const setting = { machineSettings: variable("MACHINE_SETTINGS"), screenshot };
     for (const [name, step] of Object.entries(STEPS)) {
+      if (!new RegExp(process.env.GRAPHDEF_STEPS ?? "").test(name)) continue;
       console.log(name);
       await step(new Workbench(page, file), setting);
     }

@@ -1,4 +1,4 @@
-// The layout thread, without VS Code. It runs the bundle that `npm run package` left in dist/.
+// Tests the layout thread without VS Code, using the bundle that `npm run package` wrote to dist/.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
@@ -7,7 +7,7 @@ import { PATIENCE } from "./workbench";
 
 const LONG_ENOUGH = PATIENCE / 1000;
 
-/** Far more than Graphviz can lay out in the time that the tests allow. */
+/** Returns a graph far too large for Graphviz to lay out in the time that the tests allow. */
 function tangle(): string {
   const edges = Array.from({ length: 30_000 }, (_, i) => `n${i % 3001} -> n${(i * i) % 2999}`);
   return `digraph { ${edges.join("\n")} }`;

@@ -1,4 +1,4 @@
-// What is checked in VS Code, in order. Each step leaves the file saved.
+// The steps of the VS Code test, which run in order. Each step leaves the file saved.
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 
@@ -42,7 +42,7 @@ export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promis
     });
   },
 
-  async "the preview draws the node under the cursor, with shapes and faults"(
+  async "the preview draws the node under the cursor, with shapes and errors"(
     code,
     { screenshot },
   ) {
@@ -63,7 +63,7 @@ export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promis
     await screenshot("fault");
   },
 
-  async "a quick fix mends the input, and the preview follows"(code, { screenshot }) {
+  async "a quick fix corrects the input, and the preview follows"(code, { screenshot }) {
     const fix = code.shown(".action-widget .monaco-list-row", "conv/Relu");
     await retry(async () => {
       await code.goTo("conv/Rleu");
@@ -137,7 +137,7 @@ export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promis
       await code.run("GraphDef: Rename a Name Scope");
       await code.answer("The name scope", name);
       await code.answer("Its new name", "other");
-      // A link would read just "x".
+      // If VS Code rendered the name as a link, the notification would show only "x".
       await code.shown(".notification-list-item", /\[x\].?\(command:noop\)/).waitFor(ONE_TRY);
     });
     await code.run("Notifications: Clear All Notifications");
@@ -164,8 +164,22 @@ export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promis
     await code.answer("The name scope", "conv");
     await code.answer("Its new name", "stem");
     await code.saveAndCheck((text) => {
-      assert.match(text, /input: "stem\/Relu"/);
-      assert.doesNotMatch(text, /"conv\//);
+      assert.match(text, /input: "stem\/kernel"/);
+      assert.doesNotMatch(text, /name: "conv\//);
+    });
+  },
+
+  async "the list of all refactors runs one that has no command of its own"(code, { screenshot }) {
+    await code.goTo('name: "residual');
+    await code.run("GraphDef: Refactor the Graph");
+    await code.shown(".quick-input-list .monaco-list-row", "fix-ref-ops").waitFor();
+    await screenshot("refactors");
+    await code.shown(".quick-input-list .monaco-list-row", "Rename a node").click();
+    await code.shown(".quick-input-widget", "The current name").waitFor();
+    await code.page.keyboard.press("Enter"); // accepts the name under the cursor
+    await code.answer("The new name", "skip");
+    await code.saveAndCheck((text) => {
+      assert.equal(text.match(/"skip"/g)?.length, 2);
     });
   },
 
@@ -201,7 +215,7 @@ export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promis
 
   async "a missing server gets a message"(code, { machineSettings }) {
     await retry(async () => {
-      const missing = `/missing/${Date.now()}/graphdef-ls`; // new each time, so that it is a change
+      const missing = `/missing/${Date.now()}/graphdef-ls`; // differs on each try
       fs.writeFileSync(machineSettings, JSON.stringify({ "graphdef.server.path": missing }));
       await code.shown(".notification-list-item", "graphdef.server.path").waitFor(ONE_TRY);
     });

@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FrameLocator, Locator, Page } from "playwright-core";
 
-/** It only turns a hang into a failure: nothing waits for longer than its condition needs. */
+/** The milliseconds after which a wait fails. A wait ends as soon as its condition holds. */
 export const PATIENCE = 240_000;
 /** How long one try of a step that `retry` repeats may take. */
 export const ONE_TRY = { timeout: 15_000 };
@@ -43,7 +43,7 @@ export class Workbench {
     return this.page.locator(`${selector}:visible`).filter({ hasText: text }).first();
   }
 
-  /** The first line of the saved file that holds `text`, and the column within it; both from 1. */
+  /** Returns the 1-based line and column of the first `text` in the saved file. */
   placeOf(text: string): { line: number; column: number } {
     const lines = fs.readFileSync(this.file, "utf8").split("\n");
     const index = lines.findIndex((line) => line.includes(text));

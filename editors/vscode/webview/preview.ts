@@ -10,7 +10,7 @@ const NATURAL_SCALE = 4 / 3; // Graphviz measures in points
 const extension = acquireVsCodeApi();
 const picture = element("picture");
 let shown: PageState["drawing"];
-let chosenScale: number | undefined; // until the user zooms, the scale follows the panel
+let chosenScale: number | undefined; // unset until the user zooms
 
 function element(id: string): HTMLElement {
   const found = document.getElementById(id);
@@ -36,7 +36,7 @@ function render({ mode, canGoBack, caption, drawing }: PageState): void {
   });
   if (isNew || drawing.focus !== before.focus) {
     const where = isNew ? "center" : "nearest";
-    // The corner of a wide picture may be blank, so without a focus any box is a better start.
+    // The corner of a wide picture may be blank, so scroll to the first box if none has the focus.
     const box = picture.querySelector(".focus") ?? (isNew ? picture.querySelector(".node") : null);
     box?.scrollIntoView({ block: where, inline: where });
   }
@@ -85,7 +85,7 @@ function applyScale(): void {
   svg.setAttribute("height", String(Math.floor(svg.viewBox.baseVal.height * scale)));
 }
 
-/** Keeps the middle of the panel where it is. */
+/** Zooms around the centre of the panel. */
 function zoom(factor: number): void {
   chosenScale = currentScale() * factor;
   const { scrollLeft, scrollTop, clientWidth, clientHeight } = picture;

@@ -11,6 +11,8 @@
 #include "core/function_item/function_item.h"
 #include "core/refactor/declaration.h"
 #include "core/text/quote.h"
+#include "protocol/uri.h"
+#include "server/io/files.h"
 #include "server/lsp/feature.h"
 
 namespace graphdef {
@@ -57,13 +59,28 @@ refactor::Request RefactorRequest(const OpenDocument& document, const Json& para
   return {document.analysis(), *graph, cursor};
 }
 
+// Reads the file that a graph argument of the form {uri} names.
+std::string ReadGraphArgument(const Json& value) {
+  const std::string& uri = StringMember(value, "uri");
+  const std::optional<std::string> path = PathOfUri(uri);
+  if (!path || !StampOf(*path).is_regular) {
+    throw InputError(AboutFile(path.value_or(uri), "there is no such file"));
+  }
+  return ReadFile(*path);
+}
+
 // Throws if the value has the wrong type, or if it is a text that is `required` and missing.
 void DecodeArgument(const refactor::Parameter& parameter, bool required, const Json& params,
                     refactor::Request& request) {
   const Json& value = Member(params, parameter.key);
   switch (parameter.type) {
-    case ValueType::kText:
     case ValueType::kGraph:
+      if (value.is_object()) {
+        request.arguments[parameter.key] = {ReadGraphArgument(value)};
+        return;
+      }
+      [[fallthrough]];
+    case ValueType::kText:
       if (value.is_null() && !required) return;
       request.arguments[parameter.key] = {StringMember(params, parameter.key)};
       return;

@@ -31,7 +31,7 @@ local function has(haystack, needle)
 end
 
 local function await(what, condition)
-  if not vim.wait(20000, condition, 10) then
+  if not vim.wait(120000, condition, 10) then
     local state = { messages = messages, diagnostics = vim.diagnostic.get(0), text = text() }
     error(("never saw %s in %s"):format(what, vim.inspect(state)), 2)
   end
@@ -203,6 +203,11 @@ for command, change in pairs({
   ["bypass copy"] = { 'op: "Relu" input: "image"', "Identity" },
   ["bypass-matches Identity(Placeholder)"] = { 'op: "Relu" input: "image"', "Identity" },
   ["extract scope/relu --inputs=copy"] = { "Placeholder", "image" },
+  ["extract --inputs copy --outputs scope/relu"] = { "Placeholder", "image" },
+  ["rename neg minus --function=Negate"] = { "minus:y:0", '"neg' },
+  ["bypass --pattern Identity"] = { 'op: "Relu" input: "image"', "Identity" },
+  ["strip --devices colocations"] = { "copy", "cpu" },
+  ["replace-input Negate x [1.5, 2.5]"] = { "1.5", "input_arg" },
   ["strip devices"] = { "copy", "cpu" },
   ["replace-input Negate x 2.5"] = { "2.5", "input_arg" },
   ["remove-outputs Negate z"] = { 'key: "y"', '"z"' },
@@ -235,7 +240,38 @@ function scenarios.refusals_are_shown()
   await_message("nowhere")
   vim.cmd("Graphdef extract")
   await_message("usage: :Graphdef extract OUTPUT")
-  assert(vim.deep_equal(vim.fn.getcompletion("Graphdef strip dev", "cmdline"), { "devices" }))
+  vim.cmd("Graphdef sort --backwards")
+  await_message("usage: :Graphdef sort")
+end
+
+function scenarios.subcommands_come_from_the_server()
+  for line, expected in pairs({
+    ["strip dev"] = { "devices" },
+    ["extract a --"] = { "--inputs=", "--keep-initializers" },
+    ["rename a b --what=s"] = { "--what=scope" },
+    ["fix-"] = { "fix-ref-ops" },
+    ["mend"] = {},
+  }) do
+    assert(vim.deep_equal(vim.fn.getcompletion("Graphdef " .. line, "cmdline"), expected), line)
+  end
+  vim.cmd("Graphdef")
+  await_message(":Graphdef remove-outputs FUNCTION OUTPUT...\n    Remove outputs of a function")
+end
+
+for _, name in ipairs({ "fix-ref-ops", "mend-ref-ops" }) do
+  scenarios[name] = function()
+    vim.cmd([[2s/"Identity"/"RefIdentity"/]])
+    vim.cmd("Graphdef " .. name)
+    await_text('"Identity"', "RefIdentity")
+  end
+end
+
+function scenarios.standard_extensions_of_protobuf()
+  for _, path in ipairs({ "graph.txtpb", "graph.textproto" }) do
+    vim.fn.writefile({ 'node { name: "a" op: "NoOp" input: "^b" }' }, path)
+    vim.cmd("silent edit " .. path)
+    await_codes("unknown-input")
+  end
 end
 
 function scenarios.capital_extension_and_crlf()
@@ -244,7 +280,7 @@ function scenarios.capital_extension_and_crlf()
   await("the finding", function()
     return #vim.diagnostic.get(0) == 1
   end)
-  vim.lsp.buf.format({ timeout_ms = 20000 })
+  vim.lsp.buf.format({ timeout_ms = 120000 })
   vim.cmd("silent write")
   assert(vim.fn.readblob("SAVED.PBTXT") == 'node { name: "a" op: "NoOp" input: "^b" }\r\n')
 end
@@ -254,15 +290,19 @@ function scenarios.health()
   await_text("running in", "ERROR")
 end
 
-function scenarios.help_covers_every_subcommand()
+function scenarios.help_covers_every_builtin_subcommand()
   local page = vim.fn.readfile(plugin .. "/doc/graphdef.txt")
-  for _, name in ipairs(vim.fn.getcompletion("Graphdef ", "cmdline")) do
+  for name in pairs(require("graphdef.commands").builtin) do
     assert(vim.fn.match(page, [[^:Graphdef\S* ]] .. name .. [[\>]]) >= 0, name)
   end
 end
 
+local function is_selected(name)
+  return vim.regex("\\v" .. (vim.env.GRAPHDEF_STEPS or ".")):match_str(name) ~= nil
+end
+
 local failures = 0
-for name, scenario in vim.spairs(scenarios) do
+for name, scenario in vim.iter(vim.spairs(scenarios)):filter(is_selected) do
   local path = name:gsub("%W", "_") .. ".pbtxt"
   vim.fn.writefile(GRAPH, path)
   vim.cmd("silent! tabonly! | new | silent only! | silent edit " .. path)

@@ -1,220 +1,152 @@
--- The subcommands of :Graphdef.
+-- The subcommands of :Graphdef: the ones below, and one for each refactor that the server declares.
 local function_body = require("graphdef.function_body")
+local refactors = require("graphdef.refactors")
 local search = require("graphdef.search")
 local server = require("graphdef.server")
 
 local M = {}
 
----@class graphdef.Call
----@field text string All that follows the subcommand.
----@field words string[] The same in words, without the flags.
----@field flags table<string, string> From `--name=value`; a bare `--name` has "".
----@field bang boolean
-
 ---@class graphdef.Subcommand
 ---@field usage string
----@field run fun(call: graphdef.Call)
----@field least? integer How many words it needs.
----@field most? integer
----@field flags? string[] Absent if its text is free.
----@field choices? string[]|"file" For completion.
+---@field summary string
+---@field parse? fun(text: string): any Returns the argument of `run`, or nil if `text` does not fit `usage`.
+---@field run fun(argument: any, bang: boolean) Without `parse`, the argument is the text after the subcommand.
+---@field complete? fun(lead: string): string[]
+---@field unlisted? boolean True for an old name, which works but is not offered.
 
----@param name string
----@param argument table
-local function refactor(name, argument)
-  server.execute(0, "graphdef.edit." .. name, argument)
+local function some_text(text)
+  return text ~= "" and text or nil
 end
 
----@param text? string
-local function comma_list(text)
-  return text and vim.split(text, ",", { trimempty = true })
+local function no_text(text)
+  return text == "" or nil
+end
+
+local function files(lead)
+  return vim.fn.getcompletion(lead, "file")
 end
 
 ---@type table<string, graphdef.Subcommand>
-local subcommands = {
+M.builtin = {
   view = {
     usage = "[FILE]",
-    choices = "file",
-    run = function(call)
-      require("graphdef.view")(call.text, call.bang)
-    end,
+    summary = "Draw the nodes around the cursor, or with ! the whole graph",
+    run = require("graphdef.view"),
+    complete = files,
   },
   query = {
     usage = "PATTERN",
-    least = 1,
-    run = function(call)
-      search.query(call.text)
-    end,
+    summary = "Put the nodes that match in the quickfix list",
+    parse = some_text,
+    run = search.query,
   },
   locate = {
     usage = "[LOG]",
-    choices = "file",
-    run = function(call)
-      search.locate(call.text)
-    end,
+    summary = "Put the nodes that a TensorFlow error names in the quickfix list",
+    run = search.locate,
+    complete = files,
   },
   fix = {
     usage = "",
-    most = 0,
+    summary = "Apply every safe fix",
+    parse = no_text,
     run = function()
       server.execute(0, "graphdef.fixAll", {}, function(result)
         server.say(("safe fixes applied: %d"):format(result.fixed))
       end)
     end,
   },
-  ["rename-scope"] = {
-    usage = "OLD NEW [--function=NAME]",
-    least = 2,
-    most = 2,
-    flags = { "function" },
-    run = function(call)
-      local words = call.words
-      refactor("renameScope", { from = words[1], to = words[2], ["function"] = call.flags["function"] })
-    end,
-  },
-  extract = {
-    usage = "OUTPUT... [--inputs=A,B] [--keep-initializers]",
-    least = 1,
-    flags = { "inputs", "keep-initializers" },
-    run = function(call)
-      refactor("extract", {
-        outputs = call.words,
-        inputs = comma_list(call.flags.inputs),
-        keepInitializers = call.flags["keep-initializers"] ~= nil,
-      })
-    end,
-  },
-  bypass = {
-    usage = "NODE... [--function=NAME]",
-    least = 1,
-    flags = { "function" },
-    run = function(call)
-      refactor("bypass", { nodes = call.words, ["function"] = call.flags["function"] })
-    end,
-  },
   ["bypass-matches"] = {
     usage = "PATTERN",
-    least = 1,
-    run = function(call)
-      refactor("bypass", { pattern = call.text })
-    end,
-  },
-  strip = {
-    usage = "WHAT... [--outputs=A,B]",
-    least = 1,
-    flags = { "outputs" },
-    choices = {
-      "colocations",
-      "debug-info",
-      "default-attrs",
-      "devices",
-      "output-shapes",
-      "unused-functions",
-      "unused-nodes",
-    },
-    run = function(call)
-      refactor("strip", { what = call.words, outputs = comma_list(call.flags.outputs) })
-    end,
-  },
-  sort = {
-    usage = "",
-    most = 0,
-    run = function()
-      refactor("sort", {})
-    end,
-  },
-  ["mend-ref-ops"] = {
-    usage = "",
-    most = 0,
-    run = function()
-      refactor("mendRefOps", {})
-    end,
-  },
-  ["replace-input"] = {
-    usage = "FUNCTION INPUT VALUE",
-    least = 3,
-    run = function(call)
-      local name, input, value = call.text:match("^(%S+)%s+(%S+)%s+(.+)$")
-      refactor("replaceInput", { ["function"] = name, input = input, value = value })
-    end,
-  },
-  ["remove-outputs"] = {
-    usage = "FUNCTION OUTPUT...",
-    least = 2,
-    run = function(call)
-      local outputs = vim.list_slice(call.words, 2)
-      refactor("removeOutputs", { ["function"] = call.words[1], outputs = outputs })
+    summary = "Bypass every node that matches",
+    parse = some_text,
+    run = function(pattern)
+      server.execute(0, "graphdef.edit.bypass", { pattern = pattern })
     end,
   },
   ["function-body"] = {
     usage = "FUNCTION [ATTR=VALUE...]",
-    least = 1,
-    run = function(call)
-      function_body.open(call.words[1], vim.list_slice(call.words, 2))
+    summary = "Open a function's body as a graph of its own",
+    parse = some_text,
+    run = function(text)
+      local words = vim.split(text, "%s+")
+      function_body.open(words[1], vim.list_slice(words, 2))
     end,
   },
-  ["swap-body"] = { usage = "", most = 0, run = function_body.swap },
+  -- This replaces the declared refactor of the same name: its arguments come from the window.
+  ["swap-body"] = {
+    usage = "",
+    summary = "Make the graph that function-body opened the function's new body",
+    parse = no_text,
+    run = function_body.swap,
+  },
 }
 
-local names = vim.tbl_keys(subcommands)
-table.sort(names)
-
---- Returns nil if `text` does not fit the subcommand.
----@param subcommand graphdef.Subcommand
----@param text string
----@param bang boolean
----@return graphdef.Call?
-local function parse(subcommand, text, bang)
-  local call = { text = text, words = {}, flags = {}, bang = bang }
-  for word in text:gmatch("%S+") do
-    local flag, value = word:match("^%-%-([^=]+)=?(.*)$")
-    if not (flag and subcommand.flags) then
-      table.insert(call.words, word)
-    elseif vim.list_contains(subcommand.flags, flag) then
-      call.flags[flag] = value
-    else
-      return nil
-    end
-  end
-  local count = #call.words
-  return count >= (subcommand.least or 0) and count <= (subcommand.most or count) and call or nil
+---@return table<string, graphdef.Subcommand>
+local function all_subcommands()
+  return vim.tbl_extend("keep", M.builtin, refactors.subcommands())
 end
 
----@param line string What follows `:Graphdef`.
+---@param subcommands table<string, graphdef.Subcommand>
+---@return string[]
+local function listed_names(subcommands)
+  local names = vim.tbl_filter(function(name)
+    return not subcommands[name].unlisted
+  end, vim.tbl_keys(subcommands))
+  table.sort(names)
+  return names
+end
+
+---@param subcommands table<string, graphdef.Subcommand>
+local function show_usage(subcommands)
+  local entries = vim.tbl_map(function(name)
+    return ("\n:Graphdef %s %s\n    %s"):format(name, subcommands[name].usage, subcommands[name].summary)
+  end, listed_names(subcommands))
+  server.say("the subcommands are:" .. table.concat(entries))
+end
+
+---@param name string
+---@param text string
+---@param bang boolean
+local function run_subcommand(name, text, bang)
+  local subcommands = all_subcommands()
+  local subcommand = subcommands[name]
+  if name == "" then
+    return show_usage(subcommands)
+  elseif not subcommand then
+    server.client_of(0) -- raises the better message if the refactors are missing for lack of a server
+    error("expected one of " .. table.concat(listed_names(subcommands), ", "), 0)
+  end
+  local argument = text
+  if subcommand.parse then
+    argument = subcommand.parse(text) or error(("usage: :Graphdef %s %s"):format(name, subcommand.usage), 0)
+  end
+  subcommand.run(argument, bang)
+end
+
+---@param line string The text after `:Graphdef`.
 ---@param bang boolean
 function M.run(line, bang)
   local name, text = vim.trim(line):match("^(%S*)%s*(.*)$")
-  local subcommand = subcommands[name]
-  if not subcommand then
-    server.say("expected one of " .. table.concat(names, ", "), vim.log.levels.ERROR)
-    return
-  end
-  local call = parse(subcommand, text, bang)
-  if not call then
-    server.say(("usage: :Graphdef %s %s"):format(name, subcommand.usage), vim.log.levels.ERROR)
-    return
-  end
-  local succeeded, reason = pcall(subcommand.run, call)
+  local succeeded, reason = pcall(run_subcommand, name, text, bang)
   if not succeeded then
     server.say(tostring(reason), vim.log.levels.ERROR)
   end
 end
 
 ---@param lead string The word being completed.
----@param line string
+---@param line string The whole command line.
 ---@return string[]
 function M.complete(lead, line)
+  local subcommands = all_subcommands()
   local name = line:match("Gr%a*!?%s+(%S+)%s")
-  local choices = names
-  if name then
-    choices = subcommands[name] and subcommands[name].choices or {}
+  local complete = name and vim.tbl_get(subcommands, name, "complete")
+  if complete == files then
+    return files(lead) -- not filtered, because Neovim expands `~` and wildcards in `lead`
   end
-  if choices == "file" then
-    return vim.fn.getcompletion(lead, "file")
-  end
-  return vim.tbl_filter(function(choice)
-    return vim.startswith(choice, lead)
-  end, choices)
+  return vim.tbl_filter(function(word)
+    return vim.startswith(word, lead)
+  end, complete and complete(lead) or name and {} or listed_names(subcommands))
 end
 
 return M

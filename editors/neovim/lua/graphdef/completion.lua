@@ -1,8 +1,8 @@
--- Neovim's own completion replaces no text after the cursor. A snippet that starts inside a string
--- closes that string itself, so the old closing quote would be left behind it.
+-- Neovim's completion never replaces text after the cursor. A snippet that starts inside a string
+-- brings its own closing quote, so the string's old closing quote has to be deleted here.
 local M = {}
 
---- For CompleteDone, before the snippet is expanded.
+--- Handles CompleteDone. It must run before Neovim expands the snippet.
 function M.drop_closing_quote()
   local chosen = vim.tbl_get(vim.v.completed_item, "user_data", "nvim", "lsp")
   local client = chosen and vim.lsp.get_client_by_id(chosen.client_id)

@@ -1,4 +1,4 @@
--- Editing a function's body as a graph of its own, and putting it back.
+-- Opens a function's body as a graph in a window of its own, and writes the edited graph back.
 local server = require("graphdef.server")
 
 local M = {}
@@ -9,7 +9,7 @@ function M.open(name, attrs)
   local origin = { buffer = vim.api.nvim_get_current_buf(), name = name }
   local argument = { ["function"] = name, attrs = attrs }
   server.execute(origin.buffer, "graphdef.functionBody", argument, function(result)
-    -- A real file, since Neovim attaches servers to no scratch buffer.
+    -- The body goes to a temporary file, because Neovim attaches no server to a scratch buffer.
     local path = vim.fn.tempname() .. ".pbtxt"
     vim.fn.writefile(vim.split(result.text, "\r?\n", { trimempty = true }), path)
     vim.cmd.split(vim.fn.fnameescape(path))
@@ -20,7 +20,7 @@ end
 function M.swap()
   local origin = vim.b.graphdef_origin
   if not origin then
-    error("this buffer does not come from :Graphdef function-body", 0)
+    error("swap-body works only in a window that :Graphdef function-body opened", 0)
   end
   local argument = { ["function"] = origin.name, body = server.text_of(0) }
   server.execute(origin.buffer, "graphdef.edit.swapBody", argument)

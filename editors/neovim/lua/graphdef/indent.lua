@@ -1,7 +1,7 @@
 -- The 'indentexpr' of text-format files.
 local M = {}
 
---- The line without its strings and its comment.
+--- Returns the text of line `number` without its strings and its comment.
 ---@param number integer
 ---@return string
 local function code_of(number)

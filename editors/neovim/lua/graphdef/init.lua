@@ -2,9 +2,9 @@ local M = {}
 
 ---@class graphdef.Options
 ---@field path? string The graphdef-ls program, if it is not on PATH.
----@field settings? table The keys of graphdef-ls.toml, which they override.
+---@field settings? table Settings with the keys of graphdef-ls.toml. They override that file.
 
---- Starts the server for text-format files from now on.
+--- Enables the server for protobuf text-format buffers.
 ---@param options? graphdef.Options
 function M.setup(options)
   if vim.fn.has("nvim-0.11") == 0 then
@@ -15,10 +15,10 @@ function M.setup(options)
   vim.lsp.config("graphdef", {
     cmd = options.path and { vim.fs.normalize(options.path), "--stdio" },
     settings = options.settings and { graphdef = options.settings },
-    -- With these the first diagnostics already follow the settings.
+    -- The settings are also sent at initialization, so that they apply to the first diagnostics.
     init_options = options.settings,
   })
-  -- Defined now, so that it runs before the handler that Neovim adds to expand the snippet.
+  -- This autocommand is defined early, so that it runs before Neovim's own, which expands the snippet.
   vim.api.nvim_create_autocmd("CompleteDone", {
     group = vim.api.nvim_create_augroup("graphdef", {}),
     callback = require("graphdef.completion").drop_closing_quote,

@@ -1,4 +1,4 @@
--- Commands whose answer is a list of nodes, which goes to the quickfix list.
+-- The commands that find nodes and put them in the quickfix list.
 local server = require("graphdef.server")
 
 local M = {}
@@ -36,7 +36,7 @@ function M.query(pattern)
   server.execute(0, "graphdef.query", { pattern = pattern }, show_matches("Query " .. pattern))
 end
 
----@param path string The log; if empty, it is the clipboard or else the last yank.
+---@param path string The log file. If empty, the log is the clipboard, or the last yank if there is no clipboard.
 function M.locate(path)
   local log
   if path ~= "" then

@@ -1,4 +1,4 @@
--- Reaching graphdef-ls, as a server or as a program.
+-- Helpers that talk to graphdef-ls, either as the language server or as a command-line program.
 local M = {}
 
 ---@param text string
@@ -13,25 +13,30 @@ function M.program()
   return type(cmd) == "table" and cmd[1] or "graphdef-ls"
 end
 
---- The buffer as it would be saved, but for its line ends.
+--- Returns the buffer's text with LF line endings.
 ---@param buffer integer
 ---@return string
 function M.text_of(buffer)
   return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n") .. "\n"
 end
 
---- Runs one of the server's commands on a buffer, and shows why if it is refused.
+--- Returns the client that is attached to the buffer, and raises an error if there is none.
+---@param buffer integer
+---@return vim.lsp.Client
+function M.client_of(buffer)
+  return vim.lsp.get_clients({ bufnr = buffer, name = "graphdef" })[1]
+    or error("the server is not attached to this buffer; see :checkhealth graphdef", 0)
+end
+
+--- Runs one of the server's commands on a buffer. Shows the server's message if the command fails.
 ---@param buffer integer
 ---@param command string
 ---@param argument table
 ---@param on_result? fun(result: table, client: vim.lsp.Client)
 function M.execute(buffer, command, argument, on_result)
-  -- Neovim sends a buffer's pending edits ahead of a request only if given its real number.
+  -- Neovim sends a buffer's pending edits ahead of a request only if given the buffer's number, not 0.
   buffer = buffer == 0 and vim.api.nvim_get_current_buf() or buffer
-  local client = vim.lsp.get_clients({ bufnr = buffer, name = "graphdef" })[1]
-  if not client then
-    error("the server is not attached to this buffer; see :checkhealth graphdef", 0)
-  end
+  local client = M.client_of(buffer)
   argument.textDocument = { uri = vim.uri_from_bufnr(buffer) }
   local params = { command = command, arguments = { argument } }
   client:request("workspace/executeCommand", params, function(failure, result)

@@ -1,8 +1,8 @@
--- The picture of the graph, drawn by `graphdef-ls view` from the buffer's unsaved text.
+-- Draws the graph by running `graphdef-ls view` on the buffer's text, which need not be saved.
 local server = require("graphdef.server")
 
----@param path string Where to write it; if empty, it opens in the system's viewer.
----@param whole boolean The whole graph, rather than what is around the cursor.
+---@param path string The file to write. If empty, the picture opens in the system's viewer.
+---@param whole boolean Whether to draw the whole graph, rather than the nodes around the cursor.
 return function(path, whole)
   local output = path ~= "" and vim.fs.normalize(path) or vim.fn.tempname() .. ".svg"
   local command = { server.program(), "view", "-", "-o", output }

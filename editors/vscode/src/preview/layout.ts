@@ -1,5 +1,5 @@
-// Graphviz can take minutes on a tangled graph and cannot be interrupted, so it runs on a thread
-// that can be ended.
+// Graphviz can take minutes on a graph with many long edges and cannot be interrupted, so it runs
+// on a worker thread that can be terminated.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 
@@ -9,7 +9,7 @@ export class Layout {
 
   constructor(private readonly workerScript: string) {}
 
-  /** Abandons the layout before it, unless that is of the same text and so serves again. */
+  /** Reuses the previous layout if `dot` is unchanged. Otherwise cancels it and starts a new one. */
   toSvg(dot: string, limitSeconds: number): Promise<string> {
     if (this.latest?.dot !== dot) {
       this.forget();

@@ -1,4 +1,4 @@
-// The thread that runs Graphviz: it answers each DOT text with SVG. A failure ends the thread.
+// The worker thread that runs Graphviz. It replies to each DOT text with SVG, and exits on an error.
 import { instance } from "@viz-js/viz";
 import { parentPort } from "node:worker_threads";
 

@@ -1,4 +1,4 @@
-// What passes between the server, the extension and the preview's page.
+// The types of the messages between the server, the extension and the preview's page.
 
 export interface Range {
   start: { line: number; character: number };
@@ -14,7 +14,7 @@ export interface Box {
   range: Range;
 }
 
-/** The answer to `graphdef/view`. Box 3 has the id `box3` in `dot`. */
+/** The result of the request `graphdef/view`. `boxes[3]` has the id `box3` in `dot`. */
 export interface Picture {
   dot: string;
   caption: string;
@@ -22,7 +22,7 @@ export interface Picture {
   focus: number | null;
 }
 
-/** All that the page shows. Without a drawing, the caption says why. */
+/** Everything that the page shows. If there is no drawing, the caption gives the reason. */
 export interface PageState {
   mode: Mode;
   canGoBack: boolean;

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-/** The page holds none of the file's text, and may load only the extension's script and style. */
+/** The HTML contains no text from the user's file, and may load only the extension's own assets. */
 export function pageHtml(webview: vscode.Webview, assets: vscode.Uri): string {
   const url = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, file)).toString();
   const source = webview.cspSource;

@@ -1,4 +1,4 @@
-// The panel beside the text. It follows the active graph editor, its cursor and its edits.
+// The preview panel. It redraws when the active graph editor, its cursor or its text changes.
 import * as vscode from "vscode";
 
 import { messageOf, showError } from "../notifications";
@@ -18,7 +18,7 @@ export class Preview implements vscode.Disposable {
   private mode: Mode = "neighbourhood";
   private openedNameScopes: string[] = [];
   private timer: NodeJS.Timeout | undefined;
-  /** Counts changes, so that an answer to an older state is dropped. */
+  /** Incremented on every change, so that a drawing requested before the change is discarded. */
   private generation = 0;
 
   constructor(
@@ -116,7 +116,7 @@ export class Preview implements vscode.Disposable {
   }
 
   private async refresh(generation: number): Promise<void> {
-    if (!this.panel?.visible) return; // the page says "ready" when it shows again
+    if (!this.panel?.visible) return; // the page sends "ready" when it becomes visible again
     const content = await this.draw(generation).catch((error: unknown) => ({
       caption: messageOf(error),
     }));
@@ -126,7 +126,7 @@ export class Preview implements vscode.Disposable {
     await this.panel.webview.postMessage(state);
   }
 
-  /** Undefined if something changed meanwhile. */
+  /** Returns undefined if `generation` became outdated while the server was answering. */
   private async draw(
     generation: number,
   ): Promise<Pick<PageState, "caption" | "drawing"> | undefined> {
@@ -144,7 +144,7 @@ export class Preview implements vscode.Disposable {
     if (!picture) return { caption: "This file holds no TensorFlow graph." };
     const { dot, caption, boxes, focus } = picture;
     if (boxes.length === 0) {
-      // The name scope was edited away, or the cursor went into another function.
+      // An edit removed the open name scope, or the cursor moved into another function.
       return this.openedNameScopes.pop() === undefined ? { caption } : this.draw(generation);
     }
     const svg = await this.layout.toSvg(dot, settings.get("time-limit", 15));

@@ -1,0 +1,65 @@
+"""The refactors that the server advertises, from which the editors derive their prompts."""
+
+import json
+import re
+import unittest
+
+from harness import FUNCTIONS, ProgramTest
+from lsp_client import ROOT, RpcError
+
+
+class DeclaredRefactors(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.client = self.start()
+        declared = self.client.server_capabilities["experimental"]["refactors"]
+        self.refactors = {refactor["name"]: refactor for refactor in declared}
+
+    def execute(self, command, document, **members):
+        argument = {"textDocument": document.id, **members}
+        return self.client.execute(f"graphdef.edit.{command}", argument)
+
+    def test_they_are_the_subcommands_of_edit(self):
+        for name, refactor in self.refactors.items():
+            for spelling in [name, *refactor["oldNames"]]:
+                self.assertIn(refactor["summary"], self.call("edit", spelling, "--help").stdout)
+
+    def test_every_command_that_vs_code_names_is_registered(self):
+        registered = set(self.client.server_capabilities["executeCommandProvider"]["commands"])
+        declared = {each for refactor in self.refactors.values() for each in refactor["commands"]}
+        self.assertLessEqual(declared, registered)
+        source = (ROOT / "editors" / "vscode" / "src" / "refactors.ts").read_text()
+        names = json.loads(re.search(r"REFACTOR_COMMANDS = (\[.*?),\s*\]", source, re.S)[1] + "]")
+        self.assertLessEqual({f"graphdef.edit.{name}" for name in names}, declared)
+
+    def test_an_editor_asks_for_every_required_argument(self):
+        unasked = [
+            (name, parameter["key"])
+            for name, refactor in self.refactors.items()
+            for parameter in refactor["parameters"]
+            if parameter["required"] and not parameter["prompt"]
+        ]
+        self.assertEqual(unasked, [("bypass", "nodes")])  # it asks for a pattern instead
+
+    def test_a_choice_has_a_default_and_is_checked(self):
+        document = self.client.open(FUNCTIONS)
+        names = {"from": "negated", "to": "minus"}
+        with self.assertRaisesRegex(RpcError, "`what` must be one of auto, node"):
+            self.execute("rename", document, what="thing", **names)
+        self.execute("rename", document, **names)
+        self.assertEqual(document.text, FUNCTIONS.replace('"negated"', '"minus"'))
+
+    def test_a_graph_argument_may_name_a_file(self):
+        document = self.client.open(FUNCTIONS)
+        argument = {"textDocument": document.id, "function": "negated"}
+        text = self.client.execute("graphdef.functionBody", argument)["text"]
+        body = {"uri": (self.folder / "body.pbtxt").as_uri()}
+        with self.assertRaisesRegex(RpcError, "body.pbtxt: there is no such file"):
+            self.execute("swapBody", document, function="negated", body=body)
+        self.write("body.pbtxt", text.replace('"Neg"', '"Abs"'))
+        self.execute("swapBody", document, function="negated", body=body)
+        self.assertEqual(document.text, FUNCTIONS.replace('"Neg"', '"Abs"'))
+
+
+if __name__ == "__main__":
+    unittest.main()
