@@ -24,7 +24,7 @@ Card CardOfLines(std::string_view text) {
   return card;
 }
 
-// At a call, with the types that the function has there.
+// Describes a function. At a call, the card shows the types that the call's attrs give it.
 Card FunctionCard(const Model& model, const NameUse& use) {
   if (const Node* caller = model.NodeOf(model.document().BlockAt(use.literal.begin))) {
     for (const Call& call : CallsOf(*caller)) {
@@ -35,12 +35,12 @@ Card FunctionCard(const Model& model, const NameUse& use) {
 }
 
 Card ReturnCard(const NameUse& use) {
-  const bool is_control = use.kind == NameUse::kControlOutput;
-  Card card{
-      .headings = {is_control ? use.name : ToString(use.function->signature.outputs[use.index])}};
+  const bool is_control = use.name.kind == NameKind::kControlOutput;
+  Card card{.headings = {is_control ? use.name.text
+                                    : ToString(use.function->signature.outputs[use.index])}};
   card.Add(is_control ? "Control output of" : "Output of", std::string(use.function->name()));
   for (const Return& entry : ReturnsOf(*use.function)) {
-    if (entry.is_control == is_control && !entry.superseded && entry.key == use.name) {
+    if (entry.is_control == is_control && !entry.superseded && entry.key == use.name.text) {
       card.Add(is_control ? "Runs" : "Returns", entry.value);
     }
   }
@@ -48,24 +48,18 @@ Card ReturnCard(const NameUse& use) {
 }
 
 std::optional<Card> NameCard(const Analysis& analysis, const NameUse& use) {
-  const auto is_in = [&](auto list) {
-    return use.index >= 0 && static_cast<size_t>(use.index) < list.size();
-  };
-  if (use.kind == NameUse::kNode) {
-    if (use.node == nullptr) return DescribeWeight(analysis, use.name);
-    return DescribeNode(analysis, *use.node, use.port);
-  }
+  if (use.node != nullptr) return DescribeNode(analysis, *use.node, use.port);
+  const NameKind kind = use.name.kind;
+  if (kind == NameKind::kNode && use.index < 0) return DescribeWeight(analysis, use.name.text);
   if (use.function == nullptr) return std::nullopt;
-  if (use.kind == NameUse::kFunction) return FunctionCard(analysis.model(), use);
+  if (kind == NameKind::kFunction) return FunctionCard(analysis.model(), use);
   const OpDef& signature = use.function->signature;
-  if (use.kind == NameUse::kArgument) {
-    if (!is_in(signature.inputs)) return std::nullopt;
-    return DescribeArgument(analysis, *use.function, signature.inputs[use.index]);
-  }
-  if (use.kind == NameUse::kResult ? is_in(signature.outputs) : is_in(signature.control_outputs)) {
-    return ReturnCard(use);
-  }
-  return std::nullopt;
+  const size_t count = kind == NameKind::kNode     ? signature.inputs.size()
+                       : kind == NameKind::kResult ? signature.outputs.size()
+                                                   : signature.control_outputs.size();
+  if (use.index < 0 || static_cast<size_t>(use.index) >= count) return std::nullopt;
+  if (kind != NameKind::kNode) return ReturnCard(use);
+  return DescribeArgument(analysis, *use.function, signature.inputs[use.index]);
 }
 
 std::optional<Card> TensorCard(Field tensor) {
@@ -76,7 +70,8 @@ std::optional<Card> TensorCard(Field tensor) {
   return card;
 }
 
-// `field` is a scalar that names no node or function. `node` is the one around it, or null.
+// Describes a scalar value that is not the name of a node or function. `node` is the node that
+// contains `field`, or null.
 std::optional<Card> ValueCard(Field field, const Node* node) {
   const Field parent = field.parent();
   if (parent.message() != nullptr && parent.message()->role == MessageRole::kTensor) {

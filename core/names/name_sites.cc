@@ -48,10 +48,14 @@ class SiteFinder {
       for (const Field arg : field.children("output_arg")) {
         Whole(arg.Child("name"), NameKind::kResult, NameSite::kDefinition, scope);
       }
+      for (const Field name : field.children("control_output")) {
+        Whole(name, NameKind::kControlOutput, NameSite::kDefinition, scope);
+      }
     } else if (field_name == "ret") {
       Whole(field.Child("key"), NameKind::kResult, NameSite::kUse, scope);
       Input(field.Child("value"), scope);
     } else if (field_name == "control_ret") {
+      Whole(field.Child("key"), NameKind::kControlOutput, NameSite::kUse, scope);
       Whole(field.Child("value"), NameKind::kNode, NameSite::kUse, scope);
     } else if (field_name == "attr") {
       const std::string key = field.Child("key").String();
@@ -71,7 +75,7 @@ class SiteFinder {
     }
   }
 
-  // `node@function`, where the function is empty for the graph's own nodes.
+  // A key in the debug info is `node@function`. For a top-level node, nothing follows the `@`.
   void InTraceKey(Field key) const {
     const std::string text = key.String();
     const size_t at = text.find('@');
@@ -198,7 +202,8 @@ std::vector<const Block*> OtherBlocksOf(const Graph& graph, const Scope* scope) 
   for (const Container* container : model.containers()) {
     if (GraphOf(model, *container) != &graph) continue;
     if (scope != nullptr && !MayNameNodesOf(*scope, *container)) continue;
-    // Of all saved objects only a captured tensor names a node of a body, and parsing is slower.
+    // A captured tensor is the only saved object that can name a node in a function body. Searching
+    // the text for one is faster than parsing every object.
     const bool only_captures = scope != nullptr && scope->function != nullptr &&
                                container->role() == MessageRole::kObjectGraph;
     for (const Block* block : model.FieldsOf(*container)) {

@@ -1,4 +1,4 @@
-// Every place where a file names a node, an argument or a function.
+// Enumerates the places where a file mentions a node, an argument or a function by name.
 #pragma once
 
 #include <cstdint>
@@ -14,46 +14,61 @@
 namespace graphdef {
 
 enum class NameKind : uint8_t {
-  kNode,    // or an input argument: the two share a scope's names
-  kResult,  // an output argument
+  kNode,    // a node or a function's input argument, which share one namespace
+  kResult,  // a function's output argument
+  kControlOutput,
   kFunction,
 };
 
+// One place where a name is written.
 struct NameSite {
   enum Role : uint8_t {
     kDefinition,
     kUse,
-    kLabel,   // a key of debug info or of an alias, which needs nothing to exist
-    kOpaque,  // serialized bytes of unknown layout, all in `text`; they may name any node
+    kLabel,   // a use that is valid even if the name is undefined, such as a key in the debug info
+    kOpaque,  // `text` is a serialized message of unknown type, which may mention any node
   };
 
   NameKind kind = NameKind::kNode;
   Role role = kUse;
-  const Scope* scope = nullptr;  // that holds the name; for a function, its graph's
-  Field field;                   // the string
+  const Scope* scope = nullptr;  // where the name is looked up; the graph's scope for a function
+  Field field;                   // the string field that contains the name
   std::string_view text;         // the decoded string, or one endpoint in a serialized message
-  std::string_view name;         // part of `text`
-  const SerializedLayout* serialized = nullptr;
+  std::string_view name;         // a substring of `text`
+  const SerializedLayout* serialized = nullptr;  // set if `field` holds a serialized message
 
-  // The name alone, or the whole string where the name is not written letter for letter.
+  // Returns the span of the name alone. If the string literal has escapes, is written in several
+  // pieces or holds a serialized message, returns the span of the whole literal.
   Span span() const;
-  // `text` with another name.
+  // Returns `text` with `new_name` in place of `name`.
   std::string WithName(std::string_view new_name) const;
 };
 
-// A site is good only during the call.
+// Identifies a name in a file. `kind` and `scope` mean the same as in NameSite.
+struct ScopedName {
+  NameKind kind = NameKind::kNode;
+  const Scope* scope = nullptr;
+  std::string text;
+
+  bool Matches(const NameSite& site) const {
+    return site.kind == kind && site.scope == scope && site.role != NameSite::kOpaque &&
+           site.name == text;
+  }
+};
+
+// The NameSite points into temporaries, so the visitor must not keep it after returning.
 using SiteVisitor = std::function<void(const NameSite&)>;
 
 void ForEachSite(const Model& model, const Block& block, const SiteVisitor& visit);
 
-// The fields of a graph, its functions and its meta graph that are not nodes. With `scope`, only
-// those that can name a node of that scope.
+// Returns the blocks other than nodes in a graph, its functions and its meta graph. If `scope` is
+// given, returns only the blocks that can mention a node of that scope.
 std::vector<const Block*> OtherBlocksOf(const Graph& graph, const Scope* scope = nullptr);
 
-// The graph's own scope, then its functions'.
+// Returns the graph's top-level scope, followed by the scope of each function body.
 std::vector<const Scope*> ScopesOf(const Graph& graph);
 
-// Where a block lies, for messages: `signature_def "serving_default"` or `node "a"`.
+// Names a block for use in a message, such as `signature_def "serving_default"` or `node "a"`.
 std::string DescribeBlock(const Model& model, const Block& block);
 
 }  // namespace graphdef

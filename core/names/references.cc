@@ -17,9 +17,9 @@ void AddNodesNaming(const ScopedName& name, std::vector<const Block*>& blocks) {
     const Symbol* symbol = name.scope->FindSymbol(name.text);
     if (symbol == nullptr) return;
     if (symbol->node != nullptr) blocks.push_back(symbol->node->block);
-    if (const auto twins = name.scope->duplicates.find(symbol);
-        twins != name.scope->duplicates.end()) {
-      for (const Node* twin : twins->second) blocks.push_back(twin->block);
+    if (const auto duplicates = name.scope->duplicates.find(symbol);
+        duplicates != name.scope->duplicates.end()) {
+      for (const Node* duplicate : duplicates->second) blocks.push_back(duplicate->block);
     }
     AddUsers(*symbol, blocks);
     return;
@@ -27,7 +27,7 @@ void AddNodesNaming(const ScopedName& name, std::vector<const Block*>& blocks) {
   for (const Scope* scope : ScopesOf(*name.scope->graph)) {
     if (name.kind == NameKind::kFunction) {
       std::ranges::copy(CallingBlocks(*scope), std::back_inserter(blocks));
-    } else if (scope->function != nullptr) {
+    } else if (name.kind == NameKind::kResult && scope->function != nullptr) {
       for (const Node* node : scope->nodes) {
         if (node->type->callee == name.scope->function) AddUsers(*node->symbol, blocks);
       }
@@ -36,18 +36,6 @@ void AddNodesNaming(const ScopedName& name, std::vector<const Block*>& blocks) {
 }
 
 }  // namespace
-
-std::optional<WrittenName> WrittenNameAt(const Model& model, Offset offset) {
-  std::optional<WrittenName> found;
-  ForEachSite(model, model.document().BlockAt(offset), [&](const NameSite& site) {
-    if (site.role == NameSite::kOpaque || site.serialized != nullptr) return;
-    if (!site.field.value_span().Touches(offset)) return;
-    if (!found || (!found->span.Touches(offset) && site.span().Touches(offset))) {
-      found = WrittenName{{site.kind, site.scope, std::string(site.name)}, site.span()};
-    }
-  });
-  return found;
-}
 
 std::vector<const Block*> BlocksThatMayName(const ScopedName& name) {
   std::vector<const Block*> blocks =

@@ -1,5 +1,5 @@
 #include "core/refactor/remove_outputs.h"
-#include "core/names/references.h"
+#include "core/names/name_at.h"
 #include "core/refactor/declaration.h"
 #include "core/text/quote.h"
 
@@ -7,9 +7,9 @@ namespace graphdef::refactor::remove_outputs {
 namespace {
 
 std::optional<ScopedName> OutputAt(const Model& model, Offset offset) {
-  const std::optional<WrittenName> written = WrittenNameAt(model, offset);
-  if (!written || written->name.kind != NameKind::kResult) return std::nullopt;
-  return written->name;
+  const std::optional<NameUse> use = NameAt(model, offset);
+  if (!use || use->name.kind != NameKind::kResult) return std::nullopt;
+  return use->name;
 }
 
 Refactoring Run(const Request& request) {

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/names/name_at.h"
 #include "core/refactor/rename.h"
 #include "server/lsp/feature.h"
 
@@ -12,17 +13,20 @@ namespace {
 constexpr int kRead = 2;  // DocumentHighlightKind
 constexpr int kWrite = 3;
 
-std::optional<WrittenName> NameAtCursor(const OpenDocument& document, const Json& params) {
-  return WrittenNameAt(document.analysis().model(), document.Cursor(params));
+// References and rename do not start from a serialized message or from a control output.
+std::optional<NameUse> NameAtCursor(const OpenDocument& document, const Json& params) {
+  std::optional<NameUse> use = NameAt(document.analysis().model(), document.Cursor(params));
+  if (use && (use->is_serialized || use->name.kind == NameKind::kControlOutput)) use.reset();
+  return use;
 }
 
 Json References(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  const std::optional<WrittenName> written = NameAtCursor(document, params);
-  if (!written) return nullptr;
+  const std::optional<NameUse> use = NameAtCursor(document, params);
+  if (!use) return nullptr;
   const bool with_definition = Member(params, "context.includeDeclaration") == true;
   Json locations = Json::array();
-  for (const Occurrence& occurrence : FindOccurrences(written->name)) {
+  for (const Occurrence& occurrence : FindOccurrences(use->name)) {
     if (with_definition || !occurrence.is_definition) {
       locations.push_back(document.ToLocation(occurrence.span));
     }
@@ -32,10 +36,10 @@ Json References(Session& session, const Json& params) {
 
 Json Highlights(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  const std::optional<WrittenName> written = NameAtCursor(document, params);
-  if (!written) return nullptr;
+  const std::optional<NameUse> use = NameAtCursor(document, params);
+  if (!use) return nullptr;
   Json highlights = Json::array();
-  for (const Occurrence& occurrence : FindOccurrences(written->name)) {
+  for (const Occurrence& occurrence : FindOccurrences(use->name)) {
     highlights.push_back({{"range", document.ToRange(occurrence.span)},
                           {"kind", occurrence.is_definition ? kWrite : kRead}});
   }
@@ -44,22 +48,22 @@ Json Highlights(Session& session, const Json& params) {
 
 Json PrepareRename(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  const std::optional<WrittenName> written = NameAtCursor(document, params);
-  if (!written) return nullptr;
-  refactor::RequireRenamable(written->name);
+  const std::optional<NameUse> use = NameAtCursor(document, params);
+  if (!use) return nullptr;
+  refactor::RequireRenamable(use->name);
   // Editors refuse a range that the cursor is not in, as it may be on a port or on `loc:@`.
   const Offset cursor = document.Cursor(params);
-  const Span span{std::min(written->span.begin, cursor), std::max(written->span.end, cursor)};
-  return {{"range", document.ToRange(span)}, {"placeholder", written->name.text}};
+  const Span span{std::min(use->span.begin, cursor), std::max(use->span.end, cursor)};
+  return {{"range", document.ToRange(span)}, {"placeholder", use->name.text}};
 }
 
 Json Rename(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  const std::optional<WrittenName> written = NameAtCursor(document, params);
-  if (!written) throw InputError("put the cursor on the name of a node, argument or function");
+  const std::optional<NameUse> use = NameAtCursor(document, params);
+  if (!use) throw InputError("put the cursor on the name of a node, argument or function");
   return session.ToWorkspaceEdit(
       document,
-      refactor::Rename(document.analysis(), written->name, StringMember(params, "newName")).edits);
+      refactor::Rename(document.analysis(), use->name, StringMember(params, "newName")).edits);
 }
 
 void InstallReferences(Registry& registry) {

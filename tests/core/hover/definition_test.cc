@@ -50,6 +50,12 @@ TEST(Definition, OfArguments) {
   CheckDefinition(R"(signature { control_output: «"c" } control_ret { key: "»c" value: "n" })");
 }
 
+TEST(Definition, FromTheResultOfACallLeadsToTheCallingNode) {
+  CheckDefinition(R"(library { function { signature { name: "f" output_arg { name: "y" } } }
+    function { signature { name: "g" } node_def { name: «"n" op: "f" }
+               ret { key: "z" value: "»n:»y:»0" } } })");
+}
+
 TEST(Definition, OfFunctions) {
   CheckDefinition(R"(meta_graphs { graph_def {
     node { name: "a" op: "»f" }
