@@ -3,8 +3,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/graph/field_role.h"
 #include "core/graph/node_syntax.h"
-#include "core/names/field_role.h"
 
 namespace graphdef {
 namespace {

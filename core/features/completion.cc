@@ -3,8 +3,8 @@
 #include "core/features/completion/draft_node.h"
 #include "core/features/completion/offers.h"
 #include "core/features/completion/sources.h"
+#include "core/graph/field_role.h"
 #include "core/graph/name_syntax.h"
-#include "core/names/field_role.h"
 
 namespace graphdef {
 namespace completion {

@@ -4,7 +4,7 @@
 #include "core/features/hover/node_card.h"
 #include "core/features/hover/schema_card.h"
 #include "core/function_item/function_item.h"
-#include "core/graph/mentions.h"
+#include "core/graph/returns.h"
 #include "core/inspect/tensor_text.h"
 #include "core/names/name_at.h"
 

@@ -6,8 +6,8 @@
 
 #include "core/features/support/blocks.h"
 #include "core/graph/device.h"
+#include "core/graph/field_role.h"
 #include "core/graph/name_syntax.h"
-#include "core/names/field_role.h"
 
 namespace graphdef {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "core/function_item/bindings.h"
 #include "core/graph/edges.h"
-#include "core/graph/mentions.h"
 #include "core/graph/model.h"
+#include "core/graph/returns.h"
 #include "core/names/reachable_functions.h"
 #include "core/names/tensor_spelling.h"
 #include "core/rewrite/copy_field.h"

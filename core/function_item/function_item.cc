@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/graph/mentions.h"
 #include "core/graph/model.h"
+#include "core/graph/returns.h"
 #include "core/text/quote.h"
 
 namespace graphdef {

@@ -34,7 +34,7 @@ bool IsInitOrSaverOp(std::string_view op) {
 
 enum class InitRole : uint8_t { kNotYetKnown, kNone, kAlways, kAsInitializer };
 
-InitRole RoleOf(std::string_view op) {
+InitRole InitRoleOf(std::string_view op) {
   if (IsAssignOp(op)) return InitRole::kAsInitializer;
   return IsInitOrSaverOp(op) ? InitRole::kAlways : InitRole::kNone;
 }
@@ -117,7 +117,7 @@ NodeSet InitAndSaverNodes(const Scope& scope, std::span<const Endpoint> endpoint
   for (const Node* node : scope.nodes) {
     interrupt.Poll();
     InitRole& role = roles[node->type->id];
-    if (role == InitRole::kNotYetKnown) role = RoleOf(node->op());
+    if (role == InitRole::kNotYetKnown) role = InitRoleOf(node->op());
     // TensorFlow names a variable's initialiser `<variable>/Assign`.
     if (role == InitRole::kAlways ||
         (role == InitRole::kAsInitializer && node->name().ends_with("/Assign"))) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/graph/mentions.h"
+#include "core/graph/endpoints.h"
 #include "core/graph/scope.h"
 #include "core/support/interrupt.h"
 

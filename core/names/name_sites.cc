@@ -1,8 +1,8 @@
 #include "core/names/name_sites.h"
 
+#include "core/graph/field_role.h"
 #include "core/graph/name_syntax.h"
 #include "core/graph/node_syntax.h"
-#include "core/names/field_role.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -100,7 +100,7 @@ class SiteFinder {
         FunctionName(field, NameSite::kUse);
       } else if (role == FieldRole::kFunctionLabel) {
         FunctionName(field, NameSite::kLabel);
-      } else if (role == FieldRole::kEndpointTensor || role == FieldRole::kEndpointNode) {
+      } else if (IsEndpoint(role)) {
         Input(field, graph_.scope);
       } else if (field.parent().message()->name == "CapturedTensor" && field.name() == "name") {
         CapturedTensor(field);
@@ -144,15 +144,14 @@ class SiteFinder {
 
   void Serialized(Field field, const SerializedLayout* layout) const {
     const std::string bytes = field.String();
-    std::vector<std::string> endpoints;
-    const auto collect = [&](const std::string& endpoint) { endpoints.push_back(endpoint); };
-    if (layout == nullptr || !RewriteEndpoints(*layout, bytes, collect)) {
+    const auto endpoints = layout != nullptr ? ReadEndpoints(*layout, bytes) : std::nullopt;
+    if (!endpoints) {
       Emit({NameKind::kNode, NameSite::kOpaque, &graph_.scope, field, bytes, bytes});
       return;
     }
-    for (const std::string& text : endpoints) {
-      Emit({NameKind::kNode, NameSite::kUse, &graph_.scope, field, text,
-            ParseInput(text, false).name, layout});
+    for (const SerializedEndpoint& endpoint : *endpoints) {
+      Emit({NameKind::kNode, NameSite::kUse, &graph_.scope, field, endpoint.text,
+            ParseInput(endpoint.text, false).name, layout});
     }
   }
 

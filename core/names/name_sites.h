@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/graph/model.h"
-#include "core/names/serialized_names.h"
+#include "core/graph/serialized_names.h"
 #include "core/syntax/tree.h"
 
 namespace graphdef {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/graph/mentions.h"
+#include "core/graph/endpoints.h"
 #include "core/graph/name_syntax.h"
 #include "core/text/quote.h"
 

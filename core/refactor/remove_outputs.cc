@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "core/graph/edges.h"
-#include "core/graph/mentions.h"
+#include "core/graph/returns.h"
 #include "core/names/name_sites.h"
 #include "core/names/tensor_spelling.h"
 #include "core/refactor/signature.h"

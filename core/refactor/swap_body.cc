@@ -7,8 +7,8 @@
 
 #include "core/function_item/bindings.h"
 #include "core/graph/calls.h"
-#include "core/graph/mentions.h"
 #include "core/graph/name_syntax.h"
+#include "core/graph/returns.h"
 #include "core/names/name_sites.h"
 #include "core/names/tensor_spelling.h"
 #include "core/refactor/signature.h"

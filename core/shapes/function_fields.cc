@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "core/graph/mentions.h"
 #include "core/graph/model.h"
+#include "core/graph/returns.h"
 
 namespace graphdef::shapes {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "core/features/completion/sources.h"
 #include "core/graph/device.h"
-#include "core/graph/mentions.h"
+#include "core/graph/returns.h"
 #include "core/text/quote.h"
 
 namespace graphdef::completion {

@@ -4,7 +4,7 @@
 #include "core/features/completion/draft_node.h"
 #include "core/features/completion/sources.h"
 #include "core/features/support/field_type.h"
-#include "core/names/field_role.h"
+#include "core/graph/field_role.h"
 
 namespace graphdef::completion {
 namespace {

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "core/graph/mentions.h"
+#include "core/graph/returns.h"
 #include "core/rules/gradients.h"
 #include "core/rules/rule_kit.h"
 

@@ -1,6 +1,6 @@
 #include <unordered_set>
 
-#include "core/graph/mentions.h"
+#include "core/graph/returns.h"
 #include "core/rules/rule_kit.h"
 
 namespace graphdef::rules::function_return {

@@ -1,7 +1,7 @@
 #include <map>
 #include <unordered_set>
 
-#include "core/graph/mentions.h"
+#include "core/graph/endpoints.h"
 #include "core/graph/object_graph.h"
 #include "core/rules/rule_kit.h"
 

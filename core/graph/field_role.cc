@@ -1,4 +1,4 @@
-#include "core/names/field_role.h"
+#include "core/graph/field_role.h"
 
 #include <initializer_list>
 #include <string_view>

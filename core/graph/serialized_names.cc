@@ -1,4 +1,4 @@
-#include "core/names/serialized_names.h"
+#include "core/graph/serialized_names.h"
 
 #include <google/protobuf/unknown_field_set.h>
 
@@ -7,11 +7,10 @@
 #include <utility>
 
 #include "core/graph/name_syntax.h"
-#include "core/schema/variable_def.h"
 
 namespace graphdef {
 
-// By field number; 0 fills the rest.
+// Lists the numbers of the fields that hold an endpoint or a nested message. Unused slots are 0.
 struct SerializedLayout {
   std::array<int, 6> endpoints{};
   std::array<std::pair<int, const SerializedLayout*>, 2> messages{};
@@ -24,7 +23,7 @@ using google::protobuf::UnknownFieldSet;
 
 constexpr int kMaxDepth = 100;
 
-// A variable's `save_slice_info_def` is left out: the name in it is a checkpoint key.
+// This omits `save_slice_info_def`, because the name in that field is a checkpoint key, not a node.
 const SerializedLayout kVariable{{1, 2, 3, 6}, {}};
 const SerializedLayout kQueueRunner{{1, 2, 3, 4}, {}};
 const SerializedLayout kSaver{{1, 2, 3}, {}};
@@ -38,17 +37,22 @@ const SerializedLayout kWhileContext{{5, 6, 7, 8, 10, 11},
                                      {{{9, &kValues}, {12, &kNestedContext}}}};
 const SerializedLayout kNestedContext{{}, {{{1, &kCondContext}, {2, &kWhileContext}}}};
 
-bool Rewrite(const SerializedLayout& layout, std::string& bytes,
-             const std::function<void(std::string&)>& rewrite, int depth) {
+// Calls `visit` with each endpoint and its field number, and stores any changes back in `bytes`.
+bool VisitSerialized(const SerializedLayout& layout, std::string& bytes,
+                     const std::function<void(std::string&, int)>& visit, int depth) {
   UnknownFieldSet fields;
   if (depth > kMaxDepth || !fields.ParseFromString(bytes)) return false;
   for (int i = 0; i < fields.field_count(); ++i) {
     UnknownField& field = *fields.mutable_field(i);
     if (field.type() != UnknownField::TYPE_LENGTH_DELIMITED) continue;
     std::string value(field.length_delimited());
-    if (!value.empty() && std::ranges::count(layout.endpoints, field.number()) > 0) rewrite(value);
+    if (!value.empty() && std::ranges::count(layout.endpoints, field.number()) > 0) {
+      visit(value, field.number());
+    }
     for (const auto& [number, inner] : layout.messages) {
-      if (number == field.number() && !Rewrite(*inner, value, rewrite, depth + 1)) return false;
+      if (number == field.number() && !VisitSerialized(*inner, value, visit, depth + 1)) {
+        return false;
+      }
     }
     field.set_length_delimited(value);
   }
@@ -56,6 +60,12 @@ bool Rewrite(const SerializedLayout& layout, std::string& bytes,
 }
 
 }  // namespace
+
+bool IsVariableCollection(std::string_view key) {
+  return key == "variables" || key == "trainable_variables" || key == "local_variables" ||
+         key == "model_variables" || key == "moving_average_variables" ||
+         key == "metric_variables" || key == "global_step";
+}
 
 const SerializedLayout* LayoutOfCollection(std::string_view key) {
   if (IsVariableCollection(key)) return &kVariable;
@@ -70,10 +80,20 @@ const SerializedLayout* LayoutOfAny(std::string_view type_url) {
   return type_url.ends_with("/tensorflow.AssetFileDef") ? &kAssetFile : nullptr;
 }
 
+std::optional<std::vector<SerializedEndpoint>> ReadEndpoints(const SerializedLayout& layout,
+                                                             std::string_view bytes) {
+  std::vector<SerializedEndpoint> endpoints;
+  std::string copy(bytes);
+  const auto add = [&](std::string& text, int number) { endpoints.push_back({number, text}); };
+  if (!VisitSerialized(layout, copy, add, 0)) return std::nullopt;
+  return endpoints;
+}
+
 std::optional<std::string> RewriteEndpoints(const SerializedLayout& layout, std::string_view bytes,
                                             const std::function<void(std::string&)>& rewrite) {
   std::string result(bytes);
-  if (!Rewrite(layout, result, rewrite, 0)) return std::nullopt;
+  const auto visit = [&](std::string& text, int /*field_number*/) { rewrite(text); };
+  if (!VisitSerialized(layout, result, visit, 0)) return std::nullopt;
   return result;
 }
 
@@ -84,7 +104,8 @@ std::string_view FindHeldName(std::string_view bytes, std::string_view prefix,
     const auto has_name = [&](size_t size) {
       return size > 0 && size <= rest.size() && is_name(rest.substr(0, size));
     };
-    // A length or the next field's tag can look like a letter.
+    // Try the previous byte as a length prefix first. Word boundaries alone would miss names,
+    // because a length byte or the next field's tag can have the value of a letter.
     const char before = at > 0 ? bytes[at - 1] : '\0';
     const size_t length = static_cast<unsigned char>(before);
     if (has_name(length)) return rest.substr(0, length);
