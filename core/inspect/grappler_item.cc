@@ -81,7 +81,7 @@ ImportantOps FindImportantOps(const Graph& graph, std::span<const std::string> f
   }
   std::vector<const Node*> roots;
   for (const std::string& fetch : fetches) {
-    roots.push_back(&RequireNode(graph.scope, fetch, ", which is fetched"));
+    roots.push_back(&NodeNamed(graph.scope, fetch, ", which is fetched"));
   }
   const Ancestry needed = AncestryOf(graph.scope, roots);
   ImportantOps result{.broken_input = needed.broken_input};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/graph/fetches.h"
+#include "core/graph/model.h"
 #include "core/text/quote.h"
 #include "core/text/spelling.h"
 
@@ -15,7 +16,7 @@ InputError NoSuchNode(const Scope& scope, std::string_view name, std::string_vie
       fmt::format("no node is named {}{}{}", Quoted(name), role, DidYouMean(speller.best()))};
 }
 
-const Node& RequireNode(const Scope& scope, std::string_view name, std::string_view role) {
+const Node& NodeNamed(const Scope& scope, std::string_view name, std::string_view role) {
   if (const Node* node = scope.FindNode(name)) return *node;
   if (const Node* node = FindEndpointNode(scope, name)) return *node;
   throw NoSuchNode(scope, name, role);
@@ -33,6 +34,13 @@ const Function& FunctionNamed(const Graph& graph, std::string_view name) {
                            : names.empty()         ? "; the file has no functions"
                                                    : "; the file has " + Joined(names);
   throw InputError(fmt::format("no function is named {}{}", Quoted(name), hint));
+}
+
+const Scope& ScopeNamed(const Graph& graph, const std::optional<std::string>& function) {
+  if (function) return FunctionNamed(graph, *function).scope;
+  const bool is_function_file = graph.scope.model->document().kind() == FileKind::kFunction;
+  return is_function_file && !graph.functions.empty() ? graph.functions.front()->scope
+                                                      : graph.scope;
 }
 
 }  // namespace graphdef

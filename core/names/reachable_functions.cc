@@ -9,8 +9,8 @@
 namespace graphdef {
 namespace {
 
-// Grappler may swap a function for another with the same `api_implements`, such as Keras's cuDNN
-// version of an LSTM. Empty if there is none.
+// Returns the function's `api_implements` attr, or "". Grappler may replace a function with another
+// that has the same value, such as Keras's cuDNN version of an LSTM.
 std::string InterfaceOf(const Function& function) {
   const Model& model = *function.scope.model;
   for (const Block* block : model.FieldsOf(*function.scope.container, "attr")) {

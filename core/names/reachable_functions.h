@@ -1,4 +1,4 @@
-// The part of a library that some text needs.
+// Finds the functions of a library that a given part of the file depends on.
 #pragma once
 
 #include <vector>
@@ -7,13 +7,14 @@
 
 namespace graphdef {
 
-// The functions that `roots` name, those that they name in turn, their gradients and their other
-// implementations. In file order. `roots` are nodes or other fields, and `names` are further
-// functions to start from.
+// Returns, in file order, the functions that the blocks in `roots` refer to, directly or through
+// other functions. A reachable function's gradient and alternative implementations are reachable
+// too. `names` lists more functions to start from.
 std::vector<const Function*> ReachableFunctions(const Graph& graph, std::vector<const Block*> roots,
                                                 const std::vector<std::string_view>& names = {});
 
-// The blocks of those nodes of `scope` that name a function.
+// Returns the blocks of the nodes in `scope` that refer to a function. Nodes with a syntax error
+// are included, because they may refer to one.
 std::vector<const Block*> CallingBlocks(const Scope& scope);
 
 }  // namespace graphdef

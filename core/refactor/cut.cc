@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/graph/name_syntax.h"
+#include "core/names/lookup.h"
 #include "core/refactor/refactoring.h"
 #include "core/text/quote.h"
 

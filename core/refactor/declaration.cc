@@ -13,7 +13,10 @@ std::vector<std::string> Request::List(std::string_view key) const {
   return Has(key) ? arguments.at(key) : std::vector<std::string>();
 }
 
-const Scope& Request::scope() const { return ScopeNamed(graph, Text("function")); }
+const Scope& Request::scope() const {
+  const std::string name = Text("function");
+  return ScopeNamed(graph, name.empty() ? std::nullopt : std::optional(name));
+}
 
 const Function& Request::function() const { return FunctionNamed(graph, Text("function")); }
 

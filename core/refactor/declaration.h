@@ -1,6 +1,6 @@
-// How a refactor describes itself. The command line, the LSP commands and the editors' prompts are
-// all derived from this. Each file declarations/NAME.cc defines `refactor::NAME::kRefactor`, and
-// the build lists them.
+// The declaration of a refactor: its name, parameters and help. The `edit` commands, the LSP
+// commands and the editors' prompts are all derived from it. Each file declarations/NAME.cc defines
+// `refactor::NAME::kRefactor`, and the build collects those into AllRefactors().
 #pragma once
 
 #include <cstdint>
@@ -25,7 +25,7 @@ enum class ValueType : uint8_t {
   kGraph,    // the text of a second graph; the command line reads it from a file
 };
 
-// What an editor puts in a prompt before the user types, taken from the text at the cursor.
+// Says which text at the cursor an editor uses as the initial value of a prompt.
 enum class Prefill : uint8_t { kNothing, kName, kNameScope };
 
 struct Choice {
@@ -34,13 +34,13 @@ struct Choice {
 };
 
 struct Parameter {
-  std::string_view key;  // in a Request, and in the argument of the LSP command
+  std::string_view key;  // the key in Request::arguments and in the LSP command's argument
   ValueType type = ValueType::kText;
-  std::string_view usage;  // on the command line: "OLD", "--function NAME" or "--force"
+  std::string_view usage;  // the command-line form: "OLD", "--function NAME" or "--force"
   std::string_view help;
   bool required = false;
   std::span<const Choice> choices;
-  std::string_view prompt;  // VS Code asks only for the parameters that have one
+  std::string_view prompt;  // the question that VS Code asks; if empty, it does not ask
   Prefill prefill = Prefill::kNothing;
   std::string_view prompt_if;  // if set, VS Code asks only after the user picked this choice
 };
@@ -57,39 +57,42 @@ inline constexpr Parameter kFunctionParameter{.key = "function",
 struct Request {
   const Analysis& analysis;
   const Graph& graph;
-  std::optional<Offset> cursor;  // a code action passes this, and no arguments
+  std::optional<Offset> cursor;  // a code action gives a cursor instead of arguments
   std::map<std::string_view, std::vector<std::string>> arguments;  // by Parameter::key
 
   bool Has(std::string_view key) const { return arguments.contains(key); }
-  // Both are empty if the argument was not given.
+  // Text() and List() return an empty value if the argument was not given.
   std::string Text(std::string_view key) const;
   std::vector<std::string> List(std::string_view key) const;
 
-  // What the argument "function" names. Without it, scope() is the top level of the graph.
+  // These look up the function that the argument "function" names. If that argument is missing or
+  // empty, scope() returns the top level of the graph, and function() throws InputError.
   const Scope& scope() const;
   const Function& function() const;
-  // Throws InputError unless there is a cursor, and it is in a node.
+  // Throws InputError if the request has no cursor, or the cursor is outside every node.
   const Node& node_at_cursor() const;
 };
 
 struct Declaration {
   std::string_view name;  // "fix-ref-ops", whose LSP command is `graphdef.edit.fixRefOps`
-  std::vector<std::string_view> old_names;  // these keep working, but are not listed
-  std::string_view summary;                 // one line, without a full stop
+  std::vector<std::string_view>
+      old_names;             // former names, which still work but are not in the help
+  std::string_view summary;  // one line, without a full stop
   std::string_view details;
   std::vector<std::string_view> examples;  // command lines, without the leading "graphdef-ls "
   std::vector<Parameter> parameters;
   Refactoring (*run)(const Request& request) = nullptr;
 
-  // A code action at the cursor: its LSP kind, and its title, which is empty where the refactor
-  // does not apply. Editors ask on every move of the cursor, so `action_title` must be cheap.
+  // The LSP kind and the title of the refactor's code action. `action_title` returns "" where the
+  // refactor does not apply. It must be cheap, because editors ask whenever the cursor moves.
   std::string_view action_kind;
   std::string (*action_title)(const Model& model, Offset cursor) = nullptr;
-  // The title of a code action on the whole file. With a kChoices parameter, each choice gets one.
+  // The title of a code action that applies to the whole file. If the refactor has a kChoices
+  // parameter, each choice becomes a separate action.
   std::string_view source_action;
 };
 
-// The node that a code action at `cursor` works on. Null outside nodes, and in a damaged one.
+// Returns the node at `cursor`, or null if there is no node there or it has a syntax error.
 const Node* IntactNodeAt(const Model& model, Offset cursor);
 
 }  // namespace refactor

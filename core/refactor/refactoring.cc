@@ -6,14 +6,14 @@
 #include <set>
 #include <tuple>
 
-#include "core/names/lookup.h"
 #include "core/text/quote.h"
 
 namespace graphdef::refactor {
 namespace {
 
-// A rule that the user turned off still names something that TensorFlow refuses.
-Options JudgingOptions(const Analysis& analysis) {
+// Returns the options for checking an edit. They ignore the user's rule settings, because
+// TensorFlow still rejects a graph whose error the user has turned off.
+Options OptionsForChecking(const Analysis& analysis) {
   Options options = analysis.options();
   options.kind = analysis.document().kind();
   options.dialect = analysis.dialect();
@@ -33,7 +33,7 @@ std::vector<Finding> ErrorsIn(std::string text, const Options& options) {
   return findings;
 }
 
-// Moves the sorted `findings` to where they start after `edits`.
+// Shifts the start of each finding to its position after `edits`. Both lists must be sorted.
 void MoveThrough(const std::vector<TextEdit>& edits, std::vector<Finding>& findings) {
   int64_t shift = 0;
   auto edit = edits.begin();
@@ -45,8 +45,8 @@ void MoveThrough(const std::vector<TextEdit>& edits, std::vector<Finding>& findi
   }
 }
 
-// An error is old if one with its code was at the same place, as after a rename, or on the same
-// node, as after a move.
+// Returns the errors in `after` that have no match in `before`. Two errors with the same code match
+// if they have the same position (the node was renamed) or the same node (the node was moved).
 std::vector<Finding> NewErrors(const std::vector<Finding>& before, std::vector<Finding> after) {
   const auto place = [](const Finding& each) { return std::pair(each.code, each.span.begin); };
   const auto owner = [](const Finding& each) {
@@ -78,7 +78,7 @@ Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::s
   Refactoring result{edits.Finish(), std::move(notes)};
   if (result.edits.empty()) return result;
 
-  const Options options = JudgingOptions(analysis);
+  const Options options = OptionsForChecking(analysis);
   std::vector<Finding> errors = ErrorsIn(ApplyEdits(edits.text(), result.edits), options);
   if (errors.empty()) return result;
   std::vector<Finding> old_errors = ErrorsIn(std::string(edits.text()), options);
@@ -94,21 +94,9 @@ void RequireSoundSyntax(const Document& document) {
     if (!block->damaged) continue;
     const Tree tree = document.Parse(*block);
     const Span span = tree.problems.empty() ? document.SpanOf(*block) : tree.problems.front().span;
-    throw Refusal(fmt::format("line {} has a syntax error, which may hide an edge; mend it first",
+    throw Refusal(fmt::format("line {} has a syntax error, which may hide an edge; fix it first",
                               LineOf(document, span.begin)));
   }
-}
-
-const Node& NodeNamed(const Scope& scope, std::string_view name) {
-  if (const Node* node = scope.FindNode(name)) return *node;
-  throw NoSuchNode(scope, name);
-}
-
-const Scope& ScopeNamed(const Graph& graph, std::string_view function) {
-  if (!function.empty()) return FunctionNamed(graph, function).scope;
-  const bool is_function_file = graph.scope.model->document().kind() == FileKind::kFunction;
-  return is_function_file && !graph.functions.empty() ? graph.functions.front()->scope
-                                                      : graph.scope;
 }
 
 uint32_t LineOf(const Document& document, Offset offset) {

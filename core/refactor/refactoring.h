@@ -1,8 +1,7 @@
-// What every refactor returns or throws, and the checks that they share.
+// The result type, the error type and the checks that all refactors share.
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/analysis/analysis.h"
@@ -12,27 +11,23 @@
 namespace graphdef::refactor {
 
 struct Refactoring {
-  std::vector<TextEdit> edits;     // sorted; none if there is nothing to do
-  std::vector<std::string> notes;  // printable sentences for the user
+  std::vector<TextEdit> edits;     // sorted by position; empty if there is nothing to change
+  std::vector<std::string> notes;  // messages for the user, safe to print to a terminal
 };
 
-// The request was understood, but carrying it out would break the graph.
+// Thrown when a refactor's arguments are valid, but applying it would break the graph.
 struct Refusal : InputError {
   using InputError::InputError;
 };
 
-// Every refactor ends here. Throws Refusal if the edited text has an error that the text has not.
+// Lints the edited text and builds the result; every refactor calls this last. Throws Refusal if
+// the edits would add an error that the original text does not have.
 Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes = {});
 
-// Throws Refusal if a syntax error may hide an edge.
+// Throws Refusal if the document has a syntax error that may have hidden a node's input.
 void RequireSoundSyntax(const Document& document);
 
-// Throws InputError, suggesting a name, if the scope lacks it.
-const Node& NodeNamed(const Scope& scope, std::string_view name);
-
-// The body of `function`. Without one, the graph's own nodes, or the body in a FunctionDef file.
-const Scope& ScopeNamed(const Graph& graph, std::string_view function);
-
-uint32_t LineOf(const Document& document, Offset offset);  // from 1
+// Returns the number of the line that contains `offset`, counted from 1.
+uint32_t LineOf(const Document& document, Offset offset);
 
 }  // namespace graphdef::refactor

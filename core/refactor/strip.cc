@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/graph/name_syntax.h"
+#include "core/names/lookup.h"
 #include "core/refactor/prune.h"
 #include "core/text/quote.h"
 

@@ -17,6 +17,10 @@ std::string Arguments::Value(std::string_view name) const {
   return given.empty() ? "" : given.back();
 }
 
+std::optional<std::string> Arguments::Optional(std::string_view name) const {
+  return Has(name) ? std::optional(Value(name)) : std::nullopt;
+}
+
 const std::vector<std::string>& Arguments::Values(std::string_view name) const {
   static const std::vector<std::string> kNone;
   const auto found = values.find(name);

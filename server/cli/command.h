@@ -26,6 +26,8 @@ struct Arguments {
   // Returns the last value given for the parameter. If none was given, returns the first choice of
   // a Choice parameter, and "" for any other.
   std::string Value(std::string_view name) const;
+  // Like Value(), but returns nullopt if the parameter has no value.
+  std::optional<std::string> Optional(std::string_view name) const;
   const std::vector<std::string>& Values(std::string_view name) const;
   // Returns the parameter's value as a number, or nullopt if it was not given. Throws InputError
   // unless the value is a non-negative integer.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/names/lookup.h"
 #include "core/text/quote.h"
 #include "server/cli/output.h"
 
@@ -39,15 +38,6 @@ Input OpenGraphArgument(const Arguments& arguments) {
   WarnOfSyntaxErrors(input);
   MainGraph(input);
   return input;
-}
-
-const Scope& ChosenScope(const Arguments& arguments, const Input& input) {
-  const Graph& graph = MainGraph(input);
-  if (!arguments.Has("--function")) {
-    const bool lone_function = input.analysis.document().kind() == FileKind::kFunction;
-    return lone_function && !graph.functions.empty() ? graph.functions.front()->scope : graph.scope;
-  }
-  return FunctionNamed(graph, arguments.Value("--function")).scope;
 }
 
 bool WantsJson(const Arguments& arguments) { return arguments.Value("--format") == "json"; }

@@ -19,10 +19,6 @@ Verb& AsksAboutGraph(Verb& verb);
 // then be missing from the answer.
 Input OpenGraphArgument(const Arguments& arguments);
 
-// Returns the function body that `--function` names, or else the main graph's scope. For a file
-// that is a single FunctionDef, the default is that function's body.
-const Scope& ChosenScope(const Arguments& arguments, const Input& input);
-
 bool WantsJson(const Arguments& arguments);
 void PrintJson(const OrderedJson& value);
 

@@ -1,4 +1,5 @@
 #include "core/refactor/bypass.h"
+#include "core/names/lookup.h"
 #include "core/names/name_sites.h"
 #include "core/refactor/declaration.h"
 #include "core/text/quote.h"
@@ -17,7 +18,10 @@ Refactoring Run(const Request& request) {
   }
   std::vector<const Node*> nodes;
   for (const std::string& name : request.List("nodes")) {
-    nodes.push_back(&NodeNamed(request.scope(), name));
+    // NodeNamed() would also accept `name:1`, but one output of a node cannot be bypassed alone.
+    const Node* node = request.scope().FindNode(name);
+    if (node == nullptr) throw NoSuchNode(request.scope(), name);
+    nodes.push_back(node);
   }
   if (nodes.empty()) nodes.push_back(&request.node_at_cursor());
   return Bypass(request.analysis, nodes);

@@ -5,6 +5,7 @@
 
 #include "core/graph/colocation.h"
 #include "core/inspect/grappler_item.h"
+#include "core/names/lookup.h"
 #include "core/text/quote.h"
 #include "server/cli/inspection.h"
 #include "server/cli/output.h"
@@ -74,7 +75,7 @@ int ReportConflict(const Scope& scope, const PlacementOptions& options) {
 
 int PrintColocation(const Arguments& arguments) {
   const Input input = OpenGraphArgument(arguments);
-  const Scope& scope = ChosenScope(arguments, input);
+  const Scope& scope = ScopeNamed(MainGraph(input), arguments.Optional("--function"));
   if (arguments.Has("--hard")) return PrintHardColocation(arguments, scope);
   const PlacementOptions& options = input.analysis.options().placement;
   OrderedJson json = OrderedJson::array();

@@ -33,7 +33,8 @@ OrderedJson NodeToJson(const Input& input, const Node& node, const std::string& 
 int PrintNode(const Arguments& arguments) {
   const Input input = OpenGraphArgument(arguments);
   const std::string name = arguments.Value("NAME");
-  const Node& node = RequireNode(ChosenScope(arguments, input), name);
+  const Node& node =
+      NodeNamed(ScopeNamed(MainGraph(input), arguments.Optional("--function")), name);
   const int64_t port = name == node.name() ? -1 : ParseInput(name, /*in_function=*/false).index;
   if (const Ports& outputs = node.type->outputs; outputs.known && port >= outputs.size()) {
     throw InputError(fmt::format("there is no {}: the node has {}", Quoted(name),

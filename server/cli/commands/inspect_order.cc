@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/inspect/dependency_order.h"
+#include "core/names/lookup.h"
 #include "core/support/input_error.h"
 #include "server/cli/inspection.h"
 #include "server/cli/output.h"
@@ -41,7 +42,8 @@ Items ObjectsOf(const Model& model, const Graph& graph) {
 
 Items ChosenItems(const Arguments& arguments, const Input& input) {
   const std::string kind = arguments.Value("--of");
-  if (kind == "nodes") return NodesOf(ChosenScope(arguments, input));
+  if (kind == "nodes")
+    return NodesOf(ScopeNamed(MainGraph(input), arguments.Optional("--function")));
   if (arguments.Has("--function")) throw InputError("--function can only be used with --of nodes");
   if (kind == "functions") return FunctionsOf(MainGraph(input));
   return ObjectsOf(input.analysis.model(), MainGraph(input));

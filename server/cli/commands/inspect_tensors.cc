@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/names/lookup.h"
 #include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
 #include "server/cli/inspection.h"
@@ -71,7 +72,7 @@ void PrintTensorsAsText(const Scope& scope, const ShapeInference& shapes) {
 
 int PrintTensors(const Arguments& arguments) {
   const Input input = OpenGraphArgument(arguments);
-  const Scope& scope = ChosenScope(arguments, input);
+  const Scope& scope = ScopeNamed(MainGraph(input), arguments.Optional("--function"));
   for (const Node* node : scope.nodes) {
     if (node->type->outputs.size() <= kMaxOutputsListed) continue;
     PrintNote(fmt::format("{} has {} outputs; only the first {} are listed", Quoted(node->name()),

@@ -68,8 +68,7 @@ Subject ChooseSubject(const Arguments& arguments, const Input& input) {
   if (arguments.Has("--function")) {
     subject.scope = &FunctionNamed(graph, arguments.Value("--function")).scope;
   }
-  if (arguments.Has("--node"))
-    subject.node = &RequireNode(*subject.scope, arguments.Value("--node"));
+  if (arguments.Has("--node")) subject.node = &NodeNamed(*subject.scope, arguments.Value("--node"));
   return subject;
 }
 

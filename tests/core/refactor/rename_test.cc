@@ -1,5 +1,6 @@
 #include "core/refactor/rename.h"
 
+#include "core/names/lookup.h"
 #include "tests/core/refactor/graphs.h"
 
 namespace graphdef::refactor {
@@ -8,7 +9,9 @@ namespace {
 Refactor Renaming(NameKind kind, const std::string& from, const std::string& to,
                   const std::string& function = "") {
   return [=](const Analysis& analysis, const Graph& graph) {
-    return Rename(analysis, {kind, &ScopeNamed(graph, function), from}, to);
+    return Rename(
+        analysis,
+        {kind, function.empty() ? &graph.scope : &FunctionNamed(graph, function).scope, from}, to);
   };
 }
 

@@ -1,3 +1,4 @@
+#include "core/names/lookup.h"
 #include "core/refactor/bypass.h"
 #include "core/refactor/extract.h"
 #include "core/refactor/fix_ref_ops.h"
