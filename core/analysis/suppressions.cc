@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "core/syntax/characters.h"
 #include "core/syntax/lexer.h"
 
 namespace graphdef {
@@ -141,9 +140,8 @@ void Suppressions::ReadComment(const Block& block, Span comment, Span first_toke
 std::optional<Fix> Suppressions::FixFor(const Finding& finding) const {
   if (!CanBeSuppressed(finding) || finding.unnecessary) return std::nullopt;
   const Position position = document_.PositionOf(finding.span.begin, ColumnUnit::kByte);
-  Offset start = finding.span.begin - position.column;
-  constexpr Offset kMarkSize = kByteOrderMark.size();
-  if (start == 0 && document_.Text({0, kMarkSize}) == kByteOrderMark) start = kMarkSize;
+  const Offset start =
+      std::max(finding.span.begin - position.column, document_.byte_order_mark_size());
   std::string indent = document_.Text({start, start + 80});
   indent.resize(std::min(indent.find_first_not_of(" \t"), indent.size()));
   return Fix{

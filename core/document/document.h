@@ -118,6 +118,8 @@ class Document {
   Span LineSpan(uint32_t line) const;  // Excludes the line ending.
   // Returns "\r\n" if the first line ends with CRLF, otherwise "\n".
   std::string_view line_end() const;
+  // Returns the size of the byte order mark that the text starts with, or 0 if it has none.
+  Offset byte_order_mark_size() const;
 
   uint64_t bytes_parsed() const { return bytes_parsed_; }  // Total over Load and all edits.
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/document/document.h"
+#include "core/syntax/characters.h"
 
 namespace graphdef {
 namespace {
@@ -128,6 +129,10 @@ Span Document::LineSpan(uint32_t line) const {
   if (line >= lines_.back()) return {begin, size()};
   const Offset end = LineStart(line + 1) - 1;
   return {begin, end > begin && Text({end - 1, end + 1}) == "\r\n" ? end - 1 : end};
+}
+
+Offset Document::byte_order_mark_size() const {
+  return Text({0, kByteOrderMark.size()}) == kByteOrderMark ? kByteOrderMark.size() : 0;
 }
 
 std::string_view Document::line_end() const {

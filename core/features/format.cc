@@ -8,7 +8,6 @@
 
 #include "core/features/format/gap.h"
 #include "core/features/support/blocks.h"
-#include "core/syntax/characters.h"
 #include "core/syntax/lexer.h"
 
 namespace graphdef {
@@ -156,7 +155,7 @@ class RunFormatter {
         gap_begin_(document.SpanOf(first).begin) {
     starts_file_ = gap_begin_ == 0;
     if (starts_file_) {
-      if (document.TextOf(first).starts_with(kByteOrderMark)) gap_begin_ = kByteOrderMark.size();
+      gap_begin_ = document.byte_order_mark_size();
       return;
     }
     const Block& before = *document.blocks()[first.index - 1];

@@ -84,13 +84,6 @@ std::vector<Attr> ParseBindings(const Function& function, std::span<const std::s
   return attrs;
 }
 
-const AttrValue* BoundValue(const Function& function, std::span<const Attr> bindings,
-                            std::string_view name) {
-  if (const AttrValue* bound = FindAttr(bindings, name)) return bound;
-  const AttrDef* declared = function.signature.FindAttr(name);
-  return declared != nullptr && declared->default_value ? &*declared->default_value : nullptr;
-}
-
 std::vector<std::string_view> AttrsInUse(const Function& function) {
   std::set<std::string_view> names;
   for (const auto args : {function.signature.inputs, function.signature.outputs}) {

@@ -15,10 +15,6 @@ namespace graphdef {
 std::vector<Attr> ParseBindings(const Function& function, std::span<const std::string> bindings,
                                 Arena& arena);
 
-// Returns the value of the attr `name` in `bindings`, or else the attr's default, or else null.
-const AttrValue* BoundValue(const Function& function, std::span<const Attr> bindings,
-                            std::string_view name);
-
 // Returns the sorted names of the attrs that the function's argument types, result types and attr
 // placeholders refer to.
 std::vector<std::string_view> AttrsInUse(const Function& function);

@@ -5,14 +5,13 @@
 #include "core/graph/ports.h"
 
 namespace graphdef {
-namespace {
 
-const AttrValue* DefaultOf(const OpDef& signature, std::string_view name) {
-  const AttrDef* attr = signature.FindAttr(name);
-  return attr != nullptr && attr->default_value ? &*attr->default_value : nullptr;
+const AttrValue* BoundValue(const Function& function, std::span<const Attr> bindings,
+                            std::string_view name) {
+  if (const AttrValue* bound = FindAttr(bindings, name)) return bound;
+  const AttrDef* declared = function.signature.FindAttr(name);
+  return declared != nullptr && declared->default_value ? &*declared->default_value : nullptr;
 }
-
-}  // namespace
 
 Instantiation::Instantiation(const Function& function, std::vector<Attr> bindings,
                              bool use_defaults)
@@ -21,8 +20,7 @@ Instantiation::Instantiation(const Function& function, std::vector<Attr> binding
                    [](const Attr& a, const Attr& b) { return a.name < b.name; });
   const OpDef& signature = function.signature;
   const AttrLookup lookup = [&](std::string_view name) {
-    const AttrValue* value = FindAttr(bindings_, name);
-    return value == nullptr && use_defaults ? DefaultOf(signature, name) : value;
+    return use_defaults ? BoundValue(function, bindings_, name) : FindAttr(bindings_, name);
   };
   arguments_ = ExpandArgs(signature, signature.inputs, lookup, arena_);
   results_ = ExpandArgs(signature, signature.outputs, lookup, arena_);
@@ -31,8 +29,7 @@ Instantiation::Instantiation(const Function& function, std::vector<Attr> binding
 AttrValue Instantiation::Substitute(const AttrValue& value) const {
   if (!value.HasPlaceholder()) return value;
   if (value.kind == AttrKind::kPlaceholder) {
-    const AttrValue* bound = FindAttr(bindings_, value.placeholder());
-    if (bound == nullptr) bound = DefaultOf(function_->signature, value.placeholder());
+    const AttrValue* bound = BoundValue(*function_, bindings_, value.placeholder());
     return bound != nullptr ? *bound : value;
   }
   const std::span<FuncValue> funcs = arena_.NewArray<FuncValue>(value.size);

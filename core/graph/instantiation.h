@@ -9,6 +9,10 @@
 
 namespace graphdef {
 
+// Returns the value of the attr `name` in `bindings`, or else the attr's default, or else null.
+const AttrValue* BoundValue(const Function& function, std::span<const Attr> bindings,
+                            std::string_view name);
+
 // An Instantiation is valid until the next edit of the document.
 class Instantiation {
  public:

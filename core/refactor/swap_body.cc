@@ -7,6 +7,7 @@
 
 #include "core/function_item/bindings.h"
 #include "core/graph/calls.h"
+#include "core/graph/instantiation.h"
 #include "core/graph/name_syntax.h"
 #include "core/graph/returns.h"
 #include "core/names/name_sites.h"

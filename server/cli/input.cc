@@ -9,7 +9,6 @@
 
 #include "core/binary/conversion.h"
 #include "core/binary/recognition.h"
-#include "core/syntax/characters.h"
 #include "server/cli/configuration.h"
 #include "server/cli/file_names.h"
 #include "server/cli/write_output.h"
@@ -115,8 +114,7 @@ const Graph& MainGraph(const Input& input) {
 
 Position ShownPosition(const Document& document, Offset offset) {
   Position position = document.PositionOf(offset, ColumnUnit::kCharacter);
-  if (position.line == 0 && position.column > 0 &&
-      document.Text({0, kByteOrderMark.size()}) == kByteOrderMark) {
+  if (position.line == 0 && position.column > 0 && document.byte_order_mark_size() > 0) {
     --position.column;
   }
   return position;

@@ -42,8 +42,8 @@ Input OpenGraphArgument(const Arguments& arguments) {
 
 bool WantsJson(const Arguments& arguments) { return arguments.Value("--format") == "json"; }
 
-void PrintJson(const OrderedJson& value) {
-  Print(value.dump(-1, ' ', /*ensure_ascii=*/true, OrderedJson::error_handler_t::replace));
+void PrintJson(const OrderedJson& value, int indent) {
+  Print(value.dump(indent, ' ', /*ensure_ascii=*/true, OrderedJson::error_handler_t::replace));
   Print("\n");
 }
 

@@ -20,7 +20,8 @@ Verb& AsksAboutGraph(Verb& verb);
 Input OpenGraphArgument(const Arguments& arguments);
 
 bool WantsJson(const Arguments& arguments);
-void PrintJson(const OrderedJson& value);
+// Prints `value` on one line, or indented by `indent` spaces per level if that is not negative.
+void PrintJson(const OrderedJson& value, int indent = -1);
 
 OrderedJson NamesToJson(const std::vector<const Node*>& nodes);
 OrderedJson ToJson(const Shape& shape);  // an unknown rank or dimension becomes null

@@ -5,13 +5,13 @@
 #include "core/function_item/function_body.h"
 #include "core/function_item/function_item.h"
 #include "core/names/lookup.h"
-#include "server/cli/input.h"
+#include "server/cli/inspection.h"
 #include "server/cli/output.h"
 
 namespace graphdef::commands {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = OrderedJson;
 
 Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
@@ -51,7 +51,7 @@ Json ToJson(const FunctionItem& item) {
 }
 
 int InspectFunction(const Arguments& arguments) {
-  const bool as_json = arguments.Value("--format") == "json";
+  const bool as_json = WantsJson(arguments);
   if (as_json && arguments.Has("--body")) throw InputError("--body prints a GraphDef, not JSON");
   const bool adds_defaults = arguments.Has("--default-attrs");
   if (adds_defaults && !arguments.Has("--body")) throw InputError("--default-attrs needs --body");
@@ -66,8 +66,11 @@ int InspectFunction(const Arguments& arguments) {
     return kExitClean;
   }
   const FunctionItem item = MakeFunctionItem(instantiation);
-  Print(as_json ? ToJson(item).dump(2, ' ', true, Json::error_handler_t::replace) + "\n"
-                : ToString(item));
+  if (as_json) {
+    PrintJson(ToJson(item), /*indent=*/2);
+  } else {
+    Print(ToString(item));
+  }
   return kExitClean;
 }
 
