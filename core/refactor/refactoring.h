@@ -13,6 +13,9 @@ namespace graphdef::refactor {
 struct Refactoring {
   std::vector<TextEdit> edits;     // sorted by position; empty if there is nothing to change
   std::vector<std::string> notes;  // messages for the user, safe to print to a terminal
+  // Messages about what the edits remove that the user may still need. An editor shows them, and
+  // asks, before it applies the edits.
+  std::vector<std::string> warnings;
 };
 
 // Thrown when a refactor's arguments are valid, but applying it would break the graph.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "core/graph/name_syntax.h"
 #include "core/names/lookup.h"
@@ -29,6 +30,34 @@ bool HasDefaultValue(const NodeType& type, std::string_view key) {
          attr->default_value == *value;
 }
 
+bool IsConsumed(const Node& node) {
+  for (const Reference* use = node.symbol->first_use; use != nullptr; use = use->next_use) {
+    if (use->kind != ReferenceKind::kColocation) return true;
+  }
+  return false;
+}
+
+// Returns a warning that names the removed nodes without a consumer, or none if there are no such
+// nodes. Any of them may be an output that the file does not name, such as a prediction.
+std::vector<std::string> PossibleOutputsWarning(const Scope& scope, const NodeSubset& kept) {
+  std::vector<const Node*> removed;
+  std::ranges::copy_if(scope.nodes, std::back_inserter(removed),
+                       [&](const Node* node) { return !kept.Has(*node) && !IsConsumed(*node); });
+  if (removed.empty()) return {};
+  // The list may be cut short, so the nodes that only compute a value come first.
+  std::stable_partition(removed.begin(), removed.end(), [](const Node* node) {
+    return !MayHaveEffects(*node) && !node->type->op->outputs.empty();
+  });
+  std::vector<std::string> names;
+  names.reserve(removed.size());
+  for (const Node* node : removed) names.push_back(Quoted(node->name()));
+  constexpr size_t kMostNames = 30;
+  return {
+      fmt::format("no outputs were given, so this removes {} that nothing consumes and that may "
+                  "be wanted: {}; to keep a node, name it with --outputs",
+                  Counted(std::ssize(names), "node"), Joined(names, ", ", kMostNames))};
+}
+
 class Stripper {
  public:
   Stripper(const Analysis& analysis, const Graph& graph, const std::vector<std::string>& what)
@@ -36,8 +65,12 @@ class Stripper {
 
   Refactoring Run(const std::vector<std::string>& outputs) {
     if (Wants("unused-nodes")) named_outside_ = NodesNamedOutside(graph_);
+    std::vector<std::string> warnings;
     for (const Scope* scope : ScopesOf(graph_)) {
       const NodeSubset kept = NodesInUse(*scope, outputs);
+      if (scope->function == nullptr && outputs.empty()) {
+        warnings = PossibleOutputsWarning(*scope, kept);
+      }
       removed_["unused node"] += RemoveOtherNodes(*scope, kept, edits_);
       for (const Node* node : scope->nodes) {
         if (kept.Has(*node)) StripNode(NodeSyntax(*node));
@@ -54,8 +87,11 @@ class Stripper {
     for (const auto& [noun, count] : removed_) {
       if (count > 0) counts.push_back(Counted(count, noun));
     }
-    return Checked(analysis_, edits_,
-                   {counts.empty() ? "there is nothing to strip" : "removed " + Joined(counts)});
+    Refactoring result =
+        Checked(analysis_, edits_,
+                {counts.empty() ? "there is nothing to strip" : "removed " + Joined(counts)});
+    result.warnings = std::move(warnings);
+    return result;
   }
 
  private:

@@ -19,7 +19,8 @@ inline constexpr Choice kStrippable[] = {
 };
 
 // `what` contains names from kStrippable. A node counts as used if `outputs`, the configured
-// fetches or the meta graph depend on it.
+// fetches or the meta graph depend on it. If `outputs` is empty, the result warns of the removed
+// nodes that may be outputs.
 Refactoring Strip(const Analysis& analysis, const Graph& graph,
                   const std::vector<std::string>& what, const std::vector<std::string>& outputs);
 

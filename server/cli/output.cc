@@ -38,6 +38,10 @@ void PrintError(std::string_view message) {
   PrintNote(fmt::format("graphdef-ls: error: {}", message));
 }
 
+void PrintWarning(std::string_view message) {
+  PrintNote(fmt::format("graphdef-ls: warning: {}", message));
+}
+
 bool WantsColor() {
   if (!Environment("NO_COLOR").empty()) return false;
   if (!Environment("FORCE_COLOR").empty()) return true;

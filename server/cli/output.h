@@ -12,6 +12,7 @@ void Print(std::string_view text);
 
 void PrintNote(std::string_view line);      // to stderr, with a line end
 void PrintError(std::string_view message);  // "graphdef-ls: error: MESSAGE", to stderr
+void PrintWarning(std::string_view message);
 
 // Returns whether to colour the output. NO_COLOR and FORCE_COLOR decide if they are set; otherwise
 // stdout must be a terminal whose TERM is not "dumb".

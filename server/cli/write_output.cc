@@ -7,7 +7,7 @@ namespace graphdef {
 namespace {
 
 void PrintWriteWarnings(const WriteWarnings& warnings) {
-  for (const std::string& warning : warnings) PrintNote("graphdef-ls: warning: " + warning);
+  for (const std::string& warning : warnings) PrintWarning(warning);
 }
 
 }  // namespace

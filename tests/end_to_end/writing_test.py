@@ -12,7 +12,7 @@ import unittest
 from contextlib import contextmanager
 
 from harness import CLEAN, ProgramTest
-from lsp_client import PATIENCE, SERVER
+from lsp_client import PATIENCE, ROOT, SERVER
 
 GRAPH = "# a comment\n" + CLEAN + CLEAN.replace("start", "end")
 UNTIDY = "\ufeff" + GRAPH.replace("  ", "")  # each of IN_PLACE changes this
@@ -247,6 +247,21 @@ class DestinationTest(WritingTest):
         self.call("edit", "rename", "start", "a", "g.pbtxt", "-o", "copy.pbtxt")
         self.assertEqual(self.graph.read_text(), UNTIDY)
         self.assertEqual((self.folder / "copy.pbtxt").read_text(), UNTIDY.replace("start", "a"))
+
+
+class StripTest(ProgramTest):
+    def strip(self, *options):
+        graph = ROOT / "examples" / "training.pbtxt"
+        return self.call("edit", "strip", *options, graph)
+
+    def test_without_outputs_the_unconsumed_nodes_that_go_are_named(self):
+        done = self.strip("--unused-nodes")
+        self.assertNotIn('name: "probabilities"', done.stdout)
+        self.assertRegex(done.stderr, r'warning: .*: "probabilities", .*"init".*--outputs')
+
+    def test_there_is_no_warning_with_outputs_or_if_no_node_goes(self):
+        self.assertNotIn("warning", self.strip("--unused-nodes", "--outputs=probabilities").stderr)
+        self.assertNotIn("warning", self.strip("--devices").stderr)
 
 
 if __name__ == "__main__":

@@ -120,6 +120,7 @@ int RunRefactor(const refactor::Declaration& declaration, const Arguments& argum
   if (input.analysis.model().graphs().size() > 1) {
     result.notes.emplace_back("only the first meta graph was edited");
   }
+  for (const std::string& warning : result.warnings) PrintWarning(warning);
   for (const std::string& note : result.notes) PrintNote(note);
   return kExitClean;
 }
