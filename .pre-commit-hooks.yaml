@@ -4,11 +4,11 @@
   description: Check TensorFlow graphs for faults
   entry: graphdef-ls lint --force-exclude
   language: system
-  files: (?i)\.(pbtxt|pbtext|pb\.txt)$
+  files: (?i)\.(pbtxt|pbtext|pb\.txt|txtpb|textproto|textpb)$
   require_serial: true
 - id: graphdef-ls-format
   name: graphdef-ls format
   description: Format TensorFlow graphs
   entry: graphdef-ls format --force-exclude
   language: system
-  files: (?i)\.(pbtxt|pbtext|pb\.txt)$
+  files: (?i)\.(pbtxt|pbtext|pb\.txt|txtpb|textproto|textpb)$

@@ -6,6 +6,7 @@
 #include "core/analysis/block_checks.h"
 #include "core/analysis/passes.h"
 #include "core/analysis/suppressions.h"
+#include "core/analysis/wrong_kind.h"
 #include "core/document/file_kind.h"
 #include "core/rules/name_suggester.h"
 #include "core/rules/opencv.h"
@@ -17,9 +18,7 @@ namespace {
 
 Dialect DialectOf(const Model& model, const Options& options) {
   if (options.dialect) return *options.dialect;
-  const bool has_weights = options.weights != nullptr &&
-                           model.document().kind() == FileKind::kGraph &&
-                           model.main_graph()->versions_block == nullptr;
+  const bool has_weights = options.weights != nullptr && GoesWithWeights(model, *options.weights);
   return has_weights || LooksLikeOpenCv(model) ? Dialect::kOpenCv : Dialect::kTensorFlow;
 }
 
@@ -205,6 +204,10 @@ bool Analysis::is_up_to_date(Stage stage) const {
 
 Report Analysis::Diagnose(size_t cap) {
   Loaded& loaded = *state_->loaded;
+  if (std::optional<Finding> wrong = FindWrongKind(loaded.document, state_->options);
+      wrong && state_->Admit(*wrong)) {
+    return {.findings = {std::move(*wrong)}};
+  }
   const Interrupt never;
   RuleContext context = state_->Context(never);
   loaded.suggester.RenewBudget();
@@ -215,6 +218,9 @@ Report Analysis::Diagnose(size_t cap) {
   Report report = loaded.blocks.Run(loaded.runner, context, problems, admit, cap);
   std::vector<Finding> of_passes;
   loaded.passes.AppendFindings(of_passes);
+  for (const SuppressionComment& comment : loaded.suppressions.comments()) {
+    CheckSuppressionComment(comment, state_->options, of_passes);
+  }
   for (Finding& finding : of_passes) {
     if (admit(finding)) report.findings.push_back(std::move(finding));
   }

@@ -10,8 +10,6 @@
 namespace graphdef {
 namespace {
 
-constexpr std::string_view kMarker = "graphdef-ls:";
-
 // Errors that stop protobuf from parsing the file cannot be suppressed.
 bool CanBeSuppressed(const Finding& finding) {
   const std::string_view code = finding.code;
@@ -23,12 +21,8 @@ bool CanBeSuppressed(const Finding& finding) {
 bool IsMarked(const Document& document, const Block& block) {
   const std::string_view text = document.TextOf(block);
   const size_t hash = text.find('#');
-  return hash != std::string_view::npos && text.find(kMarker, hash) != std::string_view::npos;
-}
-
-std::string_view Trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
+  return hash != std::string_view::npos &&
+         text.find(kSuppressionMarker, hash) != std::string_view::npos;
 }
 
 std::vector<Span> Merged(std::vector<Span> spans) {
@@ -69,7 +63,13 @@ bool Suppressions::Covers(const Finding& finding) {
                                            [&](Span other) { return other.end <= at; });
     return span != spans.end() && span->begin <= at;
   };
-  return covers("") || covers(finding.code);
+  // A comment that covers every code by mistake must not hide the warning about that mistake.
+  return (finding.code != kInvalidSuppression && covers("")) || covers(finding.code);
+}
+
+const std::vector<SuppressionComment>& Suppressions::comments() {
+  if (!is_read_) ReadAll();
+  return comments_;
 }
 
 void Suppressions::ReadAll() {
@@ -80,6 +80,7 @@ void Suppressions::ReadAll() {
     }
   }
   covered_.clear();
+  comments_.clear();
   for (const Block* block : *marked_) Read(*block);
   for (auto& [code, spans] : covered_) spans = Merged(std::move(spans));
   is_read_ = true;
@@ -108,16 +109,16 @@ void Suppressions::Read(const Block& block) {
 
 void Suppressions::ReadComment(const Block& block, Span comment, Span first_token,
                                Offset next_token, bool trails) {
-  std::string_view text = document_.TextOf(block).substr(comment.begin, comment.size());
-  const size_t marker = text.find(kMarker);
-  if (marker == std::string_view::npos) return;
-  text = Trimmed(text.substr(marker + kMarker.size()));
-  const std::string_view verb = text.substr(0, text.find_first_of("[ \t"));
-  if (verb != "ignore" && verb != "ignore-file") return;
+  std::optional<SuppressionComment> parsed =
+      ParseSuppressionComment(document_.TextOf(block).substr(comment.begin, comment.size()),
+                              document_.SpanOf(block).begin + comment.begin);
+  if (!parsed) return;
+  const SuppressionComment& directive = comments_.emplace_back(std::move(*parsed));
+  if (!directive.has_known_verb()) return;
 
   Span covered = {0, document_.size() + 1};
-  if (verb == "ignore") {
-    const Offset on_line = trails ? document_.SpanOf(block).begin + comment.begin : next_token;
+  if (directive.verb == "ignore") {
+    const Offset on_line = trails ? directive.begin : next_token;
     covered = document_.LineSpan(document_.PositionOf(on_line, ColumnUnit::kByte).line);
     if (covered.Touches(first_token.begin)) {
       covered.end =
@@ -127,27 +128,23 @@ void Suppressions::ReadComment(const Block& block, Span comment, Span first_toke
     }
   }
 
-  text = Trimmed(text.substr(verb.size()));
-  if (!text.starts_with('[')) return covered_[""].push_back(covered);
-  for (text = text.substr(1, text.find(']') - 1); !text.empty();) {
-    const size_t comma = std::min(text.find(','), text.size());
-    if (const std::string_view code = Trimmed(text.substr(0, comma)); !code.empty())
-      covered_[std::string(code)].push_back(covered);
-    text.remove_prefix(std::min(comma + 1, text.size()));
-  }
+  if (!directive.has_brackets()) covered_[""].push_back(covered);
+  for (const std::string_view code : directive.codes)
+    covered_[std::string(code)].push_back(covered);
 }
 
 std::optional<Fix> Suppressions::FixFor(const Finding& finding) const {
-  if (!CanBeSuppressed(finding) || finding.unnecessary) return std::nullopt;
+  if (!CanBeSuppressed(finding) || finding.unnecessary || finding.code == kInvalidSuppression)
+    return std::nullopt;
   const Position position = document_.PositionOf(finding.span.begin, ColumnUnit::kByte);
   const Offset start =
       std::max(finding.span.begin - position.column, document_.byte_order_mark_size());
   std::string indent = document_.Text({start, start + 80});
   indent.resize(std::min(indent.find_first_not_of(" \t"), indent.size()));
-  return Fix{
-      fmt::format("Suppress {} here", finding.code),
-      {{{start, start},
-        fmt::format("{}# {} ignore[{}]{}", indent, kMarker, finding.code, document_.line_end())}}};
+  return Fix{fmt::format("Suppress {} here", finding.code),
+             {{{start, start},
+               fmt::format("{}# {} ignore[{}]{}", indent, kSuppressionMarker, finding.code,
+                           document_.line_end())}}};
 }
 
 }  // namespace graphdef

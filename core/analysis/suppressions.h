@@ -9,6 +9,7 @@
 
 #include "core/document/document.h"
 #include "core/rules/finding.h"
+#include "core/rules/suppression_comment.h"
 
 namespace graphdef {
 
@@ -22,6 +23,9 @@ class Suppressions {
 
   bool Covers(const Finding& finding);
 
+  // Returns every comment that has the marker, valid or not. The next edit invalidates the result.
+  const std::vector<SuppressionComment>& comments();
+
   // Returns a fix that inserts a comment to suppress the finding, or nullopt if none is offered.
   std::optional<Fix> FixFor(const Finding& finding) const;
 
@@ -32,9 +36,10 @@ class Suppressions {
                    bool trails);
 
   const Document& document_;
-  // The blocks that may contain a suppression comment. Unset until the first finding is looked up.
+  // The blocks that may contain a suppression comment. Unset until the comments are first needed.
   std::optional<std::vector<const Block*>> marked_;
   bool is_read_ = false;
+  std::vector<SuppressionComment> comments_;
   // The suppressed spans for each rule code; the key "" applies to all rules. Each list is sorted
   // and has no overlaps.
   std::map<std::string, std::vector<Span>, std::less<>> covered_;

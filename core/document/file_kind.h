@@ -16,9 +16,16 @@ struct KindGuess {
   Offset examined = 0;
 };
 
-// Uses the `# proto-message:` header if there is one, otherwise the first top-level field that one
-// of the five supported root messages has. A MediaPipe graph is reported as a GraphDef;
-// Document::has_calculator tells the two apart.
+// Uses the `# proto-message:` header if there is one, and otherwise GuessKindFromFields. A
+// MediaPipe graph is reported as a GraphDef; Document::has_calculator tells the two apart.
 KindGuess GuessKind(std::string_view text);
+
+// Uses the first top-level field that one of the five supported root messages has. After a field
+// that none of them has, a field counts only if its value fits too. `attr` and `version` decide
+// only if the text has no other field.
+KindGuess GuessKindFromFields(std::string_view text);
+
+// Returns a phrase such as "a label map" for a well-known kind of text that is no graph, or "".
+std::string_view DescribeForeignText(std::string_view text);
 
 }  // namespace graphdef

@@ -36,6 +36,33 @@ std::string AnyForm() {
 
 }  // namespace
 
+std::string PlainLog(std::string_view log) {
+  struct Replacement {
+    RE2 pattern;
+    const char* text;
+  };
+  // The patterns match bytes: UTF-8 first, then the escapes of HTML, JSON and Python.
+  static const Replacement kReplacements[] = {
+      // Colours, zero-width characters and soft hyphens.
+      {{R"((?:\x1b|\\u001[bB]|\\x1b)\[[0-9;]*m|\xe2\x80[\x8b-\x8f]|\xe2\x81\xa0|\xef\xbb\xbf|\xc2\xad)",
+        RE2::Latin1},
+       ""},
+      {{R"(\xe2\x80[\x98\x99]|&(?:apos|#0?39|#x27);|\\u0027)", RE2::Latin1}, "'"},
+      {{R"(\xe2\x80[\x9c\x9d]|&(?:quot|#0?34);)", RE2::Latin1}, "\""},
+      {{R"(\xc2\xa0|\xe2\x80[\x80-\x8a\xaf]|\xe2\x81\x9f|\xe3\x80\x80|&(?:nbsp|#160|#x[aA]0);|\\(?:u00|x)[aA]0)",
+        RE2::Latin1},
+       " "},
+      // A no-break space in Windows-1252. In UTF-8, this byte never follows an ASCII character.
+      {{R"(([\x00-\x7f])\xa0+)", RE2::Latin1}, R"(\1 )"},
+      {{R"(\s{2,}|[\t\r\n])", RE2::Latin1}, " "},
+  };
+  std::string plain(log);
+  for (const auto& [pattern, replacement] : kReplacements) {
+    RE2::GlobalReplace(&plain, pattern, replacement);
+  }
+  return plain;
+}
+
 std::vector<LogMention> MentionsIn(std::string_view log) {
   static const RE2 kAnyForm(AnyForm(), RE2::Latin1);
   const re2::StringPiece text(log.data(), log.size());

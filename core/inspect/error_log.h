@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,10 @@ struct LogMention {
   Kind kind = kNode;
   std::string_view name;  // points into the text of the log
 };
+
+// Undoes what terminals, web pages, chat programs and JSON do to a log: colours, Unicode spaces and
+// quotes, escapes, and wrapped lines. Every run of white space becomes one space.
+std::string PlainLog(std::string_view log);
 
 // Returns the names in the order in which they appear in `log`, including duplicates.
 std::vector<LogMention> MentionsIn(std::string_view log);

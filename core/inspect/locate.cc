@@ -222,7 +222,8 @@ class Locator {
 }  // namespace
 
 LocateResult Locate(const Model& model, std::string_view log) {
-  const std::vector<LogMention> mentions = MentionsIn(log);
+  const std::string plain = PlainLog(log);
+  const std::vector<LogMention> mentions = MentionsIn(plain);
   LocateResult result = Locator(model).Run(mentions);
   if (result.places.empty() && result.warnings.empty()) {
     result.warnings.emplace_back(

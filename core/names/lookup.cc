@@ -9,11 +9,26 @@
 
 namespace graphdef {
 
+std::string_view LikelyNodeName(const Scope& scope, std::string_view name) {
+  Speller whole(name);
+  for (const Node* node : scope.nodes) whole.Consider(node->name());
+  if (!whole.best().empty()) return whole.best();
+  // Python code names a node `probs`, and TensorFlow makes that `head/probs` or `head/probs_1`.
+  for (const Node* node : scope.nodes) {
+    std::string_view last = node->name().substr(node->name().rfind('/') + 1);
+    if (!last.starts_with(name)) continue;
+    last.remove_prefix(name.size());
+    if (last.empty() ||
+        (last[0] == '_' && last.find_first_not_of("0123456789", 1) == std::string_view::npos)) {
+      return node->name();
+    }
+  }
+  return "";
+}
+
 InputError NoSuchNode(const Scope& scope, std::string_view name, std::string_view role) {
-  Speller speller(name);
-  for (const Node* node : scope.nodes) speller.Consider(node->name());
-  return InputError{
-      fmt::format("no node is named {}{}{}", Quoted(name), role, DidYouMean(speller.best()))};
+  return InputError{fmt::format("no node is named {}{}{}", Quoted(name), role,
+                                DidYouMean(LikelyNodeName(scope, name)))};
 }
 
 const Node& NodeNamed(const Scope& scope, std::string_view name, std::string_view role) {

@@ -10,6 +10,9 @@
 
 namespace graphdef {
 
+// Returns the name of the node that a user who typed the unknown `name` probably meant, or "".
+std::string_view LikelyNodeName(const Scope& scope, std::string_view name);
+
 // Builds the error for an unknown node. `role` is a phrase that the message puts after the name,
 // such as ", which is fetched".
 InputError NoSuchNode(const Scope& scope, std::string_view name, std::string_view role = "");

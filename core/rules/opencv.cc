@@ -65,6 +65,25 @@ bool LooksLikeOpenCv(const Model& model) {
   return need_type >= 10 && lack_type * 10 >= need_type * 9 && HasUnresolvedInput(graph.scope);
 }
 
+bool GoesWithWeights(const Model& model, const Weights& weights) {
+  if (model.document().kind() != FileKind::kGraph) return false;
+  const Graph& graph = *model.main_graph();
+  if (graph.versions_block == nullptr) return true;
+  size_t have_type = 0;
+  size_t lack_type = 0;
+  for (const auto& [type, nodes] : model.types()) {
+    if (type->op == nullptr || type->op->FindAttr("T") == nullptr) continue;
+    (type->FindWritten("T") != nullptr ? have_type : lack_type) += nodes;
+  }
+  return lack_type > have_type || std::ranges::any_of(weights, [&](const auto& entry) {
+           const Symbol* symbol = graph.scope.FindSymbol(entry.first);
+           if (!entry.second.is_constant || symbol == nullptr) return false;
+           if (symbol->node == nullptr) return symbol->first_use != nullptr;
+           return symbol->node->op() == "Const" &&
+                  symbol->node->type->FindWritten("value") == nullptr;
+         });
+}
+
 std::span<const std::string_view> OpenCvOps() { return kOps; }
 
 bool MayStartWithWeight(std::string_view op) {

@@ -41,6 +41,9 @@ struct Options {
   std::vector<CustomRule> custom_rules;
   // Nodes that the user fetches, in addition to those that a MetaGraphDef names.
   std::vector<std::string> fetches;
+  // The fetches that were given on the command line. Unlike a setting, which may cover many graphs,
+  // these must name a node of this one.
+  std::vector<std::string> required_fetches;
   // Whether to report hints that only editors use, such as unneeded nodes to show faded.
   bool editor_hints = false;
   bool fixes = true;  // Whether to attach suggested fixes to findings.

@@ -17,6 +17,8 @@ struct Attr;
 
 // A decoded TensorShapeProto, not validated. A dimension of -1 is unknown.
 struct Shape {
+  static constexpr size_t kMaxRank = 254;  // TensorFlow's limit.
+
   bool unknown_rank = true;
   std::span<const int64_t> dims;
 

@@ -13,5 +13,7 @@ inline bool IsHexDigit(char c) { return IsDigit(c) || ((c | 0x20) >= 'a' && (c |
 inline bool IsLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 inline bool IsWordCharacter(char c) { return IsLetter(c) || c == '_' || IsDigit(c); }
 inline bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+inline bool IsOpeningBracket(char c) { return c == '{' || c == '<' || c == '['; }
+inline bool IsClosingBracket(char c) { return c == '}' || c == '>' || c == ']'; }
 
 }  // namespace graphdef

@@ -207,6 +207,7 @@ void FieldParser::ParseScalar(uint32_t index) {
       record.plain &= tokens_.current().span.begin == begin;
       record.count += tokens_.current().decoded_size;
       faulty |= tokens_.current().faulty;
+      if (!record.plain) RefuseHeredocInGraph();
       tokens_.Advance();
     }
   } else {
@@ -241,6 +242,17 @@ void FieldParser::ParseScalar(uint32_t index) {
     problems_.Reject(std::move(*problem));
     if (ends_checks) problems_.FailQuietly();
   }
+}
+
+// TensorFlow expands heredocs only when it reads api_def files, which are parsed without a schema.
+void FieldParser::RefuseHeredocInGraph() {
+  const Token token = tokens_.current();
+  const std::string_view text = tokens_.Text(token);
+  if (tree_.records[0].message == nullptr || token.faulty || !text.starts_with("<<")) return;
+  const auto opener_size = static_cast<Offset>(text.find_first_of(" \t\r\n"));
+  problems_.Fail({token.span.begin, token.span.begin + opener_size},
+                 "TensorFlow reads a << string only in api_def files; write it in quotes, with "
+                 "\\n for each line break");
 }
 
 void FieldParser::ParseMessage(Open& outer, uint32_t index, const MessageInfo* message) {

@@ -59,6 +59,7 @@ class FieldParser {
   void ParseValue(Open& open, const FieldInfo* info, Span name, bool in_list);
   void ParseList(Open& open, const FieldInfo* info, Span name, bool has_colon);
   void ParseScalar(uint32_t index);
+  void RefuseHeredocInGraph();
   void ParseMessage(Open& outer, uint32_t index, const MessageInfo* message);
   bool ParseFields(Open& open, char closer);
   bool Recall(Open& open, const FieldInfo& info);

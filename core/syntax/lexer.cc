@@ -60,6 +60,8 @@ Token Lexer::Next() {
       continue;
     } else if (SkipForeignTrivia()) {
       continue;
+    } else if (c == '<' && AtHeredoc()) {
+      LexHeredoc(token);
     } else if (c > ' ' && c <= '~') {
       token.kind = TokenKind::kSymbol;
       token.symbol = c;
@@ -198,6 +200,37 @@ void Lexer::LexString(Token& token) {
   } else {
     Report(span, "a quote is missing: a string must end on the line where it starts");
   }
+}
+
+// Returns whether the text continues with `<<` and a word that ends its line. Only kLookahead bytes
+// may be read, so a word that reaches that far is assumed to end its line.
+bool Lexer::AtHeredoc() const {
+  if (Peek(1) != '<' || !IsWordCharacter(Peek(2))) return false;
+  Offset ahead = 2;
+  while (ahead < kLookahead && IsWordCharacter(Peek(ahead))) ++ahead;
+  while (ahead < kLookahead && IsSpace(Peek(ahead)) && Peek(ahead) != '\n') ++ahead;
+  return ahead == kLookahead || Peek(ahead) == '\n';
+}
+
+// Reads the multi-line string of TensorFlow's api_def files. As in TensorFlow, it ends at the first
+// line that starts with the word after `<<`, and the rest of that line is ordinary text format.
+void Lexer::LexHeredoc(Token& token) {
+  const Offset begin = at_;
+  at_ += 2;
+  while (IsWordCharacter(Peek())) ++at_;
+  const Span opener = {begin, at_};
+  const std::string_view word = text_.substr(begin + 2, opener.size() - 2);
+  token.kind = TokenKind::kString;
+  for (size_t end = text_.find('\n', at_); end != std::string_view::npos;
+       end = text_.find('\n', end + 1)) {
+    if (!text_.substr(end + 1).starts_with(word)) continue;
+    at_ = end + 1 + word.size();
+    return;
+  }
+  at_ = text_.size();
+  token.faulty = true;
+  Report(opener, "the file ends inside this string: no line starts with " + Quoted(word),
+         Cause::kEarlyEnd);
 }
 
 void Lexer::LexJunk(Token& token) {

@@ -15,7 +15,7 @@ enum class TokenKind : uint8_t {
   kIdentifier,
   kInteger,
   kFloat,
-  kString,
+  kString,  // A quoted string, or a heredoc from `<<END` to `END`.
   kSymbol,  // One punctuation character.
   kJunk,    // Invalid characters, which the lexer reports as a problem.
 };
@@ -55,6 +55,8 @@ class Lexer {
   void SkipComment();
   void LexNumber(Token& token);
   void LexString(Token& token);
+  bool AtHeredoc() const;
+  void LexHeredoc(Token& token);
   void LexJunk(Token& token);
   void Report(Span span, std::string message, Cause cause = Cause::kOwn,
               std::optional<std::string> replacement = std::nullopt);

@@ -67,6 +67,8 @@ Configuration ConfigurationFor(const Arguments& arguments, const std::string& pa
   for (const ConfigProblem& problem : configuration.problems) problems.push_back(ToString(problem));
   Check(Joined(problems, "\ngraphdef-ls: error: "));
 
+  configuration.options.required_fetches = settings.fetches;
+
   const std::vector<CustomRule>& custom = configuration.options.custom_rules;
   for (const auto& entry : settings.severities) {
     const auto is_named = [&](const CustomRule& rule) { return rule.code == entry.first; };

@@ -18,11 +18,7 @@ bool EndsWithAny(std::string_view path, std::initializer_list<std::string_view> 
 }  // namespace
 
 bool HasTextName(std::string_view path) {
-  return EndsWithAny(path, {".pbtxt", ".pbtext", ".pb.txt"});
-}
-
-bool HasAnyTextName(std::string_view path) {
-  return HasTextName(path) || EndsWithAny(path, {".txtpb", ".textproto"});
+  return EndsWithAny(path, {".pbtxt", ".pbtext", ".pb.txt", ".txtpb", ".textproto", ".textpb"});
 }
 
 bool HasBinaryName(std::string_view path) { return EndsWithAny(path, {".pb", ".meta", ".binpb"}); }

@@ -6,8 +6,7 @@
 
 namespace graphdef {
 
-bool HasTextName(std::string_view path);     // .pbtxt, .pbtext or .pb.txt
-bool HasAnyTextName(std::string_view path);  // HasTextName, or the generic .txtpb or .textproto
-bool HasBinaryName(std::string_view path);   // .pb, .meta or .binpb
+bool HasTextName(std::string_view path);  // .pbtxt, .pbtext, .pb.txt, .txtpb, .textproto or .textpb
+bool HasBinaryName(std::string_view path);  // .pb, .meta or .binpb
 
 }  // namespace graphdef

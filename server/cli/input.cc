@@ -7,10 +7,12 @@
 #include <system_error>
 #include <utility>
 
+#include "core/analysis/wrong_kind.h"
 #include "core/binary/conversion.h"
 #include "core/binary/recognition.h"
 #include "server/cli/configuration.h"
 #include "server/cli/file_names.h"
+#include "server/cli/graph_options.h"
 #include "server/cli/write_output.h"
 #include "server/io/unreadable.h"
 
@@ -92,6 +94,7 @@ InputText ReadSource(const Arguments& arguments, const std::string& path) {
   } catch (const InputError& error) {
     throw InputError(AboutFile(source.origin.name, error.what()));
   }
+  ApplyWeightsOption(arguments, source);
   return source;
 }
 
@@ -105,11 +108,14 @@ Input OpenInput(const Arguments& arguments, const std::string& path) {
 }
 
 const Graph& MainGraph(const Input& input) {
+  const Document& document = input.analysis.document();
+  if (const std::optional<Finding> wrong = FindWrongKind(document, input.analysis.options())) {
+    throw InputError(AboutFile(input.origin.name, wrong->message));
+  }
   if (const Graph* graph = input.analysis.model().main_graph()) return *graph;
-  throw InputError(
-      AboutFile(input.origin.name, input.analysis.document().kind() == FileKind::kForeign
-                                       ? "it is not a TensorFlow graph"
-                                       : "it holds no graph"));
+  throw InputError(AboutFile(input.origin.name, document.kind() == FileKind::kForeign
+                                                    ? WhyForeign(document, input.analysis.options())
+                                                    : "it holds no graph"));
 }
 
 Position ShownPosition(const Document& document, Offset offset) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/analysis/wrong_kind.h"
 #include "core/text/quote.h"
 #include "server/cli/output.h"
 
@@ -35,7 +36,8 @@ Verb& AsksAboutGraph(Verb& verb) {
 
 Input OpenGraphArgument(const Arguments& arguments) {
   Input input = OpenInput(arguments, arguments.Value("FILE"));
-  WarnOfSyntaxErrors(input);
+  if (!FindWrongKind(input.analysis.document(), input.analysis.options()))
+    WarnOfSyntaxErrors(input);
   MainGraph(input);
   return input;
 }

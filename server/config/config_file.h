@@ -24,6 +24,7 @@ struct ConfigFile {
   std::vector<ConfigProblem> problems;  // sorted by line
 
   // Both methods take an absolute path. Patterns match only files under the config file's folder.
+  // The path of a folder ends in `/`.
   bool Excludes(const std::string& graph_path) const;
   Settings SettingsFor(const std::string& graph_path) const;
 };

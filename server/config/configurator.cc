@@ -220,7 +220,9 @@ bool Configurator::Excludes(const std::string& path) {
   const std::string absolute = Absolute(path);
   const std::lock_guard lock(state_->mutex);
   const ConfigFile* file = state_->FileFor(absolute);
-  return file != nullptr && file->Excludes(absolute);
+  std::error_code error;
+  return file != nullptr &&
+         file->Excludes(fs::is_directory(path, error) ? absolute + '/' : absolute);
 }
 
 bool Configurator::Refresh() {

@@ -25,8 +25,13 @@ std::vector<std::string> Segments(std::string_view path) {
 bool GlobMatches(std::string_view pattern, std::string_view path) {
   if (pattern.empty()) return false;
   std::vector<std::string> parts = Segments(pattern);
+  if (parts.empty()) return true;
+  // `old/**` matches what is inside the folder `old`, and not a file of that name.
+  if (parts.back() == "**") parts.back() = "*";
   if (pattern.find('/') >= pattern.size() - 1) parts.insert(parts.begin(), "**");
-  const std::vector<std::string> names = Segments(path);
+  std::vector<std::string> names = Segments(path);
+  // The last name is always a file's. For a folder, an empty name stands for the files in it.
+  if (path.ends_with('/')) names.emplace_back();
 
   // reached[i] is true if the pattern segments seen so far match the first i segments of the path.
   std::vector<bool> reached(names.size() + 1);
@@ -40,6 +45,7 @@ bool GlobMatches(std::string_view pattern, std::string_view path) {
     }
     reached = std::move(next);
   }
+  if (pattern.ends_with('/')) reached.pop_back();
   return std::find(reached.begin(), reached.end(), true) != reached.end();
 }
 

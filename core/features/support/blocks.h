@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/document/document.h"
+#include "core/syntax/characters.h"
 
 namespace graphdef {
 
@@ -31,8 +32,5 @@ inline size_t DepthOf(const Container& container) {
 
 // Returns the span from the container's first token to its last, or the whole text for the root.
 Span WrittenSpanOf(const Document& document, const Container& container);
-
-inline bool IsOpeningBracket(char c) { return c == '{' || c == '<' || c == '['; }
-inline bool IsClosingBracket(char c) { return c == '}' || c == '>' || c == ']'; }
 
 }  // namespace graphdef

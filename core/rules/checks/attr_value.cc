@@ -5,13 +5,11 @@
 namespace graphdef::rules::attr_value {
 namespace {
 
-constexpr size_t kMaxRank = 254;
-
 std::string_view ShapeFault(const Shape& shape) {
   if (shape.unknown_rank && !shape.dims.empty()) return "it has both unknown_rank and dimensions";
   if (std::ranges::any_of(shape.dims, [](int64_t dim) { return dim < -1; }))
     return "each dimension must be 0 or more, or -1 if unknown";
-  if (shape.dims.size() > kMaxRank) return "it has more than 254 dimensions";
+  if (shape.dims.size() > Shape::kMaxRank) return "it has more than 254 dimensions";
   const bool fully_known = !shape.unknown_rank && std::ranges::count(shape.dims, -1) == 0;
   return fully_known && !shape.element_count() ? "it has 2^63 elements or more" : "";
 }

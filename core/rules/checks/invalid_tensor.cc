@@ -33,6 +33,11 @@ std::optional<Fault> FindContentFault(const Tensor& tensor, int64_t count) {
 }
 
 std::optional<Fault> FindFault(const Tensor& tensor, DataType declared) {
+  if (tensor.shape.dims.size() > Shape::kMaxRank) {
+    return Fault{Severity::kError, "tensor_shape",
+                 fmt::format("this shape has {} dimensions, and TensorFlow allows at most {}",
+                             tensor.shape.dims.size(), Shape::kMaxRank)};
+  }
   const std::optional<int64_t> count = Shape{false, tensor.shape.dims}.element_count();
   if (!count) {
     const bool negative =
@@ -108,7 +113,8 @@ extern const Rule kRule{
     .code = "invalid-tensor",
     .summary = "A Const's tensor contradicts itself or its node.",
     .explanation =
-        "Errors: a dimension is negative, the tensor's dtype is absent or differs from the "
+        "Errors: a dimension is negative, the rank is over 254, the tensor's dtype is absent or "
+        "differs from the "
         "node's, or `tensor_content` has the wrong length. Warnings: values that TensorFlow "
         "silently drops, ignores or wraps. Fewer values than elements is fine: the last one "
         "repeats.",

@@ -1,9 +1,12 @@
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "core/graph/endpoints.h"
 #include "core/graph/object_graph.h"
+#include "core/names/lookup.h"
 #include "core/rules/rule_kit.h"
+#include "core/syntax/lexer.h"
 
 namespace graphdef::rules::unknown_endpoint {
 namespace {
@@ -179,6 +182,42 @@ void CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) {
   }
 }
 
+// Returns why `fetch` names nothing in `scope`, or "" if it names a node or one of its outputs.
+std::string WhyNotFetchable(std::string_view fetch, const Scope& scope,
+                            const RuleContext& context) {
+  const InputSpelling spelling = ParseInput(fetch, false);
+  if (spelling.malformed) return "the name must be written as node or node:index";
+  if (IsExternal(scope, spelling.name, context.options())) return "";
+  const Source source = Resolve(scope, spelling);
+  if (source.status == Source::kUnknownName) {
+    return fmt::format("no node is named {}{}", Quoted(spelling.name),
+                       DidYouMean(LikelyNodeName(scope, spelling.name)));
+  }
+  // OpenCV's layers do not have the outputs of TensorFlow's ops.
+  const bool lacks_output =
+      spelling.index >= 0 && source.status == Source::kIndexOutOfRange && !context.is_opencv();
+  return lacks_output ? WhyUnresolved(source, spelling, scope) : "";
+}
+
+// Checks the user's fetches against the main graph. They are written nowhere in the file, so their
+// findings are placed on its first token.
+void CheckFetches(const Graph& graph, RuleContext& context) {
+  const Options& options = context.options();
+  if (&graph != context.model().main_graph()) return;
+  for (const std::string& fetch : std::set(options.fetches.begin(), options.fetches.end())) {
+    const bool is_required = std::ranges::count(options.required_fetches, fetch) > 0;
+    if (!is_required && graph.scope.nodes.empty()) continue;
+    const std::string why = WhyNotFetchable(fetch, graph.scope, context);
+    if (why.empty()) continue;
+    const Document& document = context.document();
+    context
+        .Report(Lexer(document.TextOf(*document.blocks().front())).Next().span,
+                fmt::format("{} names {}, but {}", is_required ? "--fetch" : "the fetch setting",
+                            Quoted(fetch), why))
+        .As(is_required ? Severity::kError : Severity::kInfo);
+  }
+}
+
 void CheckContainer(const Container& container, RuleContext& context) {
   if (container.role() != MessageRole::kObjectGraph) return;
   const std::vector<SavedObject> objects = ReadObjectGraph(context.model(), container);
@@ -203,18 +242,22 @@ void CheckContainer(const Container& container, RuleContext& context) {
 
 extern const Rule kRule{
     .code = "unknown-endpoint",
-    .summary = "A signature, a collection or the saver names a tensor that the graph lacks.",
+    .summary =
+        "A signature, a collection, the saver or a fetch names a tensor that the graph lacks.",
     .explanation =
         "Each such name is written `node` or `node:index`; a signature's inputs need the index, "
         "and must"
         " include every Placeholder that its outputs depend on. The names inside serialized "
         "variables are checked too, and so are the `node_id`s of the object graph. In an "
         "object-based SavedModel, which Python loads without its signatures, a problem in a "
-        "signature is only a warning.",
+        "signature is only a warning. A `--fetch` that names nothing is an error. For the `fetch` "
+        "setting, which may cover many graphs, that is an info.",
     .example = R"(graph_def { node { name: "train" op: "NoOp" } }
 collection_def { key: "train_op" value { node_list { value: "trian" } } }
 )",
+    .for_opencv = true,
     .check_container = CheckContainer,
+    .check_graph = CheckFetches,
     .check_meta_graph = CheckMetaGraph,
 };
 

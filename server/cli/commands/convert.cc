@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/analysis/analysis.h"
+#include "core/analysis/wrong_kind.h"
 #include "core/binary/conversion.h"
 #include "core/document/file_kind.h"
 #include "server/cli/command.h"
@@ -19,18 +20,21 @@ bool WantsBinary(const Arguments& arguments, const Origin& origin) {
   const std::string to = arguments.Value("--to");
   if (to != "auto") return to == "binary";
   const std::string out = arguments.Value("OUT");
-  return HasBinaryName(out) || (!HasAnyTextName(out) && !origin.binary);
+  return HasBinaryName(out) || (!HasTextName(out) && !origin.binary);
 }
 
 std::string Encoded(const InputText& source, FileKind kind) {
-  std::string fault = "it is not a TensorFlow graph";
+  std::string fault;
   try {
     if (kind != FileKind::kForeign) return TextToBinary(source.text, *RootMessage(kind));
   } catch (const InputError& error) {
-    // Report the encoding error only for a real graph. It takes a full parse to distinguish a
-    // MediaPipe graph from a GraphDef.
-    if (OpenInput(source).analysis.document().kind() != FileKind::kForeign) fault = error.what();
+    fault = error.what();
   }
+  // If the text is not the expected kind of graph, MainGraph throws an error that says what it is.
+  const Input input = OpenInput(source);
+  const Document& document = input.analysis.document();
+  if (document.kind() == FileKind::kForeign || FindWrongKind(document, source.options))
+    MainGraph(input);
   throw InputError(AboutFile(source.origin.name, fault));
 }
 

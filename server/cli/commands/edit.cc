@@ -75,7 +75,7 @@ void ReadArgument(const refactor::Parameter& parameter, const Arguments& argumen
 // Binary input gives binary output, unless that goes to a terminal or is named as text.
 bool StaysBinary(const Origin& origin, std::string_view path) {
   if (path == "-") return origin.binary && isatty(STDOUT_FILENO) == 0;
-  return origin.binary && !HasAnyTextName(path);
+  return origin.binary && !HasTextName(path);
 }
 
 void Deliver(const Arguments& arguments, const Input& input, const std::vector<TextEdit>& edits) {

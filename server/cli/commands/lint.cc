@@ -7,8 +7,8 @@ extern const Command kLint{[](Verbs& verbs) {
   verbs.Add("lint", "Check graphs for errors", lint::Run)
       .Details(
           "Reads text and binary files. In a folder it takes the files that end in .pbtxt, "
-          ".pbtext, .pb.txt, .pb, .meta or .binpb, except hidden ones and those that the config "
-          "file excludes.")
+          ".pbtext, .pb.txt, .txtpb, .textproto, .textpb, .pb, .meta or .binpb, except hidden "
+          "ones and those that the config file excludes.")
       .Positionals("PATH", "A file, a folder, or - for stdin")
       .Choice("--format", {"text", "json", "sarif", "github"}, "How to print the findings")
       .Flag("--fix",
@@ -17,7 +17,7 @@ extern const Command kLint{[](Verbs& verbs) {
       .Flag("--deny-warnings", "Exit with 1 for warnings too")
       .ListOption("--severity", "CODE=LEVEL", "Set a rule to error, warning, info, hint or off")
       .ListOption("--fetch", "NAME",
-                  "A node that you fetch; used to find the nodes that no fetch needs")
+                  "A node or tensor that you fetch; it is an error if the graph lacks it")
       .Flag("--force-exclude", "Skip files that the config file excludes, even if given as PATH")
       .Choice("--color", {"auto", "always", "never"}, "When to use colour")
       .Option("-j,--jobs", "N", "How many files to check at once (default: one for each core)")

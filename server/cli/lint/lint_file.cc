@@ -10,6 +10,7 @@
 #include "core/document/file_kind.h"
 #include "core/features/safe_fixes.h"
 #include "server/cli/file_names.h"
+#include "server/cli/graph_options.h"
 #include "server/io/files.h"
 
 namespace graphdef::lint {
@@ -75,6 +76,10 @@ FileResult LintOrThrow(const LintJob& job) {
   FileResult result;
   std::unique_ptr<FixedText> checked = Check(job, source, result);
   const Document& document = checked->analysis->document();
+  if (job.named) {
+    const auto note = CheckGraphOptions(job.arguments, origin, *checked->analysis);
+    if (note) result.notes.push_back(*note);
+  }
   if (origin.binary) NoteBinary(origin, document.kind(), result);
   if (document.size() == 0) {
     result.notes.push_back(PrintablePath(origin.name) + ": note: it is empty");
