@@ -26,6 +26,7 @@ std::string_view CodeOf(ProblemKind kind) {
 // after `cut`. A finding with a note before the cut, such as a "did you mean" match, is kept.
 bool ReportsAbsence(const Finding& finding, Offset cut) {
   const std::string_view code = finding.code;
+  if (code == "invalid-suppression") return finding.span.begin >= cut;  // The comment is cut too.
   return (finding.notes.empty() || finding.notes[0].span.end > cut) &&
          (code == "unknown-input" || code == "unknown-colocation" || code == "unknown-op" ||
           code == "unknown-function" || code == "unknown-endpoint" || code == "function-return");
