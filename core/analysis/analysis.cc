@@ -26,7 +26,7 @@ Dialect DialectOf(const Model& model, const Options& options) {
 // scratch.
 struct Loaded {
   Loaded(std::shared_ptr<const std::string> text, FileKind kind, const Options& options)
-      : document(std::move(text), kind),
+      : document(std::move(text), kind, options.binary.get()),
         model(document, options.ops),
         dialect(DialectOf(model, options)),
         runner(options, dialect),

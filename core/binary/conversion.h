@@ -1,24 +1,21 @@
-// Converts between protobuf's binary and text formats. Both directions throw InputError on bad
-// input.
+// Converts whole messages in memory between protobuf's binary and text formats, without handles.
+// Both directions throw InputError on bad input.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "core/syntax/message_info.h"
+#include "core/binary/encoder.h"
+#include "core/binary/printer.h"
 
 namespace graphdef {
 
-struct PrintedMessage {
-  std::string text;  // The message as TensorFlow would print it, with maps sorted by key.
-  // Describes the first piece of data that the text format cannot represent, and its field path.
-  // Empty if the conversion lost nothing.
-  std::string loss;
-};
-PrintedMessage BinaryToText(std::string_view bytes, const MessageInfo& type);
+inline PrintedMessage BinaryToText(std::string_view bytes, const MessageInfo& type) {
+  return PrintBinary(MemorySource(std::string(bytes)), type, Folding::kNone);
+}
 
-// Serializes deterministically: the same text always gives the same bytes. Throws InputError if
-// protobuf could not read the result back.
-std::string TextToBinary(std::string_view text, const MessageInfo& type);
+inline std::string TextToBinary(std::string_view text, const MessageInfo& type) {
+  return EncodeText(text, type, nullptr).bytes;
+}
 
 }  // namespace graphdef

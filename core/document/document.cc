@@ -8,8 +8,8 @@
 
 namespace graphdef {
 
-Document::Document(std::shared_ptr<const std::string> text, FileKind kind)
-    : loaded_(std::move(text)), kind_(kind) {
+Document::Document(std::shared_ptr<const std::string> text, FileKind kind, const ByteSource* binary)
+    : loaded_(std::move(text)), kind_(kind), binary_(binary) {
   if (loaded_->size() > kMaxDocumentSize) throw InputError("the text is larger than 2 GiB");
   root_.message = RootMessage(kind);
 }
@@ -23,7 +23,7 @@ Document::~Document() {
 
 void Document::Load(BlockSink* sink) {
   const std::string_view text = *loaded_;
-  const ParseOptions options{.memo = sink};
+  const ParseOptions options{.memo = sink, .binary = binary_};
   // This estimate is enough for nearly any graph. Reserving too much is free, because the unused
   // pages are never touched.
   const size_t likely_blocks = text.size() / 100 + 2;
@@ -165,7 +165,8 @@ Span Document::SpanOf(const Container& container) const {
   return {offsets_[container.opener->index], offsets_[end]};
 }
 
-Tree Document::Parse(const Block& block, const ParseOptions& options) const {
+Tree Document::Parse(const Block& block, ParseOptions options) const {
+  options.binary = binary_;
   const Span span = SpanOf(block);
   const size_t readable =
       std::min<size_t>(size_t{span.size()} + block.lookahead, size() - span.begin);

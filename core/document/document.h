@@ -76,8 +76,8 @@ struct Splice {
 
 class Document {
  public:
-  // Throws InputError if `text` is larger than kMaxDocumentSize.
-  Document(std::shared_ptr<const std::string> text, FileKind kind);
+  // Throws InputError if `text` is larger than kMaxDocumentSize. `binary` is the file that the text's handles refer to, and must outlive the document.
+  Document(std::shared_ptr<const std::string> text, FileKind kind, const ByteSource* binary = nullptr);
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
   ~Document();
@@ -90,6 +90,7 @@ class Document {
   Splice Edit(Span span, std::string_view text);
 
   FileKind kind() const { return kind_; }
+  const ByteSource* binary() const { return binary_; }
   const Container& root() const { return root_; }
   bool has_calculator() const { return has_calculator_; }
 
@@ -108,7 +109,7 @@ class Document {
   // Returns the span from the container's opener through its closer, or the whole text for the
   // root. The cost is linear in the number of blocks inside the container.
   Span SpanOf(const Container& container) const;
-  Tree Parse(const Block& block, const ParseOptions& options = {}) const;
+  Tree Parse(const Block& block, ParseOptions options = {}) const;
 
   uint32_t line_count() const;
   Position PositionOf(Offset offset, ColumnUnit unit) const;
@@ -140,6 +141,7 @@ class Document {
 
   std::shared_ptr<const std::string> loaded_;
   FileKind kind_;
+  const ByteSource* binary_;
   Container root_;
   Arena arena_;
   std::vector<const Block*> blocks_;

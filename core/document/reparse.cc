@@ -64,7 +64,7 @@ class Reparser {
     BlockShape shape;
     while (true) {
       const std::string_view rest = std::string_view(window_).substr(parsed_);
-      shape = ParseBlock(rest, begin_ + parsed_, state, {}, tree_);
+      shape = ParseBlock(rest, begin_ + parsed_, state, {.binary = document_.binary_}, tree_);
       document_.bytes_parsed_ += shape.size;
       if (shape.examined <= rest.size() || read_to_ >= document_.size()) break;
       const Offset more =

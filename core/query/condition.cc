@@ -64,8 +64,8 @@ bool IsRealTensor(const Literal& literal, const Tensor& tensor, const Node& node
   if (!values.empty()) {
     std::memcpy(values.data(), content.data(), values.size() * sizeof(Real));
   } else {
-    for (const Field value : proto.children(ValueFieldOf(tensor.dtype))) {
-      values.push_back(static_cast<Real>(value.Float()));
+    for (const Number& value : proto.Numbers(ValueFieldOf(tensor.dtype), wanted.size())) {
+      values.push_back(static_cast<Real>(value.real));
     }
   }
   const Real last = values.empty() ? 0 : values.back();  // a TensorProto's last value repeats

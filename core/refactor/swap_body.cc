@@ -286,6 +286,7 @@ Refactoring SwapBody(const Analysis& analysis, const Function& function, std::st
   options.kind = FileKind::kGraph;
   options.dialect = Dialect::kTensorFlow;
   options.ops = analysis.options().ops;
+  options.binary = analysis.options().binary;
   Analysis graph(std::move(body), std::move(options));
   RequireNoError(graph);
   return BodySwap(function, *graph.model().main_graph()).Run(analysis);

@@ -15,6 +15,7 @@
 #include "core/rules/finding.h"
 #include "core/schema/op_registry.h"
 #include "core/schema/schema.h"
+#include "core/support/byte_source.h"
 
 namespace graphdef {
 
@@ -33,6 +34,8 @@ struct Options {
   std::optional<Dialect> dialect;  // If unset, the dialect is detected from the content.
   std::shared_ptr<const OpRegistry> ops = OpRegistry::Builtin();
   std::shared_ptr<const Weights> weights;
+  // The binary file that the text was printed from, which its handles refer to. Null for a text file.
+  std::shared_ptr<const ByteSource> binary;
   // Names of nodes that are defined in another graph, so references to them are not errors.
   std::vector<std::string> externals;
   PlacementOptions placement;

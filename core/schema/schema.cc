@@ -121,6 +121,8 @@ class Tables {
           .is_map = field.is_map(),
           .oneof = static_cast<int8_t>(oneof != nullptr ? oneof->index() : -1),
           .index = static_cast<uint8_t>(i),
+          .is_fixed64 = field.type() == pb::FieldDescriptor::TYPE_FIXED64,
+          .is_zigzag = field.type() == pb::FieldDescriptor::TYPE_SINT64,
           .message = field.message_type() != nullptr ? Add(*field.message_type()) : nullptr,
           .enumeration = field.enum_type() != nullptr ? Add(*field.enum_type()) : nullptr,
       });

@@ -1,10 +1,13 @@
 // Decodes shapes and summarizes tensors. The functions are declared in attr_value.h.
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include "core/schema/attr_value.h"
 #include "core/support/arena.h"
+#include "core/support/input_error.h"
 #include "core/support/intern_table.h"
+#include "core/syntax/parser.h"
 #include "core/syntax/tree.h"
 
 namespace graphdef {
@@ -93,12 +96,52 @@ void KeepIntegers(Field proto, Field content, IntegerRange range, int64_t count,
     }
   } else {
     size_t filled = 0;
-    for (const Field value : proto.children(ValueFieldOf(tensor.dtype))) {
-      if (filled < integers.size()) integers[filled++] = value.Int();
+    for (const Number& value : proto.Numbers(ValueFieldOf(tensor.dtype), integers.size())) {
+      integers[filled++] = value.integer;
     }
     if (filled > 0) std::fill(integers.begin() + filled, integers.end(), integers[filled - 1]);
   }
   tensor.integers = integers;
+}
+
+bool HoldsOnlyBools(Field content) {
+  bool only_bools = true;
+  const auto examine = [&](std::string_view bytes) {
+    unsigned char all_bits = 0;
+    for (const unsigned char byte : bytes) all_bits |= byte;
+    only_bools &= all_bits <= 1;
+  };
+  if (const std::optional<Handle> handle = content.handle()) {
+    handle->CopyTo(examine);
+  } else {
+    examine(content.String());
+  }
+  return only_bools;
+}
+
+// Sets the facts that depend on the elements' values. Only this step reads a binary file.
+void ExamineElements(Field proto, Tensor& tensor, Arena& arena) {
+  const std::optional<IntegerRange> range = RangeOf(tensor.dtype);
+  if (range) {
+    // The parser keeps no more than this many values of a list.
+    constexpr size_t kKeptValues = ParseOptions::kKeptOfRun + 1;
+    for (const Number& value : proto.Numbers(ValueFieldOf(tensor.dtype), kKeptValues)) {
+      tensor.has_wide_value |= value.integer < range->least || value.integer > range->most;
+    }
+  }
+  const Field content = proto.Child("tensor_content");
+  const std::optional<int64_t> count = tensor.shape.element_count();
+  if (tensor.content_size != 0 && count.value_or(0) != 0) {
+    if (tensor.dtype == DataType::kString) {
+      tensor.has_bad_content = !StringsAddUp(content.String(), *count);
+    } else if (tensor.dtype == DataType::kBool) {
+      tensor.has_bad_content = !HoldsOnlyBools(content);
+    }
+  }
+  if (range && count && *count <= Tensor::kMaxKeptElements && !tensor.has_wide_value &&
+      !tensor.has_bad_content) {
+    KeepIntegers(proto, content, *range, *count, tensor, arena);
+  }
 }
 
 }  // namespace
@@ -135,12 +178,18 @@ Tensor DecodeTensor(Field proto, Arena& arena) {
   Tensor tensor;
   tensor.dtype = static_cast<DataType>(proto.Child("dtype").Int());
   tensor.shape = DecodeShape(proto.Child("tensor_shape"), arena);
-  const Field content = proto.Child("tensor_content");
-  if (content.kind() == ValueKind::kString) {
+  std::vector<FoldedValues> folded;
+  const auto remember = [&](Field value) {
+    if (const std::optional<Handle> handle = value.handle()) {
+      folded.push_back({*handle});
+    } else {
+      tensor.fingerprint = Fingerprint(value, tensor.fingerprint);
+    }
+  };
+  if (const Field content = proto.Child("tensor_content"); content.kind() == ValueKind::kString) {
     tensor.content_size = content.record().count;
-    tensor.fingerprint = Fingerprint(content, 0);
+    remember(content);
   }
-  const std::optional<IntegerRange> range = RangeOf(tensor.dtype);
   for (const Field value : proto.children()) {
     if (value.info() == nullptr || value.kind() == ValueKind::kMissing ||
         !value.name().ends_with("_val"))
@@ -153,21 +202,13 @@ Tensor DecodeTensor(Field proto, Arena& arena) {
     // byte per element. In both cases the record's `count` is the number of elements.
     const bool is_run = value.kind() == ValueKind::kScalar || !value.info()->repeated;
     tensor.value_count += is_run ? value.record().count : 1;
-    tensor.fingerprint = Fingerprint(value, tensor.fingerprint);
-    tensor.has_wide_value |= range && (value.Int() < range->least || value.Int() > range->most);
+    remember(value);
   }
-  const std::optional<int64_t> count = tensor.shape.element_count();
-  if (tensor.content_size != 0 && count.value_or(0) != 0) {
-    if (tensor.dtype == DataType::kString) {
-      tensor.has_bad_content = !StringsAddUp(content.String(), *count);
-    } else if (tensor.dtype == DataType::kBool) {
-      tensor.has_bad_content =
-          content.String().find_first_not_of(std::string_view("\0\1", 2)) != std::string::npos;
-    }
-  }
-  if (range && count && *count <= Tensor::kMaxKeptElements && !tensor.has_wide_value &&
-      !tensor.has_bad_content) {
-    KeepIntegers(proto, content, *range, *count, tensor, arena);
+  tensor.folded = arena.Copy(folded);
+  try {
+    ExamineElements(proto, tensor, arena);
+  } catch (const InputError&) {
+    // The binary file has changed, and whoever opened it reports that. The elements stay unknown.
   }
   return tensor;
 }

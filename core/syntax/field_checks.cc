@@ -38,14 +38,11 @@ std::string Expectation(const FieldInfo& field) {
   return "";
 }
 
-bool IsText(FieldType type) { return type == FieldType::kString || type == FieldType::kBytes; }
-bool IsReal(FieldType type) { return type == FieldType::kFloat || type == FieldType::kDouble; }
-
 bool Fits(Field field) {
   const FieldInfo& info = *field.info();
-  if (IsText(info.type)) return field.kind() == ValueKind::kString;
+  if (info.is_string()) return field.kind() == ValueKind::kString;
   if (field.kind() != ValueKind::kScalar || info.type == FieldType::kMessage) return false;
-  return IsReal(info.type) ? DecodeFloat(field.value_text()).has_value()
+  return info.is_real() ? DecodeFloat(field.value_text()).has_value()
                            : DecodeInteger(field.value_text(), info).has_value();
 }
 
@@ -108,7 +105,7 @@ std::optional<Problem> CheckValue(Field field) {
                                          Printable(field.value_text(), 40))};
   const std::string written =
       field.kind() == ValueKind::kString ? field.String(100) : std::string(field.value_text());
-  if (IsText(info.type)) {
+  if (info.is_string()) {
     problem.replacement = StringLiteral(written);
   } else if (info.type == FieldType::kEnum) {
     if (const std::string likely = LikelyEnumValue(*info.enumeration, written); !likely.empty()) {
@@ -122,8 +119,8 @@ std::optional<Problem> CheckValue(Field field) {
 bool CountsAsSet(Field field) {
   const FieldInfo& info = *field.info();
   if (info.type == FieldType::kMessage || info.oneof >= 0) return true;
-  if (IsText(info.type)) return field.record().count != 0;
-  if (!IsReal(info.type)) return field.Int() != 0;
+  if (info.is_string()) return field.record().count != 0;
+  if (!info.is_real()) return field.Int() != 0;
   const double value = field.Float();
   const bool zero = info.type == FieldType::kFloat
                         ? std::abs(value) < 1 && static_cast<float>(value) == 0

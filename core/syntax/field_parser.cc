@@ -23,11 +23,20 @@ void CheckMapKeys(Field message, ProblemLog& problems) {
   }
 }
 
+// Returns whether the field's value is meant as a handle, valid or not.
+bool IsWrittenAsHandle(Field field) {
+  if (field.info() == nullptr) {
+    return field.name() == kUnknownFieldsName && field.parent().message() != nullptr;
+  }
+  return field.kind() == ValueKind::kScalar && field.value_text().starts_with(kHandlePrefix);
+}
+
 }  // namespace
 
 FieldParser::FieldParser(std::string_view text, const Frame& frame, const MessageInfo* root,
                          const ParseOptions& options, Tree& tree)
     : tokens_(text), frame_(&frame), options_(options), tree_(tree), problems_(tokens_, tree) {
+  tree.binary = options.binary;
   tree.text = text;
   tree.base = 0;
   tree.records.assign(1, {.message = root, .kind = ValueKind::kMessage});
@@ -99,7 +108,8 @@ void FieldParser::ParseNamedField(Open& open, const FieldInfo* info) {
   if (info == nullptr && open.message != nullptr) {
     has_calculator_ |= text == "calculator" && open.message->role == MessageRole::kNode;
     const auto& reserved = open.message->reserved_names;
-    if (std::find(reserved.begin(), reserved.end(), text) == reserved.end() &&
+    const bool holds_handle = text == kUnknownFieldsName && options_.binary != nullptr;
+    if (std::find(reserved.begin(), reserved.end(), text) == reserved.end() && !holds_handle &&
         !problems_.failed()) {
       problems_.Reject(UnknownField(*open.message, text, name));
     }
@@ -227,6 +237,7 @@ void FieldParser::ParseScalar(uint32_t index) {
   }
   record.value = {begin, tokens_.previous().end};
   if (faulty) problems_.FailQuietly();
+  if (IsWrittenAsHandle(Field(&tree_, index))) return ResolveHandle(index);
   if (record.info == nullptr || problems_.failed()) return;
   if (record.plain && record.info->type == FieldType::kString) return;
   if (std::optional<Problem> problem = CheckValue(Field(&tree_, index))) {
@@ -253,6 +264,21 @@ void FieldParser::RefuseHeredocInGraph() {
   problems_.Fail({token.span.begin, token.span.begin + opener_size},
                  "TensorFlow reads a << string only in api_def files; write it in quotes, with "
                  "\\n for each line break");
+}
+
+void FieldParser::ResolveHandle(uint32_t index) {
+  FieldRecord& record = tree_.records[index];
+  const Field field(&tree_, index);
+  record.folded = true;  // Otherwise Field::handle would not look at the value.
+  if (const std::optional<Handle> handle = field.handle()) {
+    record.kind = handle->count != 0 ? ValueKind::kScalar : ValueKind::kString;
+    record.count = handle->count != 0 ? handle->count : handle->size;
+    return;
+  }
+  record.folded = false;
+  problems_.Reject({.kind = ProblemKind::kInvalidValue,
+                    .span = record.value,
+                    .message = WhyInvalidHandle(field.value_text(), options_.binary)});
 }
 
 void FieldParser::ParseMessage(Open& outer, uint32_t index, const MessageInfo* message) {
@@ -351,7 +377,7 @@ void FieldParser::CollapseRun(Open& open, uint32_t index) {
   FieldRecord& previous = tree_.records[index - 1];
   const FieldRecord& record = tree_.records[index];
   const bool continues = record.kind == ValueKind::kScalar && previous.kind == record.kind &&
-                         previous.info == record.info && previous.parent == record.parent;
+                         previous.info == record.info && previous.parent == record.parent && !previous.folded && !record.folded;
   open.run_length = continues ? open.run_length + 1 : 0;
   if (open.run_length <= ParseOptions::kKeptOfRun) return;
   ++previous.count;

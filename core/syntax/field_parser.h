@@ -60,6 +60,7 @@ class FieldParser {
   void ParseList(Open& open, const FieldInfo* info, Span name, bool has_colon);
   void ParseScalar(uint32_t index);
   void RefuseHeredocInGraph();
+  void ResolveHandle(uint32_t index);
   void ParseMessage(Open& outer, uint32_t index, const MessageInfo* message);
   bool ParseFields(Open& open, char closer);
   bool Recall(Open& open, const FieldInfo& info);

@@ -45,8 +45,14 @@ struct FieldInfo {
   bool is_map = false;
   int8_t oneof = -1;  // Index into MessageInfo::oneofs, or -1 outside a oneof.
   uint8_t index = 0;  // This field's index in MessageInfo::fields.
+  // These two say how the binary format encodes an integer, if not as a plain varint.
+  bool is_fixed64 = false;
+  bool is_zigzag = false;
   const MessageInfo* message = nullptr;
   const EnumInfo* enumeration = nullptr;
+
+  bool is_string() const { return type == FieldType::kString || type == FieldType::kBytes; }
+  bool is_real() const { return type == FieldType::kFloat || type == FieldType::kDouble; }
 };
 
 // The message types that the document layer or the parser treats specially.

@@ -198,13 +198,15 @@ BlockShape ParseBlock(std::string_view text, Offset base, const Frame& frame,
   if (tree.problems.empty() || options.memo == nullptr) return shape;
   // Parse again without the memo. Error recovery looks inside attrs, and its result must not depend
   // on which attrs happen to be cached.
-  return BlockParser(text, frame, {.collapse_runs = options.collapse_runs}, tree).Parse(base);
+  ParseOptions without_memo = options;
+  without_memo.memo = nullptr;
+  return BlockParser(text, frame, without_memo, tree).Parse(base);
 }
 
-Tree ParseMessage(std::string_view text, const MessageInfo* message) {
+Tree ParseMessage(std::string_view text, const MessageInfo* message, const ByteSource* binary) {
   Tree tree;
   const Frame root;
-  const ParseOptions options{.collapse_runs = false};
+  const ParseOptions options{.collapse_runs = false, .binary = binary};
   FieldParser parser(text, root, message, options, tree);
   parser.ParseAll();
   parser.Finish(text.size(), 0);

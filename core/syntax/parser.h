@@ -48,6 +48,8 @@ struct ParseOptions {
   // counted, in the last record.
   bool collapse_runs = true;
   static constexpr uint32_t kKeptOfRun = 256;
+  // The binary file that the text was printed from. Without it, a handle is an error.
+  const ByteSource* binary = nullptr;
 };
 
 // The extent and kind of one parsed block. A block includes the comments above it, and the rest of
@@ -72,6 +74,6 @@ BlockShape ParseBlock(std::string_view text, Offset base, const Frame& frame,
 
 // Parses a small text as one message, without splitting it into blocks. If `message` is null, only
 // the syntax is checked.
-Tree ParseMessage(std::string_view text, const MessageInfo* message);
+Tree ParseMessage(std::string_view text, const MessageInfo* message, const ByteSource* binary = nullptr);
 
 }  // namespace graphdef

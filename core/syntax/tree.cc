@@ -1,6 +1,9 @@
 #include "core/syntax/tree.h"
 
+#include <limits>
+
 #include "core/syntax/literal.h"
+#include "core/syntax/wire.h"
 
 namespace graphdef {
 
@@ -39,7 +42,33 @@ Field Field::Entry(std::string_view name, std::string_view key) const {
   return last;
 }
 
+std::optional<Handle> Field::handle() const {
+  if (!record().folded) return std::nullopt;
+  return ParseHandle(value_text(), info() != nullptr ? name() : parent().message()->full_name,
+                     tree_->binary);
+}
+
+std::vector<Number> Field::Numbers(std::string_view name, size_t limit) const {
+  std::vector<Number> numbers;
+  for (const Field value : children(name)) {
+    if (numbers.size() == limit) break;
+    const std::optional<Handle> list = value.handle();
+    if (!list || list->count == 0) {
+      numbers.push_back({value.Int(), value.Float()});
+      continue;
+    }
+    const FieldInfo& field = *value.info();
+    list->ForEachNumber(field, limit - numbers.size(), [&](uint64_t bits) {
+      const int64_t integer = field.is_real() ? 0 : wire::IntegerOf(bits, field);
+      numbers.push_back(
+          {integer, field.is_real() ? wire::RealOf(bits, field) : static_cast<double>(integer)});
+    });
+  }
+  return numbers;
+}
+
 std::string Field::String(size_t limit) const {
+  if (record().folded && kind() == ValueKind::kString) return handle()->Bytes(limit);
   const std::string_view text = value_text();
   if (record().plain) return std::string(text.substr(1, text.size() - 2).substr(0, limit));
   return kind() == ValueKind::kString ? DecodeString(text, limit) : "";
@@ -57,7 +86,10 @@ int64_t Field::Int() const {
   return DecodeInteger(value_text(), *info()).value_or(0);
 }
 
-double Field::Float() const { return DecodeFloat(value_text()).value_or(0); }
+double Field::Float() const {
+  if (record().folded) return std::numeric_limits<double>::quiet_NaN();
+  return DecodeFloat(value_text()).value_or(0);
+}
 
 size_t FieldRange::size() const {
   size_t count = 0;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/syntax/handle.h"
 #include "core/syntax/message_info.h"
 #include "core/syntax/problem.h"
 #include "core/text/span.h"
@@ -35,13 +37,21 @@ struct FieldRecord {
   bool in_list = false;
   bool plain = false;   // The value is a single ASCII string literal without escapes.
   bool closed = false;  // The value is a message, and its closing delimiter is present.
+  // The value is a valid handle. `kind` and `count` describe what the handle stands for.
+  bool folded = false;
+};
+
+// The value of a numeric field, as Field::Int and Field::Float would return it.
+struct Number {
+  int64_t integer = 0;
+  double real = 0;
 };
 
 class Tree;
 class FieldRange;
 
-// A handle to one field of a Tree. The tree must outlive the handle and must not be moved. A null
-// handle returns default values, so `node.Child("a").Child("b").Int()` needs no null checks.
+// A pointer to one field of a Tree. The tree must outlive it and must not be moved. A null
+// Field returns default values, so `node.Child("a").Child("b").Int()` needs no null checks.
 class Field {
  public:
   Field() = default;
@@ -68,10 +78,19 @@ class Field {
   // Returns the last entry of the map field `name` whose key is `key`.
   Field Entry(std::string_view name, std::string_view key) const;
 
+  std::optional<Handle> handle() const;  // Set if the value is a valid handle.
+
+  // The next three functions read what a handle stands for. They throw InputError if its file has
+  // changed.
+
+  // Returns the first `limit` values of this message's repeated numeric field `name`. Use it for a
+  // tensor's `*_val` fields, where one handle stands for many values.
+  std::vector<Number> Numbers(std::string_view name, size_t limit = SIZE_MAX) const;
   std::string String(size_t limit = SIZE_MAX) const;
   // Like String, but returns a view of the source text if no decoding is needed. Otherwise it
   // decodes into `scratch` and returns a view of that.
   std::string_view StringView(std::string& scratch) const;
+
   int64_t Int() const;  // Also decodes bools and enums.
   double Float() const;
 
@@ -127,6 +146,7 @@ class Tree {
 
   std::string_view Text(Span span) const { return text.substr(span.begin - base, span.size()); }
 
+  const ByteSource* binary = nullptr;  // The file that handles refer to, if there is one.
   std::string_view text;
   Offset base = 0;                   // The document offset at which `text` starts.
   std::vector<FieldRecord> records;  // Their spans are relative to `text`.

@@ -1,0 +1,225 @@
+#include "core/binary/encoder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "core/document/document.h"
+#include "core/support/input_error.h"
+#include "core/syntax/characters.h"
+#include "core/syntax/lexer.h"
+#include "core/syntax/parser.h"
+#include "core/syntax/wire.h"
+#include "core/text/encoding.h"
+
+namespace graphdef {
+namespace {
+
+[[noreturn]] void RefuseAt(std::string_view text, Offset offset, std::string_view fault) {
+  throw InputError(
+      fmt::format("line {}: {}", Measure(text.substr(0, offset)).line_breaks + 1, fault));
+}
+
+class Encoder {
+ public:
+  explicit Encoder(std::string_view text) : text_(text) {}
+
+  EncodedMessage Encode(Field root) {
+    EncodeFields(root, 0);
+    return std::move(encoded_);
+  }
+
+ private:
+  // A field with the values that decide its place in the message.
+  struct SortedField {
+    int32_t number = INT32_MAX;  // Unknown fields come last.
+    int64_t number_key = 0;
+    std::string string_key;
+    Field field;
+  };
+
+  static std::vector<SortedField> SortedChildren(Field message) {
+    std::vector<SortedField> children;
+    for (const Field field : message.children()) {
+      if (field.kind() == ValueKind::kMissing) continue;
+      SortedField& child = children.emplace_back();
+      child.field = field;
+      if (field.info() == nullptr) continue;
+      child.number = field.info()->number;
+      if (!field.info()->is_map) continue;
+      const Field key = field.Child("key");
+      child.number_key = wire::SortKeyOf(key.Int(), field.message()->fields.front());
+      child.string_key = key.String();
+    }
+    const auto order = [](const SortedField& child) {
+      return std::tie(child.number, child.number_key, child.string_key);
+    };
+    if (!std::ranges::is_sorted(children, {}, order)) std::ranges::stable_sort(children, {}, order);
+    return children;
+  }
+
+  void EncodeFields(Field message, int depth) {
+    if (depth > wire::kMaxNesting) {
+      RefuseAt(text_, message.value_span().begin,
+               fmt::format("a binary file cannot hold messages nested more than {} deep",
+                           wire::kMaxNesting));
+    }
+    const bool is_map_entry = message.info() != nullptr && message.info()->is_map;
+    if (is_map_entry) {
+      // Protobuf writes both fields of a map entry, even if they are missing or have the default.
+      for (const FieldInfo& info : message.info()->message->fields) {
+        EncodeValue(info, message.Child(info.name), depth);
+      }
+      for (const Field field : message.children(kUnknownFieldsName)) EncodeUnknown(field, depth);
+      return;
+    }
+    const std::vector<SortedField> children = SortedChildren(message);
+    for (auto first = children.begin(); first != children.end();) {
+      auto last = first;
+      while (last != children.end() && last->number == first->number) ++last;
+      EncodeField({first, last}, depth);
+      first = last;
+    }
+  }
+
+  // Encodes all the values of one field.
+  void EncodeField(std::span<const SortedField> values, int depth) {
+    const FieldInfo* info = values.front().field.info();
+    if (info == nullptr) {
+      for (const SortedField& value : values) EncodeUnknown(value.field, depth);
+    } else if (!info->repeated) {
+      const Field last = values.back().field;
+      if (info->oneof >= 0 || !IsDefault(last)) EncodeValue(*info, last, depth);
+    } else if (wire::TypeOf(*info) == wire::Type::kDelimited) {
+      for (const SortedField& value : values) EncodeValue(*info, value.field, depth);
+    } else {
+      EncodeDelimited(info->number, [&] {
+        for (const SortedField& value : values) AppendContents(*info, value.field, depth);
+      });
+    }
+  }
+
+  // Handles a field that has no FieldInfo: a handle, the expansion of an Any, or a reserved name,
+  // which protobuf ignores.
+  void EncodeUnknown(Field field, int depth) {
+    if (const std::optional<Handle> handle = field.handle()) return Insert(*handle);
+    if (field.message() == nullptr) return;
+    const MessageInfo& any = *field.parent().message();
+    EncodeDelimited(any.Find("type_url")->number, [&] {
+      Lexer lexer(field.name().substr(1, field.name().size() - 2));
+      for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
+        encoded_.bytes += lexer.Text(token);
+      }
+    });
+    const size_t start = encoded_.bytes.size();
+    if (EncodeDelimited(any.Find("value")->number, [&] { EncodeFields(field, depth); }) == 0) {
+      encoded_.bytes.resize(start);
+    }
+  }
+
+  static uint64_t BitsOf(const FieldInfo& info, Field value) {
+    return info.is_real() ? wire::BitsOfReal(value.Float(), info)
+                          : wire::BitsOfInteger(value.Int(), info);
+  }
+
+  static bool IsDefault(Field value) {
+    const FieldInfo& info = *value.info();
+    if (info.message != nullptr) return false;
+    return info.is_string() ? value.record().count == 0 : BitsOf(info, value) == 0;
+  }
+
+  // A null `value` stands for the field's default.
+  void EncodeValue(const FieldInfo& info, Field value, int depth) {
+    const wire::Type type = wire::TypeOf(info);
+    if (type == wire::Type::kDelimited) {
+      EncodeDelimited(info.number, [&] { AppendContents(info, value, depth); });
+    } else {
+      AppendTag(info.number, type);
+      AppendContents(info, value, depth);
+    }
+  }
+
+  // Appends a value without its tag and length.
+  void AppendContents(const FieldInfo& info, Field value, int depth) {
+    if (const std::optional<Handle> handle = value.handle()) {
+      Insert(*handle);
+    } else if (info.message != nullptr) {
+      EncodeFields(value, depth + 1);
+    } else if (info.is_string()) {
+      encoded_.bytes += value.StringView(scratch_);
+    } else {
+      wire::AppendNumber(BitsOf(info, value), wire::TypeOf(info), encoded_.bytes);
+    }
+  }
+
+  // Appends a tag, a length, and what `append_contents` appends. Returns the length.
+  template <typename Append>
+  uint64_t EncodeDelimited(int32_t number, const Append& append_contents) {
+    AppendTag(number, wire::Type::kDelimited);
+    const size_t start = encoded_.bytes.size();
+    const size_t first_insertion = encoded_.insertions.size();
+    append_contents();
+    const auto insertions = std::span(encoded_.insertions).subspan(first_insertion);
+    uint64_t size = encoded_.bytes.size() - start;
+    for (const EncodedMessage::Insertion& insertion : insertions) size += insertion.handle.size;
+    std::string length;
+    wire::AppendNumber(size, wire::Type::kVarint, length);
+    encoded_.bytes.insert(start, length);
+    for (EncodedMessage::Insertion& insertion : insertions) insertion.offset += length.size();
+    return size;
+  }
+
+  void AppendTag(int32_t number, wire::Type type) {
+    wire::AppendNumber(static_cast<uint64_t>(number) << 3 | static_cast<uint64_t>(type),
+                       wire::Type::kVarint, encoded_.bytes);
+  }
+
+  void Insert(const Handle& handle) {
+    encoded_.insertions.push_back({encoded_.bytes.size(), handle});
+  }
+
+  std::string_view text_;
+  EncodedMessage encoded_;
+  std::string scratch_;
+};
+
+}  // namespace
+
+uint64_t EncodedMessage::size() const {
+  uint64_t total = bytes.size();
+  for (const Insertion& insertion : insertions) total += insertion.handle.size;
+  return total;
+}
+
+void EncodedMessage::CopyTo(const ByteSink& sink) const {
+  size_t done = 0;
+  for (const Insertion& insertion : insertions) {
+    sink(std::string_view(bytes).substr(done, insertion.offset - done));
+    insertion.handle.CopyTo(sink);
+    done = insertion.offset;
+  }
+  sink(std::string_view(bytes).substr(done));
+}
+
+EncodedMessage EncodeText(std::string_view text, const MessageInfo& type,
+                          const ByteSource* source) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const Tree tree = ParseMessage(text, &type, source);
+  for (const Problem& problem : tree.problems) {
+    if (problem.is_error()) RefuseAt(text, problem.span.begin, problem.message);
+    if (problem.kind == ProblemKind::kInvalidUtf8) {
+      RefuseAt(text, problem.span.begin, "a binary file cannot hold a string that is not UTF-8");
+    }
+  }
+  EncodedMessage encoded = Encoder(text).Encode(tree.root());
+  if (encoded.size() > kMaxDocumentSize) {
+    throw InputError("in binary it would be larger than the limit of 2 GiB");
+  }
+  return encoded;
+}
+
+}  // namespace graphdef
