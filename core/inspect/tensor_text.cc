@@ -11,6 +11,7 @@
 #include "core/schema/attr_value.h"
 #include "core/shapes/dims.h"
 #include "core/support/arena.h"
+#include "core/syntax/wire.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -138,17 +139,17 @@ std::vector<std::string> NumbersInContent(Field content, DataType type, size_t w
   return elements;
 }
 
-// Formats one entry of a value field. A null `value` is formatted as the zero value of `type`.
-std::string ValueText(Field value, DataType type, Style style) {
+// Formats one entry of a numeric value field.
+std::string ValueText(const Number& value, DataType type, Style style) {
   switch (type) {
     case DataType::kString:
-      return StringText(value.String(kMaxStringElement + 1), style);
+      return StringText("", style);
     case DataType::kFloat:
-      return RealText(static_cast<float>(value.Float()), style);
+      return RealText(static_cast<float>(value.real), style);
     case DataType::kDouble:
-      return RealText(value.Float(), style);
+      return RealText(value.real, style);
     default:
-      return NumberText(type, value.Int(), style);
+      return NumberText(type, value.integer, style);
   }
 }
 
@@ -159,9 +160,13 @@ std::vector<std::string> FirstElements(Field field, const Tensor& tensor, int64_
     elements = tensor.dtype == DataType::kString
                    ? StringsInContent(content.String(), count, wanted, style)
                    : NumbersInContent(content, tensor.dtype, wanted, style);
-  } else {
+  } else if (tensor.dtype == DataType::kString) {
     for (const Field value : field.children(ValueFieldOf(tensor.dtype))) {
       if (elements.size() == wanted) break;
+      elements.push_back(StringText(value.String(kMaxStringElement + 1), style));
+    }
+  } else {
+    for (const Number& value : field.Numbers(ValueFieldOf(tensor.dtype), wanted)) {
       elements.push_back(ValueText(value, tensor.dtype, style));
     }
   }
@@ -201,18 +206,28 @@ bool IsValidTensor(const Tensor& tensor, int64_t count) {
          (size == 0 || (tensor.content_size % size == 0 && tensor.content_size / size == count));
 }
 
+void AppendFieldText(std::string_view name, std::string_view value, std::string& text) {
+  if (text.size() > kMaxProtoText) return;
+  text.append(" ").append(name).append(": ").append(value.substr(0, kMaxProtoText));
+  if (value.size() > kMaxProtoText) text += "...";
+}
+
 // Appends the fields of `message` on one line, and stops once `text` exceeds kMaxProtoText.
 void AppendProtoText(Field message, std::string& text) {
   for (const Field field : message.children()) {
     if (text.size() > kMaxProtoText) return;
-    text.append(" ").append(field.name());
+    const std::optional<Handle> handle = field.handle();
     if (field.kind() == ValueKind::kMessage) {
-      AppendProtoText(field, text += " {");
+      AppendProtoText(field, text.append(" ").append(field.name()).append(" {"));
       text += " }";
-    } else {
-      const std::string_view value = field.value_text();
-      text.append(": ").append(value.substr(0, kMaxProtoText));
-      if (value.size() > kMaxProtoText) text += "...";
+    } else if (!handle) {
+      AppendFieldText(field.name(), field.value_text(), text);
+    } else if (handle->count != 0) {
+      handle->ForEachNumber(*field.info(), kMaxProtoText, [&](uint64_t bits) {
+        AppendFieldText(field.name(), wire::NumberText(bits, *field.info()), text);
+      });
+    } else if (field.info() != nullptr) {
+      AppendFieldText(field.name(), StringLiteral(handle->Bytes(kMaxProtoText)), text);
     }
   }
 }

@@ -123,9 +123,10 @@ bool HoldsOnlyBools(Field content) {
 void ExamineElements(Field proto, Tensor& tensor, Arena& arena) {
   const std::optional<IntegerRange> range = RangeOf(tensor.dtype);
   if (range) {
-    // The parser keeps no more than this many values of a list.
-    constexpr size_t kKeptValues = ParseOptions::kKeptOfRun + 1;
-    for (const Number& value : proto.Numbers(ValueFieldOf(tensor.dtype), kKeptValues)) {
+    // Of a folded list, examine as many values as the parser keeps of one that is written out.
+    const std::string_view name = ValueFieldOf(tensor.dtype);
+    const size_t kept = std::max<size_t>(proto.children(name).size(), ParseOptions::kKeptOfRun + 1);
+    for (const Number& value : proto.Numbers(name, kept)) {
       tensor.has_wide_value |= value.integer < range->least || value.integer > range->most;
     }
   }

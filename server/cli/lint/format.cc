@@ -5,8 +5,12 @@
 namespace graphdef::lint {
 
 Region LintedFile::RegionOf(Span span) const {
-  const Position begin = ShownPosition(document, span.begin);
-  const Position end = ShownPosition(document, span.end);
+  if (origin.binary && !unfolded) unfolded.emplace(document);
+  const auto position_of = [&](Offset offset) {
+    return unfolded ? unfolded->PositionOf(offset) : ShownPosition(document, offset);
+  };
+  const Position begin = position_of(span.begin);
+  const Position end = position_of(span.end);
   return {begin.line + 1, begin.column + 1, end.line + 1, end.column + 1};
 }
 

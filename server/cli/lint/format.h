@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/document/document.h"
+#include "core/document/unfolding.h"
 #include "core/rules/finding.h"
 #include "server/cli/input.h"
 
@@ -24,7 +25,9 @@ struct LintedFile {
   const Document& document;
   std::string shown_name;  // origin.name, escaped for the output format by Format::name
   bool color = false;
+  mutable std::optional<UnfoldedPositions> unfolded;  // computed on first use
 
+  // For a binary file, the region is in the text that `convert` writes.
   Region RegionOf(Span span) const;
 };
 

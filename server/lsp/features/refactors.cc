@@ -6,6 +6,7 @@
 #include <cctype>
 #include <nlohmann/json.hpp>
 
+#include "core/document/unfolding.h"
 #include "core/function_item/bindings.h"
 #include "core/function_item/function_body.h"
 #include "core/function_item/function_item.h"
@@ -124,7 +125,7 @@ Json FunctionBody(Session& session, const Json& params) {
   Arena arena;
   const Instantiation instantiation(
       request.function(), ParseBindings(request.function(), request.List("attrs"), arena));
-  return {{"text", FunctionBodyText(instantiation)}};
+  return {{"text", Unfold(FunctionBodyText(instantiation), analysis.document().binary())}};
 }
 
 std::vector<CodeAction> ActionsAtCursor(Session& /*session*/, OpenDocument& document, Span range) {
