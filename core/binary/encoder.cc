@@ -196,13 +196,26 @@ uint64_t EncodedMessage::size() const {
 }
 
 void EncodedMessage::CopyTo(const ByteSink& sink) const {
+  // Small pieces are joined, because each call of `sink` may be a system call.
+  constexpr size_t kSmallestPiece = 64 << 10;
+  std::string pending;
+  const ByteSink append = [&](std::string_view piece) {
+    if (pending.size() + piece.size() < kSmallestPiece) {
+      pending += piece;
+      return;
+    }
+    sink(pending);
+    pending.clear();
+    sink(piece);
+  };
   size_t done = 0;
   for (const Insertion& insertion : insertions) {
-    sink(std::string_view(bytes).substr(done, insertion.offset - done));
-    insertion.handle.CopyTo(sink);
+    append(std::string_view(bytes).substr(done, insertion.offset - done));
+    insertion.handle.CopyTo(append);
     done = insertion.offset;
   }
-  sink(std::string_view(bytes).substr(done));
+  append(std::string_view(bytes).substr(done));
+  sink(pending);
 }
 
 EncodedMessage EncodeText(std::string_view text, const MessageInfo& type,

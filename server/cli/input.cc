@@ -1,6 +1,7 @@
 #include "server/cli/input.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <optional>
@@ -8,13 +9,11 @@
 #include <utility>
 
 #include "core/analysis/wrong_kind.h"
-#include "core/binary/conversion.h"
-#include "core/binary/recognition.h"
+#include "core/document/unfolding.h"
 #include "server/cli/configuration.h"
 #include "server/cli/file_names.h"
 #include "server/cli/graph_options.h"
 #include "server/cli/write_output.h"
-#include "server/io/unreadable.h"
 
 namespace graphdef {
 namespace {
@@ -35,65 +34,39 @@ Origin Locate(const Arguments& arguments, const std::string& path) {
       AboutFile(path, "it is a folder, and has no saved_model.pb or saved_model.pbtxt"));
 }
 
-// Returns which message a binary file holds, or nullopt if the file is text.
-std::optional<FileKind> BinaryKind(const InputText& source) {
-  const std::string_view bytes = source.text;
-  const std::optional<FileKind> asked = source.options.kind;
-  if (bytes.empty() && HasBinaryName(source.origin.name) && asked != FileKind::kForeign) {
-    return asked.value_or(FileKind::kGraph);
-  }
-  if (!HasControlBytes(bytes)) return std::nullopt;
-  const std::optional<BinaryGuess> guess = GuessBinaryKind(bytes);
-  if (!guess && !HasBinaryName(source.origin.name) && !IsMostlyBinary(bytes)) return std::nullopt;
-  if (asked && *asked != FileKind::kForeign) return asked;
-  if (!guess) {
-    throw ForeignBinary(
-        "it is binary, but not a GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef or "
-        "SavedModel");
-  }
-  if (guess->truncated) {
-    throw InputError(fmt::format("it is a binary {} that is cut short", KindName(guess->kind)));
-  }
-  return guess->kind;
-}
-
-void Decode(InputText& source) {
-  RefuseUnreadable(source.text);
-  const std::optional<FileKind> kind = BinaryKind(source);
-  if (!kind) return;
-  PrintedMessage printed = BinaryToText(source.text, *RootMessage(*kind));
-  source.text = std::move(printed.text);
-  source.origin.binary = true;
-  source.origin.loss = std::move(printed.loss);
-  source.options.kind = kind;
-}
-
-std::string BinaryFor(const std::string& path, FileKind kind, std::string_view text) {
+FileContent BinaryFor(const std::string& path, const Origin& origin, FileKind kind,
+                      std::string_view text) {
   try {
-    if (kind == FileKind::kForeign) throw InputError("the text is not a TensorFlow graph");
-    return TextToBinary(text, *RootMessage(kind));
+    return BinaryContent(text, kind, origin.bytes);
   } catch (const InputError& error) {
     throw InputError(AboutFile(path, fmt::format("not written: {}", error.what())));
   }
 }
 
+bool IsWrittenAsBinary(const Origin& origin, std::string_view path) {
+  if (path == "-") return origin.binary && isatty(STDOUT_FILENO) == 0;
+  return HasBinaryName(path) || (origin.binary && !HasTextName(path));
+}
+
 }  // namespace
 
-InputText ReadSource(const Arguments& arguments, const std::string& path) {
+InputText ReadSource(const Arguments& arguments, const std::string& path, Folding folding) {
   InputText source{.origin = Locate(arguments, path)};
   Configuration configuration = ConfigurationFor(arguments, source.origin.name);
   source.options = std::move(configuration.options);
   source.options.fixes = false;
   source.deny_warnings = configuration.deny_warnings;
-  source.origin.stamp = StampOf(source.origin.path);
-  source.text = ReadFile(source.origin.path);
-  try {
-    Decode(source);
-  } catch (const ForeignBinary& error) {
-    throw ForeignBinary(AboutFile(source.origin.name, error.what()));
-  } catch (const InputError& error) {
-    throw InputError(AboutFile(source.origin.name, error.what()));
-  }
+  Origin& origin = source.origin;
+  GraphFile file = ReadGraphFile(origin.path, {.name = origin.name,
+                                               .kind = source.options.kind,
+                                               .has_binary_name = HasBinaryName(origin.name),
+                                               .folding = folding});
+  source.text = std::move(file.text);
+  origin.stamp = file.stamp;
+  origin.binary = file.binary != nullptr;
+  origin.loss = std::move(file.loss);
+  origin.bytes = source.options.binary = std::move(file.binary);
+  if (origin.binary) source.options.kind = file.kind;
   ApplyWeightsOption(arguments, source);
   return source;
 }
@@ -133,15 +106,32 @@ void RequireLossless(const Origin& origin) {
       fmt::format("the text format cannot represent {}, so that would be lost", origin.loss)));
 }
 
-void WriteBack(const Origin& origin, FileKind kind, std::string_view text) {
-  RequireLossless(origin);
-  if (origin.is_stdin()) return WriteOutput("-", ContentOf(text));
-  if (!origin.binary) return RewriteInput(origin, ContentOf(text));
-  RewriteInput(origin, ContentOf(BinaryFor(origin.path, kind, text)));
+void RequireUnchanged(const Origin& origin) {
+  try {
+    if (origin.binary) origin.bytes->Read(0, {});
+  } catch (const InputError& error) {
+    throw InputError(AboutFile(origin.name, error.what()));
+  }
 }
 
-void WriteGraph(const std::string& path, FileKind kind, std::string_view text) {
-  if (HasBinaryName(path)) return WriteOutput(path, ContentOf(BinaryFor(path, kind, text)));
+std::string FullText(const Origin& origin, std::string_view text) {
+  try {
+    return Unfold(text, origin.bytes.get());
+  } catch (const InputError& error) {
+    throw InputError(AboutFile(origin.name, error.what()));
+  }
+}
+
+void WriteBack(const Origin& origin, FileKind kind, std::string_view text) {
+  if (origin.is_stdin()) return WriteOutput("-", ContentOf(FullText(origin, text)));
+  if (!origin.binary) return RewriteInput(origin, ContentOf(text));
+  RewriteInput(origin, BinaryFor(origin.path, origin, kind, text));
+}
+
+void WriteGraph(const std::string& path, const Origin& origin, FileKind kind,
+                std::string_view text) {
+  if (IsWrittenAsBinary(origin, path)) return WriteOutput(path, BinaryFor(path, origin, kind, text));
+  if (origin.binary) return WriteOutput(path, ContentOf(FullText(origin, text)));
   WriteOutput(path, ContentOf(text));
 }
 

@@ -2,6 +2,7 @@
 // InputError with the path in the message.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,7 @@
 #include "core/support/input_error.h"
 #include "server/cli/command.h"
 #include "server/io/files.h"
+#include "server/io/graph_file.h"
 
 namespace graphdef {
 
@@ -18,7 +20,8 @@ struct Origin {
   std::string name;  // the name shown in output: `path`, or the value of --stdin-filename
   // True if the file is binary and was converted to text, so line numbers do not refer to the file.
   bool binary = false;
-  // Describes what was lost in converting a binary file to text, such as an unknown field.
+  std::shared_ptr<const ByteSource> bytes;  // of a binary file; its text's handles refer to them
+  // Describes the first thing in a binary file that text cannot represent, such as an unknown field.
   std::string loss;
   FileStamp stamp;  // the file's size and modification time just before it was read
 
@@ -32,15 +35,9 @@ struct InputText {
   bool deny_warnings = false;
 };
 
-// Thrown for a binary file that is not a GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef or
-// SavedModel, such as fingerprint.pb.
-struct ForeignBinary : InputError {
-  using InputError::InputError;
-};
-
 // Reads a graph as text, with its configuration. `path` is a text or binary file, a SavedModel
 // folder, or "-" for stdin. Thread-safe.
-InputText ReadSource(const Arguments& arguments, const std::string& path);
+InputText ReadSource(const Arguments& arguments, const std::string& path, Folding folding = Folding::kHandles);
 
 struct Input {
   Origin origin;
@@ -59,14 +56,24 @@ const Graph& MainGraph(const Input& input);
 // a byte order mark takes no column.
 Position ShownPosition(const Document& document, Offset offset);
 
-// Throws if converting a binary file to text lost data. Call it before writing the graph anywhere.
+// Throws if a binary file's text, read with Folding::kNone, lacks some of its data.
 void RequireLossless(const Origin& origin);
+
+// Throws if a binary file has been overwritten since it was opened. Checks that needed its tensors
+// have then been skipped.
+void RequireUnchanged(const Origin& origin);
+
+// Returns `text` with the values in place of the handles into `origin`. Every part of a binary
+// file's text must pass through this before it is written as text.
+std::string FullText(const Origin& origin, std::string_view text);
 
 // Replaces the file that `origin` names, in binary if it was binary. For stdin, prints the text.
 // Throws if the file has changed since it was read.
 void WriteBack(const Origin& origin, FileKind kind, std::string_view text);
 
-// Writes binary if `path` ends in .pb, .meta or .binpb, and text otherwise; "-" is stdout.
-void WriteGraph(const std::string& path, FileKind kind, std::string_view text);
+// Writes a text that was made from `origin`; "-" is stdout. The output is binary if `path` ends in
+// .pb, .meta or .binpb, or if `origin` is binary and the output is neither a terminal nor named like
+// a text file.
+void WriteGraph(const std::string& path, const Origin& origin, FileKind kind, std::string_view text);
 
 }  // namespace graphdef

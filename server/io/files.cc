@@ -25,6 +25,16 @@ int64_t Nanoseconds(const timespec& time) {
   return static_cast<int64_t>(static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
 }
 
+FileStamp StampFromStatus(const struct stat& status) {
+  if (!S_ISREG(status.st_mode)) return {};
+  return {.is_regular = true,
+          .size = static_cast<uint64_t>(status.st_size),
+          .modified = Nanoseconds(status.st_mtim),
+          .status_changed = Nanoseconds(status.st_ctim),
+          .inode = status.st_ino,
+          .links = status.st_nlink};
+}
+
 void RefuseIfTooLarge(const std::string& path, size_t size) {
   if (size <= kMaxDocumentSize) return;
   throw InputError(AboutFile(path, "it is larger than the limit of 2 GiB"));
@@ -48,13 +58,12 @@ void ThrowFileError(std::string_view action, std::string_view path, int error) {
 
 FileStamp StampOf(const std::string& path) {
   struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
-  return {.is_regular = true,
-          .size = static_cast<uint64_t>(status.st_size),
-          .modified = Nanoseconds(status.st_mtim),
-          .status_changed = Nanoseconds(status.st_ctim),
-          .inode = status.st_ino,
-          .links = status.st_nlink};
+  return stat(path.c_str(), &status) == 0 ? StampFromStatus(status) : FileStamp();
+}
+
+FileStamp StampOf(const Descriptor& file) {
+  struct stat status {};
+  return fstat(file.get(), &status) == 0 ? StampFromStatus(status) : FileStamp();
 }
 
 std::string ReadFile(const std::string& path) {

@@ -8,6 +8,8 @@
 
 namespace graphdef {
 
+class Descriptor;
+
 // Returns `path` escaped for use in a message: on one line, and without control characters.
 std::string PrintablePath(std::string_view path);
 
@@ -25,6 +27,7 @@ struct FileStamp {
   bool operator==(const FileStamp&) const = default;
 };
 FileStamp StampOf(const std::string& path);
+FileStamp StampOf(const Descriptor& file);
 
 // Returns the contents of a file, or of stdin for "-". Throws beyond kMaxDocumentSize bytes.
 std::string ReadFile(const std::string& path);

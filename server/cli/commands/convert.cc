@@ -39,7 +39,7 @@ std::string Encoded(const InputText& source, FileKind kind) {
 }
 
 int Convert(const Arguments& arguments) {
-  const InputText source = ReadSource(arguments, arguments.Value("IN"));
+  const InputText source = ReadSource(arguments, arguments.Value("IN"), Folding::kNone);
   const std::string out = arguments.Value("OUT");
   RefuseToReplaceInput(out, source.origin);
   const bool to_binary = WantsBinary(arguments, source.origin);

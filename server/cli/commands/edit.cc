@@ -1,12 +1,9 @@
 // graphdef-ls edit: a subcommand for each declared refactor, and where its result goes.
-#include <unistd.h>
-
 #include <set>
 
-#include "core/binary/conversion.h"
+#include "core/binary/printer.h"
 #include "core/refactor/declaration.h"
 #include "core/rewrite/unified_diff.h"
-#include "server/cli/file_names.h"
 #include "server/cli/input.h"
 #include "server/cli/output.h"
 #include "server/cli/write_output.h"
@@ -64,7 +61,7 @@ void ReadArgument(const refactor::Parameter& parameter, const Arguments& argumen
   const std::string_view name = NameInUsage(parameter);
   if (!arguments.Has(name)) return;
   if (parameter.type == ValueType::kGraph) {
-    InputText graph = ReadSource(arguments, arguments.Value(name));
+    InputText graph = ReadSource(arguments, arguments.Value(name), Folding::kNone);
     RequireLossless(graph.origin);
     request.arguments[parameter.key].push_back(std::move(graph.text));
   } else {
@@ -72,10 +69,16 @@ void ReadArgument(const refactor::Parameter& parameter, const Arguments& argumen
   }
 }
 
-// Binary input gives binary output, unless that goes to a terminal or is named as text.
-bool StaysBinary(const Origin& origin, std::string_view path) {
-  if (path == "-") return origin.binary && isatty(STDOUT_FILENO) == 0;
-  return origin.binary && !HasTextName(path);
+// Opens FILE. A diff of a binary file applies to the text that `convert` writes, unless the file is
+// so large that nobody would convert it.
+Input OpenEditedFile(const Arguments& arguments) {
+  constexpr uint64_t kLargestUnfoldedFile = 64 << 20;
+  InputText source = ReadSource(arguments, arguments.Value("FILE"));
+  const ByteSource* binary = source.origin.bytes.get();
+  if (arguments.Has("--diff") && binary != nullptr && binary->size() <= kLargestUnfoldedFile) {
+    source.text = PrintBinary(*binary, *RootMessage(*source.options.kind), Folding::kNone).text;
+  }
+  return OpenInput(std::move(source));
 }
 
 void Deliver(const Arguments& arguments, const Input& input, const std::vector<TextEdit>& edits) {
@@ -84,7 +87,6 @@ void Deliver(const Arguments& arguments, const Input& input, const std::vector<T
     return Print(UnifiedDiff(document.Text(), edits, PrintablePath(input.origin.name)));
   }
 
-  RequireLossless(input.origin);
   const std::string text = ApplyEdits(document.Text(), edits);
   const std::string path = arguments.Has("--output") ? arguments.Value("--output") : "-";
   if (arguments.Has("--in-place") ||
@@ -92,11 +94,7 @@ void Deliver(const Arguments& arguments, const Input& input, const std::vector<T
     if (!edits.empty()) WriteBack(input.origin, document.kind(), text);
     return;
   }
-  if (StaysBinary(input.origin, path)) {
-    WriteOutput(path, ContentOf(TextToBinary(text, *RootMessage(document.kind()))));
-  } else {
-    WriteGraph(path, document.kind(), text);
-  }
+  WriteGraph(path, input.origin, document.kind(), text);
 }
 
 int RunRefactor(const refactor::Declaration& declaration, const Arguments& arguments) {
@@ -106,7 +104,7 @@ int RunRefactor(const refactor::Declaration& declaration, const Arguments& argum
   if (arguments.Has("--in-place") && arguments.Value("FILE") == "-") {
     throw InputError("--in-place needs a file, not stdin");
   }
-  const Input input = OpenInput(arguments, arguments.Value("FILE"));
+  const Input input = OpenEditedFile(arguments);
   refactor::Request request{input.analysis, MainGraph(input)};
   for (const auto& parameter : declaration.parameters) ReadArgument(parameter, arguments, request);
   refactor::Refactoring result;

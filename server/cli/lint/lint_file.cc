@@ -40,13 +40,13 @@ std::unique_ptr<FixedText> Check(const LintJob& job, InputText& source, FileResu
         std::make_unique<Analysis>(std::move(source.text), std::move(source.options));
     checked->analysis->RunPendingPasses();
     checked->report = checked->analysis->Diagnose();
+    RequireUnchanged(source.origin);
     return checked;
   }
   *checked = ApplySafeFixes(std::move(source.text), std::move(source.options));
   const Document& document = checked->analysis->document();
   if (source.origin.is_stdin()) {
-    RequireLossless(source.origin);
-    result.fixed_stdin = document.Text();
+    result.fixed_stdin = FullText(source.origin, document.Text());
   } else if (checked->fixes > 0) {
     WriteBack(source.origin, document.kind(), document.Text());
   }

@@ -125,7 +125,7 @@ Json FunctionBody(Session& session, const Json& params) {
   Arena arena;
   const Instantiation instantiation(
       request.function(), ParseBindings(request.function(), request.List("attrs"), arena));
-  return {{"text", Unfold(FunctionBodyText(instantiation), analysis.document().binary())}};
+  return {{"text", Unfold(FunctionBodyText(instantiation), request.analysis.document().binary())}};
 }
 
 std::vector<CodeAction> ActionsAtCursor(Session& /*session*/, OpenDocument& document, Span range) {

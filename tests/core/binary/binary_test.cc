@@ -69,7 +69,7 @@ TEST(Conversion, NamesWhatTextCannotHold) {
 
 TEST(Conversion, RefusesWhatProtobufWouldNotReadBack) {
   EXPECT_EQ(RefusalOf(R"(node { name: "\377" })"),
-            "a binary file cannot hold a string that is not UTF-8 at node[0].name");
+            "line 1: a binary file cannot hold a string that is not UTF-8");
   EXPECT_TRUE(RefusalOf("node {}\nnode { nome: 1 }").starts_with("line 2: "));
 }
 

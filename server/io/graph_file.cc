@@ -1,0 +1,99 @@
+#include "server/io/graph_file.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/binary/encoder.h"
+#include "core/binary/recognition.h"
+#include "server/io/file_source.h"
+#include "server/io/unreadable.h"
+
+namespace graphdef {
+namespace {
+
+// A binary file up to this size is loaded. Of a larger one, this much is read to tell its kind.
+constexpr size_t kLargestLoadedBinary = 1 << 20;
+constexpr size_t kBytesThatShowText = 4096;
+
+// Returns which message a binary file holds, or nullopt if the file is text. `bytes` are the file's
+// start, or all of it if `is_whole`.
+std::optional<FileKind> BinaryKind(std::string_view bytes, bool is_whole,
+                                   const GraphFileOptions& options) {
+  RefuseUnreadable(bytes);
+  const std::optional<FileKind> asked = options.kind;
+  if (bytes.empty() && options.has_binary_name && asked != FileKind::kForeign) {
+    return asked.value_or(FileKind::kGraph);
+  }
+  if (!HasControlBytes(bytes)) return std::nullopt;
+  const std::optional<BinaryGuess> guess = GuessBinaryKind(bytes);
+  if (!guess && !options.has_binary_name && !IsMostlyBinary(bytes)) return std::nullopt;
+  if (asked && *asked != FileKind::kForeign) return asked;
+  if (!guess) {
+    throw ForeignBinary(
+        "it is binary, but not a GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef or "
+        "SavedModel");
+  }
+  if (guess->truncated && is_whole) {
+    throw InputError(fmt::format("it is a binary {} that is cut short", KindName(guess->kind)));
+  }
+  return guess->kind;
+}
+
+void PrintAs(FileKind kind, std::shared_ptr<const ByteSource> binary, Folding folding,
+             GraphFile& file) {
+  PrintedMessage printed = PrintBinary(*binary, *RootMessage(kind), folding);
+  file.text = std::move(printed.text);
+  file.binary = std::move(binary);
+  file.kind = kind;
+  file.loss = std::move(printed.loss);
+}
+
+// Runs `read`, and puts the file's name in front of the message of any error.
+template <typename Read>
+void NameErrors(std::string_view name, const Read& read) {
+  try {
+    read();
+  } catch (const ForeignBinary& error) {
+    throw ForeignBinary(AboutFile(name, error.what()));
+  } catch (const InputError& error) {
+    throw InputError(AboutFile(name, error.what()));
+  }
+}
+
+}  // namespace
+
+GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options) {
+  const std::string& name = options.name.empty() ? path : options.name;
+  GraphFile file{.stamp = StampOf(path)};
+  if (path != "-" && file.stamp.size > kLargestLoadedBinary &&
+      HasControlBytes(PeekAtFile(path, kBytesThatShowText))) {
+    NameErrors(name, [&] {
+      auto source = std::make_shared<FileSource>(path);
+      const std::string start = source->Bytes(0, kLargestLoadedBinary);
+      if (const std::optional<FileKind> kind = BinaryKind(start, /*is_whole=*/false, options)) {
+        PrintAs(*kind, std::move(source), options.folding, file);
+      }
+    });
+    if (file.binary != nullptr) return file;
+  }
+  file.text = ReadFile(path);
+  NameErrors(name, [&] {
+    if (const std::optional<FileKind> kind = BinaryKind(file.text, /*is_whole=*/true, options)) {
+      PrintAs(*kind, std::make_shared<MemorySource>(std::move(file.text)), options.folding, file);
+    }
+  });
+  return file;
+}
+
+FileContent BinaryContent(std::string_view text, FileKind kind,
+                          std::shared_ptr<const ByteSource> binary) {
+  if (kind == FileKind::kForeign) throw InputError("the text is not a TensorFlow graph");
+  EncodedMessage encoded = EncodeText(text, *RootMessage(kind), binary.get());
+  // The closure holds `binary` because the handles point to it.
+  return [encoded = std::move(encoded), binary = std::move(binary)](const FileWriter& writer) {
+    encoded.CopyTo([&](std::string_view piece) { writer.Write(piece); });
+  };
+}
+
+}  // namespace graphdef
