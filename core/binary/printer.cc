@@ -25,8 +25,9 @@ namespace {
 constexpr uint32_t kLongestUnfoldedString = 1024;
 constexpr uint32_t kLongestUnfoldedList = 256;
 
-// Indentation can make the text of deep messages a hundred times their binary size. On reaching this
-// depth, the printer first measures the whole text, so that it refuses a huge one without storing it.
+// Indentation can make the text of deep messages a hundred times their binary size. On reaching
+// this depth, the printer first measures the whole text, so that it refuses a huge one without
+// storing it.
 constexpr int kDepthThatNeedsMeasuring = 16;
 
 // Orders fields as protobuf prints them. Unknown fields come last.
@@ -333,7 +334,8 @@ class Printer {
 
 PrintedMessage PrintBinary(const ByteSource& source, const MessageInfo& type, Folding folding) {
   if (source.size() > kMaxDocumentSize) {
-    throw InputError("it is larger than 2 GiB, which is the limit of protobuf and so of TensorFlow");
+    throw InputError(
+        "it is larger than 2 GiB, which is the limit of protobuf and so of TensorFlow");
   }
   return Printer(source, type, folding).Print();
 }

@@ -76,8 +76,10 @@ struct Splice {
 
 class Document {
  public:
-  // Throws InputError if `text` is larger than kMaxDocumentSize. `binary` is the file that the text's handles refer to, and must outlive the document.
-  Document(std::shared_ptr<const std::string> text, FileKind kind, const ByteSource* binary = nullptr);
+  // Throws InputError if `text` is larger than kMaxDocumentSize. `binary` is the file that the
+  // text's handles refer to, and must outlive the document.
+  Document(std::shared_ptr<const std::string> text, FileKind kind,
+           const ByteSource* binary = nullptr);
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
   ~Document();

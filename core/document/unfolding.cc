@@ -51,7 +51,8 @@ const FieldInfo* TensorField(std::string_view name) {
 
 void RequireTextWithinLimit(const std::string& text) {
   if (text.size() <= kMaxDocumentSize) return;
-  throw InputError("as text it would be larger than the limit of 2 GiB; write a binary file instead");
+  throw InputError(
+      "as text it would be larger than the limit of 2 GiB; write a binary file instead");
 }
 
 void AppendUnfoldedString(const Handle& handle, std::string& out) {
@@ -147,8 +148,8 @@ UnfoldedPositions::UnfoldedPositions(const Document& document) : document_(docum
 
 Position UnfoldedPositions::PositionOf(Offset offset) const {
   Position position = document_.PositionOf(offset, ColumnUnit::kCharacter);
-  const auto next =
-      std::ranges::partition_point(folds_, [&](const Fold& fold) { return fold.span.end < offset; });
+  const auto next = std::ranges::partition_point(
+      folds_, [&](const Fold& fold) { return fold.span.end < offset; });
   if (next != folds_.begin()) position.line += std::prev(next)->added_lines;
   // The printer puts each handle at the end of a line, so no other column moves.
   if (next != folds_.end() && next->span.end == offset) {

@@ -13,8 +13,8 @@ namespace graphdef {
 class Document;
 
 // Returns `text`, which may be any fragment, with every handle replaced by its values, so that
-// TensorFlow can read it. Returns it unchanged if `source` is null. Throws InputError if a handle is
-// invalid or stands for something that the text format cannot represent.
+// TensorFlow can read it. Returns it unchanged if `source` is null. Throws InputError if a handle
+// is invalid or stands for something that the text format cannot represent.
 std::string Unfold(std::string_view text, const ByteSource* source);
 
 // Maps positions in a document with handles to positions in its unfolded text.

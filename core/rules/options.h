@@ -34,7 +34,8 @@ struct Options {
   std::optional<Dialect> dialect;  // If unset, the dialect is detected from the content.
   std::shared_ptr<const OpRegistry> ops = OpRegistry::Builtin();
   std::shared_ptr<const Weights> weights;
-  // The binary file that the text was printed from, which its handles refer to. Null for a text file.
+  // The binary file that the text was printed from, which its handles refer to. Null for a text
+  // file.
   std::shared_ptr<const ByteSource> binary;
   // Names of nodes that are defined in another graph, so references to them are not errors.
   std::vector<std::string> externals;

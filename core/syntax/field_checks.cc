@@ -43,7 +43,7 @@ bool Fits(Field field) {
   if (info.is_string()) return field.kind() == ValueKind::kString;
   if (field.kind() != ValueKind::kScalar || info.type == FieldType::kMessage) return false;
   return info.is_real() ? DecodeFloat(field.value_text()).has_value()
-                           : DecodeInteger(field.value_text(), info).has_value();
+                        : DecodeInteger(field.value_text(), info).has_value();
 }
 
 std::string LikelyEnumValue(const EnumInfo& enumeration, const std::string& written) {

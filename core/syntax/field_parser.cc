@@ -377,7 +377,8 @@ void FieldParser::CollapseRun(Open& open, uint32_t index) {
   FieldRecord& previous = tree_.records[index - 1];
   const FieldRecord& record = tree_.records[index];
   const bool continues = record.kind == ValueKind::kScalar && previous.kind == record.kind &&
-                         previous.info == record.info && previous.parent == record.parent && !previous.folded && !record.folded;
+                         previous.info == record.info && previous.parent == record.parent &&
+                         !previous.folded && !record.folded;
   open.run_length = continues ? open.run_length + 1 : 0;
   if (open.run_length <= ParseOptions::kKeptOfRun) return;
   ++previous.count;

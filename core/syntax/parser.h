@@ -74,6 +74,7 @@ BlockShape ParseBlock(std::string_view text, Offset base, const Frame& frame,
 
 // Parses a small text as one message, without splitting it into blocks. If `message` is null, only
 // the syntax is checked.
-Tree ParseMessage(std::string_view text, const MessageInfo* message, const ByteSource* binary = nullptr);
+Tree ParseMessage(std::string_view text, const MessageInfo* message,
+                  const ByteSource* binary = nullptr);
 
 }  // namespace graphdef

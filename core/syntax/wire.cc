@@ -27,7 +27,8 @@ std::string RealText(Real value) {
   char* end = print(std::numeric_limits<Real>::digits10);
   Real read_back = 0;
   std::from_chars(text, end, read_back);
-  if (read_back != value || (std::is_same_v<Real, float> && std::fpclassify(value) == FP_SUBNORMAL)) {
+  if (read_back != value ||
+      (std::is_same_v<Real, float> && std::fpclassify(value) == FP_SUBNORMAL)) {
     end = print(std::numeric_limits<Real>::max_digits10);
   }
   return {text, end};

@@ -130,7 +130,8 @@ void WriteBack(const Origin& origin, FileKind kind, std::string_view text) {
 
 void WriteGraph(const std::string& path, const Origin& origin, FileKind kind,
                 std::string_view text) {
-  if (IsWrittenAsBinary(origin, path)) return WriteOutput(path, BinaryFor(path, origin, kind, text));
+  if (IsWrittenAsBinary(origin, path))
+    return WriteOutput(path, BinaryFor(path, origin, kind, text));
   if (origin.binary) return WriteOutput(path, ContentOf(FullText(origin, text)));
   WriteOutput(path, ContentOf(text));
 }

@@ -21,7 +21,8 @@ struct Origin {
   // True if the file is binary and was converted to text, so line numbers do not refer to the file.
   bool binary = false;
   std::shared_ptr<const ByteSource> bytes;  // of a binary file; its text's handles refer to them
-  // Describes the first thing in a binary file that text cannot represent, such as an unknown field.
+  // Describes the first thing in a binary file that text cannot represent, such as an unknown
+  // field.
   std::string loss;
   FileStamp stamp;  // the file's size and modification time just before it was read
 
@@ -37,7 +38,8 @@ struct InputText {
 
 // Reads a graph as text, with its configuration. `path` is a text or binary file, a SavedModel
 // folder, or "-" for stdin. Thread-safe.
-InputText ReadSource(const Arguments& arguments, const std::string& path, Folding folding = Folding::kHandles);
+InputText ReadSource(const Arguments& arguments, const std::string& path,
+                     Folding folding = Folding::kHandles);
 
 struct Input {
   Origin origin;
@@ -72,8 +74,9 @@ std::string FullText(const Origin& origin, std::string_view text);
 void WriteBack(const Origin& origin, FileKind kind, std::string_view text);
 
 // Writes a text that was made from `origin`; "-" is stdout. The output is binary if `path` ends in
-// .pb, .meta or .binpb, or if `origin` is binary and the output is neither a terminal nor named like
-// a text file.
-void WriteGraph(const std::string& path, const Origin& origin, FileKind kind, std::string_view text);
+// .pb, .meta or .binpb, or if `origin` is binary and the output is neither a terminal nor named
+// like a text file.
+void WriteGraph(const std::string& path, const Origin& origin, FileKind kind,
+                std::string_view text);
 
 }  // namespace graphdef

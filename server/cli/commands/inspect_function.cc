@@ -61,8 +61,8 @@ int InspectFunction(const Arguments& arguments) {
   const Instantiation instantiation(function,
                                     ParseBindings(function, arguments.Values("--attr"), arena));
   if (arguments.Has("--body")) {
-    const std::string body = FunctionBodyText(instantiation,
-                           adds_defaults ? DefaultAttrs::kAdded : DefaultAttrs::kAsWritten);
+    const std::string body = FunctionBodyText(
+        instantiation, adds_defaults ? DefaultAttrs::kAdded : DefaultAttrs::kAsWritten);
     Print(FullText(input.origin, body));
     return kExitClean;
   }
