@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <limits>
 
@@ -145,7 +146,7 @@ std::optional<double> DecodeFloat(std::string_view source) {
            strncasecmp(source.data(), word.data(), word.size()) == 0;
   };
   if (is("inf") || is("infinity")) return sign * std::numeric_limits<double>::infinity();
-  if (is("nan")) return std::numeric_limits<double>::quiet_NaN();
+  if (is("nan")) return std::copysign(std::numeric_limits<double>::quiet_NaN(), sign);
   if (source.empty() || (!IsDigit(source[0]) && source[0] != '.')) return std::nullopt;
   if (source.size() > 1 && source[0] == '0' && IsDigit(source[1])) return std::nullopt;
   if ((source.back() | 0x20) == 'f') source.remove_suffix(1);

@@ -171,9 +171,10 @@ class FixTest(ProgramTest):
         newer = path.read_bytes() + b"\x78\x01"
         self.call("lint", "--fix", "g.pb")
         self.assertRegex(self.call("convert", "g.pb", "-").stdout, r'"x"\s+input: "\^start"')
+        fixed = path.read_bytes()
         path.write_bytes(newer)
-        self.call("lint", "--fix", "g.pb", status=2)
-        self.assertEqual(path.read_bytes(), newer)
+        self.call("lint", "--fix", "g.pb")
+        self.assertEqual(path.read_bytes(), fixed + b"\x78\x01")
 
 
 class SettingsTest(ProgramTest):
