@@ -80,6 +80,7 @@ class ExtensionTest(unittest.TestCase):
         script = 'require("@viz-js/viz").graphvizVersion'
         version = subprocess.check_output(["node", "-p", script], cwd=EXTENSION, text=True)
         self.assertIn(f"graphviz-{version.strip()}.tar.gz", notices)
+        self.assertIn("Eclipse Public License - v 2.0", notices)
 
     def test_layout_thread(self):
         npm("run", "test:layout")
