@@ -1,14 +1,18 @@
 // The output formats of `lint`. Each is one file in this folder, and knows nothing of any rule.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "core/document/document.h"
 #include "core/document/unfolding.h"
 #include "core/rules/finding.h"
+#include "core/rules/options.h"
 #include "server/cli/input.h"
+#include "server/cli/lint/fingerprints.h"
 
 namespace graphdef::lint {
 
@@ -26,6 +30,7 @@ struct LintedFile {
   std::string shown_name;  // origin.name, escaped for the output format by Format::name
   bool color = false;
   mutable std::optional<UnfoldedPositions> unfolded;  // computed on first use
+  Fingerprints fingerprints;  // empty unless Format::needs_fingerprints
 
   // For a binary file, the region is in the text that `convert` writes.
   Region RegionOf(Span span) const;
@@ -35,15 +40,22 @@ struct LintedFile {
 // a line and column. May be empty.
 std::string PlaceByName(const Finding& finding);
 
+// What is known only once all files have been checked.
+struct RunSummary {
+  // The error messages for files that could not be checked. They also go to stderr in every format.
+  std::set<std::string> failures;
+  // The rules that the files' configs define, by code. If two share a code, the first is kept.
+  std::map<std::string, CustomRule> custom_rules;
+};
+
 // The output is `begin`, the findings with `separator` between them, and `end`.
 struct Format {
   std::string (*name)(const std::string& path) = nullptr;
   std::string (*begin)() = nullptr;
   void (*append)(const LintedFile& file, const Finding& finding, std::string& out) = nullptr;
   std::string_view separator;
-  // Returns the text that ends the output. `failures` are the error messages for files that could
-  // not be checked; they are also printed to stderr in every format.
-  std::string (*end)(const std::vector<std::string>& failures) = nullptr;
+  std::string (*end)(const RunSummary& summary) = nullptr;
+  bool needs_fingerprints = false;
 };
 
 extern const Format kTextFormat;

@@ -51,9 +51,9 @@ void AppendGithub(const LintedFile& file, const Finding& finding, std::string& o
   fmt::format_to(sink, "::{}\n", Escaped(place + ": " + finding.message, kSpecialInMessage));
 }
 
-std::string EndGithub(const std::vector<std::string>& failures) {
+std::string EndGithub(const RunSummary& summary) {
   std::string out;
-  for (const std::string& failure : failures) {
+  for (const std::string& failure : summary.failures) {
     out += fmt::format("::error title=graphdef-ls::{}\n", Escaped(failure, kSpecialInMessage));
   }
   return out;

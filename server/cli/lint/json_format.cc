@@ -42,7 +42,7 @@ const Format kJsonFormat{
     .begin = [] { return std::string("["); },
     .append = AppendJson,
     .separator = ",",
-    .end = [](const std::vector<std::string>&) { return std::string("]\n"); },
+    .end = [](const RunSummary&) { return std::string("]\n"); },
 };
 
 }  // namespace graphdef::lint

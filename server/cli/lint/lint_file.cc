@@ -84,7 +84,12 @@ FileResult LintOrThrow(const LintJob& job) {
   if (document.size() == 0) {
     result.notes.push_back(PrintablePath(origin.name) + ": note: it is empty");
   }
-  Render(job, {origin, document, job.format.name(origin.name), job.color}, checked->report, result);
+  LintedFile file{origin, document, job.format.name(origin.name), job.color};
+  if (job.format.needs_fingerprints) {
+    file.fingerprints = FingerprintsOf(checked->report.findings, document, origin.binary);
+  }
+  Render(job, file, checked->report, result);
+  result.custom_rules = checked->analysis->options().custom_rules;
 
   Tally& tally = result.tally;
   tally.checked = 1;

@@ -27,6 +27,7 @@ struct FileResult {
   std::vector<std::string> notes;   // for stderr
   std::string failure;              // why the file could not be checked
   std::string fixed_stdin;
+  std::vector<CustomRule> custom_rules;
   Tally tally;
 };
 

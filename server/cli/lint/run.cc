@@ -65,18 +65,20 @@ class Printer {
     Print(result.fixed_stdin);
     for (const std::string& note : result.notes) PrintNote(note);
     // Print each failure once: a config file error gives the same message for every file it covers.
-    if (!result.failure.empty() && failures_.insert(result.failure).second) {
+    if (!result.failure.empty() && summary_.failures.insert(result.failure).second) {
       PrintError(result.failure);
     }
+    for (const CustomRule& rule : result.custom_rules)
+      summary_.custom_rules.try_emplace(rule.code, rule);
     tally_.Add(result.tally);
   }
 
   int Finish(bool quiet) {
-    if (format_.end != nullptr) Write(format_.end({failures_.begin(), failures_.end()}));
-    if (!quiet && (tally_.checked > 0 || failures_.empty())) {
+    if (format_.end != nullptr) Write(format_.end(summary_));
+    if (!quiet && (tally_.checked > 0 || summary_.failures.empty())) {
       PrintNote((has_findings_ && &format_ == &kTextFormat ? "\n" : "") + Summary(tally_));
     }
-    if (!failures_.empty()) return kExitFailure;
+    if (!summary_.failures.empty()) return kExitFailure;
     const size_t errors = tally_.findings[static_cast<size_t>(Severity::kError)];
     return errors + tally_.denied > 0 ? kExitFindings : kExitClean;
   }
@@ -89,7 +91,7 @@ class Printer {
   const Format& format_;
   std::FILE* stream_;
   bool has_findings_ = false;
-  std::set<std::string> failures_;
+  RunSummary summary_;
   Tally tally_;
 };
 

@@ -1,6 +1,8 @@
 // Findings as a SARIF 2.1.0 log, with a result on each line.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <iterator>
 
 #include "core/rules/rule.h"
@@ -28,39 +30,70 @@ std::string Message(std::string_view text) {
   return fmt::format(R"({{"text": {}}})", JsonString(escaped));
 }
 
+// GitHub cannot show a result in a symlink, so a relative path is resolved, unless that leads out
+// of the working directory.
 std::string Uri(const std::string& path) {
+  namespace fs = std::filesystem;
+  if (fs::path(path).is_relative()) {
+    std::error_code error;
+    const fs::path resolved = fs::relative(fs::path(".") / path, error);
+    if (!resolved.empty() && *resolved.begin() != "..") return UriOfPath(resolved.native());
+  }
   return UriOfPath(std::string_view(path).substr(path.starts_with("./") ? 2 : 0));
 }
 
-std::string BeginSarif() {
+// Returns a message object for the first paragraph of `text`, within GitHub's limit on
+// descriptions.
+std::string Description(std::string_view text) {
+  constexpr size_t kLongestDescription = 1000;
+  std::string paragraph(text.substr(0, text.find("\n\n")));
+  std::replace(paragraph.begin(), paragraph.end(), '\n', ' ');
+  const auto braces =
+      std::ranges::count_if(paragraph, [](char c) { return c == '{' || c == '}' || c == ']'; });
+  // Escaping adds a character for each of these.
+  const size_t reserved = std::min<size_t>(braces, kLongestDescription / 2);
+  return Message(Printable(paragraph, kLongestDescription - reserved));
+}
+
+std::string RuleDescriptor(std::string_view code, Severity severity, std::string_view summary,
+                           std::string_view explanation, std::string_view help) {
+  return fmt::format(
+      R"({{"id": "{0}", "name": "{0}", "shortDescription": {1}, "fullDescription": {2}, )"
+      R"("help": {3}, "defaultConfiguration": {{"level": "{4}"}}}})",
+      code, Description(summary), Description(explanation), help, Level(severity));
+}
+
+std::string RuleDescriptors(const RunSummary& summary) {
   std::vector<std::string> rules;
   for (const Rule* rule : AllRules()) {
-    rules.push_back(fmt::format(
-        R"({{"id": "{0}", "shortDescription": {{"text": {1}}}, )"
-        R"("help": {{"text": {2}, "markdown": {2}}}, "defaultConfiguration": {{"level": "{3}"}}}})",
-        rule->code, JsonString(rule->summary), JsonString(rule->explanation),
-        Level(rule->severity)));
+    rules.push_back(RuleDescriptor(
+        rule->code, rule->severity, rule->summary, rule->explanation,
+        fmt::format(R"({{"text": {0}, "markdown": {0}}})", JsonString(rule->explanation))));
   }
-  return fmt::format(
-      R"({{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", )"
-      R"("runs": [{{"columnKind": "unicodeCodePoints", "newlineSequences": ["\r\n", "\n", "\r"], )"
-      R"("tool": {{"driver": {{"name": "graphdef-ls", "version": "{}", "rules": [{}{}]}}}}, )"
-      R"("results": [)",
-      GRAPHDEF_VERSION, '\n', Joined(rules, ",\n", rules.size()));
+  for (const auto& [code, rule] : summary.custom_rules) {
+    // The help is plain text, because the message is the user's and must not be read as Markdown.
+    const std::string& message = rule.message.empty() ? code : rule.message;
+    rules.push_back(RuleDescriptor(
+        code, rule.severity, message, message,
+        Message(message + "\n\nThis rule is defined by a [[rule]] table in graphdef-ls.toml.")));
+  }
+  return Joined(rules, ",\n", rules.size());
+}
+
+std::string BeginSarif() {
+  return R"({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", )"
+         R"("runs": [{"columnKind": "unicodeCodePoints", "newlineSequences": ["\r\n", "\n", "\r"], )"
+         R"("results": [)";
 }
 
 void AppendPhysicalLocation(const LintedFile& file, Span span, std::string& out) {
-  const auto sink = std::back_inserter(out);
-  fmt::format_to(sink, R"("physicalLocation": {{"artifactLocation": {{"uri": "{}"}})",
-                 file.shown_name);
-  if (!file.origin.binary) {
-    const Region region = file.RegionOf(span);
-    fmt::format_to(
-        sink,
-        R"(, "region": {{"startLine": {}, "startColumn": {}, "endLine": {}, "endColumn": {}}})",
-        region.line, region.column, region.end_line, region.end_column);
-  }
-  out += '}';
+  // GitHub requires a line and a column, so a finding in a binary file is put at its start.
+  const Region region = file.origin.binary ? Region{1, 1, 1, 1} : file.RegionOf(span);
+  fmt::format_to(
+      std::back_inserter(out),
+      R"("physicalLocation": {{"artifactLocation": {{"uri": "{}"}}, )"
+      R"("region": {{"startLine": {}, "startColumn": {}, "endLine": {}, "endColumn": {}}}}})",
+      file.shown_name, region.line, region.column, region.end_line, region.end_column);
 }
 
 void AppendLogicalLocation(const Finding& finding, std::string& out) {
@@ -88,10 +121,16 @@ void AppendSarif(const LintedFile& file, const Finding& finding, std::string& ou
     AppendPhysicalLocation(file, finding.notes[i].span, out);
     out += '}';
   }
-  out += "]}";
+  const Fingerprint& fingerprint = file.fingerprints.at(&finding);
+  fmt::format_to(
+      sink,
+      R"(], "partialFingerprints": {{"primaryLocationLineHash": "{}", "findingHash/v1": "{}"}}}})",
+      fingerprint.line, fingerprint.logical);
 }
 
-std::string EndSarif(const std::vector<std::string>& failures) {
+// The rules follow the results, because custom rules are found only as the files are checked.
+std::string EndSarif(const RunSummary& summary) {
+  const std::set<std::string>& failures = summary.failures;
   std::vector<std::string> notifications;
   notifications.reserve(failures.size());
   for (const std::string& failure : failures) {
@@ -99,14 +138,20 @@ std::string EndSarif(const std::vector<std::string>& failures) {
         fmt::format(R"({{"level": "error", "message": {}}})", Message(failure)));
   }
   return fmt::format(
-      R"(],{0}"invocations": [{{"executionSuccessful": {1}, "toolExecutionNotifications": [{2}]}}])"
+      R"(],{0}"tool": {{"driver": {{"name": "graphdef-ls", "version": "{3}", "rules": [{0}{4}]}}}},)"
+      R"({0}"invocations": [{{"executionSuccessful": {1}, "toolExecutionNotifications": [{2}]}}])"
       R"(}}]}}{0})",
-      '\n', failures.empty(), Joined(notifications, ", ", notifications.size()));
+      '\n', failures.empty(), Joined(notifications, ", ", notifications.size()), GRAPHDEF_VERSION,
+      RuleDescriptors(summary));
 }
 
 }  // namespace
 
-const Format kSarifFormat{
-    .name = Uri, .begin = BeginSarif, .append = AppendSarif, .separator = ",", .end = EndSarif};
+const Format kSarifFormat{.name = Uri,
+                          .begin = BeginSarif,
+                          .append = AppendSarif,
+                          .separator = ",",
+                          .end = EndSarif,
+                          .needs_fingerprints = true};
 
 }  // namespace graphdef::lint
