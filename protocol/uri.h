@@ -1,5 +1,4 @@
-// Conversions between `file:` URIs and paths. Decode a URI only to access the disk: open documents
-// are identified by the URI exactly as the client sent it.
+// Conversions between `file:` URIs and paths.
 #pragma once
 
 #include <optional>
@@ -11,6 +10,11 @@ namespace graphdef {
 // Returns the local path of a `file:` URI. Returns nullopt for any other scheme, such as
 // `untitled:`, and for a file on another host.
 std::optional<std::string> PathOfUri(std::string_view uri);
+
+// Returns a string that is the same for all spellings of one URI. They may differ in what is
+// percent-encoded, in the case of the scheme, host and drive letter, and in a file's `.` and `..`
+// segments. The result serves only for comparison: send the client its own spelling.
+std::string UriKey(std::string_view uri);
 
 // Returns the percent-encoded URI of `path`. A relative path gives a relative URI reference.
 std::string UriOfPath(std::string_view path);

@@ -2,6 +2,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -68,6 +71,32 @@ int RunGroup(const std::string& group, std::span<char*> words, bool wants_help) 
       group, fmt::format("there is no command {}{}", Quoted(name), DidYouMean(speller.best())));
 }
 
+constexpr std::string_view kClientProcessId = "--clientProcessId";
+
+bool IsServerOption(std::string_view word) {
+  return word == "--stdio" || word.substr(0, word.find('=')) == kClientProcessId;
+}
+
+// Serves an editor, with the options that the LSP specification recommends. Returns only if they
+// are wrong.
+int Serve(std::span<char*> words) {
+  int64_t editor_process = 0;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string_view word = words[i];
+    if (word == "--stdio") continue;
+    if (!IsServerOption(word)) {
+      return RefuseUsage("", "--stdio takes no other arguments than --clientProcessId");
+    }
+    std::string_view id = word.substr(std::min(word.size(), kClientProcessId.size() + 1));
+    if (word == kClientProcessId && i + 1 < words.size()) id = words[++i];
+    const auto [end, error] = std::from_chars(id.data(), id.data() + id.size(), editor_process);
+    if (error != std::errc() || end != id.data() + id.size()) {
+      return RefuseUsage("", "--clientProcessId takes the number of a process, not " + Quoted(id));
+    }
+  }
+  ServeStdio(editor_process);
+}
+
 int RunCommand(std::span<char*> words) {
   const std::string_view first = words.empty() ? "" : words[0];
   if (first == "--version" || first == "-V") {
@@ -75,7 +104,7 @@ int RunCommand(std::span<char*> words) {
                       OpRegistry::BuiltinTensorFlowVersion()));
     return kExitClean;
   }
-  if (first == "--stdio") return RefuseUsage("", "--stdio takes no other arguments");
+  if (words.empty() ? isatty(STDIN_FILENO) == 0 : IsServerOption(first)) return Serve(words);
   try {
     return RunGroup("", words, /*wants_help=*/false);
   } catch (const std::bad_alloc&) {
@@ -91,10 +120,6 @@ int RunCommand(std::span<char*> words) {
 
 int main(int argc, char** argv) {
   const std::span<char*> words(argv + 1, argv + argc);
-  if (words.empty() ? isatty(STDIN_FILENO) == 0
-                    : words.size() == 1 && std::string_view(words[0]) == "--stdio") {
-    graphdef::ServeStdio();
-  }
   int status = graphdef::RunCommand(words);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     graphdef::PrintError("cannot write to stdout");

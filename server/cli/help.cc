@@ -118,7 +118,7 @@ std::string Description(const Parameter& parameter) {
 std::string GroupHelp(std::string_view group) {
   const std::string program = group.empty() ? "graphdef-ls" : fmt::format("graphdef-ls {}", group);
   std::string help = fmt::format("{}\n\nUsage: {} COMMAND ...\n", GroupSummary(group), program);
-  if (group.empty()) help += "       graphdef-ls --stdio\n";
+  if (group.empty()) help += "       graphdef-ls --stdio [--clientProcessId PID]\n";
   const std::vector<MenuEntry> menu = Menu(group);
   size_t column = 17;
   for (const MenuEntry& entry : menu) column = std::max(column, entry.word.size() + 4);

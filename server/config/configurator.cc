@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <new>
 #include <system_error>
 #include <utility>
 
@@ -54,6 +55,8 @@ std::string Load(const NamedFile& file, Use use) {
     return "";
   } catch (const InputError& error) {
     return prefix + error.what();
+  } catch (const std::bad_alloc&) {
+    return AboutFile(file.path, "out of memory");
   }
 }
 
@@ -95,9 +98,10 @@ class Configurator::State {
     std::vector<std::string> paths;
     paths.reserve(settings.ops.size());
     for (const NamedFile& file : settings.ops) paths.push_back(file.path);
-    auto [entry, is_new] = ops_.try_emplace({builtin, std::move(paths)});
-    LoadedOps& loaded = entry->second;
-    if (is_new) {
+    LoadedOps& loaded = ops_[{builtin, std::move(paths)}];
+    // The errors are incomplete if an allocation failed during an earlier call.
+    if (loaded.errors.size() < settings.ops.size()) {
+      loaded.errors.clear();
       loaded.registry = std::make_shared<OpRegistry>(builtin);
       uint64_t size = 0;
       for (const NamedFile& file : settings.ops) {

@@ -10,23 +10,6 @@
 namespace graphdef {
 namespace {
 
-std::string WorkspaceFolder(const Json& params) {
-  const Json& folders = Member(params, "workspaceFolders");
-  const Json& uri = folders.is_array() && !folders.empty() ? Member(folders.front(), "uri")
-                                                           : Member(params, "rootUri");
-  return uri.is_string() ? PathOfUri(uri.get<std::string>()).value_or(".") : ".";
-}
-
-// Only a non-empty object counts as settings: Lua clients may send an empty object as an array.
-bool HasSettings(const Json& section) { return section.is_object() && !section.empty(); }
-
-std::string InitialSettings(const Json& params) {
-  const Json& options = Member(params, "initializationOptions");
-  const Json& section =
-      options.contains(kSettingsSection) ? Member(options, kSettingsSection) : options;
-  return HasSettings(section) ? Serialize(section) : "{}";
-}
-
 bool Contains(const std::vector<ConfigProblem>& problems, const ConfigProblem& problem) {
   return std::find(problems.begin(), problems.end(), problem) != problems.end();
 }
@@ -46,30 +29,22 @@ Json ToDiagnostic(const ConfigProblem& problem) {
 }  // namespace
 
 EditorConfig::EditorConfig(Session& session, const Json& params)
-    : session_(session), folder_(WorkspaceFolder(params)), initial_json_(InitialSettings(params)) {
-  SetEditorSettings(nullptr);
-}
-
-bool EditorConfig::SetEditorSettings(const Json& section) {
-  std::string json = HasSettings(section) ? Serialize(section) : initial_json_;
-  if (json == json_) return false;
-  json_ = std::move(json);
-  settings_problems_.clear();
-  settings_ = SettingsFromJson(json_, folder_, settings_problems_);
-  return true;
-}
+    : session_(session), settings_(params) {}
 
 Configuration EditorConfig::For(std::string_view uri) {
-  Configuration configuration = configurator_.For(PathOfUri(uri).value_or(""), settings_);
+  const std::string path = PathOfUri(uri).value_or("");
+  Configuration configuration = configurator_.For(path, settings_.For(path));
   configuration.options.editor_hints = true;
   configuration.options.fixes = !configuration.excluded;
   return configuration;
 }
 
 void EditorConfig::ShowProblems(const std::vector<ConfigProblem>& problems) {
-  std::vector<ConfigProblem> current = settings_problems_;
-  for (const ConfigProblem& problem : problems) {
-    if (!Contains(current, problem)) current.push_back(problem);
+  std::vector<ConfigProblem> current;
+  for (const auto* list : {&settings_.problems(), &problems}) {
+    for (const ConfigProblem& problem : *list) {
+      if (!Contains(current, problem)) current.push_back(problem);
+    }
   }
   if (current == shown_) return;
 

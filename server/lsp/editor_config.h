@@ -7,20 +7,19 @@
 #include <vector>
 
 #include "server/config/configurator.h"
+#include "server/lsp/editor_settings.h"
 #include "server/lsp/feature.h"
 
 namespace graphdef {
-
-inline constexpr std::string_view kSettingsSection = "graphdef";
 
 class EditorConfig {
  public:
   // `params` are the parameters of the `initialize` request.
   EditorConfig(Session& session, const Json& params);
 
-  // Replaces the editor's settings with `section`, or with the initialization options if `section`
-  // is empty. This method and Refresh return whether anything changed.
-  bool SetEditorSettings(const Json& section);
+  EditorSettings& settings() { return settings_; }
+
+  // Returns whether a file that the configuration depends on has changed.
   bool Refresh() { return configurator_.Refresh(); }
 
   Configuration For(std::string_view uri);
@@ -31,11 +30,7 @@ class EditorConfig {
 
  private:
   Session& session_;
-  std::string folder_;  // the base folder for relative paths in the editor's settings
-  std::string initial_json_;
-  std::string json_;
-  Settings settings_;
-  std::vector<ConfigProblem> settings_problems_;
+  EditorSettings settings_;
   std::vector<ConfigProblem> shown_;
   Configurator configurator_;
 };

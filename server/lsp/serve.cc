@@ -16,6 +16,7 @@
 
 #include "protocol/framing.h"
 #include "protocol/message.h"
+#include "server/io/interruption.h"
 #include "server/lsp/backlog.h"
 #include "server/lsp/server.h"
 #include "server/lsp/stdio_channel.h"
@@ -45,7 +46,8 @@ bool ProcessExists(int64_t id) {
 
 class Loop {
  public:
-  [[noreturn]] void Run() {
+  [[noreturn]] void Run(int64_t editor_process) {
+    NoteEditor(editor_process);
     std::thread([this] { ReadMessages(); }).detach();
     std::thread([this] { WatchClient(); }).detach();
     WatchConfigFiles();
@@ -54,7 +56,7 @@ class Loop {
   }
 
  private:
-  // Exits the process at once, from any thread. The server writes no files, so it needs no cleanup.
+  // Exits the process at once, from any thread.
   [[noreturn]] void Leave() const { std::_Exit(exit_status_); }
 
   void ReadMessages() {
@@ -91,6 +93,7 @@ class Loop {
     while (!stdio::AwaitHangUp(kWatchInterval)) {
       if (editor_process_ != 0 && !ProcessExists(editor_process_)) break;
     }
+    WaitForWrites();
     Leave();
   }
 
@@ -119,11 +122,11 @@ class Loop {
 
 }  // namespace
 
-void ServeStdio() {
+void ServeStdio(int64_t editor_process) {
   if (!stdio::IsOpen()) std::_Exit(EXIT_FAILURE);
   std::signal(SIGPIPE, SIG_IGN);
   ReturnLargeBuffersToSystem();
-  Loop().Run();
+  Loop().Run(editor_process);
 }
 
 }  // namespace graphdef

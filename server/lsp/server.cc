@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/support/input_error.h"
 #include "core/text/quote.h"
 #include "protocol/message.h"
@@ -122,6 +124,8 @@ Json Server::Initialize(const Json& params) {
   router_ = std::make_unique<Router>(client_);
   router_->Advertise("positionEncoding", utf8 ? "utf-8" : "utf-16");
   router_->Advertise("textDocumentSync", {{"openClose", true}, {"change", kIncrementalSync}});
+  router_->Advertise("workspace.workspaceFolders",
+                     {{"supported", true}, {"changeNotifications", true}});
   workspace_ =
       std::make_unique<Workspace>(*this, params, utf8 ? ColumnUnit::kByte : ColumnUnit::kUtf16);
   return {{"capabilities", router_->capabilities()},
@@ -139,12 +143,17 @@ void Server::Notice(Message& notification) {
     workspace_->Close(params);
   } else if (method == "workspace/didChangeWatchedFiles") {
     workspace_->RefreshConfigFiles();
+  } else if (method == "workspace/didChangeWorkspaceFolders") {
+    workspace_->editor_settings().ChangeFolders(Member(params, "event"));
+    workspace_->ApplyEditorSettings();
+    PullSettings(/*only_folders=*/true);
   } else if (method == "initialized") {
+    SubscribeToSettings();
     PullSettings();
   } else if (method == "workspace/didChangeConfiguration") {
     const Json& settings = Member(params, "settings");
     if (settings.contains(kSettingsSection)) {
-      workspace_->SetEditorSettings(Member(settings, kSettingsSection));
+      PushSettings(Member(settings, kSettingsSection));
     } else {
       PullSettings();
     }
@@ -158,12 +167,44 @@ void Server::TakeResponse(const Message& response) {
   if (awaited) awaited.mapped()(response.params);
 }
 
-void Server::PullSettings() {
-  if (!client_.Has("workspace.configuration")) return;
+// Some clients announce changes to the settings only to a server that has registered for them.
+void Server::SubscribeToSettings() {
+  if (!client_.Has("workspace.didChangeConfiguration.dynamicRegistration")) return;
   Json params;
-  params["items"].push_back({{"section", kSettingsSection}});
-  Request("workspace/configuration", std::move(params), [this](const Json& sections) {
-    if (sections.is_array() && !sections.empty()) workspace_->SetEditorSettings(sections.front());
+  params["registrations"].push_back(
+      {{"id", "settings"}, {"method", "workspace/didChangeConfiguration"}});
+  Request("client/registerCapability", std::move(params), nullptr);
+}
+
+void Server::PushSettings(const Json& section) {
+  EditorSettings& settings = workspace_->editor_settings();
+  settings.SetForWorkspace(section);
+  // A client pushes one set of settings, so it must be asked how its folders differ.
+  if (settings.folder_uris().size() > 1 && client_.Has("workspace.configuration")) {
+    PullSettings(/*only_folders=*/true);
+  } else {
+    workspace_->ApplyEditorSettings();
+  }
+}
+
+void Server::PullSettings(bool only_folders) {
+  if (!client_.Has("workspace.configuration")) return;
+  Json items = Json::array();
+  if (!only_folders) items.push_back({{"section", kSettingsSection}});
+  for (const std::string& uri : workspace_->editor_settings().folder_uris()) {
+    items.push_back({{"scopeUri", uri}, {"section", kSettingsSection}});
+  }
+  if (items.empty()) return;
+  Request("workspace/configuration", {{"items", items}}, [this, items](const Json& sections) {
+    EditorSettings& settings = workspace_->editor_settings();
+    for (size_t i = 0; sections.is_array() && i < std::min(items.size(), sections.size()); ++i) {
+      if (items[i].contains("scopeUri")) {
+        settings.SetForFolder(StringMember(items[i], "scopeUri"), sections[i]);
+      } else {
+        settings.SetForWorkspace(sections[i]);
+      }
+    }
+    workspace_->ApplyEditorSettings();
   });
 }
 

@@ -45,7 +45,9 @@ class Server final : public Session {
   Json Initialize(const Json& params);
   void Notice(Message& notification);
   void TakeResponse(const Message& response);
-  void PullSettings();
+  void SubscribeToSettings();
+  void PushSettings(const Json& section);
+  void PullSettings(bool only_folders = false);
 
   const Backlog& backlog_;
   std::function<void(const std::string&)> send_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <new>
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/analysis.h"
@@ -52,6 +53,20 @@ void WarnOfSavedForm(Session& session, const OpenDocument& document) {
   if (!cause.empty()) session.ShowMessage(MessageType::kWarning, AboutFile(*path, cause));
 }
 
+// Tells the client to ask again for what it draws over the text. It does so by itself only after an
+// edit.
+void RequestRefresh(Session& session) {
+  for (const std::string_view feature : {"inlayHint", "semanticTokens"}) {
+    if (session.client().Has(fmt::format("workspace.{}.refreshSupport", feature))) {
+      session.Request(fmt::format("workspace/{}/refresh", feature), nullptr, nullptr);
+    }
+  }
+}
+
+std::string_view ReasonOf(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+}
+
 }  // namespace
 
 Workspace::Workspace(Session& session, const Json& params, ColumnUnit unit)
@@ -62,20 +77,23 @@ void Workspace::Open(Json& params) {
   RefreshConfigFiles();
   try {
     Configuration configuration = config_.For(uri);
-    Entry& entry = entries_[uri] = {.excluded = configuration.excluded,
-                                    .config_problems = std::move(configuration.problems)};
-    Load(entry, uri, TakeText(params["textDocument"]), std::move(configuration.options));
+    // The client may hold diagnostics under another spelling of the URI.
+    if (const OpenDocument* old = Find(uri); old != nullptr && old->uri() != uri) Forget(uri);
+    Entry& entry = entries_[UriKey(uri)] = {.uri = uri,
+                                            .excluded = configuration.excluded,
+                                            .config_problems = std::move(configuration.problems)};
+    Load(entry, TakeText(params["textDocument"]), std::move(configuration.options));
     entry.document->set_version(VersionOf(params, 0));
     ShowConfigProblems();
     if (!entry.excluded) WarnOfSavedForm(session_, *entry.document);
   } catch (const std::exception& error) {
-    Abandon(uri, error.what());
+    Abandon(uri, ReasonOf(error));
   }
 }
 
 void Workspace::Change(Json& params) {
   const std::string uri = StringMember(params, "textDocument.uri");
-  const auto found = entries_.find(uri);
+  const auto found = entries_.find(UriKey(uri));
   if (found == entries_.end()) return;
   Entry& entry = found->second;
   try {
@@ -84,7 +102,7 @@ void Workspace::Change(Json& params) {
     entry.document->set_version(version);
     entry.publisher.Restart();
   } catch (const std::exception& error) {
-    Abandon(uri, error.what());
+    Abandon(uri, ReasonOf(error));
   }
 }
 
@@ -108,8 +126,8 @@ void Workspace::LoseAll() {
   }
 }
 
-void Workspace::SetEditorSettings(const Json& section) {
-  if (config_.SetEditorSettings(section)) Reconfigure();
+void Workspace::ApplyEditorSettings() {
+  if (config_.settings().Update()) Reconfigure();
 }
 
 void Workspace::RefreshConfigFiles() {
@@ -117,25 +135,25 @@ void Workspace::RefreshConfigFiles() {
 }
 
 OpenDocument* Workspace::Find(std::string_view uri) {
-  const auto found = entries_.find(uri);
+  const auto found = entries_.find(UriKey(uri));
   return found != entries_.end() ? found->second.document.get() : nullptr;
 }
 
 std::vector<OpenDocument*> Workspace::documents() {
   std::vector<OpenDocument*> documents;
   documents.reserve(entries_.size());
-  for (auto& [uri, entry] : entries_) documents.push_back(entry.document.get());
+  for (auto& [key, entry] : entries_) documents.push_back(entry.document.get());
   return documents;
 }
 
 void Workspace::PublishFirst() {
-  for (auto& [uri, entry] : entries_) {
+  for (auto& [key, entry] : entries_) {
     if (!entry.excluded && entry.publisher.owes_first()) Advance(entry, {});
   }
 }
 
 bool Workspace::PublishMore(const Interrupt& interrupt) {
-  for (auto& [uri, entry] : entries_) {
+  for (auto& [key, entry] : entries_) {
     if (entry.excluded || entry.publisher.is_done()) continue;
     Advance(entry, interrupt);
     return true;
@@ -143,19 +161,18 @@ bool Workspace::PublishMore(const Interrupt& interrupt) {
   return false;
 }
 
-void Workspace::Load(Entry& entry, const std::string& uri, std::string text, Options options) {
+void Workspace::Load(Entry& entry, std::string text, Options options) {
   entry.document.reset();  // free the old document first, so that both are never in memory
   entry.document = std::make_unique<OpenDocument>(
-      uri, 0, unit_, std::make_unique<Analysis>(std::move(text), std::move(options)));
+      entry.uri, 0, unit_, std::make_unique<Analysis>(std::move(text), std::move(options)));
 }
 
 void Workspace::Apply(Entry& entry, Json& changes) {
   if (!changes.is_array()) {
     throw RpcError(ErrorCode::kInvalidParams, "`contentChanges` must be an array");
   }
-  const std::string uri = entry.document->uri();
   const auto replace_all = [&](std::string text) {
-    Load(entry, uri, std::move(text), entry.document->analysis().options());
+    Load(entry, std::move(text), entry.document->analysis().options());
   };
   if (changes.size() >= kManyChanges) {
     if (auto edits = AsIndependentEdits(*entry.document, changes)) {
@@ -173,8 +190,10 @@ void Workspace::Apply(Entry& entry, Json& changes) {
 }
 
 void Workspace::Forget(const std::string& uri) {
-  if (entries_.erase(uri) == 0) return;
-  ClearDiagnostics(session_, uri);
+  const auto removed = entries_.extract(UriKey(uri));
+  if (!removed) return;
+  removed.mapped().document.reset();  // frees memory, which may have run out
+  ClearDiagnostics(session_, removed.mapped().uri);
   ShowConfigProblems();
 }
 
@@ -189,20 +208,31 @@ void Workspace::Abandon(const std::string& uri, std::string_view reason) {
 }
 
 void Workspace::Reconfigure() {
-  for (auto& [uri, entry] : entries_) {
-    Configuration configuration = config_.For(uri);
-    if (configuration.excluded && !entry.excluded) ClearDiagnostics(session_, uri);
-    entry.excluded = configuration.excluded;
-    entry.config_problems = std::move(configuration.problems);
-    entry.document->analysis().SetOptions(std::move(configuration.options));
-    entry.publisher.Restart();
+  for (auto next = entries_.begin(); next != entries_.end();) {
+    Entry& entry = (next++)->second;
+    try {
+      Reconfigure(entry);
+    } catch (const std::exception& error) {
+      // An analysis that fails to reload has lost its text.
+      Abandon(std::string(entry.uri), ReasonOf(error));
+    }
   }
   ShowConfigProblems();
+  if (!entries_.empty()) RequestRefresh(session_);
+}
+
+void Workspace::Reconfigure(Entry& entry) {
+  Configuration configuration = config_.For(entry.uri);
+  if (configuration.excluded && !entry.excluded) ClearDiagnostics(session_, entry.uri);
+  entry.excluded = configuration.excluded;
+  entry.config_problems = std::move(configuration.problems);
+  entry.document->analysis().SetOptions(std::move(configuration.options));
+  entry.publisher.Restart();
 }
 
 void Workspace::ShowConfigProblems() {
   std::vector<ConfigProblem> problems;
-  for (const auto& [uri, entry] : entries_) {
+  for (const auto& [key, entry] : entries_) {
     problems.insert(problems.end(), entry.config_problems.begin(), entry.config_problems.end());
   }
   config_.ShowProblems(problems);
@@ -214,7 +244,7 @@ void Workspace::Advance(Entry& entry, const Interrupt& interrupt) {
   } catch (const std::exception& error) {
     session_.ShowMessage(MessageType::kError,
                          fmt::format("graphdef-ls could not check {}: {}",
-                                     Printable(entry.document->uri()), Printable(error.what())));
+                                     Printable(entry.document->uri()), Printable(ReasonOf(error))));
   }
 }
 

@@ -28,7 +28,9 @@ class Workspace {
   // Drops every open document. Called when a message was lost, which may have changed any of them.
   void LoseAll();
 
-  void SetEditorSettings(const Json& section);
+  // After changing the settings, call ApplyEditorSettings.
+  EditorSettings& editor_settings() { return config_.settings(); }
+  void ApplyEditorSettings();
   void RefreshConfigFiles();
 
   OpenDocument* Find(std::string_view uri);
@@ -42,24 +44,26 @@ class Workspace {
 
  private:
   struct Entry {
+    std::string uri;  // as `didOpen` spelt it
     std::unique_ptr<OpenDocument> document;
     Publisher publisher;
     bool excluded = false;
     std::vector<ConfigProblem> config_problems;
   };
 
-  void Load(Entry& entry, const std::string& uri, std::string text, Options options);
+  void Load(Entry& entry, std::string text, Options options);
   void Apply(Entry& entry, Json& changes);
   void Forget(const std::string& uri);
   void Abandon(const std::string& uri, std::string_view reason);
   void Reconfigure();
+  void Reconfigure(Entry& entry);
   void ShowConfigProblems();
   void Advance(Entry& entry, const Interrupt& interrupt);
 
   Session& session_;
   ColumnUnit unit_;
   EditorConfig config_;
-  std::map<std::string, Entry, std::less<>> entries_;
+  std::map<std::string, Entry, std::less<>> entries_;  // by UriKey
 };
 
 }  // namespace graphdef

@@ -49,12 +49,13 @@ def frame(body):
 class Client:
     """Starts the server and, unless `initialize` is false, shakes hands with it."""
 
-    def __init__(self, capabilities=None, options=None, root=None, initialize=True):
+    def __init__(self, capabilities=None, options=None, root=None, initialize=True, flags=()):
         self.process = subprocess.Popen(
-            [SERVER, "--stdio"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [SERVER, "--stdio", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self.documents = {}
         self.settings = {}  # the answer to `workspace/configuration`
+        self.folder_settings = {}  # by `scopeUri`; these take the place of `settings`
         self.received = []  # the server's requests and notifications, and unclaimed replies
         self.encoding = "utf-16"
         self._inbox = queue.Queue()
@@ -157,7 +158,8 @@ class Client:
             self.apply(message["params"]["edit"])
             result = {"applied": True}
         elif method == "workspace/configuration":
-            result = [self.settings for _ in message["params"]["items"]]
+            scopes = [item.get("scopeUri") for item in message["params"]["items"]]
+            result = [self.folder_settings.get(scope, self.settings) for scope in scopes]
         self.send(id=message["id"], result=result)
 
     def _read(self):

@@ -89,5 +89,15 @@ TEST(Uri, ReachesTheDiskOnlyForLocalFiles) {
   EXPECT_EQ(UriOfPath("/a b/é#"), "file:///a%20b/%C3%A9%23");
 }
 
+TEST(Uri, SpellingsOfOneFileHaveOneKey) {
+  for (const char* uri : {"file:///c%3A/a%20b/%c3%a9", "FILE://LocalHost/C:/a b/é",
+                          "file:/c:/x/.././/%61%20b/%C3%A9"}) {
+    EXPECT_EQ(UriKey(uri), UriKey("file:///c:/a b/é")) << uri;
+  }
+  for (const char* uri : {"file:///A%20b", "file:///a%2520b", "file://host/a b", "git:/a b"}) {
+    EXPECT_NE(UriKey(uri), UriKey("file:///a b")) << uri;
+  }
+}
+
 }  // namespace
 }  // namespace graphdef

@@ -87,7 +87,7 @@ function runLint(
   uri: vscode.Uri,
   token: vscode.CancellationToken,
 ): Promise<Finding[] | undefined> {
-  const args = ["lint", "--format=json", ...settingsAsFlags(), uri.fsPath];
+  const args = ["lint", "--format=json", ...settingsAsFlags(uri), uri.fsPath];
   const folder = vscode.workspace.getWorkspaceFolder(uri) ?? vscode.workspace.workspaceFolders?.[0];
   const options = { cwd: folder?.uri.fsPath, maxBuffer: MOST_OUTPUT_BYTES };
   return new Promise<string | undefined>((resolve, reject) => {
@@ -100,8 +100,8 @@ function runLint(
   }).then((json) => (json === undefined ? undefined : (JSON.parse(json) as Finding[])));
 }
 
-function settingsAsFlags(): string[] {
-  const settings = vscode.workspace.getConfiguration("graphdef");
+function settingsAsFlags(uri: vscode.Uri): string[] {
+  const settings = vscode.workspace.getConfiguration("graphdef", uri);
   const flags: string[] = [];
   for (const key of ["kind", "dialect", "weights", "ops", "external", "fetch"]) {
     const values = [settings.get<string | string[] | null>(key) ?? []].flat();

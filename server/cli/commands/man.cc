@@ -53,7 +53,7 @@ graphdef\-ls \- {}
 .SH SYNOPSIS
 \fBgraphdef\-ls\fR \fICOMMAND\fR ...
 .br
-\fBgraphdef\-ls\fR \fB\-\-stdio\fR | \fB\-\-version\fR | \fB\-\-help\fR
+\fBgraphdef\-ls\fR \fB\-\-stdio\fR [\fB\-\-clientProcessId\fR \fIPID\fR] | \fB\-\-version\fR | \fB\-\-help\fR
 .SH DESCRIPTION
 With \fB\-\-stdio\fR, or with no arguments when stdin is no terminal, it serves the Language Server
 Protocol to an editor. The commands print their results to stdout, and all else to stderr.
