@@ -26,7 +26,9 @@ def place(result):
 
 class SarifTest(ProgramTest):
     def lint(self, *paths, status=1):
-        [run] = json.loads(self.call("lint", "--format=sarif", *paths, status=status).stdout)["runs"]
+        [run] = json.loads(self.call("lint", "--format=sarif", *paths, status=status).stdout)[
+            "runs"
+        ]
         return run
 
     def fingerprints(self, path, key):
@@ -52,7 +54,9 @@ class SarifTest(ProgramTest):
         text = node("a", inputs=["^x"]) + node("b", inputs=["^x"])
         path = self.binary("g.pb", text)
         region = {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1}
-        self.assertEqual([place(each)["region"] for each in self.lint(path)["results"]], [region] * 2)
+        self.assertEqual(
+            [place(each)["region"] for each in self.lint(path)["results"]], [region] * 2
+        )
         before = self.fingerprints(path, "primaryLocationLineHash")
         self.assertEqual(len(set(before)), 2)
         self.binary("g.pb", CLEAN + text)
@@ -61,7 +65,11 @@ class SarifTest(ProgramTest):
     def test_the_line_hash_is_that_of_githubs_upload_action(self):
         self.assertEqual(list(line_hashes("")), ["c129715d7a2bc9a3:1"])  # as the action has it
         repeated = 'node {\n\tname: "N" op: "NoOp"\n  input: "^x" } # é€😀' + "." * 100 + "\n"
-        text = "\ufeff" + "".join(repeated.replace('"N"', f'"{name}"') for name in "abc") + node("d", "Typo")
+        text = (
+            "\ufeff"
+            + "".join(repeated.replace('"N"', f'"{name}"') for name in "abc")
+            + node("d", "Typo")
+        )
         for line_end in ("\n", "\r\n"):
             saved = text.replace("\n", line_end)
             results = self.lint(self.write("g.pbtxt", saved))["results"]

@@ -11,7 +11,7 @@ import time
 import unittest
 from contextlib import contextmanager
 
-from harness import CLEAN, ProgramTest
+from harness import CLEAN, FUNCTIONS, ProgramTest
 from lsp_client import PATIENCE, ROOT, SERVER
 
 GRAPH = "# a comment\n" + CLEAN + CLEAN.replace("start", "end")
@@ -85,6 +85,15 @@ class ConcurrencyTest(WritingTest):
                     self.graph.write_text("# saved\n")
                 self.assert_not_written(process, "changed or removed")
                 self.assertEqual(self.graph.read_text(), "# saved\n")
+
+    def test_a_save_is_kept_if_the_output_was_read_through_stdin(self):
+        with (
+            self.graph.open() as file,
+            self.held_before_rename("edit rename start a - -o g.pbtxt", stdin=file) as [process],
+        ):
+            self.graph.write_text("# saved\n")
+        self.assert_not_written(process, "changed or removed")
+        self.assertEqual(self.graph.read_text(), "# saved\n")
 
     def test_a_save_that_keeps_the_size_and_the_date_is_noticed(self):
         theirs = UNTIDY.replace("comment", "COMMENT")
@@ -224,8 +233,10 @@ class DestinationTest(WritingTest):
         (self.folder / "link.pb").symlink_to("g.pbtxt")
         self.write("g", UNTIDY)
         self.write("model/saved_model.pbtxt", "saved_model_schema_version: 1\n")
+        self.write("functions.pbtxt", FUNCTIONS)
         for command in (
             "convert g g",
+            "edit swap-body negated g.pbtxt functions.pbtxt -o g.pbtxt",
             "convert g.pbtxt g.pbtxt --to binary",
             "convert g.pbtxt model/../link.pb",
             "convert - g.pbtxt --to binary",
@@ -250,18 +261,20 @@ class DestinationTest(WritingTest):
 
 
 class StripTest(ProgramTest):
-    def strip(self, *options):
+    def run_strip(self, *options):
         graph = ROOT / "examples" / "training.pbtxt"
         return self.call("edit", "strip", *options, graph)
 
     def test_without_outputs_the_unconsumed_nodes_that_go_are_named(self):
-        done = self.strip("--unused-nodes")
+        done = self.run_strip("--unused-nodes")
         self.assertNotIn('name: "probabilities"', done.stdout)
         self.assertRegex(done.stderr, r'warning: .*: "probabilities", .*"init".*--outputs')
 
     def test_there_is_no_warning_with_outputs_or_if_no_node_goes(self):
-        self.assertNotIn("warning", self.strip("--unused-nodes", "--outputs=probabilities").stderr)
-        self.assertNotIn("warning", self.strip("--devices").stderr)
+        self.assertNotIn(
+            "warning", self.run_strip("--unused-nodes", "--outputs=probabilities").stderr
+        )
+        self.assertNotIn("warning", self.run_strip("--devices").stderr)
 
 
 if __name__ == "__main__":

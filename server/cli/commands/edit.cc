@@ -50,6 +50,10 @@ void AddParameter(const refactor::Parameter& parameter, Verb& verb) {
   if (parameter.required) verb.Required();
 }
 
+std::string OutputPath(const Arguments& arguments) {
+  return arguments.Has("--output") ? arguments.Value("--output") : "-";
+}
+
 void ReadArgument(const refactor::Parameter& parameter, const Arguments& arguments,
                   refactor::Request& request) {
   if (parameter.type == ValueType::kChoices) {
@@ -63,6 +67,9 @@ void ReadArgument(const refactor::Parameter& parameter, const Arguments& argumen
   if (parameter.type == ValueType::kGraph) {
     InputText graph = ReadSource(arguments, arguments.Value(name), Folding::kNone);
     RequireLossless(graph.origin);
+    if (!WouldReplace(OutputPath(arguments), arguments.Value("FILE"))) {
+      RefuseToReplaceInput(OutputPath(arguments), graph.origin);
+    }
     request.arguments[parameter.key].push_back(std::move(graph.text));
   } else {
     request.arguments[parameter.key] = arguments.Values(name);
@@ -73,7 +80,14 @@ void ReadArgument(const refactor::Parameter& parameter, const Arguments& argumen
 // so large that nobody would convert it.
 Input OpenEditedFile(const Arguments& arguments) {
   constexpr uint64_t kLargestUnfoldedFile = 64 << 20;
+  const std::string output = OutputPath(arguments);
+  const FileStamp output_stamp = StampOf(output);
   InputText source = ReadSource(arguments, arguments.Value("FILE"));
+  // If stdin is redirected from the output file, that file is edited in place.
+  if (source.origin.is_stdin() && WouldReplace(output, "-")) {
+    source.origin.path = output;
+    source.origin.stamp = output_stamp;
+  }
   const ByteSource* binary = source.origin.bytes.get();
   if (arguments.Has("--diff") && binary != nullptr && binary->size() <= kLargestUnfoldedFile) {
     source.text = PrintBinary(*binary, *RootMessage(*source.options.kind), Folding::kNone).text;
@@ -88,9 +102,8 @@ void Deliver(const Arguments& arguments, const Input& input, const std::vector<T
   }
 
   const std::string text = ApplyEdits(document.Text(), edits);
-  const std::string path = arguments.Has("--output") ? arguments.Value("--output") : "-";
-  if (arguments.Has("--in-place") ||
-      (!input.origin.is_stdin() && WouldReplace(path, input.origin.path))) {
+  const std::string path = OutputPath(arguments);
+  if (arguments.Has("--in-place") || WouldReplace(path, input.origin.path)) {
     if (!edits.empty()) WriteBack(input.origin, document.kind(), text);
     return;
   }

@@ -30,7 +30,7 @@ struct LintedFile {
   std::string shown_name;  // origin.name, escaped for the output format by Format::name
   bool color = false;
   mutable std::optional<UnfoldedPositions> unfolded;  // computed on first use
-  Fingerprints fingerprints;  // empty unless Format::needs_fingerprints
+  Fingerprints fingerprints;                          // empty unless Format::needs_fingerprints
 
   // For a binary file, the region is in the text that `convert` writes.
   Region RegionOf(Span span) const;

@@ -1,4 +1,5 @@
-// Linting one file. Several threads do this at once, so nothing here prints.
+// Linting one file. Several threads do this at once, so only the warnings of a write are printed
+// from here.
 #pragma once
 
 #include <array>
