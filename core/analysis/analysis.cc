@@ -122,7 +122,7 @@ class Analysis::State {
     if (loaded->suppressions.Covers(finding)) return false;
     const auto setting = options.severities.find(finding.code);
     if (setting == options.severities.end()) return true;
-    finding.severity = setting->second.value_or(finding.severity);
+    if (!finding.is_limit_notice) finding.severity = setting->second.value_or(finding.severity);
     return setting->second.has_value();
   }
 

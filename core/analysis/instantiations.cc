@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "core/graph/instantiation.h"
+#include "core/graph/ports.h"
 #include "core/rules/call_site.h"
 #include "core/text/quote.h"
 
@@ -48,7 +49,7 @@ class InstantiationChecker {
       if (IsGeneric(*function)) generic_.insert(function);
     }
     if (generic_.empty()) return;
-    for (Call& call : CallsIn(graph)) pending_.push_back(std::move(call));
+    for (Call& call : CallsIn(graph)) Enqueue(*call.node->type, call);
     for (; !pending_.empty() && !gave_up_; pending_.pop_front()) {
       context_.interrupt().Poll();
       Check(pending_.front());
@@ -67,18 +68,40 @@ class InstantiationChecker {
     return findings;
   }
 
-  void GiveUp(const Call& call) {
-    gave_up_ = true;
+  void ReportLimit(const Call& call, std::string message) {
     context_.instantiation = nullptr;
     context_.rule = FindRule("function-call");
-    context_
-        .Report(
-            *call.node, rules::CallSpan(context_, call),
-            fmt::format(
-                "functions instantiate one another in too many ways; after {} of them, function "
-                "bodies are not checked with the attr values of this call or the remaining ones",
-                instantiations_.size()))
-        .As(Severity::kInfo);
+    context_.Report(*call.node, rules::CallSpan(context_, call), std::move(message))
+        .AsLimitNotice();
+  }
+
+  // `type` is the type of the calling node, with any placeholders replaced.
+  void Enqueue(const NodeType& type, Call& call) {
+    if (call.by_op_name() && generic_.contains(call.callee) && !too_wide_.contains(call.callee) &&
+        HasUnboundPorts(type)) {
+      too_wide_.insert(call.callee);
+      ReportLimit(call, fmt::format("{} has more than {} arguments, so those that attrs describe "
+                                    "are not checked in this call or in others like it",
+                                    Quoted(call.callee_name), kWideFunction));
+    }
+    pending_.push_back(std::move(call));
+  }
+
+  void SkipLongBindings(const Call& call) {
+    // A function with too many attrs already has a notice that covers all of its calls.
+    if (HasTooManyAttrs(call.callee->signature) || !too_long_.insert(call.callee).second) return;
+    ReportLimit(call, fmt::format("the attr values of this call take more than {} bytes, so the "
+                                  "body of {} is not checked for it or for others like it",
+                                  kLongestBindings, Quoted(call.callee_name)));
+  }
+
+  void GiveUp(const Call& call) {
+    gave_up_ = true;
+    ReportLimit(
+        call, fmt::format(
+                  "functions instantiate one another in too many ways; after {} of them, function "
+                  "bodies are not checked with the attr values of this call or the remaining ones",
+                  instantiations_.size()));
   }
 
   void Check(Call& call) {
@@ -91,9 +114,9 @@ class InstantiationChecker {
     });
     const std::optional<std::string> bindings = BindingsText(call);
     work_ += bindings ? bindings->size() : 0;
-    if (!bindings || bindings->size() > kLongestBindings ||
-        !done_.emplace(call.callee, *bindings).second)
-      return;
+    if (!bindings) return;
+    if (bindings->size() > kLongestBindings) return SkipLongBindings(call);
+    if (!done_.emplace(call.callee, *bindings).second) return;
     if (baselined_.insert(call.callee).second) {
       for (const Finding& finding : CheckBody(*call.callee, nullptr))
         reported_.emplace(finding.code, finding.span.begin);
@@ -118,8 +141,8 @@ class InstantiationChecker {
     }
     for (const Node* node : call.callee->scope.nodes) {
       if (!node->type->has_placeholders) continue;
-      for (Call& inner : CallsOf(*node, instantiation.TypeOf(*node)))
-        pending_.push_back(std::move(inner));
+      const NodeType& type = instantiation.TypeOf(*node);
+      for (Call& inner : CallsOf(*node, type)) Enqueue(type, inner);
     }
   }
 
@@ -127,6 +150,9 @@ class InstantiationChecker {
   RuleContext& context_;
   std::unordered_set<const Function*> generic_;
   std::unordered_set<const Function*> baselined_;
+  // The functions that already have a notice about their arguments, or about a call's attr values.
+  std::unordered_set<const Function*> too_wide_;
+  std::unordered_set<const Function*> too_long_;
   std::deque<Call> pending_;
   // Kept alive because the calls in pending_ point into their attr values.
   std::deque<Instantiation> instantiations_;

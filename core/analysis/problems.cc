@@ -1,5 +1,8 @@
 #include "core/analysis/problems.h"
 
+#include <fmt/core.h>
+
+#include "core/syntax/problem_log.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -32,6 +35,16 @@ bool ReportsAbsence(const Finding& finding, Offset cut) {
           code == "unknown-function" || code == "unknown-endpoint" || code == "function-return");
 }
 
+void ReportFullLog(const Tree& tree, const Node* node, RuleContext& context) {
+  const Problem& last = tree.problems[kMaxProblemsInBlock - 1];
+  const std::string message = fmt::format(
+      "{} has {} problems up to here; any others in it are reported once these are fixed",
+      Quoted(tree.field().name()), kMaxProblemsInBlock);
+  context.rule = FindRule(CodeOf(last.kind));
+  (node != nullptr ? context.Report(*node, last.span, message) : context.Report(last.span, message))
+      .AsLimitNotice();
+}
+
 }  // namespace
 
 void ProblemReporter::Report(const Block& block, RuleContext& context) {
@@ -39,6 +52,7 @@ void ProblemReporter::Report(const Block& block, RuleContext& context) {
   const Tree tree = document.Parse(block);
   const Node* node = context.model().NodeOf(block);
   const Scope* scope = context.model().ScopeOf(*block.after);
+  if (tree.problems.size() >= kMaxProblemsInBlock) ReportFullLog(tree, node, context);
   for (const Problem& problem : tree.problems) {
     if (problem.cause != Cause::kOwn && !seen_.insert(problem.cause).second) continue;
 

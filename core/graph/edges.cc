@@ -60,6 +60,10 @@ Source Resolve(const Scope& scope, const Symbol& symbol, std::string_view output
   return source;
 }
 
+bool IsTooLongToExpand(const Source& source, int64_t earlier_inputs) {
+  return source.count > 1 && source.count + earlier_inputs > kMaxExpandedInputs;
+}
+
 }  // namespace
 
 Source Resolve(const Reference& input, const Instantiation* instantiation) {
@@ -77,15 +81,12 @@ Source Resolve(const Scope& scope, const InputSpelling& input, const Instantiati
 
 bool ExpandDataInputs(const Node& node, std::vector<DataInput>& inputs,
                       const Instantiation* instantiation) {
-  // Limit the expansion: a small file can declare a huge list, and every consumer would expand it.
-  constexpr int64_t kLongestRun = 1024;
   inputs.clear();
   for (const Reference& input : node.inputs()) {
     if (!input.is_data()) continue;
     const Source source = Resolve(input, instantiation);
     if (source.found()) {
-      if (source.count > 1 && source.count + static_cast<int64_t>(inputs.size()) > kLongestRun)
-        return false;
+      if (IsTooLongToExpand(source, std::ssize(inputs))) return false;
       for (int64_t i = 0; i < source.count; ++i)
         inputs.push_back({&input, source.node, source.first + i, source.TypeAt(i)});
     } else if (node.scope->function == nullptr || input.index >= 0) {
@@ -95,6 +96,21 @@ bool ExpandDataInputs(const Node& node, std::vector<DataInput>& inputs,
     }
   }
   return true;
+}
+
+const Reference* FirstUnexpandedList(const Scope& scope, const Instantiation* instantiation) {
+  if (scope.function == nullptr) return nullptr;
+  for (const Node* node : scope.nodes) {
+    if (node->damaged || TypeOf(*node, instantiation).inputs.size() <= kMaxExpandedInputs) continue;
+    int64_t count = 0;
+    for (const Reference& input : node->inputs()) {
+      if (!input.is_data()) continue;
+      const Source source = Resolve(input, instantiation);
+      if (source.found() && IsTooLongToExpand(source, count)) return &input;
+      count += source.found() ? source.count : 1;
+    }
+  }
+  return nullptr;
 }
 
 std::vector<const Reference*> UsesOf(const Symbol& symbol) {

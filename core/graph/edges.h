@@ -56,6 +56,14 @@ struct DataInput {
 bool ExpandDataInputs(const Node& node, std::vector<DataInput>& inputs,
                       const Instantiation* instantiation = nullptr);
 
+// ExpandDataInputs gives up at a list that would make more inputs than this. A small file can
+// declare a huge list, and every consumer would expand it.
+inline constexpr int64_t kMaxExpandedInputs = 1024;
+
+// Returns the first input in `scope` at which ExpandDataInputs reaches that limit, or null.
+const Reference* FirstUnexpandedList(const Scope& scope,
+                                     const Instantiation* instantiation = nullptr);
+
 // Returns every input and `_class` entry that refers to `symbol`, in file order.
 std::vector<const Reference*> UsesOf(const Symbol& symbol);
 

@@ -30,11 +30,10 @@ bool HasHandle(const ArgRange& arg) {
 // call to a function with many arguments cost calls x arguments. The callee's Ports are equally
 // precise, unless attrs determine the arguments' types or lengths.
 bool SharesPortsOfCallee(const NodeType& type, const Arena& arena) {
-  constexpr size_t kWide = 256;
   constexpr size_t kLargeModel = 64 << 20;
   const bool is_instantiated = type.id == 0;
   return type.op != nullptr && type.callee != nullptr &&
-         type.op->inputs.size() + type.op->outputs.size() > kWide &&
+         type.op->inputs.size() + type.op->outputs.size() > kWideFunction &&
          (is_instantiated || arena.bytes_used() > kLargeModel);
 }
 
@@ -97,6 +96,18 @@ const Tensor* NodeType::TensorAttr(std::string_view name) const {
 
 const FuncValue* NodeType::Func(std::string_view name) const {
   return Scalar<FuncValue>(Find(name), AttrKind::kFunc);
+}
+
+bool HasUnboundPorts(const NodeType& type) {
+  if (type.op == nullptr || type.callee == nullptr) return false;
+  const auto is_unbound = [](const Ports& own, const Ports& shared) {
+    return own.args.data() == shared.args.data() &&
+           std::ranges::any_of(own.args, [](const ArgRange& arg) {
+             return arg.def->is_list() || arg.type == DataType::kUnknown;
+           });
+  };
+  return is_unbound(type.inputs, type.callee->arguments) ||
+         is_unbound(type.outputs, type.callee->results);
 }
 
 void DeriveFacts(NodeType& type, Arena& arena) {

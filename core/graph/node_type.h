@@ -86,6 +86,13 @@ struct NodeType {
   bool refers_to_functions() const { return callee != nullptr || has_func_attrs; }
 };
 
+// A call shares the Ports of a function with more arguments than this, if memory is at stake.
+inline constexpr size_t kWideFunction = 256;
+
+// Returns whether `type` is such a call, and the sharing left the type or length of an argument
+// unknown.
+bool HasUnboundPorts(const NodeType& type);
+
 // Computes the fields of `type` that are derived from `op_name`, `attrs` and `op`.
 void DeriveFacts(NodeType& type, Arena& arena);
 

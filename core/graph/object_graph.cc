@@ -49,7 +49,11 @@ void ReadEdges(Field proto, const BoundInputs& bound, size_t& captures_left, Sav
   }
   const auto add_captures = [&](Field function_name) {
     const auto it = function_name ? bound.find(function_name.String()) : bound.end();
-    if (it == bound.end() || it->second.size() > captures_left) return;
+    if (it == bound.end()) return;
+    if (it->second.size() > captures_left) {
+      object.lacks_captures = true;
+      return;
+    }
     captures_left -= it->second.size();
     object.dependencies.insert(object.dependencies.end(), it->second.begin(), it->second.end());
   };

@@ -22,6 +22,8 @@ struct SavedObject {
   std::vector<ObjectEdge> children;
   // The objects that must be loaded before this one, including implicit dependencies.
   std::vector<ObjectEdge> dependencies;
+  // True if `dependencies` lacks captured inputs, because the object graph has too many.
+  bool lacks_captures = false;
   int64_t parent = -1;  // The previous object on a shortest path from the root, or -1.
   std::string name;     // This object's `local_name` in `parent`.
 };

@@ -12,6 +12,7 @@
 #include "core/graph/fetches.h"
 #include "core/names/name_sites.h"
 #include "core/shapes/shape_inference.h"
+#include "core/text/quote.h"
 
 namespace graphdef {
 namespace {
@@ -91,6 +92,10 @@ void AddOutputs(const Analysis& analysis, const Node& sink, GraphSummary& summar
   }
   const Ports& ports = sink.type->outputs;
   const int64_t count = ports.known ? std::min(ports.size(), kMaxOutputsOfNode) : 1;
+  if (count < ports.size()) {
+    summary.warnings.push_back(fmt::format("{} has {} outputs; only the first {} are listed",
+                                           Quoted(sink.name()), ports.size(), count));
+  }
   for (int64_t port = 0; port < count; ++port) {
     summary.outputs.push_back(TensorOf(analysis, sink, port));
   }

@@ -37,6 +37,7 @@ struct GraphSummary {
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
   std::vector<Signature> signatures;
+  std::vector<std::string> warnings;  // what a limit left out of `outputs`
 
   // The next four fields also count the nodes in function bodies.
   Counts ops;

@@ -6,6 +6,8 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
+#include <unordered_map>
 #include <utility>
 
 #include "core/graph/calls.h"
@@ -26,6 +28,35 @@ constexpr int kMaxDroppedScopes = 32;
 constexpr std::string_view kEagerWrapper = "__wrapped__";
 
 using Nodes = std::vector<const Node*>;
+using NodesByName = std::unordered_map<std::string_view, Nodes>;
+
+NodesByName IndexBodies(std::span<const Function* const> functions) {
+  NodesByName index;
+  for (const Function* function : functions) {
+    for (const Node* node : function->scope.nodes) {
+      if (function->scope.FindNode(node->name()) == node) index[node->name()].push_back(node);
+    }
+  }
+  return index;
+}
+
+template <typename Index, typename Key>
+std::span<const Node* const> NodesUnder(const Index& index, const Key& key) {
+  const auto found = index.find(key);
+  return found != index.end() ? std::span(found->second) : std::span<const Node* const>();
+}
+
+// The first kMaxPlacesOfMention nodes that match a name, and the number of all that do.
+struct Matches {
+  void Add(std::span<const Node* const> more) {
+    count += more.size();
+    std::ranges::copy(more.first(std::min(more.size(), kMaxPlacesOfMention - shown.size())),
+                      std::back_inserter(shown));
+  }
+
+  Nodes shown;
+  size_t count = 0;
+};
 
 // Removes the suffix from `NODE/_12`, which is how graph partitioning names the node that transfers
 // an output of NODE to another device.
@@ -59,17 +90,22 @@ const Node* FindInlined(const Scope& top, std::string_view name) {
 
 class Locator {
  public:
-  explicit Locator(const Model& model) : model_(model) {}
+  explicit Locator(const Model& model) : model_(model) {
+    for (const Graph* graph : model.graphs()) {
+      functions_.insert(graph->functions_by_name.begin(), graph->functions_by_name.end());
+    }
+  }
 
   LocateResult Run(const std::vector<LogMention>& mentions) {
     // The log may mention a function later than its nodes, so all functions are collected first.
     for (const LogMention& mention : mentions) {
       if (mention.kind == LogMention::kNode || named_functions_.size() == kMaxMentions) continue;
       const Function* function = FindFunction(mention.name);
-      if (function != nullptr && std::ranges::count(named_functions_, function) == 0) {
+      if (function != nullptr && rank_.emplace(function, rank_.size()).second) {
         named_functions_.push_back(function);
       }
     }
+    in_named_functions_ = IndexBodies(named_functions_);
     std::set<std::pair<std::string_view, std::string_view>> handled;
     for (const LogMention& mention : mentions) {
       if (mention.kind != LogMention::kNode) {
@@ -87,10 +123,8 @@ class Locator {
 
  private:
   const Function* FindFunction(std::string_view name) const {
-    for (const Graph* graph : model_.graphs()) {
-      if (const Function* function = graph->FindFunction(name)) return function;
-    }
-    return nullptr;
+    const auto found = functions_.find(name);
+    return found != functions_.end() ? found->second : nullptr;
   }
 
   void Warn(std::string sentence) {
@@ -115,62 +149,79 @@ class Locator {
   // Looks up the whole name, then the name under `import/`, then the name with its leading name
   // scopes removed one at a time.
   void AddNode(std::string_view mention) {
-    if (mention.size() <= kMaxNameSize) {
-      if (AddNamed(mention, mention) || AddNamed(mention, fmt::format("import/{}", mention))) {
-        return;
-      }
-      std::string_view name = mention;
-      for (int dropped = 0; dropped <= kMaxDroppedScopes; ++dropped) {
-        if (AddNamed(mention, name) || AddNamed(mention, WithoutTransferSuffix(name))) return;
-        if (name.find('/') == std::string_view::npos) break;
-        name.remove_prefix(name.find('/') + 1);
-      }
+    if (mention.size() > kMaxNameSize) {
+      return Warn(fmt::format("{} is longer than {} bytes, so it was not looked up",
+                              Quoted(mention), kMaxNameSize));
     }
-    Warn("no node is named " + Quoted(mention));
+    if (AddNamed(mention, mention) || AddNamed(mention, fmt::format("import/{}", mention))) return;
+    std::string_view name = mention;
+    for (int dropped = 0; dropped <= kMaxDroppedScopes; ++dropped) {
+      if (AddNamed(mention, name) || AddNamed(mention, WithoutTransferSuffix(name))) return;
+      if (name.find('/') == std::string_view::npos)
+        return Warn("no node is named " + Quoted(mention));
+      name.remove_prefix(name.find('/') + 1);
+    }
+    Warn(
+        fmt::format("no node is named {}, even without up to {} of its name scopes; shorter names "
+                    "were not tried",
+                    Quoted(mention), kMaxDroppedScopes));
   }
 
   bool AddNamed(std::string_view mention, std::string_view name) {
-    Nodes nodes = Named(name);
-    const bool by_original_name = nodes.empty();
-    if (by_original_name) nodes = WithOriginalName(name);
-    if (nodes.size() > kMaxPlacesOfMention) {
-      Warn(fmt::format("{} nodes match {}; the first {} are shown", nodes.size(), Quoted(mention),
+    Matches matches = Named(name);
+    const bool by_original_name = matches.count == 0;
+    if (by_original_name) matches.Add(WithOriginalName(name));
+    if (matches.count > kMaxPlacesOfMention) {
+      Warn(fmt::format("{} nodes match {}; the first {} are shown", matches.count, Quoted(mention),
                        kMaxPlacesOfMention));
-      nodes.resize(kMaxPlacesOfMention);
     }
-    for (const Node* node : nodes) {
+    for (const Node* node : matches.shown) {
       Add({std::string(mention), node, node->scope->function, by_original_name});
     }
-    return !nodes.empty();
+    return matches.count > 0;
+  }
+
+  // Searches the functions in the order that the log mentions them. Only a function with a node
+  // that is named `name`, or a part of it up to a slash, can hold the answer.
+  const Node* FindInNamedFunctions(std::string_view name) const {
+    std::set<size_t> ranks;
+    for (size_t slash = name.find('/'); slash != std::string_view::npos;
+         slash = name.find('/', slash + 1)) {
+      for (const Node* caller : NodesUnder(in_named_functions_, name.substr(0, slash))) {
+        if (caller->type->refers_to_functions()) ranks.insert(rank_.at(caller->scope->function));
+      }
+    }
+    if (const auto exact = NodesUnder(in_named_functions_, name); !exact.empty()) {
+      ranks.insert(rank_.at(exact.front()->scope->function));
+    }
+    for (const size_t rank : ranks) {
+      if (const Node* node = FindInlined(named_functions_[rank]->scope, name)) return node;
+    }
+    return nullptr;
   }
 
   // Looks for `name` in the functions that the log mentions, then in the graph, then in all other
   // functions.
-  Nodes Named(std::string_view name) const {
-    if (latest_function_ != nullptr) {
-      if (const Node* node = FindInlined(latest_function_->scope, name)) return {node};
-    }
-    for (const Function* function : named_functions_) {
-      if (const Node* node = FindInlined(function->scope, name)) return {node};
-    }
-    Nodes nodes;
+  Matches Named(std::string_view name) {
+    const Node* likely =
+        latest_function_ != nullptr ? FindInlined(latest_function_->scope, name) : nullptr;
+    if (likely == nullptr) likely = FindInNamedFunctions(name);
+    if (likely != nullptr) return {{likely}, 1};
+    Matches matches;
     for (const Graph* graph : model_.graphs()) {
       if (const Node* node = FindInlined(graph->scope, name)) {
-        nodes.push_back(node);
+        matches.Add({&node, 1});
         continue;
       }
-      for (const Function* function : graph->functions) {
-        if (const Node* node = function->scope.FindNode(name)) nodes.push_back(node);
-      }
+      const auto [index, is_new] = in_library_.try_emplace(graph);
+      if (is_new) index->second = IndexBodies(graph->functions);
+      matches.Add(NodesUnder(index->second, name));
     }
-    return nodes;
+    return matches;
   }
 
-  struct Original {
-    const Node* node = nullptr;
-    std::string function;
-  };
-  using Originals = std::multimap<std::string, Original, std::less<>>;
+  // Nodes by an original name and its function. The empty function lists those of all functions.
+  using Originals = std::map<std::pair<std::string, std::string>, Nodes>;
 
   Originals ReadOriginals() const {
     Originals originals;
@@ -186,8 +237,10 @@ class Locator {
       }
       size_t index = 0;
       for (const Field name : info.children("original_node_names")) {
-        originals.emplace(name.String(),
-                          Original{node, index < functions.size() ? functions[index] : ""});
+        originals[{name.String(), ""}].push_back(node);
+        if (index < functions.size() && !functions[index].empty()) {
+          originals[{name.String(), functions[index]}].push_back(node);
+        }
         ++index;
       }
     }
@@ -195,22 +248,20 @@ class Locator {
   }
 
   // Returns the nodes whose debug info lists `name` in `original_node_names`.
-  Nodes WithOriginalName(std::string_view name) {
+  std::span<const Node* const> WithOriginalName(std::string_view name) {
     if (!originals_) originals_ = ReadOriginals();
-    Nodes all;
-    Nodes from_latest_function;
-    const auto [first, last] = originals_->equal_range(name);
-    for (auto entry = first; entry != last; ++entry) {
-      const Original& original = entry->second;
-      all.push_back(original.node);
-      if (original.function == latest_function_name_) from_latest_function.push_back(original.node);
-    }
-    return from_latest_function.empty() || latest_function_name_.empty() ? all
-                                                                         : from_latest_function;
+    const auto from_latest =
+        NodesUnder(*originals_, Originals::key_type(name, latest_function_name_));
+    return !from_latest.empty() ? from_latest
+                                : NodesUnder(*originals_, Originals::key_type(name, ""));
   }
 
   const Model& model_;
+  std::unordered_map<std::string_view, const Function*> functions_;
   std::vector<const Function*> named_functions_;
+  std::unordered_map<const Function*, size_t> rank_;  // the position in named_functions_
+  NodesByName in_named_functions_;
+  std::unordered_map<const Graph*, NodesByName> in_library_;
   std::string_view latest_function_name_;  // the file may lack this function if it was inlined
   const Function* latest_function_ = nullptr;
   std::optional<Originals> originals_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/graph/edges.h"
 #include "core/query/matcher.h"
 #include "core/support/input_error.h"
 #include "core/text/quote.h"
@@ -47,6 +48,15 @@ bool IsKnownOp(std::string_view op, const Model& model) {
          std::ranges::any_of(model.types(), uses);
 }
 
+const Reference* FirstUnexpandedListIn(const Model& model) {
+  for (const Graph* graph : model.graphs()) {
+    for (const Function* function : graph->functions) {
+      if (const Reference* list = FirstUnexpandedList(function->scope)) return list;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 SearchResult Search(const Pattern& pattern, const Model& model, size_t limit,
@@ -72,13 +82,20 @@ std::vector<const Node*> MatchingNodes(const Pattern& pattern, const Scope& scop
   return nodes;
 }
 
-std::vector<std::string> UnknownOpWarnings(const Pattern& pattern, const Model& model) {
+std::vector<std::string> SearchWarnings(const Pattern& pattern, const Model& model) {
   std::vector<std::string> warnings;
   for (const std::string& op : pattern.op_names()) {
     if (IsKnownOp(op, model)) continue;
     Speller speller(op);
     for (const std::string_view name : model.ops().Names()) speller.Consider(name);
     warnings.push_back(fmt::format("no op is named {}{}", Quoted(op), DidYouMean(speller.best())));
+  }
+  if (const Reference* list = FirstUnexpandedListIn(model)) {
+    warnings.push_back(fmt::format(
+        "a pattern of inputs cannot match a node that a list gives more than {} inputs, such as {} "
+        "in function {}",
+        kMaxExpandedInputs, Quoted(list->user->name()),
+        Quoted(list->user->scope->function->name())));
   }
   return warnings;
 }

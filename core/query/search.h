@@ -45,7 +45,7 @@ SearchResult Search(const Pattern& pattern, const Model& model, size_t limit = S
 std::vector<const Node*> MatchingNodes(const Pattern& pattern, const Scope& scope);
 
 // Returns a warning for each op in the pattern that is not a registered op, a function in the file
-// or the op of any node.
-std::vector<std::string> UnknownOpWarnings(const Pattern& pattern, const Model& model);
+// or the op of any node, and one if the inputs of some node are too many to be matched.
+std::vector<std::string> SearchWarnings(const Pattern& pattern, const Model& model);
 
 }  // namespace graphdef

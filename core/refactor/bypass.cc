@@ -55,6 +55,8 @@ struct Outcome {
   size_t bypassed = 0;
   int64_t copies = 0;  // number of control inputs and debug names copied so far
   std::vector<std::string> refusals;
+  // Describing a block parses it, and one collection may name thousands of the nodes.
+  std::unordered_map<const Block*, std::string> descriptions;
   std::set<std::string> computing_ops;  // bypassed ops whose output differs from their input
   std::set<std::string> joining_ops;    // bypassed ops that also waited for other inputs
 };
@@ -162,11 +164,13 @@ class ScopeBypass {
   }
 
   // Returns the reason why `node` cannot be bypassed, or an empty string if it can.
-  std::string Obstacle(const Node& node, const BypassedNode& bypassed) const {
+  std::string Obstacle(const Node& node, const BypassedNode& bypassed) {
     if (bypassed.inputs.empty()) return "it has no data input";
     if (node.type->flow != FlowRole::kNone) return "it is part of a loop or a conditional";
     if (const auto named = named_by_.find(&node); named != named_by_.end()) {
-      return "it is fetched by " + DescribeBlock(*scope_.model, *named->second);
+      const auto [description, is_new] = outcome_.descriptions.try_emplace(named->second);
+      if (is_new) description->second = DescribeBlock(*scope_.model, *named->second);
+      return "it is fetched by " + description->second;
     }
     for (const std::string& fetch : analysis_.options().fetches) {
       if (scope_.function == nullptr && ParseInput(fetch, false).name == node.name()) {
@@ -319,7 +323,7 @@ Refactoring BypassMatches(const Analysis& analysis, const std::vector<const Scop
     std::ranges::copy(MatchingNodes(pattern, *scope), std::back_inserter(nodes));
   }
   if (nodes.empty()) {
-    std::vector<std::string> notes = UnknownOpWarnings(pattern, analysis.model());
+    std::vector<std::string> notes = SearchWarnings(pattern, analysis.model());
     notes.emplace_back("no node matches the pattern");
     return {{}, std::move(notes)};
   }

@@ -23,6 +23,7 @@ bool IsGone(const Cut& cut, const NameSite& site) {
 
 // Whether the signature's outputs depend on a new Placeholder that the signature does not feed.
 bool NeedsAnotherInput(const Cut& cut, const Block& signature) {
+  if (cut.inputs().empty()) return false;
   const Scope& scope = cut.scope();
   std::set<std::string_view> fed;
   std::vector<const Node*> outputs;

@@ -12,16 +12,6 @@
 namespace graphdef {
 namespace {
 
-// Returns the last token that ends at or before `offset`.
-Token TokenBefore(const Document& document, std::string_view text, Offset offset) {
-  Token last;
-  for (Offset from = offset; last.kind == TokenKind::kEnd && from > 0;) {
-    from = document.SpanOf(document.BlockAt(from - 1)).begin;
-    last = LastToken(text, {from, offset});
-  }
-  return last;
-}
-
 // Returns the span that contains the byte at `offset`, or null. `spans` are sorted and disjoint.
 const Span* SpanAround(const std::vector<Span>& spans, Offset offset) {
   const auto found = std::ranges::upper_bound(spans, offset, {}, &Span::end);
@@ -145,24 +135,28 @@ void EditSet::MergeRemovals() {
   removals_ = std::move(merged);
 }
 
-// A list must not end in a comma. When its last element is removed, this finds the comma after the
-// last remaining element and adds it to `commas` for removal.
-void EditSet::DropDanglingComma(Offset offset, std::vector<Span>& commas) const {
-  Token token = TokenBefore(document_, text_, offset);
-  while (token.kind != TokenKind::kEnd) {
-    const Span* removed = SpanAround(removals_, token.span.begin);
-    if (removed == nullptr) break;
-    token = TokenBefore(document_, text_, removed->begin);
+// A list must not end in a comma. For each list whose last element is removed, this returns the
+// comma after the last remaining element. One pass over the text serves all lists.
+std::vector<Span> EditSet::DanglingCommas() {
+  std::ranges::sort(removed_list_ends_);
+  std::vector<Span> commas;
+  Lexer lexer(text_);
+  Token next = lexer.Next();
+  Token last_kept;
+  for (const Offset end : removed_list_ends_) {
+    for (; next.kind != TokenKind::kEnd && next.span.end <= end; next = lexer.Next()) {
+      if (SpanAround(removals_, next.span.begin) == nullptr) last_kept = next;
+    }
+    if (last_kept.symbol != ',') continue;
+    const LineRest rest = RestAfter(text_, last_kept.span.end);
+    commas.push_back({last_kept.span.begin, rest.ends_line ? last_kept.span.end : rest.next});
   }
-  if (token.symbol != ',') return;
-  const LineRest rest = RestAfter(text_, token.span.end);
-  commas.push_back({token.span.begin, rest.ends_line ? token.span.end : rest.next});
+  return commas;
 }
 
 std::vector<TextEdit> EditSet::Finish() {
   MergeRemovals();
-  std::vector<Span> commas;
-  for (const Offset offset : removed_list_ends_) DropDanglingComma(offset, commas);
+  const std::vector<Span> commas = DanglingCommas();
   removals_.insert(removals_.end(), commas.begin(), commas.end());
   MergeRemovals();
 

@@ -51,7 +51,7 @@ class EditSet {
  private:
   void RemoveSpan(Span span, bool in_list);
   void RemoveSuppressions(Span comments);
-  void DropDanglingComma(Offset offset, std::vector<Span>& commas) const;
+  std::vector<Span> DanglingCommas();
   void MergeRemovals();
 
   const Document& document_;

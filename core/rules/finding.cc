@@ -21,6 +21,11 @@ Finding& Finding::As(Severity level) {
   return *this;
 }
 
+Finding& Finding::AsLimitNotice() {
+  is_limit_notice = true;
+  return As(Severity::kInfo);
+}
+
 Finding& Finding::WithNote(Span where, std::string text) {
   notes.push_back({where, std::move(text)});
   return *this;

@@ -39,6 +39,8 @@ struct Finding {
   std::string_view code;
   Severity severity = Severity::kError;
   bool unnecessary = false;  // True if the span is unused code, which editors show faded.
+  // True if the finding reports no fault, only that a limit left something unchecked.
+  bool is_limit_notice = false;
   Span span;
   std::string message;
   // The names of the node and function that contain the finding. Escape sequences are already
@@ -49,6 +51,8 @@ struct Finding {
   std::vector<Fix> fixes;
 
   Finding& As(Severity level);
+  // Makes this the notice of a limit: an info, whatever severity its rule is configured to have.
+  Finding& AsLimitNotice();
   Finding& WithNote(Span where, std::string text);
   Finding& WithFix(Fix fix);
   bool operator==(const Finding&) const = default;

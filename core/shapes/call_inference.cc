@@ -9,10 +9,12 @@ namespace graphdef::shapes {
 namespace {
 
 constexpr int kMaxCallDepth = 24;
+constexpr std::string_view kDepthLimit = "calls nest more than 24 deep";
 // Limits the number of nodes inferred inside calls in one run. Each new combination of argument
 // shapes infers a function body again, so nested calls can take exponential time.
 constexpr int64_t kBaseBudget = 50'000;
 constexpr int64_t kBudgetPerNode = 8;
+constexpr std::string_view kBudgetLimit = "following every call would take too long";
 
 // Returns the cache key of a call, or nullopt if an attr value is a tensor, which has no text form.
 std::optional<std::string> KeyOf(const Values& arguments, std::span<const Attr> bindings) {
@@ -72,12 +74,13 @@ void CallInference::RankFunctions() {
       waiting.push_back(function);
     }
   }
-  for (int height = 0; height < kMaxCallDepth; ++height) {
-    const auto ready = std::partition(waiting.begin(), waiting.end(), [&](const Function* caller) {
-      return std::ranges::any_of(summaries_[caller].callees, [&](const Function* callee) {
-        return !summaries_[callee].is_shallow;
-      });
+  const auto must_wait = [&](const Function* caller) {
+    return std::ranges::any_of(summaries_[caller].callees, [&](const Function* callee) {
+      return !summaries_[callee].is_shallow;
     });
+  };
+  for (int height = 0; height < kMaxCallDepth; ++height) {
+    const auto ready = std::partition(waiting.begin(), waiting.end(), must_wait);
     if (ready == waiting.end()) break;
     for (const Function* function : std::span(ready, waiting.end())) {
       Summary& summary = summaries_[function];
@@ -91,6 +94,7 @@ void CallInference::RankFunctions() {
     waiting.erase(ready, waiting.end());
   }
   for (const Function* function : waiting) summaries_[function].answers.clear();
+  has_deep_calls_ = !std::ranges::all_of(waiting, must_wait);
   changed_.clear();
   ranked_ = true;
 }
@@ -101,7 +105,7 @@ CallResult CallInference::Call(const Graph& graph, const FuncValue& callee,
   if (function == nullptr || function->signature_damaged) return {};
   if (!ranked_) RankFunctions();
   Summary& summary = summaries_[function];
-  if (!summary.is_shallow) return {};
+  if (!summary.is_shallow) return {.limit = has_deep_calls_ ? kDepthLimit : ""};
 
   const std::span<const Attr> bindings =
       callee.attrs.first(summary.is_generic ? callee.attrs.size() : 0);
@@ -118,12 +122,14 @@ CallResult CallInference::Call(const Graph& graph, const FuncValue& callee,
     // Copying cached results is charged to the budget if there are many, because a function can
     // declare far more results than a call has arguments.
     const int64_t excess = std::ssize(found->second.results) - std::ssize(arguments) - kMaxElements;
-    return excess <= 0 || Spend(excess) ? found->second : CallResult();
+    return excess <= 0 || Spend(excess) ? found->second : CallResult{.limit = kBudgetLimit};
   }
-  if (!Spend(std::ssize(function->scope.nodes) + std::ssize(arguments) + 1)) return {};
+  if (!Spend(std::ssize(function->scope.nodes) + std::ssize(arguments) + 1)) {
+    return {.limit = kBudgetLimit};
+  }
   if (depth_ > kMaxCallDepth) {
     exhausted_ = true;
-    return {};
+    return {.limit = kDepthLimit};
   }
 
   std::optional<Instantiation> instantiation;
@@ -167,6 +173,10 @@ CallResult CallInference::Walk(const Function& function, Summary& summary,
         nodes_.Infer(*function.scope.graph, type, inputs, Declarations::kIgnored);
     results[node->position] = &result;
     if (result.fault == nullptr) continue;
+    if (result.fault->kind == ShapeFault::Kind::kUnchecked) {
+      answer.limit = result.fault->reason;
+      continue;
+    }
     const bool refused = result.fault->kind == ShapeFault::Kind::kRefused;
     const ShapeFault*& first = refused ? answer.refused : answer.deduced;
     if (first == nullptr && (refused || !summary.has_switch)) {
@@ -179,7 +189,10 @@ CallResult CallInference::Walk(const Function& function, Summary& summary,
   if (!summary.returned) summary.returned = ReturnedNames(function);
   const Ports& outputs = instantiation != nullptr ? instantiation->results() : function.results;
   if (!outputs.known || outputs.args.size() != summary.returned->size()) return answer;
-  if (!Spend(outputs.size())) return answer;
+  if (!Spend(outputs.size())) {
+    answer.limit = kBudgetLimit;
+    return answer;
+  }
   for (size_t i = 0; i < outputs.args.size(); ++i) {
     const InputSpelling name = ParseInput((*summary.returned)[i], /*in_function=*/true);
     const Source source = name.is_control ? Source() : Resolve(function.scope, name, instantiation);

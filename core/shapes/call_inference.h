@@ -54,6 +54,7 @@ class CallInference : public CallResolver {
   std::unordered_map<const Function*, Summary> summaries_;
   std::unordered_set<const Function*> changed_;
   bool ranked_ = false;
+  bool has_deep_calls_ = false;  // some calls nest too deep without being recursive
   int depth_ = 0;
   int64_t budget_ = 0;
   bool exhausted_ = false;

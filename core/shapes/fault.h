@@ -14,10 +14,10 @@ struct Node;
 
 struct ShapeFault {
   enum class Kind : uint8_t {
-    kRefused,   // TensorFlow's importer also detects the error, and rejects the graph
-    kDeduced,   // only our inference detects the error; the graph still imports
-    kHarmless,  // TensorFlow tolerates the mismatch
-
+    kRefused,    // TensorFlow's importer also detects the error, and rejects the graph
+    kDeduced,    // only our inference detects the error; the graph still imports
+    kHarmless,   // TensorFlow tolerates the mismatch
+    kUnchecked,  // no error is known, but a limit stopped the inference; `reason` names the limit
   };
 
   // An input that is involved in the error.

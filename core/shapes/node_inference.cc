@@ -129,7 +129,7 @@ NodeInference::Draft NodeInference::RunFunction(const ShapeFunction& function, c
   const OpContext& imported = second_run ? *second_run : best;
   if (imported.failed()) return {.other_outputs = unknown_views_, .fault = imported.fault()};
 
-  Draft draft{.fault = best.fault()};
+  Draft draft{.fault = best.failed() ? best.fault() : best.limit()};
   if (best.failed()) best.fault()->kind = ShapeFault::Kind::kDeduced;
   const OpContext& ours = best.failed() ? imported : best;
   for (int64_t i = 0; i < std::max(ours.outputs_set(), imported.outputs_set()); ++i) {
@@ -154,7 +154,7 @@ void NodeInference::ApplyDeclarations(const NodeType& type, Declarations declara
   const bool binding = declarations == Declarations::kBinding;
   const auto fail = [&](ShapeFault::Kind kind, const std::string& reason) {
     if (!binding) return;
-    if (draft.fault != nullptr &&
+    if (draft.fault != nullptr && draft.fault->kind != ShapeFault::Kind::kUnchecked &&
         (draft.fault->kind == ShapeFault::Kind::kRefused || kind != ShapeFault::Kind::kRefused)) {
       return;
     }

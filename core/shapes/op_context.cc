@@ -186,6 +186,14 @@ void OpContext::FailAttr(std::string_view attr, std::string_view reason,
   fault_->attr = values().arena().Copy(attr);
 }
 
+void OpContext::ReachLimit(std::string_view limit) {
+  if (limit_ != nullptr) return;
+  Arena& arena = values().arena();
+  auto& fault = arena.New<ShapeFault>();
+  fault = {.kind = ShapeFault::Kind::kUnchecked, .reason = arena.Copy(limit)};
+  limit_ = &fault;
+}
+
 int64_t OpContext::settable_outputs() const {
   if (output_count() <= kMaxElements) return output_count();
   int64_t written = kMaxElements + input_count();
@@ -222,6 +230,7 @@ Values OpContext::Call(const FuncValue& callee, const Values& arguments, bool al
     fault_ = &values().arena().New<ShapeFault>();
     *fault_ = *fault;
   }
+  if (!call.limit.empty()) ReachLimit(call.limit);
   Values results;
   for (const Views& result : call.results) {
     results.push_back(MayDeduce() ? result.best : values().WithoutElements(result.imported));
@@ -232,6 +241,10 @@ Values OpContext::Call(const FuncValue& callee, const Values& arguments, bool al
 const Value* OpContext::Output(int64_t output) const {
   const Value* value = output < outputs_set() ? outputs_[output] : nullptr;
   return value != nullptr ? value : other_outputs_;
+}
+
+std::string LoopRoundsLimit() {
+  return fmt::format("the shapes in a loop still change after {} iterations", kMaxLoopRounds);
 }
 
 std::string ToString(const Ints& elements) {

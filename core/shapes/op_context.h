@@ -28,7 +28,12 @@ struct CallResult {
   // that only our inference detects.
   const ShapeFault* refused = nullptr;
   const ShapeFault* deduced = nullptr;
+  std::string_view limit;  // the limit that left some shapes in the call unknown, if any
 };
+
+// The shapes of a loop's variables are given up as unknown after this many rounds of inference.
+inline constexpr int kMaxLoopRounds = 6;
+std::string LoopRoundsLimit();
 
 class CallResolver {
  public:
@@ -115,6 +120,8 @@ class OpContext {
   void FailAttr(std::string_view attr, std::string_view reason,
                 std::initializer_list<int64_t> inputs = {});
   bool failed() const { return fault_ != nullptr; }
+  // Records that a limit left some shapes unknown. `limit` is printed after "because".
+  void ReachLimit(std::string_view limit);
 
   // Returns how many outputs can be set individually; an output that is not set is unknown. A node
   // can declare billions of outputs, so the limit is proportional to its inputs and attrs.
@@ -140,6 +147,7 @@ class OpContext {
   int64_t outputs_set() const { return std::ssize(outputs_); }
   const Value* other_outputs() const { return other_outputs_; }
   ShapeFault* fault() const { return fault_; }
+  const ShapeFault* limit() const { return limit_; }
   bool asked_to_deduce() const { return asked_to_deduce_; }
 
  private:
@@ -151,6 +159,7 @@ class OpContext {
   Values outputs_;
   const Value* other_outputs_;
   ShapeFault* fault_ = nullptr;
+  const ShapeFault* limit_ = nullptr;
 };
 
 std::string ToString(const Ints& elements);  // such as "[2,?,-1]"

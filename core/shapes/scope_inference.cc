@@ -7,8 +7,6 @@
 namespace graphdef::shapes {
 namespace {
 
-constexpr int kMaxLoopRounds = 6;
-
 bool HeadsLoop(const Node& node) {
   return node.type->flow == FlowRole::kMerge && std::ranges::any_of(node.inputs(), IsBackEdge);
 }
@@ -68,6 +66,7 @@ void ScopeInference::RunScope(const Scope& scope, const Interrupt& interrupt) {
   if (state.current) return;
   const NodeOrder& order = orders_.Get(scope, interrupt);
   MarkStale(scope, state, order);
+  state.unsettled_loop = nullptr;
   for (int round = 1;; ++round) {
     const std::vector<const Node*> heads = Sweep(order, state, interrupt);
     if (!WidenLoops(heads, state, /*give_up=*/round >= kMaxLoopRounds)) break;
@@ -136,6 +135,7 @@ bool ScopeInference::WidenLoops(const std::vector<const Node*>& heads, ScopeStat
     state.loop_values[head->id] = seen;
     slots_[head->id].current = false;
     widened = true;
+    if (give_up && state.unsettled_loop == nullptr) state.unsettled_loop = head;
   }
   if (widened && give_up) {
     for (const Node* head : heads) {
@@ -208,6 +208,11 @@ std::span<const Node* const> ScopeInference::FaultyNodes(const Scope& scope) con
   const auto found = scopes_.find(&scope);
   if (found == scopes_.end() || !found->second.current) return {};
   return found->second.faulty;
+}
+
+const Node* ScopeInference::UnsettledLoop(const Scope& scope) const {
+  const auto found = scopes_.find(&scope);
+  return found != scopes_.end() && found->second.current ? found->second.unsettled_loop : nullptr;
 }
 
 }  // namespace graphdef::shapes

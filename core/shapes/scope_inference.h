@@ -21,6 +21,7 @@ class ScopeInference {
   const Value* Argument(const Scope& scope, int64_t position) const;
   // Returns the nodes that have a shape error, as of the last completed run.
   std::span<const Node* const> FaultyNodes(const Scope& scope) const;
+  const Node* UnsettledLoop(const Scope& scope) const;
 
   uint64_t nodes_inferred() const { return nodes_inferred_ + calls_.nodes_inferred(); }
   bool exhausted() const { return calls_.exhausted(); }
@@ -40,6 +41,7 @@ class ScopeInference {
     bool has_callers = false;
     Values arguments;
     std::vector<const Node*> faulty;
+    const Node* unsettled_loop = nullptr;
     // For each Merge that starts a loop, the value widened over all rounds so far, by Node::id.
     std::unordered_map<uint32_t, const Value*> loop_values;
   };

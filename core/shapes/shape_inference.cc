@@ -78,6 +78,10 @@ const ShapeFault* ShapeInference::FaultOf(const Node& node) const {
   return state_->inference().ResultOf(node).fault;
 }
 
+const Node* ShapeInference::UnsettledLoop(const Scope& scope) const {
+  return state_->inference().UnsettledLoop(scope);
+}
+
 uint64_t ShapeInference::nodes_inferred() const { return state_->nodes_inferred(); }
 
 }  // namespace graphdef

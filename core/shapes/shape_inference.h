@@ -34,10 +34,12 @@ class ShapeInference {
   // for any other output.
   std::optional<Shape> HeldShape(const Node& node, int64_t port) const;
 
-  // Returns the nodes that have a shape error, in topological order. The result is empty until Run
-  // has brought the scope up to date.
+  // Returns the nodes that have a shape error or reached a limit, in topological order. The result
+  // is empty until Run has brought the scope up to date.
   std::span<const Node* const> FaultyNodes(const Scope& scope) const;
   const ShapeFault* FaultOf(const Node& node) const;
+  // Returns the first Merge whose shape still changed in the last round allowed, or null.
+  const Node* UnsettledLoop(const Scope& scope) const;
 
   uint64_t nodes_inferred() const;
 

@@ -260,9 +260,13 @@ void Lexer::LexJunk(Token& token) {
 void Lexer::Report(Span span, std::string message, Cause cause,
                    std::optional<std::string> replacement) {
   if (problems_ == nullptr) return;
-  // At the limit, replace the last problem, so that callers can still adjust the newest one. The
-  // newest may lie in the next block, in which case ProblemLog drops it.
-  if (problems_->size() == kProblemLimit) problems_->pop_back();
+  // At the limit, replace the latest problem, so that callers can still adjust the newest one. The
+  // only error among warnings is kept, since the file would pass without it.
+  if (problems_->size() == kProblemLimit) {
+    const bool ends_in_only_error =
+        std::ranges::find_if(*problems_, &Problem::is_error) == problems_->end() - 1;
+    problems_->erase(problems_->end() - (ends_in_only_error ? 2 : 1));
+  }
   problems_->push_back({.cause = cause,
                         .span = span,
                         .message = std::move(message),

@@ -4,6 +4,7 @@
 
 #include "core/syntax/characters.h"
 #include "core/syntax/field_parser.h"
+#include "core/syntax/garbage.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -96,6 +97,10 @@ class BlockParser {
     if (ParseOpener()) return;
     shape_.role = BlockRole::kField;
     fields_.ParseField();
+    // Symbols that follow a broken field, as in `a: [[[`, are part of the same mistake.
+    if (fields_.problems().failed() && tokens_.At(TokenKind::kSymbol) && !AtResumption(0)) {
+      SkipToResumption();
+    }
   }
 
   void ParseInList() {
@@ -164,6 +169,10 @@ class BlockParser {
   void ParseJunk() {
     shape_.role = BlockRole::kJunk;
     fields_.problems().FailUnexpected(frame().is_list() ? "'{' or ']'" : "a field name");
+    SkipToResumption();
+  }
+
+  void SkipToResumption() {
     int depth = 0;
     do {
       if (tokens_.AtOpener()) ++depth;
@@ -190,17 +199,26 @@ class BlockParser {
   BlockShape shape_;
 };
 
+// The base is not 0, so that a byte order mark counts as one in the middle of a file.
+BlockShape ParseBlockAlone(std::string_view text, const Frame& frame, Tree& tree) {
+  return BlockParser(text, frame, {}, tree).Parse(1);
+}
+
 }  // namespace
 
 BlockShape ParseBlock(std::string_view text, Offset base, const Frame& frame,
                       const ParseOptions& options, Tree& tree) {
-  const BlockShape shape = BlockParser(text, frame, options, tree).Parse(base);
-  if (tree.problems.empty() || options.memo == nullptr) return shape;
+  BlockShape shape = BlockParser(text, frame, options, tree).Parse(base);
+  if (tree.problems.empty()) return shape;
   // Parse again without the memo. Error recovery looks inside attrs, and its result must not depend
   // on which attrs happen to be cached.
-  ParseOptions without_memo = options;
-  without_memo.memo = nullptr;
-  return BlockParser(text, frame, without_memo, tree).Parse(base);
+  if (options.memo != nullptr) {
+    ParseOptions without_memo = options;
+    without_memo.memo = nullptr;
+    shape = BlockParser(text, frame, without_memo, tree).Parse(base);
+  }
+  AbsorbGarbage(text, frame, ParseBlockAlone, shape, tree);
+  return shape;
 }
 
 Tree ParseMessage(std::string_view text, const MessageInfo* message, const ByteSource* binary) {

@@ -9,6 +9,8 @@
 
 namespace graphdef {
 
+inline constexpr size_t kMaxProblemsInBlock = 100;
+
 class ProblemLog {
  public:
   ProblemLog(TokenStream& tokens, Tree& tree) : tokens_(tokens), tree_(tree) {}
@@ -16,7 +18,7 @@ class ProblemLog {
   // Returns whether the block has a syntax error. After the first one, further syntax and schema
   // errors are dropped.
   bool failed() const { return failed_; }
-  bool is_full() const { return tree_.problems.size() >= kLimit; }
+  bool is_full() const { return tree_.problems.size() >= kMaxProblemsInBlock; }
 
   // The Fail methods record a syntax error.
   void Fail(Span span, std::string message, Cause cause = Cause::kOwn);
@@ -34,8 +36,6 @@ class ProblemLog {
   }
 
  private:
-  static constexpr size_t kLimit = 100;
-
   void MergeLexicalProblems();
 
   TokenStream& tokens_;

@@ -1,11 +1,19 @@
 #include "server/lsp/feature.h"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 namespace graphdef {
 
 void Session::ShowMessage(MessageType type, std::string_view text) {
   Notify("window/showMessage", {{"type", static_cast<int>(type)}, {"message", text}});
+}
+
+void Session::ReportLimit(const OpenDocument& document, size_t limit, std::string_view what) {
+  const std::string text =
+      fmt::format("{}: only {} {} are shown at once", document.uri(), limit, what);
+  if (reported_limits_.insert(text).second) ShowMessage(MessageType::kInfo, text);
 }
 
 Json Session::ToWorkspaceEdit(const OpenDocument& document, std::span<const TextEdit> edits) const {

@@ -18,6 +18,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -55,6 +56,8 @@ class Session {
                        std::function<void(const Json& result)> on_result) = 0;
 
   void ShowMessage(MessageType type, std::string_view text);
+  // Tells the user, once for each document, that an answer holds only the first `limit` of `what`.
+  void ReportLimit(const OpenDocument& document, size_t limit, std::string_view what);
   // Converts `edits` to an LSP WorkspaceEdit, which includes the document's version if the client
   // supports `documentChanges`.
   Json ToWorkspaceEdit(const OpenDocument& document, std::span<const TextEdit> edits) const;
@@ -64,6 +67,9 @@ class Session {
 
  protected:
   ~Session() = default;
+
+ private:
+  std::set<std::string> reported_limits_;
 };
 
 // An LSP code action. Editors request these on every cursor move, so put costly work in `command`

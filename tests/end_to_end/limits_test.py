@@ -7,6 +7,7 @@ import unittest
 
 from capped import CappedTest
 from graph_text import T, X, attr, body_node, function, library, node, repeat
+from lsp_client import Client
 
 # Work that is quadratic in this many items takes minutes.
 WIDE = 100_000
@@ -62,6 +63,151 @@ class LimitsTest(CappedTest):
     def counts(self, text, status):
         return collections.Counter(finding["code"] for finding in self.lint(text, status))
 
+    def notices(self, text):
+        findings = self.lint(text, 0)
+        self.assertEqual({finding["severity"] for finding in findings}, {"info"})
+        return [finding["message"] for finding in findings]
+
+    def notice(self, text, code):
+        [finding] = self.lint(text, 0)
+        self.assertEqual((finding["code"], finding["severity"]), (code, "info"))
+        return finding
+
+
+class Garbage(LimitsTest):
+    def test_a_million_brackets(self):
+        [finding] = self.lint("a: " + "[" * 1_000_000, 1)
+        self.assertEqual((finding["code"], finding["column"]), ("syntax", 5))
+
+    def test_brackets_after_a_broken_field_are_the_same_mistake(self):
+        self.assertEqual(self.counts("a: [[[[\nb: 1\nc 2\n", 1), {"syntax": 2})
+
+    def test_repeated_garbage_is_one_finding_and_the_nodes_after_it_are_checked(self):
+        for unit in ("[", "[a]:1 ", "a:1 ", "a{}", "node:1 ", "node[1]", "library{]}", "node{a}"):
+            with self.subTest(unit):
+                text = X + unit * 2000 + "\n" + node("y", "Neg", ["x"], T) + node("z", "Gone")
+                _, last = self.lint(text, 1)
+                self.assertEqual((last["code"], last["node"]), ("unknown-op", "z"))
+
+    def test_the_finding_says_how_much_is_skipped(self):
+        [finding] = self.lint(X + "bad: 1\n" * 100, 1)
+        self.assertIn("the next 693 bytes are full of errors too", finding["message"])
+
+    def test_many_damaged_nodes_are_not_garbage(self):
+        text = repeat(50, lambda i: f'node{{name:"{i}" op"NoOp"}}')
+        self.assertEqual(self.counts(text, 1), {"syntax": 50})
+
+    def test_an_error_among_many_warnings_is_kept(self):
+        warning = "#\ra\n"
+        findings = self.lint("a {" + warning * 70 + "b: 1x\n" + warning * 2 + "}", 1)
+        self.assertIn("1x is not a number", [finding["message"] for finding in findings])
+
+
+def split(parts):
+    def constant(name, shape):
+        value = attr("value", f"tensor {{ dtype: DT_INT32 tensor_shape {{ {shape} }} }}")
+        return node(name, "Const", rest=attr("dtype", "type: DT_INT32") + value)
+
+    shape = attr("shape", "shape { dim { size: 0 } }")
+    attrs = T + attr("Tlen", "type: DT_INT32") + attr("num_split", f"i: {parts}")
+    return (
+        node("x", "Placeholder", rest=attr("dtype", "type: DT_FLOAT") + shape)
+        + constant("sizes", f"dim {{ size: {parts} }}")
+        + constant("axis", "")
+        + node("parts", "SplitV", ["x", "sizes", "axis"], attrs)
+    )
+
+
+def shaped(name, size):
+    shape = attr("shape", f"shape {{ dim {{ size: {size} }} }}")
+    return node(name, "Placeholder", rest=attr("dtype", "type: DT_FLOAT") + shape)
+
+
+class Notices(LimitsTest):
+    def test_a_split_into_many_parts(self):
+        self.assertEqual(self.lint(split(256), 0), [])
+        self.assertEqual(self.notice(split(257), "shape-mismatch")["node"], "parts")
+
+    def test_a_notice_stays_an_info_and_goes_with_its_rule(self):
+        graph = self.write("g.pbtxt", split(257))
+        for level, expected in [("error", ["info"]), ("off", [])]:
+            self.write("graphdef-ls.toml", f'[severity]\nshape-mismatch = "{level}"\n')
+            self.assertEqual([f["severity"] for f in self.findings(graph, status=0)], expected)
+
+    def test_calls_with_many_different_shapes(self):
+        body = repeat(1000, lambda i: body_node(f"n{i}", "Neg", ["a"], T))
+        text = repeat(100, lambda i: shaped(f"x{i}", i) + node(f"c{i}", "f", [f"x{i}"]))
+        text += library(function("f", UNARY, body + 'ret { key: "b" value: "a" }'))
+        self.assertIn("would take too long", self.notice(text, "shape-mismatch")["message"])
+
+    def test_a_loop_that_hands_a_shape_on_through_many_variables(self):
+        def loop(count):
+            signature = repeat(count, lambda i: f'input_arg {{ name: "a{i}" type: DT_FLOAT }}')
+            shifted = repeat(count, lambda i: f'ret {{ key: "b{i}" value: "a{max(i - 1, 0)}" }}')
+            attrs = attr("T", f"list {{ {'type: DT_FLOAT ' * count}}}")
+            attrs += attr("body", 'func { name: "f" }') + attr("cond", 'func { name: "g" }')
+            return node("loop", "While", ["x"] + ["y"] * (count - 1), attrs) + library(
+                function("f", signature + outputs(count), shifted),
+                function("g", signature + outputs(1), 'ret { key: "b0" value: "a0" }'),
+            )
+
+        def merges(count):
+            def variable(i):
+                return node(
+                    f"m{i}", "Merge", ["y" if i else "x", f"n{i}"], T + attr("N", "i: 2")
+                ) + node(f"n{i}", "NextIteration", [f"m{max(i - 1, 0)}"], T)
+
+            return repeat(count, variable)
+
+        inputs = shaped("x", 1) + shaped("y", 2)
+        for make in (loop, merges):
+            self.assertEqual(self.lint(inputs + make(3), 0), [])
+            notice = self.notice(inputs + make(10), "shape-mismatch")
+            self.assertIn("still change after 6 iterations", notice["message"])
+
+    def test_a_wide_generic_function_called_from_a_generic_body(self):
+        generic = 'attr { name: "T" type: "type" }'
+        arguments = repeat(300, lambda i: f'input_arg {{ name: "a{i}" type_attr: "T" }} ')
+        call = body_node("c", "wide", ["a"] * 300, attr("T", 'placeholder: "T"'))
+        outer = function("f", 'input_arg { name: "a" type_attr: "T" }' + generic, call)
+        text = X + node("y", "f", ["x"], T) + library(outer, function("wide", arguments + generic))
+        self.assertIn("more than 256 arguments", self.notice(text, "function-call")["message"])
+
+    def test_a_node_with_many_problems(self):
+        findings = self.lint(node("a", rest="bad: 1 " * 500), 1)
+        [notice] = [finding for finding in findings if finding["severity"] == "info"]
+        self.assertIn("reported once these are fixed", notice["message"])
+
+    def test_a_summary_of_a_node_with_many_outputs(self):
+        text = X + node("parts", "Unpack", ["x"], T + attr("num", "i: 101"))
+        self.assertIn("only the first 100", self.run_on(text, "inspect summary").stderr)
+
+    def test_names_that_locate_does_not_look_up(self):
+        graph = self.write("g.pbtxt", X)
+        for name, reason in [("a" * 2001, "not looked up"), ("a/" * 40 + "x", "were not tried")]:
+            result = self.call("locate", graph, stdin=f"{{{{node {name}}}}}", status=1)
+            self.assertIn(reason, result.stderr)
+
+    def test_unneeded_nodes_that_an_editor_does_not_fade(self):
+        nodes = repeat(250, lambda i: node(f"a{i}") + node(f"spare{i}"))
+        nodes += node("train", "NoOp", [f"^a{i}" for i in range(250)])
+        fetch = 'collection_def { key: "train_op" value { node_list { value: "train" } } }'
+        with Client() as client:
+            document = client.open(f"graph_def {{ {nodes} }} {fetch}")
+            while not (diagnostics := document.diagnostics()):
+                pass
+        self.assertIn("not faded from here on (50 more)", diagnostics[-1]["message"])
+
+    def test_an_editor_is_told_once_of_a_truncated_answer(self):
+        calls = repeat(5001, lambda i: node(f"c{i}", "f"))
+        with Client() as client:
+            document = client.open(calls + library(function("$0f")))
+            [item] = document.at_cursor("textDocument/prepareCallHierarchy")
+            for _ in range(2):
+                client.request("callHierarchy/incomingCalls", {"item": item})
+            [told] = [m for m in client.received if m.get("method") == "window/showMessage"]
+        self.assertIn("only 5000 calls", told["params"]["message"])
+
 
 class Refusals(LimitsTest):
     def test_a_file_over_2_gib_is_refused_unread_and_the_others_are_checked(self):
@@ -84,7 +230,8 @@ class Refusals(LimitsTest):
     def test_functions_that_instantiate_one_another_exponentially(self):
         many = repeat(500, lambda _: 'func { name: "f29" ' + attr("T0", 'placeholder: "T0"') + "}")
         for padding in ("", body_node("z", "NoOp", rest=attr("_many", f"list {{ {many} }}"))):
-            [finding] = self.lint(branching_functions(30, padding), 0)
+            findings = self.lint(branching_functions(30, padding), 0)
+            [finding] = [each for each in findings if each["code"] != "shape-mismatch"]
             self.assertEqual((finding["code"], finding["severity"]), ("function-call", "info"))
             self.assertIn("too many ways", finding["message"])
         self.assertEqual(self.lint(branching_functions(10), 0), [])
@@ -137,18 +284,21 @@ class ClaimedCounts(LimitsTest):
             WIDE, lambda i: body_node(f"n{i}", "AddN", ["parts:output"], T + attr("N", "i: 60000"))
         )
         text = library(function("f", 'input_arg { name: "a" type: DT_FLOAT }', body))
-        self.assertEqual(self.counts(text, 0), {})
+        self.assertIn("more than 1024 inputs", self.notice(text, "type-mismatch")["message"])
 
     def test_a_list_too_long_to_expand_is_not_taken_for_an_empty_one(self):
         body = body_node("parts", "Unpack", ["a"], T + attr("num", "i: 1025"))
         body += body_node("sum", "AddN", ["parts:output"], T + attr("N", "i: 1025"))
         text = library(function("f", 'input_arg { name: "a" type: DT_FLOAT }', body))
         self.assertIn("{{node sum}}", self.run_on(text, "query AddN").stdout)
-        self.assertEqual(self.run_on(text, "query AddN()").stdout, "")
+        result = self.run_on(text, "query AddN()")
+        self.assertEqual(result.stdout, "")
+        self.assertIn('more than 1024 inputs, such as "sum"', result.stderr)
 
     def test_a_func_value_that_doubles_at_each_call(self):
         for key in ("h", "_h"):
-            self.assertEqual(self.counts(doubling_functions(key), 0), {})
+            messages = self.notices(doubling_functions(key))
+            self.assertEqual(sum("more than 4096 bytes" in each for each in messages), 1)
 
     def test_functions_that_each_call_the_next_twice(self):
         def level(i):
@@ -157,14 +307,15 @@ class ClaimedCounts(LimitsTest):
 
         last = function("f60", UNARY, 'ret { key: "b" value: "a" }')
         text = X + node("call", "f0", ["x"]) + library(repeat(60, level), last)
-        self.assertEqual(self.counts(text, 0), {})
+        self.assertIn("more than 24 deep", self.notice(text, "shape-mismatch")["message"])
 
     def test_many_objects_that_share_many_captures(self):
         count = 20_000
         captures = f'concrete_functions {{ key: "f" value {{ bound_inputs: {[0] * count} }} }}'
         users = 'nodes { function { concrete_functions: "f" } }\n' * count
         text = f"graph_def {{ {library(function('f'))} }} object_graph_def {{ nodes {{ }}"
-        self.assertEqual(self.counts(f"{text} {users} {captures} }}", 0), {})
+        notice = self.notice(f"{text} {users} {captures} }}", "object-cycle")
+        self.assertIn("captures of 19987 objects are not checked", notice["message"])
 
 
 class LargeGraphs(LimitsTest):
@@ -216,12 +367,13 @@ class LargeGraphs(LimitsTest):
         )
         for name, text in [
             ("outputs by name", library(wide_function(WIDE), caller)),
-            ("calls of a wide function", X + calls + library(wide_function(20_000))),
             ("back edges", X + loop + node("n", "NextIteration", ["m"], T)),
             ("suppressions", ignored),
         ]:
             with self.subTest(name):
                 self.assertEqual(self.counts(text, 0), {})
+        notice = self.notice(X + calls + library(wide_function(20_000)), "shape-mismatch")
+        self.assertIn("would take too long", notice["message"])
 
     def test_the_calls_of_a_wide_function_are_still_checked(self):
         text = node("i", "Placeholder", rest=attr("dtype", "type: DT_INT32"))

@@ -72,7 +72,8 @@ class Scaling(CappedTest):
             body_node("s", "Unpack", ["a"], T + attr("num", 'placeholder: "N"'))
             + 'ret { key: "o" value: "s:output" }',
         )
-        self.assertIn("no findings", self.run_on(X + calls + functions, "lint").stderr)
+        [notice] = self.findings("-", stdin=X + calls + functions, status=0)
+        self.assertIn("following every call would take too long", notice["message"])
 
     def test_checkpoint_reads_keys_that_many_nodes_share_once(self):
         count = 20000
@@ -129,6 +130,25 @@ class Scaling(CappedTest):
             f"graph_def {{ {nodes} }} {collection}", "edit rename a b --what scope"
         )
         self.assertEqual(result.stdout.count('"b/n'), count)
+
+    def test_bypass_and_extract_read_a_long_collection_once(self):
+        count = 20_000
+        nodes = X + repeat(count, lambda i: node(f"i{i}", "Identity", ["x"], T))
+        nodes += node("j", "Identity", ["x"], T) + node("y", "Neg", ["j"], T)
+        values = repeat(count, lambda i: f'value: ["y", "i{i}"] ')
+        collection = f'collection_def {{ key: "c" value {{ node_list {{ {values} }} }} }}'
+        text = f"graph_def {{ {nodes} }} {collection}"
+        result = self.run_on(text, "edit bypass --pattern Identity")
+        self.assertIn('"i9": it is fetched by collection_def "c"', result.stderr)
+        result = self.run_on(text, "edit extract --outputs y")
+        self.assertEqual(result.stdout.count('value: ["y"]'), count)
+
+    def test_locate_does_not_search_each_function_for_each_name(self):
+        functions = repeat(30_000, lambda i: function(f"f{i}", "", body_node(f"n{i}", "NoOp")))
+        log = repeat(1000, lambda i: f"{{{{function_node f{i}}}}}\n")
+        log += repeat(900, lambda i: f"{{{{node {'scope/' * 20}n{29_000 + i}}}}}\n")
+        result = self.call("locate", self.write("g.pbtxt", library(functions)), stdin=log)
+        self.assertEqual(result.stdout.count("NoOp"), 900)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ void Try(const std::string& input) {
       Require(all.gave_up || first.matches.size() + first.omitted == all.matches.size(),
               "a limit does not change the total number of matches");
     }
-    UnknownOpWarnings(pattern, kGraphs.front()->model());
+    SearchWarnings(pattern, kGraphs.front()->model());
   } catch (const PatternError& error) {
     RequireWithin(error.span, input);
   }

@@ -161,7 +161,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
         .Report(function, context.SignatureSpan(*function),
                 fmt::format("this function has more than {} attrs, so its calls are not checked",
                             kMaxFunctionAttrs))
-        .As(Severity::kInfo);
+        .AsLimitNotice();
   }
   CheckRecursion(graph, numbers, context);
   CheckGradientCycles(graph, context);

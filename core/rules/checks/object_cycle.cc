@@ -10,6 +10,16 @@ constexpr size_t kMaxNotes = 12;
 void CheckContainer(const Container& container, RuleContext& context) {
   if (container.role() != MessageRole::kObjectGraph) return;
   const std::vector<SavedObject> objects = ReadObjectGraph(context.model(), container);
+  if (const auto first = std::ranges::find_if(objects, &SavedObject::lacks_captures);
+      first != objects.end()) {
+    context
+        .Report(first->anchor,
+                fmt::format("the functions capture too many inputs, so cycles through the captures "
+                            "of {} are not checked, starting with this one",
+                            Counted(std::ranges::count_if(objects, &SavedObject::lacks_captures),
+                                    "object")))
+        .AsLimitNotice();
+  }
   Digraph graph;
   std::vector<std::pair<size_t, const ObjectEdge*>> edges;
   for (size_t id = 0; id < objects.size(); ++id) {

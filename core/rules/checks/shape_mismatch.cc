@@ -5,6 +5,7 @@
 
 #include "core/graph/edges.h"
 #include "core/rules/context.h"
+#include "core/shapes/op_context.h"
 #include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
 
@@ -111,13 +112,36 @@ Finding& Report(const Node& node, const ShapeFault& fault, const std::vector<con
   return finding;
 }
 
-void CheckScope(const Scope& scope, std::unordered_set<const Node*>& reported,
-                RuleContext& context) {
+// The nodes and the limits that already have a finding.
+struct Reported {
+  std::unordered_set<const Node*> nodes;
+  std::unordered_set<std::string> limits;
+};
+
+void ReportLimit(const Node& node, std::string_view limit, Reported& reported,
+                 RuleContext& context) {
+  if (!reported.limits.emplace(limit).second) return;
+  context
+      .Report(
+          node, context.SpanOf(node),
+          fmt::format("some shapes are not checked, here and at other nodes like it, because {}",
+                      limit))
+      .AsLimitNotice();
+}
+
+void CheckScope(const Scope& scope, Reported& reported, RuleContext& context) {
+  if (const Node* merge = context.shapes().UnsettledLoop(scope)) {
+    ReportLimit(*merge, shapes::LoopRoundsLimit(), reported, context);
+  }
   Conditionals conditionals(scope, context);
   for (const Node* node : context.shapes().FaultyNodes(scope)) {
     context.interrupt().Poll();
     const ShapeFault* fault = context.shapes().FaultOf(*node);
     const Kind kind = fault->kind;
+    if (kind == Kind::kUnchecked) {
+      ReportLimit(*node, fault->reason, reported, context);
+      continue;
+    }
     // An error that TensorFlow's importer misses matters only if the node runs. Skip it after a
     // Switch, and in a function, which may be a branch that is never taken.
     if (kind == Kind::kDeduced && (scope.function != nullptr || conditionals.Contains(*node))) {
@@ -131,14 +155,15 @@ void CheckScope(const Scope& scope, std::unordered_set<const Node*>& reported,
     // If the node is wrong whoever calls its function, it is reported with that function and not
     // for this call. Each node is reported once.
     const ShapeFault* own = calls.empty() ? nullptr : context.shapes().FaultOf(*node);
-    if ((own != nullptr && own->kind == Kind::kRefused) || !reported.insert(node).second) continue;
+    if ((own != nullptr && own->kind == Kind::kRefused) || !reported.nodes.insert(node).second)
+      continue;
     Finding& finding = Report(*node, *fault, calls, context);
     if (kind != Kind::kRefused) finding.As(Severity::kWarning);
   }
 }
 
 void Check(RuleContext& context) {
-  std::unordered_set<const Node*> reported;
+  Reported reported;
   for (const Graph* graph : context.model().graphs()) {
     CheckScope(graph->scope, reported, context);
     for (const Function* function : graph->functions)

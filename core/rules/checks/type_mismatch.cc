@@ -108,6 +108,18 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
   }
 }
 
+void CheckScope(const Scope& scope, RuleContext& context) {
+  const Reference* list = FirstUnexpandedList(scope, context.instantiation);
+  if (list == nullptr) return;
+  context
+      .Report(*list,
+              fmt::format("this list gives the node more than {} inputs, so dtypes, shapes "
+                          "and placement are not checked for it or for others like it in "
+                          "this function; name each tensor by its index to have them checked",
+                          kMaxExpandedInputs))
+      .AsLimitNotice();
+}
+
 }  // namespace
 
 extern const Rule kRule{
@@ -122,6 +134,7 @@ extern const Rule kRule{
 node { name: "b" op: "Neg" input: "a" attr { key: "T" value { type: DT_INT32 } } }
 )",
     .check_node = CheckNode,
+    .check_scope = CheckScope,
 };
 
 }  // namespace graphdef::rules::type_mismatch

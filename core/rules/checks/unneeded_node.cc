@@ -76,8 +76,8 @@ void Check(const Graph& graph, RuleContext& context) {
   if (!context.options().editor_hints) return;
   const std::vector<const Node*> nodes = UnneededNodes(graph, context);
   const bool merge = nodes.size() > kMaxFindings;
-  for (size_t begin = 0, reported = 0; begin < nodes.size() && reported < kMaxFindings;
-       ++reported) {
+  size_t begin = 0;
+  for (size_t reported = 0; begin < nodes.size() && reported < kMaxFindings; ++reported) {
     size_t end = begin + 1;
     while (merge && end < nodes.size() &&
            nodes[end]->block->index == nodes[end - 1]->block->index + 1) {
@@ -92,6 +92,13 @@ void Check(const Graph& graph, RuleContext& context) {
     context.Report(first, span, std::move(message)).unnecessary = true;
     begin = end;
   }
+  if (begin == nodes.size()) return;
+  context
+      .Report(*nodes[begin], context.SpanOf(*nodes[begin]),
+              fmt::format("unneeded nodes are not faded from here on ({} more); `graphdef-ls "
+                          "inspect important-ops` lists the needed ones",
+                          nodes.size() - begin))
+      .AsLimitNotice();
 }
 
 void CheckBareGraph(const Graph& graph, RuleContext& context) {

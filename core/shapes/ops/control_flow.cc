@@ -6,8 +6,6 @@
 namespace graphdef::shapes {
 namespace {
 
-constexpr int kMaxLoopRounds = 6;
-
 // Returns the input's value for forwarding to an output. When imitating TensorFlow's importer, the
 // elements are kept only if `importer_evaluates` is set and all of them are known.
 const Value* Passed(OpContext& op, int64_t input, bool importer_evaluates) {
@@ -126,6 +124,7 @@ void While(OpContext& op) {
     }
     invariants = std::move(next);
   }
+  op.ReachLimit(LoopRoundsLimit());
 }
 
 // Output i is the gradient of the function's input i, and has the shape of the node's input i.

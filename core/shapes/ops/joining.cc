@@ -134,6 +134,9 @@ void SplitV(OpContext& op) {
   const std::optional<int64_t> axis = op.Axis(*given, input.rank(), 0);
   if (!axis) return;
   op.SetOthers(input.With(*axis, kUnknownDim));
+  if (op.In(1).count() > kMaxElements) {
+    op.ReachLimit(fmt::format("a SplitV has more than {} sizes", kMaxElements));
+  }
   const std::optional<Ints> sizes = op.Constant(1);
   if (!sizes) return;
   const int64_t free = std::ranges::count(*sizes, -1);

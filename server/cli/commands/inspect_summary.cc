@@ -160,7 +160,9 @@ int PrintSummary(const Arguments& arguments) {
   const Input input = OpenGraphArgument(arguments);
   const Graph& graph = MainGraph(input);
   const auto print = WantsJson(arguments) ? PrintSummaryAsJson : PrintSummaryAsText;
-  print(input.analysis.model(), graph, SummarizeGraph(input.analysis, graph));
+  const GraphSummary summary = SummarizeGraph(input.analysis, graph);
+  for (const std::string& warning : summary.warnings) PrintNote(warning);
+  print(input.analysis.model(), graph, summary);
   return kExitClean;
 }
 

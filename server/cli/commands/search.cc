@@ -59,7 +59,7 @@ void PrintWarnings(const std::vector<std::string>& warnings) {
 int Query(const Arguments& arguments) {
   const Pattern pattern(arguments.Value("PATTERN"));
   const Input input = OpenGraphArgument(arguments);
-  PrintWarnings(UnknownOpWarnings(pattern, input.analysis.model()));
+  PrintWarnings(SearchWarnings(pattern, input.analysis.model()));
   const SearchResult result = Search(pattern, input.analysis.model());
   OrderedJson json = OrderedJson::array();
   for (const Match& match : result.matches) {

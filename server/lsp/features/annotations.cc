@@ -24,12 +24,16 @@ uint32_t Modifiers(const SemanticToken& token) {
          (token.is_registered_op ? 4 : 0) | (token.is_deprecated ? 8 : 0);
 }
 
-Json EncodedTokens(const OpenDocument& document, Span span, const Interrupt& interrupt) {
+Json EncodedTokens(Session& session, const OpenDocument& document, Span span) {
+  const std::vector<SemanticToken> found =
+      SemanticTokens(document.analysis(), span, kMaxSemanticTokens, session.interrupt());
+  if (found.size() >= kMaxSemanticTokens) {
+    session.ReportLimit(document, kMaxSemanticTokens, "semantic highlights");
+  }
   const Document& text = document.analysis().document();
   std::vector<uint32_t> data;
   Position previous;
-  for (const SemanticToken& token :
-       SemanticTokens(document.analysis(), span, kMaxSemanticTokens, interrupt)) {
+  for (const SemanticToken& token : found) {
     const Position start = text.PositionOf(token.span.begin, document.unit());
     const Position end = text.PositionOf(token.span.end, document.unit());
     if (start.line != previous.line) previous.column = 0;
@@ -45,12 +49,12 @@ Json EncodedTokens(const OpenDocument& document, Span span, const Interrupt& int
 
 Json AllTokens(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  return EncodedTokens(document, {0, document.analysis().document().size()}, session.interrupt());
+  return EncodedTokens(session, document, {0, document.analysis().document().size()});
 }
 
 Json TokensInRange(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  return EncodedTokens(document, document.SpanOf(Member(params, "range")), session.interrupt());
+  return EncodedTokens(session, document, document.SpanOf(Member(params, "range")));
 }
 
 Json Hints(Session& session, const Json& params) {
@@ -67,6 +71,7 @@ Json Hints(Session& session, const Json& params) {
     json[is_argument ? "paddingRight" : "paddingLeft"] = true;
     hints.push_back(std::move(json));
   }
+  if (hints.size() >= kMaxInlayHints) session.ReportLimit(document, kMaxInlayHints, "inlay hints");
   return hints;
 }
 

@@ -27,7 +27,8 @@ Json FormatRange(Session& session, const Json& params) {
 }
 
 Json FoldingRanges(Session& session, const Json& params) {
-  size_t limit = 50'000;
+  constexpr size_t kMaxFolds = 50'000;
+  size_t limit = kMaxFolds;
   if (const Json& wish = session.client().At("textDocument.foldingRange.rangeLimit");
       wish.is_number_unsigned()) {
     limit = std::min(limit, wish.get<size_t>());
@@ -41,6 +42,8 @@ Json FoldingRanges(Session& session, const Json& params) {
     if (fold.is_comment) range["kind"] = "comment";
     ranges.push_back(std::move(range));
   }
+  if (ranges.size() >= kMaxFolds)
+    session.ReportLimit(session.DocumentOf(params), kMaxFolds, "folds");
   return ranges;
 }
 

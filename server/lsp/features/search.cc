@@ -38,7 +38,7 @@ Json Query(Session& session, const Json& params) {
                               SummarizeNode(node)));
     matches.back()["captures"] = std::move(captures);
   }
-  std::vector<std::string> warnings = UnknownOpWarnings(pattern, model);
+  std::vector<std::string> warnings = SearchWarnings(pattern, model);
   if (result.gave_up) warnings.emplace_back(kSearchGaveUp);
   return {{"matches", std::move(matches)}, {"omitted", result.omitted}, {"warnings", warnings}};
 }

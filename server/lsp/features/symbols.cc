@@ -129,12 +129,15 @@ Json Calls(Session& session, const Json& params, bool incoming) {
   Json calls = Json::array();
   const Scope* scope = ScopeOfCallItem(document, params);
   if (scope == nullptr) return calls;
+  size_t count = 0;
   for (const CallSites& sites : incoming ? IncomingCalls(*scope) : OutgoingCalls(*scope)) {
+    count += sites.spans.size();
     Json call;
     call[incoming ? "from" : "to"] = ToCallItem(document, *sites.other);
     for (const Span span : sites.spans) call["fromRanges"].push_back(document.ToRange(span));
     calls.push_back(std::move(call));
   }
+  if (count >= kMaxCallSites) session.ReportLimit(document, kMaxCallSites, "calls");
   return calls;
 }
 

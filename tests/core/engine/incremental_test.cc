@@ -10,6 +10,25 @@
 namespace graphdef::testing {
 namespace {
 
+TEST(Incremental, RunsOfGarbageFormAndBreakUpAsInAFreshOpen) {
+  const std::vector<std::string> pieces = {
+      "[", "a:1 ", "library{]}", "node[1]", "node{a}", "library {\n", "}", "node { name: 'n' }\n"};
+  std::mt19937 random(1);
+  std::string text;
+  Analysis analysis(text, {.kind = FileKind::kGraph});
+  for (int round = 0; round < 400; ++round) {
+    std::string inserted;
+    const std::string& piece = pieces[random() % pieces.size()];
+    for (size_t count = random() % 13; count > 0; --count) inserted += piece;
+    const size_t begin = random() % (text.size() + 1);
+    const size_t removed = std::min<size_t>(random() % (text.size() / 4 + 1), text.size() - begin);
+    analysis.Edit({static_cast<Offset>(begin), static_cast<Offset>(begin + removed)}, inserted);
+    text.replace(begin, removed, inserted);
+    Analysis fresh(text, {.kind = FileKind::kGraph});
+    ASSERT_EQ(Snapshot(analysis), Snapshot(fresh)) << text;
+  }
+}
+
 TEST(Incremental, RandomEditsEndAsAFreshOpenDoes) {
   // Run with --gtest_shuffle and --gtest_repeat to try other seeds.
   std::mt19937 random(::testing::UnitTest::GetInstance()->random_seed() *

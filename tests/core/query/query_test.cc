@@ -151,7 +151,7 @@ TEST(Query, PointsIntoABadPattern) {
 
 TEST(Query, WarnsOfAnOpThatNothingHas) {
   const Analysis analysis(R"(node { name: "a" op: "Custom" })");
-  EXPECT_EQ(UnknownOpWarnings(Pattern("Custom(BiasAd, Relu)"), analysis.model()),
+  EXPECT_EQ(SearchWarnings(Pattern("Custom(BiasAd, Relu)"), analysis.model()),
             std::vector<std::string>{R"(no op is named "BiasAd"; did you mean "BiasAdd"?)"});
 }
 
