@@ -7,6 +7,9 @@ graphdef_table(sources core/refactor/declaration.h AllRefactors refactor::Declar
                refactor::<file>::kRefactor refactor/declarations)
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+find_path(SNAPPY_INCLUDE_DIR snappy.h REQUIRED)
+find_library(SNAPPY_LIBRARY NAMES libsnappy.a snappy REQUIRED)
 
 add_library(graphdef_core STATIC ${sources})
 graphdef_group_by_folder(graphdef_core core/features/completion core/features/hover
@@ -14,9 +17,10 @@ graphdef_group_by_folder(graphdef_core core/features/completion core/features/ho
                          core/view)
 graphdef_precompile(graphdef_core)
 target_include_directories(graphdef_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(graphdef_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(graphdef_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR}
+                           ${PROTOZERO_INCLUDE_DIR} ${SNAPPY_INCLUDE_DIR})
 target_link_libraries(graphdef_core PUBLIC fmt::fmt protobuf::libprotobuf PkgConfig::RE2
-                                           Threads::Threads)
+                                           Threads::Threads ${SNAPPY_LIBRARY})
 
 # FarmHash only gives the summary of a long list the hash that TensorFlow's messages have.
 find_path(FARMHASH_INCLUDE_DIR farmhash.h)

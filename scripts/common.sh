@@ -42,7 +42,8 @@ install_programs() {
 configure() {
   install_programs c++=g++ cmake ninja=ninja-build pkg-config python3
   install_packages libasio-dev libfarmhash-dev libfmt-dev libgmock-dev libgtest-dev \
-    libprotobuf-dev libre2-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
+    libprotobuf-dev libprotozero-dev libre2-dev libsnappy-dev libtomlplusplus-dev libxxhash-dev \
+    nlohmann-json3-dev
   local options=("$@")
   if [[ ! -f $build_dir/CMakeCache.txt ]]; then
     if command -v ninja >/dev/null; then options+=(-G Ninja); fi

@@ -27,7 +27,7 @@ Dialect DialectOf(const Model& model, const Options& options) {
 struct Loaded {
   Loaded(std::shared_ptr<const std::string> text, FileKind kind, const Options& options)
       : document(std::move(text), kind, options.binary.get()),
-        model(document, options.ops),
+        model(document, options.ops, options.tags),
         dialect(DialectOf(model, options)),
         runner(options, dialect),
         shapes(model, orders),
@@ -212,7 +212,17 @@ Report Analysis::Diagnose(size_t cap) {
   RuleContext context = state_->Context(never);
   loaded.suggester.RenewBudget();
   ProblemReporter problems;
+  // A loader parses the whole file, but imports only the meta graph whose tags it asks for.
+  std::vector<Span> not_loaded;
+  if (const MetaGraph* tagged = loaded.model.tagged_meta_graph()) {
+    for (const MetaGraph* other : loaded.model.meta_graphs()) {
+      if (other != tagged) not_loaded.push_back(loaded.document.SpanOf(*other->container));
+    }
+  }
   const auto admit = [&](Finding& finding) {
+    const auto other = std::ranges::upper_bound(not_loaded, finding.span.begin, {}, &Span::end);
+    if (other != not_loaded.end() && other->begin <= finding.span.begin && CanBeSuppressed(finding))
+      return false;
     return !problems.IsFollowOnError(finding) && state_->Admit(finding);
   };
   Report report = loaded.blocks.Run(loaded.runner, context, problems, admit, cap);

@@ -57,6 +57,7 @@ void Passes::Apply(const Model& model, const Splice& splice, const ModelChanges&
   for (const Scope* scope : changes.scopes) MarkStale(*scope);
   for (const Container* container : changes.containers) {
     MarkStale({Kind::kContainer, container});
+    MarkStale(kShapes);
     const Scope* scope = model.ScopeOf(*container);
     if (container->role() == MessageRole::kFunction) MarkStale(*scope);
     if (container->role() == MessageRole::kLibrary) MarkStale({Kind::kGraph, scope->graph});

@@ -10,14 +10,6 @@
 namespace graphdef {
 namespace {
 
-// Errors that stop protobuf from parsing the file cannot be suppressed.
-bool CanBeSuppressed(const Finding& finding) {
-  const std::string_view code = finding.code;
-  return code != "syntax" &&
-         (finding.severity != Severity::kError ||
-          (code != "unknown-field" && code != "invalid-value" && code != "duplicate-field"));
-}
-
 bool IsMarked(const Document& document, const Block& block) {
   const std::string_view text = document.TextOf(block);
   const size_t hash = text.find('#');
@@ -36,6 +28,13 @@ std::vector<Span> Merged(std::vector<Span> spans) {
 }
 
 }  // namespace
+
+bool CanBeSuppressed(const Finding& finding) {
+  const std::string_view code = finding.code;
+  return code != "syntax" &&
+         (finding.severity != Severity::kError ||
+          (code != "unknown-field" && code != "invalid-value" && code != "duplicate-field"));
+}
 
 bool Suppressions::Apply(const Splice& splice) {
   is_read_ = false;

@@ -13,6 +13,9 @@
 
 namespace graphdef {
 
+// Errors that stop protobuf from parsing the file cannot be suppressed.
+bool CanBeSuppressed(const Finding& finding);
+
 class Suppressions {
  public:
   explicit Suppressions(const Document& document) : document_(document) {}

@@ -180,8 +180,8 @@ class Model::State : public BlockSink {
   }
 };
 
-Model::Model(Document& document, std::shared_ptr<const OpRegistry> ops)
-    : state_(std::make_unique<State>(*this, document, std::move(ops))) {
+Model::Model(Document& document, std::shared_ptr<const OpRegistry> ops, std::set<std::string> tags)
+    : state_(std::make_unique<State>(*this, document, std::move(ops))), tags_(std::move(tags)) {
   document.Load(state_.get());
   state_->Refresh();
 }
@@ -195,7 +195,22 @@ const OpRegistry& Model::ops() const { return *state_->ops; }
 std::span<const Graph* const> Model::graphs() const { return state_->parts.graphs; }
 std::span<const MetaGraph* const> Model::meta_graphs() const { return state_->parts.meta_graphs; }
 std::span<const Container* const> Model::containers() const { return state_->parts.containers; }
-const Graph* Model::main_graph() const { return graphs().empty() ? nullptr : graphs().front(); }
+
+const MetaGraph* Model::tagged_meta_graph() const {
+  if (tags_.empty() || document().kind() != FileKind::kSavedModel) return nullptr;
+  const auto found = std::ranges::find(meta_graphs(), tags_, &MetaGraph::tags);
+  return found != meta_graphs().end() ? *found : nullptr;
+}
+
+std::span<const Graph* const> Model::chosen_graphs() const {
+  const MetaGraph* tagged = tagged_meta_graph();
+  if (tagged == nullptr) return graphs();
+  return {&tagged->graph, tagged->graph != nullptr ? 1U : 0U};
+}
+
+const Graph* Model::main_graph() const {
+  return chosen_graphs().empty() ? nullptr : chosen_graphs().front();
+}
 
 const Node* Model::NodeOf(const Block& block) const { return state_->nodes.Find(block); }
 

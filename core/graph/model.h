@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,8 +31,8 @@ struct ModelChanges {
 
 class Model {
  public:
-  // Loads `document`, which must outlive the model.
-  Model(Document& document, std::shared_ptr<const OpRegistry> ops);
+  // Loads `document`, which must outlive the model. `tags` choose a SavedModel's meta graph.
+  Model(Document& document, std::shared_ptr<const OpRegistry> ops, std::set<std::string> tags = {});
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
   ~Model();
@@ -44,8 +46,13 @@ class Model {
   std::span<const Graph* const> graphs() const;
   std::span<const MetaGraph* const> meta_graphs() const;
   std::span<const Container* const> containers() const;  // Only messages, not lists.
-  // Returns the first graph, which is the one that commands operate on. Null if the file is not a
-  // TensorFlow graph or is an empty SavedModel.
+  // Returns the first meta graph of a SavedModel that has exactly the chosen tags, as a loader
+  // picks it. Null if no tags were chosen or none matches.
+  const MetaGraph* tagged_meta_graph() const;
+  // Returns the graph of tagged_meta_graph(), or every graph if that is null.
+  std::span<const Graph* const> chosen_graphs() const;
+  // Returns the first chosen graph, which is the one that commands operate on. Null if the file is
+  // not a TensorFlow graph or is an empty SavedModel.
   const Graph* main_graph() const;
 
   const Node* NodeOf(const Block& block) const;  // Null if the block is not a node.
@@ -74,6 +81,7 @@ class Model {
  private:
   class State;
   std::unique_ptr<State> state_;
+  std::set<std::string> tags_;
 };
 
 }  // namespace graphdef

@@ -100,7 +100,7 @@ void Parts::List(const Container& container) {
     meta_graphs.push_back(meta_graph);
     meta_graph->graph = nullptr;
     meta_graph->object_graph = nullptr;
-    if (part.header_is_stale) ReadDeclaredOps(*meta_graph, FirstField(part, "meta_info_def"));
+    if (part.header_is_stale) ReadMetaInfo(*meta_graph, FirstField(part, "meta_info_def"));
   }
   if (Graph* graph = part.own_graph.get()) {
     graphs.push_back(graph);
@@ -154,11 +154,13 @@ void Parts::ReadSignature(Function& function, const Block* block) {
   for (const Node* node : scope.nodes) nodes_.NoteChanged(*node);
 }
 
-void Parts::ReadDeclaredOps(MetaGraph& meta_graph, const Block* block) {
+void Parts::ReadMetaInfo(MetaGraph& meta_graph, const Block* block) {
   meta_graph.declared_ops.clear();
+  meta_graph.tags.clear();
   meta_graph.declared_ops_arena = std::make_unique<Arena>();
   if (block == nullptr) return;
   const Tree tree = document_.Parse(*block);
+  for (const Field tag : tree.field().children("tags")) meta_graph.tags.insert(tag.String());
   for (const Field field : tree.field().Child("stripped_op_list").children("op")) {
     const OpDef op = DecodeOpDef(field, *meta_graph.declared_ops_arena);
     meta_graph.declared_ops.emplace(op.name, op);

@@ -49,7 +49,7 @@ class Parts {
   void List(const Container& container);
   const Block* FirstField(const Part& part, std::string_view name) const;
   void ReadSignature(Function& function, const Block* block);
-  void ReadDeclaredOps(MetaGraph& meta_graph, const Block* block);
+  void ReadMetaInfo(MetaGraph& meta_graph, const Block* block);
 
   const Model& model_;
   const Document& document_;

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -72,6 +74,7 @@ struct MetaGraph {
   const Container* object_graph = nullptr;  // Null if there is no `object_graph_def`.
   std::unordered_map<std::string_view, OpDef> declared_ops;  // The ops in `stripped_op_list`.
   std::unique_ptr<Arena> declared_ops_arena;
+  std::set<std::string> tags;
 };
 
 }  // namespace graphdef

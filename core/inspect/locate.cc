@@ -91,7 +91,7 @@ const Node* FindInlined(const Scope& top, std::string_view name) {
 class Locator {
  public:
   explicit Locator(const Model& model) : model_(model) {
-    for (const Graph* graph : model.graphs()) {
+    for (const Graph* graph : model.chosen_graphs()) {
       functions_.insert(graph->functions_by_name.begin(), graph->functions_by_name.end());
     }
   }
@@ -208,7 +208,7 @@ class Locator {
     if (likely == nullptr) likely = FindInNamedFunctions(name);
     if (likely != nullptr) return {{likely}, 1};
     Matches matches;
-    for (const Graph* graph : model_.graphs()) {
+    for (const Graph* graph : model_.chosen_graphs()) {
       if (const Node* node = FindInlined(graph->scope, name)) {
         matches.Add({&node, 1});
         continue;

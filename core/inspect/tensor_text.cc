@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/schema/attr_value.h"
+#include "core/schema/tensor_statistics.h"
 #include "core/shapes/dims.h"
 #include "core/support/arena.h"
 #include "core/syntax/wire.h"
@@ -29,15 +30,6 @@ std::string DoubleText(double value) {
   std::string text = fmt::format("{:.15g}", value);
   if (std::isnan(value)) return "nan";
   return std::strtod(text.c_str(), nullptr) == value ? text : fmt::format("{:.17g}", value);
-}
-
-float HalfToFloat(uint16_t bits) {
-  const int exponent = bits >> 10 & 0x1f;
-  const auto fraction = static_cast<float>(bits & 0x3ff);
-  float magnitude = std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 0) magnitude = std::ldexp(fraction, -24);
-  if (exponent == 0x1f) magnitude = fraction == 0 ? INFINITY : NAN;
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
 std::string RealText(float value, Style style) {

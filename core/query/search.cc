@@ -62,7 +62,7 @@ const Reference* FirstUnexpandedListIn(const Model& model) {
 SearchResult Search(const Pattern& pattern, const Model& model, size_t limit,
                     const Interrupt& interrupt) {
   SearchResult result;
-  for (const Graph* graph : model.graphs()) {
+  for (const Graph* graph : model.chosen_graphs()) {
     SearchScope(pattern, graph->scope, limit, interrupt, result);
     for (const Function* function : graph->functions) {
       if (result.gave_up) return result;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/checkpoint/folder.h"
+#include "core/checkpoint/restore.h"
+
 namespace graphdef {
 namespace {
 
@@ -60,6 +63,21 @@ Span RuleContext::SignatureSpan(const Function& function, std::string_view part,
   const auto [it, is_new] = signature_spans_.try_emplace({&function, std::string(part)});
   if (is_new) it->second = SignatureSpans(function, part);
   return it->second.at(index);
+}
+
+const Checkpoint* RuleContext::checkpoint() const {
+  const ModelFolder* folder = options().folder.get();
+  return folder != nullptr && folder->checkpoint ? &*folder->checkpoint : nullptr;
+}
+
+const std::vector<RestoredTensor>& RuleContext::restored() {
+  if (restored_ == nullptr) {
+    restored_ = std::make_shared<std::vector<RestoredTensor>>(
+        checkpoint() != nullptr
+            ? RestoredTensors(model().chosen_graphs(), checkpoint()->index, interrupt())
+            : std::vector<RestoredTensor>());
+  }
+  return *restored_;
 }
 
 const NodeSyntax& RuleContext::Syntax(const Node& node) {

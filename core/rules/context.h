@@ -18,6 +18,8 @@ namespace graphdef {
 class Instantiation;
 class NameSuggester;
 class ShapeInference;
+struct Checkpoint;
+struct RestoredTensor;
 
 class RuleContext {
  public:
@@ -63,6 +65,11 @@ class RuleContext {
   // the span of the function's name if `part` is empty.
   Span SignatureSpan(const Function& function, std::string_view part = "", size_t index = 0);
 
+  // Returns the checkpoint beside the graph, or null if only the graph is judged.
+  const Checkpoint* checkpoint() const;
+  // Returns what the chosen graphs restore from checkpoint(). Use only in a check_shapes hook.
+  const std::vector<RestoredTensor>& restored();
+
   // Set by the code that runs the rules.
   const Rule* rule = nullptr;
   // Non-null while the body of a generic function is checked with the attr values of one call.
@@ -74,6 +81,7 @@ class RuleContext {
   // Cache for Syntax(), with the most recently used tree last.
   std::vector<std::unique_ptr<NodeSyntax>> recent_;
   std::map<std::pair<const Function*, std::string>, std::vector<Span>> signature_spans_;
+  std::shared_ptr<const std::vector<RestoredTensor>> restored_;
 };
 
 }  // namespace graphdef

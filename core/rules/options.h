@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@
 #include "core/support/byte_source.h"
 
 namespace graphdef {
+
+struct ModelFolder;
 
 enum class Dialect : uint8_t { kTensorFlow, kOpenCv };
 
@@ -51,6 +54,12 @@ struct Options {
   // Whether to report hints that only editors use, such as unneeded nodes to show faded.
   bool editor_hints = false;
   bool fixes = true;  // Whether to attach suggested fixes to findings.
+  // The meta graph and the signature that the loader asks a SavedModel for. Either may be empty.
+  std::set<std::string> tags;
+  std::string signature;
+  bool verify_data = false;  // Whether to check the values of the weights too.
+  // The checkpoint and the assets beside the graph. If it is null, only the graph is judged.
+  std::shared_ptr<const ModelFolder> folder;
 };
 
 }  // namespace graphdef

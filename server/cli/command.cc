@@ -118,6 +118,8 @@ Verb& Verb::ReadsGraphs() {
   parameters.back().choices = {"auto", "tensorflow", "opencv"};
   RepeatedOption("--ops", "FILE", "Load more op definitions from a text or binary OpList file");
   Flag("--no-builtin-ops", "Use only the op definitions from --ops, not the built-in ones");
+  ListOption("--tags", "TAG", "Use the meta graph of a SavedModel that has exactly these tags");
+  Option("--signature", "NAME", "The signature of a SavedModel that the loader asks for");
   Option("--weights", "FILE", "The binary graph that holds an OpenCV graph's weights");
   ListOption("--external", "NAME",
              "Accept this name as an input although another graph defines it");

@@ -42,6 +42,10 @@ Settings SettingsOf(const Arguments& arguments) {
   if (arguments.Has("--ignore-colocation")) settings.ignore_colocation = true;
   if (arguments.Has("--ignore-user-placement")) settings.ignore_user_placement = true;
   if (arguments.Has("--deny-warnings")) settings.deny_warnings = true;
+  if (const std::vector<std::string>& tags = arguments.Values("--tags"); !tags.empty())
+    settings.tags.emplace(tags.begin(), tags.end());
+  if (arguments.Has("--signature")) settings.signature = arguments.Value("--signature");
+  if (arguments.Has("--verify-data")) settings.verify_data = true;
   for (const std::string& value : arguments.Values("--severity")) SetSeverity(value, settings);
   return settings;
 }

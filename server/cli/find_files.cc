@@ -7,6 +7,7 @@
 #include "server/cli/configuration.h"
 #include "server/cli/file_names.h"
 #include "server/io/files.h"
+#include "server/io/model_folder.h"
 
 namespace graphdef {
 namespace {
@@ -31,8 +32,14 @@ void Search(const fs::path& root, Wanted wanted, Configurator& configurator, Fou
         if (!entry->is_symlink(ignored) && !configurator.Excludes(path)) folders.emplace_back(path);
       } else if ((HasTextName(name) || (wanted == Wanted::kTextAndBinary && HasBinaryName(name))) &&
                  entry->is_regular_file(ignored) && !configurator.Excludes(path)) {
-        found.paths.push_back(path);
+        found.in_folders.insert(path);
       }
+    }
+    // A model that has lost its graph is listed under the graph's name, so that `lint` reports it.
+    if (const std::string graph = (folder / kBinaryGraphName).string();
+        wanted == Wanted::kTextAndBinary && LacksItsGraph(folder.string()) &&
+        !configurator.Excludes(graph)) {
+      found.in_folders.insert(graph);
     }
     if (error) {
       found.failures.push_back(AboutFile(folder.string(), "cannot list it: " + error.message()));
@@ -54,6 +61,7 @@ FoundFiles FindFiles(const Arguments& arguments, const std::vector<std::string>&
       found.paths.push_back(path);
     }
   }
+  found.paths.insert(found.paths.end(), found.in_folders.begin(), found.in_folders.end());
   std::sort(found.paths.begin(), found.paths.end());
   found.paths.erase(std::unique(found.paths.begin(), found.paths.end()), found.paths.end());
   std::sort(found.failures.begin(), found.failures.end());

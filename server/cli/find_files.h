@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace graphdef {
 struct FoundFiles {
   std::vector<std::string> paths;     // sorted, without duplicates
   std::vector<std::string> failures;  // messages about folders that could not be listed
+  std::set<std::string> in_folders;   // those of `paths` that the search of a folder found
 };
 
 enum class Wanted : uint8_t { kText, kTextAndBinary };

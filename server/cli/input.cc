@@ -10,6 +10,7 @@
 
 #include "core/analysis/wrong_kind.h"
 #include "core/document/unfolding.h"
+#include "core/graph/tags.h"
 #include "server/cli/configuration.h"
 #include "server/cli/file_names.h"
 #include "server/cli/graph_options.h"
@@ -85,6 +86,9 @@ const Graph& MainGraph(const Input& input) {
   if (const std::optional<Finding> wrong = FindWrongKind(document, input.analysis.options())) {
     throw InputError(AboutFile(input.origin.name, wrong->message));
   }
+  const std::string mismatch =
+      WhyTagsMatchNothing(input.analysis.model(), input.analysis.options().tags);
+  if (!mismatch.empty()) throw InputError(AboutFile(input.origin.name, mismatch));
   if (const Graph* graph = input.analysis.model().main_graph()) return *graph;
   throw InputError(AboutFile(input.origin.name, document.kind() == FileKind::kForeign
                                                     ? WhyForeign(document, input.analysis.options())

@@ -216,6 +216,9 @@ Configuration Configurator::For(const std::string& path, const Settings& top) {
   options.placement = {.soft_placement = settings.soft_placement.value_or(false),
                        .ignore_colocation = settings.ignore_colocation.value_or(false),
                        .ignore_user_placement = settings.ignore_user_placement.value_or(false)};
+  if (settings.tags) options.tags = std::move(*settings.tags);
+  options.signature = settings.signature.value_or("");
+  options.verify_data = settings.verify_data.value_or(false);
   result.deny_warnings = settings.deny_warnings.value_or(false);
   return result;
 }

@@ -81,6 +81,9 @@ void Settings::Overlay(const Settings& above) {
   Replace(ignore_colocation, above.ignore_colocation);
   Replace(ignore_user_placement, above.ignore_user_placement);
   Replace(deny_warnings, above.deny_warnings);
+  Replace(tags, above.tags);
+  Replace(signature, above.signature);
+  Replace(verify_data, above.verify_data);
   for (const auto& [code, severity] : above.severities) severities[code] = severity;
 }
 

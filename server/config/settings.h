@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,9 @@ struct Settings {
   std::optional<bool> ignore_colocation;
   std::optional<bool> ignore_user_placement;
   std::optional<bool> deny_warnings;
+  std::optional<std::set<std::string>> tags;  // unlike the lists, this replaces the layers below
+  std::optional<std::string> signature;
+  std::optional<bool> verify_data;
   // By rule code; nullopt turns the rule off.
   std::map<std::string, std::optional<Severity>, std::less<>> severities;
 
@@ -59,8 +63,9 @@ struct Settings {
 };
 
 // Reads a JSON object with the keys of graphdef-ls.toml: kind, dialect, ops, builtin-ops, weights,
-// external, fetch, soft-placement, ignore-colocation, ignore-user-placement, deny-warnings and
-// severity. Other keys, nulls and empty strings are skipped. Paths are relative to `folder`.
+// external, fetch, soft-placement, ignore-colocation, ignore-user-placement, deny-warnings, tags,
+// signature, verify-data and severity. Other keys, nulls and empty strings are skipped. Paths are
+// relative to `folder`.
 Settings SettingsFromJson(std::string_view json, const std::string& folder,
                           std::vector<ConfigProblem>& problems);
 

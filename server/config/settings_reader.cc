@@ -25,10 +25,11 @@ constexpr Switch kSwitches[] = {
     {"ignore-colocation", &Settings::ignore_colocation},
     {"ignore-user-placement", &Settings::ignore_user_placement},
     {"deny-warnings", &Settings::deny_warnings},
+    {"verify-data", &Settings::verify_data},
 };
 
-constexpr std::string_view kOtherKeys[] = {"kind",     "dialect", "ops",     "weights",
-                                           "external", "fetch",   "severity"};
+constexpr std::string_view kOtherKeys[] = {"kind",  "dialect",  "ops",  "weights",  "external",
+                                           "fetch", "severity", "tags", "signature"};
 
 }  // namespace
 
@@ -57,6 +58,12 @@ bool SettingsReader::Read(const ConfigValue& value, Settings& settings) {
     for (const ConfigValue* item : Strings(value)) settings.externals.push_back(item->text);
   } else if (key == "fetch") {
     for (const ConfigValue* item : Strings(value)) settings.fetches.push_back(item->text);
+  } else if (key == "tags") {
+    std::set<std::string> tags;
+    for (const ConfigValue* item : Strings(value)) tags.insert(item->text);
+    if (!tags.empty()) settings.tags = std::move(tags);
+  } else if (key == "signature") {
+    settings.signature = String(value);
   } else if (key == "severity") {
     ReadSeverities(value, settings);
   } else {

@@ -15,11 +15,16 @@ struct Signature {
 constexpr const char* kUtf16 =
     "it is UTF-16, as PowerShell's `>` writes, and protobuf reads only UTF-8; save it as UTF-8";
 
+constexpr Signature kPointers[] = {
+    {"version https://git-lfs.",
+     "it is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"},
+    {"/annex/objects/",
+     "it is a git-annex pointer, not the file itself; fetch that with `git annex get`"},
+};
+
 constexpr Signature kSignatures[] = {
     {"\xff\xfe", kUtf16},
     {"\xfe\xff", kUtf16},
-    {"version https://git-lfs.",
-     "it is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"},
     {"\x1f\x8b", "it is compressed with gzip; unpack it first"},
     {"PK\x03\x04", "it is a zip archive; unpack it first"},
 };
@@ -38,7 +43,15 @@ bool AlternatesWithNul(std::string_view start) {
 
 }  // namespace
 
+std::string_view WhyPointer(std::string_view start) {
+  for (const Signature& pointer : kPointers) {
+    if (start.starts_with(pointer.start)) return pointer.cause;
+  }
+  return "";
+}
+
 std::string_view WhyUnreadable(std::string_view start) {
+  if (const std::string_view cause = WhyPointer(start); !cause.empty()) return cause;
   for (const Signature& signature : kSignatures) {
     if (start.starts_with(signature.start)) return signature.cause;
   }

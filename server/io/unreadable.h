@@ -13,6 +13,10 @@ inline constexpr size_t kSignatureSize = 32;
 // Otherwise returns "".
 std::string_view WhyUnreadable(std::string_view start);
 
+// Like WhyUnreadable, but only for the pointers of Git LFS and git-annex. Raw weights may start
+// with any of the other signatures by chance.
+std::string_view WhyPointer(std::string_view start);
+
 // Throws InputError with the message of WhyUnreadable, if there is one.
 void RefuseUnreadable(std::string_view bytes);
 

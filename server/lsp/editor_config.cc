@@ -31,9 +31,16 @@ Json ToDiagnostic(const ConfigProblem& problem) {
 EditorConfig::EditorConfig(Session& session, const Json& params)
     : session_(session), settings_(params) {}
 
+bool EditorConfig::Refresh() {
+  const bool folder_changed = folders_.Refresh();
+  return configurator_.Refresh() || folder_changed;
+}
+
 Configuration EditorConfig::For(std::string_view uri) {
   const std::string path = PathOfUri(uri).value_or("");
   Configuration configuration = configurator_.For(path, settings_.For(path));
+  configuration.options.folder =
+      folders_.For(path, configuration.options.verify_data && !configuration.excluded);
   configuration.options.editor_hints = true;
   configuration.options.fixes = !configuration.excluded;
   return configuration;

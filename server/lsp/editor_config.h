@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/config/configurator.h"
+#include "server/io/model_folder.h"
 #include "server/lsp/editor_settings.h"
 #include "server/lsp/feature.h"
 
@@ -20,7 +21,7 @@ class EditorConfig {
   EditorSettings& settings() { return settings_; }
 
   // Returns whether a file that the configuration depends on has changed.
-  bool Refresh() { return configurator_.Refresh(); }
+  bool Refresh();
 
   Configuration For(std::string_view uri);
 
@@ -33,6 +34,7 @@ class EditorConfig {
   EditorSettings settings_;
   std::vector<ConfigProblem> shown_;
   Configurator configurator_;
+  FolderCache folders_;
 };
 
 }  // namespace graphdef

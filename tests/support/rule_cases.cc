@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "tests/support/fixture.h"
+#include "tests/support/folders.h"
 
 namespace graphdef::testing {
 namespace {
@@ -28,6 +29,14 @@ void ReadOption(const std::string& option, Options& options) {
     options.ops = ops;
   } else if (option.starts_with("external=")) {
     options.externals.push_back(option.substr(9));
+  } else if (option.starts_with("folder=")) {
+    options.folder = FolderAfter(option.substr(7));
+  } else if (option.starts_with("tag=")) {
+    options.tags.insert(option.substr(4));
+  } else if (option.starts_with("signature=")) {
+    options.signature = option.substr(10);
+  } else if (option == "verify-data") {
+    options.verify_data = true;
   } else {
     throw std::invalid_argument("no such option: " + option);
   }

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/checkpoint/entries.h"
+#include "core/checkpoint/key.h"
 #include "core/features/object_link.h"
-#include "core/inspect/checkpoint_entries.h"
-#include "core/inspect/checkpoint_key.h"
 #include "core/names/name_at.h"
 #include "core/text/quote.h"
 
@@ -93,7 +93,7 @@ Card DescribeObject(const Analysis& analysis, const Container& object_graph, con
   const MetaGraph* meta_graph = analysis.model().MetaGraphOf(object_graph);
   if (meta_graph == nullptr || meta_graph->graph == nullptr) return card;
   Card::Row keys{.label = "Checkpoint key"};
-  for (const CheckpointEntry& entry : CheckpointEntries(analysis, *meta_graph->graph)) {
+  for (const CheckpointEntry& entry : CheckpointEntries(analysis.shapes(), *meta_graph->graph)) {
     const std::optional<CheckpointKey> key = DecodeCheckpointKey(entry.key);
     if (key && KeyNames(analysis.document(), objects, *key, id)) AddItem(keys, entry.key);
   }
@@ -154,7 +154,8 @@ std::optional<Hover> ConstantHover(const Analysis& analysis, const Node& node, O
   const std::string text = string.String();
   if (!is_listed && !DecodeCheckpointKey(text)) return std::nullopt;
 
-  const std::vector<CheckpointEntry> entries = CheckpointEntries(analysis, *node.scope->graph);
+  const std::vector<CheckpointEntry> entries =
+      CheckpointEntries(analysis.shapes(), *node.scope->graph);
   // A serialized object graph starts with the tag byte of its `nodes` field, which equals `\n`.
   if (!is_listed && text.starts_with('\n')) return EmbeddedKeyHover(string, offset, entries);
   return Hover{string.value_span(), DescribeKey(text, entries)};

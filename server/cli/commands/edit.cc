@@ -128,8 +128,8 @@ int RunRefactor(const refactor::Declaration& declaration, const Arguments& argum
     return kExitFindings;
   }
   Deliver(arguments, input, result.edits);
-  if (input.analysis.model().graphs().size() > 1) {
-    result.notes.emplace_back("only the first meta graph was edited");
+  if (input.analysis.model().chosen_graphs().size() > 1) {
+    result.notes.emplace_back("only the first meta graph was edited; --tags chooses another");
   }
   for (const std::string& warning : result.warnings) PrintWarning(warning);
   for (const std::string& note : result.notes) PrintNote(note);

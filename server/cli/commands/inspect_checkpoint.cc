@@ -1,8 +1,8 @@
 // `inspect checkpoint`: the keys that a graph saves and restores.
 #include <nlohmann/json.hpp>
 
-#include "core/inspect/checkpoint_entries.h"
-#include "core/inspect/checkpoint_key.h"
+#include "core/checkpoint/entries.h"
+#include "core/checkpoint/key.h"
 #include "server/cli/inspection.h"
 #include "server/cli/output.h"
 
@@ -26,7 +26,8 @@ OrderedJson EntryToJson(const CheckpointEntry& entry) {
 
 int PrintCheckpoint(const Arguments& arguments) {
   const Input input = OpenGraphArgument(arguments);
-  const std::vector<CheckpointEntry> entries = CheckpointEntries(input.analysis, MainGraph(input));
+  const std::vector<CheckpointEntry> entries =
+      CheckpointEntries(input.analysis.shapes(), MainGraph(input));
   if (entries.empty()) PrintNote("the graph has no SaveV2 or RestoreV2 with constant keys");
   if (WantsJson(arguments)) {
     OrderedJson json = OrderedJson::array();

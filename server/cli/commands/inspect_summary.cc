@@ -67,7 +67,10 @@ std::string StorageText(const GraphSummary::Storage& storage) {
 Table OverviewRows(const Model& model, const Graph& graph, const GraphSummary& summary) {
   Table rows = {{"Kind", std::string(KindName(model.document().kind()))}};
   if (const size_t count = model.meta_graphs().size(); count > 1) {
-    rows.push_back({"Meta graphs", fmt::format("{}; this is the first", count)});
+    rows.push_back(
+        {"Meta graphs", fmt::format("{}; this is {}", count,
+                                    model.tagged_meta_graph() != nullptr ? "the one with these tags"
+                                                                         : "the first")});
   }
   if (!summary.tags.empty()) rows.push_back({"Tags", Shown(Joined(summary.tags))});
   if (!summary.tensorflow_version.empty()) {

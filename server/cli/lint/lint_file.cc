@@ -5,10 +5,12 @@
 #include <exception>
 #include <memory>
 #include <new>
+#include <optional>
 #include <utility>
 
 #include "core/document/file_kind.h"
 #include "core/features/safe_fixes.h"
+#include "server/cli/configuration.h"
 #include "server/cli/file_names.h"
 #include "server/cli/graph_options.h"
 #include "server/io/files.h"
@@ -64,12 +66,35 @@ void Render(const LintJob& job, const LintedFile& file, const Report& report, Fi
   }
 }
 
+// Reads the graph, and the files that a loader reads with it.
+InputText ReadWithFolder(const LintJob& job) {
+  if (!job.in_folder || !IsLoadedWithFolder(job.path)) return ReadSource(job.arguments, job.path);
+  std::optional<InputText> source;
+  try {
+    if (StampOf(job.path).is_regular) source = ReadSource(job.arguments, job.path);
+  } catch (const ForeignBinary&) {
+    if (!IsSavedModelGraph(job.path)) throw;
+  }
+  // A SavedModel whose graph is missing or foreign is checked as an empty text, for
+  // `missing-graph`.
+  if (!source) {
+    Configuration configuration = ConfigurationFor(job.arguments, job.path);
+    source = {.origin = {.path = job.path, .name = job.path, .binary = HasBinaryName(job.path)},
+              .options = std::move(configuration.options),
+              .deny_warnings = configuration.deny_warnings};
+  }
+  source->options.folder =
+      ReadModelFolder(job.path, source->options.verify_data, &job.progress).folder;
+  return std::move(*source);
+}
+
 FileResult LintOrThrow(const LintJob& job) {
-  InputText source = ReadSource(job.arguments, job.path);
+  InputText source = ReadWithFolder(job);
+  const bool is_model = source.options.folder != nullptr && source.options.folder->is_saved_model;
   const Origin& origin = source.origin;
   // Skip a non-graph text file found in a folder: Unity and other tools use extensions such as
   // .meta for their own text files.
-  if (!job.named && !origin.binary && HasBinaryName(origin.name) &&
+  if (!job.named && !is_model && !origin.binary && HasBinaryName(origin.name) &&
       GuessKind(source.text).kind == FileKind::kForeign) {
     return {.tally = {.skipped = 1}};
   }
@@ -80,8 +105,8 @@ FileResult LintOrThrow(const LintJob& job) {
     const auto note = CheckGraphOptions(job.arguments, origin, *checked->analysis);
     if (note) result.notes.push_back(*note);
   }
-  if (origin.binary) NoteBinary(origin, document.kind(), result);
-  if (document.size() == 0) {
+  if (origin.binary && document.size() > 0) NoteBinary(origin, document.kind(), result);
+  if (document.size() == 0 && !is_model) {
     result.notes.push_back(PrintablePath(origin.name) + ": note: it is empty");
   }
   LintedFile file{origin, document, job.format.name(origin.name), job.color};
@@ -116,7 +141,7 @@ FileResult LintFile(const LintJob& job) {
   try {
     return LintOrThrow(job);
   } catch (const ForeignBinary& error) {
-    if (!job.named && HasBinaryName(job.path) && !job.path.ends_with("/saved_model.pb")) {
+    if (!job.named && HasBinaryName(job.path)) {
       return {.tally = {.skipped = 1}};
     }
     return {.failure = error.what()};

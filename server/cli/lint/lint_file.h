@@ -9,6 +9,7 @@
 
 #include "server/cli/command.h"
 #include "server/cli/lint/format.h"
+#include "server/io/model_folder.h"
 
 namespace graphdef::lint {
 
@@ -37,7 +38,9 @@ struct LintJob {
   const Format& format;
   bool color = false;
   std::string path;
-  bool named = false;  // true if the user named the file, false if it was found in a folder
+  bool named = false;      // true if the user named the file, false if it was found in a folder
+  bool in_folder = false;  // true if a folder holds it that the user named
+  ReadProgress& progress;
   // True for the last file, whose memory is not freed because the process is about to exit.
   bool near_exit = false;
 };

@@ -95,14 +95,19 @@ class Printer {
   Tally tally_;
 };
 
-// Shows how many files are done, if stderr is a terminal and the run has lasted over a second.
+// Shows how many files are done and how much of their weights is verified, if stderr is a terminal
+// and the run has lasted over a second.
 class Progress {
  public:
-  void Show(size_t done, size_t total) {
+  void Show(size_t done, size_t total, const ReadProgress& weights) {
     if (!on_terminal_ || std::chrono::steady_clock::now() - start_ < std::chrono::seconds(1))
       return;
     std::fflush(stdout);
     fmt::print(stderr, "\r\x1b[KChecked {} of {} files", done, total);
+    if (weights.total_bytes > 0) {
+      fmt::print(stderr, ", and {} of {} MiB of weights", weights.read_bytes >> 20,
+                 weights.total_bytes >> 20);
+    }
     shown_ = true;
   }
 
@@ -138,7 +143,7 @@ void LintInParallel(const std::vector<LintJob>& jobs, size_t thread_count, Print
   for (std::optional<FileResult>& slot : results) {
     std::unique_lock lock(mutex);
     while (!slot) {
-      progress.Show(done, jobs.size());
+      progress.Show(done, jobs.size(), jobs.front().progress);
       finished.wait_for(lock, std::chrono::milliseconds(200));
     }
     const FileResult result = std::move(*slot);
@@ -162,16 +167,18 @@ int Run(const Arguments& arguments) {
   const FoundFiles found = FindFiles(arguments, given, Wanted::kTextAndBinary);
   size_t threads = arguments.Count("--jobs").value_or(0);
   if (threads == 0 && found.paths.size() > 1) threads = std::thread::hardware_concurrency();
+  ReadProgress progress;
   std::vector<LintJob> jobs;
   jobs.reserve(found.paths.size());
   for (const std::string& path : found.paths) {
     jobs.push_back({arguments, format, color, path, named.contains(path),
+                    found.in_folders.contains(path), progress,
                     /*near_exit=*/&path == &found.paths.back()});
   }
 
   Printer printer(format, fixes_stdin ? stderr : stdout);
   for (const std::string& failure : found.failures) printer.Add({.failure = failure});
-  if (jobs.size() == 1) {
+  if (jobs.size() == 1 && !jobs[0].in_folder) {
     printer.Add(LintFile(jobs[0]));
   } else if (!jobs.empty()) {
     LintInParallel(jobs, std::clamp<size_t>(threads, 1, jobs.size()), printer);

@@ -104,6 +104,7 @@ void AppendEntry(const LintedFile& file, const Entry& entry, std::string& out) {
     out.append(" [").append(entry.code).append("]");
   }
 
+  if (file.document.size() == 0) return out.push_back('\n');
   const Excerpt excerpt = ExcerptOf(file.document, entry.span);
   const size_t gutter = std::max<size_t>(number.size(), 5);
   AppendStyled(file, kFaint, out.append("\n"), std::string(gutter - number.size(), ' '), number,

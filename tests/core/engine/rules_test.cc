@@ -59,8 +59,9 @@ void Run(const RuleCase& test) {
 class EachRule : public ::testing::TestWithParam<std::string_view> {};
 
 TEST_P(EachRule, FiresOnItsExample) {
-  const std::vector<Finding> findings =
-      Check(std::string(FindRule(GetParam())->example), {.editor_hints = true});
+  Options options = ReadRuleCases(GetParam()).front().options;
+  options.editor_hints = true;
+  const std::vector<Finding> findings = Check(std::string(FindRule(GetParam())->example), options);
   ASSERT_EQ(findings.size(), 1);
   EXPECT_EQ(findings[0].code, GetParam());
 }

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/inspect/checkpoint_key.h"
+#include "core/checkpoint/key.h"
 #include "core/inspect/dependency_order.h"
 #include "core/inspect/graph_summary.h"
 #include "core/inspect/locate.h"

@@ -1,4 +1,4 @@
-#include "core/inspect/checkpoint_key.h"
+#include "core/checkpoint/key.h"
 
 #include <algorithm>
 #include <span>

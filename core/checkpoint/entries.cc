@@ -1,4 +1,4 @@
-#include "core/inspect/checkpoint_entries.h"
+#include "core/checkpoint/entries.h"
 
 #include <algorithm>
 #include <map>
@@ -29,7 +29,7 @@ bool PassesValueOn(const Node& node) {
 }
 
 std::vector<std::string> StringsOf(const Node* constant) {
-  if (constant == nullptr || constant->op() != "Const") return {};
+  if (constant == nullptr || constant->damaged || constant->op() != "Const") return {};
   const NodeSyntax syntax(*constant);
   const Field tensor = syntax.attr("value").Child("value").Child("tensor");
   std::vector<std::string> strings;
@@ -39,7 +39,7 @@ std::vector<std::string> StringsOf(const Node* constant) {
 
 class EntryCollector {
  public:
-  EntryCollector(const Analysis& analysis, const Graph& graph) : analysis_(analysis) {
+  EntryCollector(const ShapeInference* shapes, const Graph& graph) : shapes_(shapes) {
     for (const Call& call : CallsIn(graph)) {
       if (call.by_op_name() || IsPartitionedCall(call.node->op())) {
         callers_.emplace(call.callee, call.node);
@@ -57,13 +57,16 @@ class EntryCollector {
 
   void AddRestorer(const Node& restorer) {
     const std::vector<CheckpointEntry*> entries = EntriesOf(restorer);
+    for (CheckpointEntry* entry : entries) entry->restorer = &restorer;
     for (const Reference* use : UsesOf(*restorer.symbol)) {
       if (!use->is_data()) continue;
       const Source source = Resolve(*use);
       if (!source.found() || std::cmp_greater_equal(source.first, entries.size())) continue;
       CheckpointEntry& entry = *entries[source.first];
       const Node* assign = entry.variable == nullptr ? AssignmentAfter(use->user) : nullptr;
-      if (assign != nullptr) Trace(InputsOf(*assign).front(), entry);
+      if (assign == nullptr) continue;
+      entry.assignment = assign;
+      Trace(InputsOf(*assign).front(), entry);
     }
   }
 
@@ -157,18 +160,19 @@ class EntryCollector {
       if (const Shape* shape = origin->node->type->ShapeAttr("shape")) entry.shape = *shape;
       return;
     }
+    if (shapes_ == nullptr) return;
     for (const DataInput* input : {origin, &value}) {
       if (!entry.shape.unknown_rank || input->node == nullptr) continue;
       // The shape of a resource handle is always scalar, and is not the shape of the variable.
       if (input->type == DataType::kResource) continue;
       const Tensor* constant =
           input->node->op() == "Const" ? input->node->type->TensorAttr("value") : nullptr;
-      entry.shape = constant != nullptr ? constant->shape
-                                        : analysis_.shapes().OutputShape(*input->node, input->port);
+      entry.shape =
+          constant != nullptr ? constant->shape : shapes_->OutputShape(*input->node, input->port);
     }
   }
 
-  const Analysis& analysis_;
+  const ShapeInference* shapes_;  // If this is null, only variables get a shape.
   std::unordered_map<const Function*, const Node*> callers_;  // each function's first caller
   std::unordered_map<const Node*, std::vector<DataInput>> inputs_;
   std::unordered_map<const Node*, std::vector<std::string>> strings_;
@@ -188,10 +192,17 @@ std::vector<const Node*> NodesOfOp(const Graph& graph, std::string_view op) {
 
 }  // namespace
 
-std::vector<CheckpointEntry> CheckpointEntries(const Analysis& analysis, const Graph& graph) {
-  EntryCollector collector(analysis, graph);
+std::vector<CheckpointEntry> CheckpointEntries(const ShapeInference& shapes, const Graph& graph) {
+  EntryCollector collector(&shapes, graph);
   for (const Node* saver : NodesOfOp(graph, "SaveV2")) collector.AddSaver(*saver);
   for (const Node* restorer : NodesOfOp(graph, "RestoreV2")) collector.AddRestorer(*restorer);
+  return collector.Take();
+}
+
+std::vector<CheckpointEntry> EntriesOfRestorers(const Graph& graph,
+                                                std::span<const Node* const> restorers) {
+  EntryCollector collector(nullptr, graph);
+  for (const Node* restorer : restorers) collector.AddRestorer(*restorer);
   return collector.Take();
 }
 

@@ -1,12 +1,15 @@
 // Lists the checkpoint entries that a graph's SaveV2 and RestoreV2 nodes write and read.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
-#include "core/analysis/analysis.h"
+#include "core/graph/scope.h"
 
 namespace graphdef {
+
+class ShapeInference;
 
 struct CheckpointEntry {
   std::string key;
@@ -14,10 +17,17 @@ struct CheckpointEntry {
   const Node* variable = nullptr;  // null if the value cannot be traced to a variable
   DataType dtype = DataType::kUnknown;
   Shape shape;  // for a part of a partitioned variable, the shape of that part
+  // The RestoreV2 that reads the entry, and the node that assigns the result. Either may be null.
+  const Node* restorer = nullptr;
+  const Node* assignment = nullptr;
 };
 
 // Returns one entry per distinct key and slice: first those of SaveV2 nodes, then of RestoreV2.
-std::vector<CheckpointEntry> CheckpointEntries(const Analysis& analysis, const Graph& graph);
+std::vector<CheckpointEntry> CheckpointEntries(const ShapeInference& shapes, const Graph& graph);
+
+// Returns the entries that the given RestoreV2 nodes read. Only those of variables have a shape.
+std::vector<CheckpointEntry> EntriesOfRestorers(const Graph& graph,
+                                                std::span<const Node* const> restorers);
 
 // Whether `node` is the constant that lists the keys of a SaveV2 or RestoreV2.
 bool HoldsCheckpointKeys(const Node& node);
