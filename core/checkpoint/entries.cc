@@ -63,7 +63,7 @@ class EntryCollector {
       const Source source = Resolve(*use);
       if (!source.found() || std::cmp_greater_equal(source.first, entries.size())) continue;
       CheckpointEntry& entry = *entries[source.first];
-      const Node* assign = entry.variable == nullptr ? AssignmentAfter(use->user) : nullptr;
+      const Node* assign = entry.variable == nullptr ? AssignmentAfter(use->user, entry) : nullptr;
       if (assign == nullptr) continue;
       entry.assignment = assign;
       Trace(InputsOf(*assign).front(), entry);
@@ -112,6 +112,7 @@ class EntryCollector {
       CheckpointEntry& entry = found->second;
       if (is_new) {
         entry = {.key = keys[i], .slice = slice};
+        entry.hit_limit = slice.size() == kLongestSlice;
         if (i < dtypes.size()) entry.dtype = dtypes[i];
         order_.push_back(&entry);
       }
@@ -120,13 +121,14 @@ class EntryCollector {
     return entries;
   }
 
-  const Node* AssignmentAfter(const Node* node) {
+  const Node* AssignmentAfter(const Node* node, CheckpointEntry& entry) {
     for (int hops = 0; hops < kMaxHops && node->op() == "Identity"; ++hops) {
       const std::vector<const Reference*> uses = UsesOf(*node->symbol);
       const auto use = std::ranges::find_if(uses, &Reference::is_data);
       if (use == uses.end()) return nullptr;
       node = (*use)->user;
     }
+    entry.hit_limit |= node->op() == "Identity";
     return IsAssignOp(node->op()) && !InputsOf(*node).empty() ? node : nullptr;
   }
 
@@ -155,6 +157,7 @@ class EntryCollector {
       if (earlier == nullptr) break;
       origin = earlier;
     }
+    entry.hit_limit |= StepBack(*origin) != nullptr;
     if (origin->node != nullptr && IsVariableOp(origin->node->op())) {
       entry.variable = origin->node;
       if (const Shape* shape = origin->node->type->ShapeAttr("shape")) entry.shape = *shape;

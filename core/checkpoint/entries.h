@@ -20,6 +20,7 @@ struct CheckpointEntry {
   // The RestoreV2 that reads the entry, and the node that assigns the result. Either may be null.
   const Node* restorer = nullptr;
   const Node* assignment = nullptr;
+  bool hit_limit = false;  // `slice` was truncated, or the search for `variable` was stopped
 };
 
 // Returns one entry per distinct key and slice: first those of SaveV2 nodes, then of RestoreV2.

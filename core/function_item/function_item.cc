@@ -34,9 +34,13 @@ std::string DeclaredType(const ArgDef& arg) {
   return arg.number_attr.empty() ? type : fmt::format("{} * {}", arg.number_attr, type);
 }
 
+bool HasTooManyTypes(const ArgRange& range) {
+  return range.count > kLongestList || (range.count > 1 && range.begin > kMaxTensors);
+}
+
 std::vector<std::string> ConcreteTypes(const ArgRange& range) {
   std::vector<std::string> types;
-  if (range.count > kLongestList || (range.count > 1 && range.begin > kMaxTensors)) return types;
+  if (HasTooManyTypes(range)) return types;
   for (int64_t index = 0; index < range.count; ++index) {
     if (range.TypeAt(index) == DataType::kUnknown) return {};
     types.push_back(DataTypeName(range.TypeAt(index)));
@@ -48,7 +52,9 @@ std::vector<FunctionItem::Argument> ArgumentsOf(std::span<const ArgDef> args, co
   std::vector<FunctionItem::Argument> arguments;
   for (size_t i = 0; i < args.size(); ++i) {
     arguments.push_back({std::string(args[i].name), DeclaredType(args[i])});
-    if (ports.known) arguments.back().types = ConcreteTypes(ports.args[i]);
+    if (!ports.known) continue;
+    arguments.back().types = ConcreteTypes(ports.args[i]);
+    arguments.back().has_too_many_types = HasTooManyTypes(ports.args[i]);
   }
   return arguments;
 }

@@ -16,6 +16,7 @@ struct FunctionItem {
     std::string name;
     std::string declared;            // `DT_FLOAT`, `T` or `N * T`
     std::vector<std::string> types;  // the dtype of each tensor; empty if unknown or too many
+    bool has_too_many_types = false;
   };
   struct Parameter {
     std::string name;

@@ -83,6 +83,23 @@ class Scaling(CappedTest):
         text += "".join(node(f"r{i}", "RestoreV2", ["p", "k", "s"], dtypes) for i in range(count))
         self.assertEqual(len(self.run_on(text, "inspect checkpoint").stdout.splitlines()), count)
 
+    def test_checkpoint_says_if_a_variable_is_too_far_away(self):
+        def graph(hops):
+            attrs = attr("dtype", "type: DT_FLOAT") + attr("shape", "shape { }")
+            text = strings("k", ["k"]) + strings("s", [""]) + node("n0", "VariableV2", rest=attrs)
+            text += repeat(hops, lambda i: node(f"n{i + 1}", "Identity", [f"n{i}"], T))
+            dtypes = attr("dtypes", "list { type: DT_FLOAT }")
+            return text + node("save", "SaveV2", ["k", "k", "s", f"n{hops}"], dtypes)
+
+        self.assertEqual(self.run_on(graph(32), "inspect checkpoint").stderr, "")
+        self.assertIn("too many nodes away", self.run_on(graph(33), "inspect checkpoint").stderr)
+
+    def test_function_says_if_a_list_has_too_many_dtypes(self):
+        signature = 'input_arg { name: "a" type: DT_FLOAT number_attr: "N" } '
+        text = library(function("f", signature + 'attr { name: "N" type: "int" }'))
+        self.assertEqual(self.run_on(text, "inspect function f --attr N=1024").stderr, "")
+        self.assertIn("left out", self.run_on(text, "inspect function f --attr N=1025").stderr)
+
     def test_nothing_recurses_over_a_chain(self):
         length = 200_000
         text = traced_chain(length) + node("y", "Neg", [f"n{length}"], T)

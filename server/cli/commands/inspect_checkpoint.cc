@@ -1,8 +1,10 @@
 // `inspect checkpoint`: the keys that a graph saves and restores.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/checkpoint/entries.h"
 #include "core/checkpoint/key.h"
+#include "core/text/quote.h"
 #include "server/cli/inspection.h"
 #include "server/cli/output.h"
 
@@ -29,6 +31,11 @@ int PrintCheckpoint(const Arguments& arguments) {
   const std::vector<CheckpointEntry> entries =
       CheckpointEntries(input.analysis.shapes(), MainGraph(input));
   if (entries.empty()) PrintNote("the graph has no SaveV2 or RestoreV2 with constant keys");
+  if (const auto first = std::ranges::find_if(entries, &CheckpointEntry::hit_limit);
+      first != entries.end()) {
+    PrintNote("some entries, such as " + Quoted(first->key) +
+              ", are incomplete: the variable is too many nodes away, or the slice is too long");
+  }
   if (WantsJson(arguments)) {
     OrderedJson json = OrderedJson::array();
     for (const CheckpointEntry& entry : entries) json.push_back(EntryToJson(entry));

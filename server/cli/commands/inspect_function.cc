@@ -5,6 +5,7 @@
 #include "core/function_item/function_body.h"
 #include "core/function_item/function_item.h"
 #include "core/names/lookup.h"
+#include "core/text/quote.h"
 #include "server/cli/inspection.h"
 #include "server/cli/output.h"
 
@@ -67,6 +68,12 @@ int InspectFunction(const Arguments& arguments) {
     return kExitClean;
   }
   const FunctionItem item = MakeFunctionItem(instantiation);
+  for (const auto* side : {&item.inputs, &item.outputs}) {
+    for (const FunctionItem::Argument& argument : *side) {
+      if (!argument.has_too_many_types) continue;
+      PrintNote("the dtypes of " + Quoted(argument.name) + " are left out: there are too many");
+    }
+  }
   if (as_json) {
     PrintJson(ToJson(item), /*indent=*/2);
   } else {

@@ -60,6 +60,7 @@ Json View(Session& session, const Json& params) {
   if (subject.scope == nullptr) return nullptr;
 
   const Report report = analysis.Diagnose(kMostFindings);
+  if (report.omitted > 0) session.ReportLimit(document, kMostFindings, "findings in a picture");
   if (mode == "neighbourhood" && subject.node != nullptr) {
     return ToJson(document,
                   DrawNeighbourhood(analysis, report.findings, *subject.node, depth, max_boxes));
