@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 
+#include "core/binary/event_file.h"
+#include "core/binary/raw_field.h"
+#include "core/syntax/characters.h"
 #include "core/text/encoding.h"
 
 namespace graphdef {
@@ -10,9 +14,6 @@ namespace {
 
 constexpr size_t kSampledBytes = 4096;
 constexpr int kSampledFields = 5000;
-constexpr int kMaxDepth = 100;  // protobuf's own limit
-
-enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
 
 size_t CountControlBytes(std::string_view bytes) {
   return std::count_if(bytes.begin(), bytes.end(), [](unsigned char byte) {
@@ -20,97 +21,162 @@ size_t CountControlBytes(std::string_view bytes) {
   });
 }
 
-std::optional<uint64_t> TakeVarint(std::string_view& bytes) {
-  uint64_t value = 0;
-  for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
-    const auto byte = static_cast<unsigned char>(bytes.front());
-    bytes.remove_prefix(1);
-    value |= static_cast<uint64_t>(byte & 0x7f) << shift;
-    if (byte < 0x80) return value;
-  }
-  return std::nullopt;
-}
-
-WireType WireTypeOf(FieldType type) {
-  switch (type) {
-    case FieldType::kMessage:
-    case FieldType::kString:
-    case FieldType::kBytes:
-      return kDelimited;
-    case FieldType::kFloat:
-      return kFixed32;
-    case FieldType::kDouble:
-      return kFixed64;
-    default:
-      return kVarint;
-  }
-}
-
-const FieldInfo* FieldOfTag(const MessageInfo& message, uint64_t tag) {
-  for (const FieldInfo& field : message.fields) {
-    if (static_cast<uint64_t>(field.number) != tag >> 3) continue;
-    const bool packed = field.repeated && (tag & 7) == kDelimited;
-    const bool fixed = field.type == FieldType::kUint64 && (tag & 7) == kFixed64;
-    return packed || fixed || (tag & 7) == WireTypeOf(field.type) ? &field : nullptr;
-  }
-  return nullptr;
+// Returns whether `name` is written like the name of an op, such as `Relu` or `_Arg`.
+bool LooksLikeOpName(std::string_view name) {
+  if (name.starts_with('_')) name.remove_prefix(1);
+  return !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
+         std::ranges::all_of(name, [](char c) { return IsWordCharacter(c) || c == '>'; });
 }
 
 // Scores how well a sequence of bytes matches one message type.
 struct Fit {
   int known = 0;
-  int unknown = 0;
+  int unknown = 0;        // Fields whose number the schema lacks, as a newer TensorFlow may write.
+  int mismatched = 0;     // Fields whose value cannot be what the schema has under that number.
+  bool has_node = false;  // Some NodeDef has an op, so the file is surely TensorFlow's.
   bool truncated = false;
 
-  int score() const { return known - 4 * unknown; }
+  int score() const { return known - 4 * mismatched - (has_node ? 0 : 4 * unknown); }
+  bool is_exact() const { return unknown == 0 && mismatched == 0; }
 
-  // Counts the known and unknown fields in `bytes`. Returns false if they cannot be a `message`.
-  // `at_end` means that `bytes` reach the end of the file, so the last field may be truncated.
+  // Counts the fields in `bytes`. Returns false if they cannot be a `message`. `at_end` means that
+  // `bytes` reach the end of the file, so the last field may be truncated.
   bool Walk(std::string_view bytes, const MessageInfo& message, int depth, bool at_end) {
-    while (!bytes.empty() && known + unknown < kSampledFields) {
-      const std::optional<uint64_t> tag = TakeVarint(bytes);
-      if (!tag) return truncated = at_end && bytes.empty();
-      if (*tag >> 3 == 0) return false;
-      const std::optional<uint64_t> size = TakePayloadSize(*tag, bytes);
-      if (!size) return truncated = at_end && bytes.empty();
-      const bool cut = *size > bytes.size();
-      if (cut && !at_end) return false;
-      const std::string_view payload = bytes.substr(0, *size);
-      bytes.remove_prefix(payload.size());
-      if (!Count(FieldOfTag(message, *tag), payload, depth, cut)) return false;
-      truncated |= cut;
+    while (!bytes.empty() && known + unknown + mismatched < kSampledFields) {
+      const std::optional<RawField> field = TakeRawField(bytes);
+      if (!field) return truncated = at_end && bytes.empty();
+      if (field->is_cut && !at_end) return false;
+      if (!Count(*field, message, depth)) return false;
+      truncated |= field->is_cut;
     }
     return true;
   }
 
-  static std::optional<uint64_t> TakePayloadSize(uint64_t tag, std::string_view& bytes) {
-    switch (tag & 7) {
-      case kVarint:
-        return TakeVarint(bytes) ? std::optional<uint64_t>(0) : std::nullopt;
-      case kFixed64:
-        return 8;
-      case kDelimited:
-        return TakeVarint(bytes);
-      case kFixed32:
-        return 4;
-      default:
-        return std::nullopt;
+  bool Count(const RawField& field, const MessageInfo& message, int depth) {
+    const auto info = std::ranges::find_if(message.fields, [&](const FieldInfo& candidate) {
+      return static_cast<uint64_t>(candidate.number) == field.number;
+    });
+    if (info == message.fields.end()) {
+      ++unknown;
+    } else if (!Matches(field, *info)) {
+      ++mismatched;
+    } else {
+      ++known;
+      has_node |= message.role == MessageRole::kNode && info->name == "op" &&
+                  LooksLikeOpName(field.payload);
+      if (info->message != nullptr && depth < wire::kMaxNesting) {
+        return Walk(field.payload, *info->message, depth + 1, field.is_cut);
+      }
+    }
+    return true;
+  }
+
+  static bool Matches(const RawField& field, const FieldInfo& info) {
+    const bool packed = info.repeated && field.type == wire::Type::kDelimited;
+    if (!packed && field.type != wire::TypeOf(info)) return false;
+    // Strings and nested messages have the same wire type, so a string field counts as a match only
+    // if its content looks like text.
+    return info.type != FieldType::kString || field.is_cut ||
+           (IsValidUtf8(field.payload) && !HasControlBytes(field.payload));
+  }
+};
+
+std::optional<Fit> FitOf(std::string_view bytes, const MessageInfo& message) {
+  Fit fit;
+  if (!fit.Walk(bytes, message, 0, /*at_end=*/true)) return std::nullopt;
+  return fit;
+}
+
+// The numbers of a message's first few top-level fields, by wire type.
+class FirstFields {
+ public:
+  explicit FirstFields(std::string_view bytes) {
+    constexpr int kEnough = 64;
+    while (count_ < kEnough) {
+      const std::optional<RawField> field = TakeRawField(bytes);
+      if (!field) break;
+      ++count_;
+      (field->type == wire::Type::kDelimited ? delimited_ : numbers_) |= Bit(field->number);
     }
   }
 
-  bool Count(const FieldInfo* field, std::string_view payload, int depth, bool cut) {
-    // Strings and nested messages have the same wire type, so a string field counts as a match only
-    // if its content looks like text.
-    if (field == nullptr || (field->type == FieldType::kString && !cut &&
-                             (!IsValidUtf8(payload) || HasControlBytes(payload)))) {
-      ++unknown;
-      return true;
-    }
-    ++known;
-    return field->type != FieldType::kMessage || depth == kMaxDepth ||
-           Walk(payload, *field->message, depth + 1, cut);
-  }
+  bool HasNumber(int field) const { return (numbers_ & Bit(field)) != 0; }
+  bool HasDelimited(int field) const { return (delimited_ & Bit(field)) != 0; }
+  bool HasOnlyDelimited(int field) const { return numbers_ == 0 && delimited_ == Bit(field); }
+  int count() const { return count_; }
+
+ private:
+  static uint64_t Bit(uint64_t field) { return uint64_t{1} << std::min<uint64_t>(field, 63); }
+
+  uint64_t numbers_ = 0;
+  uint64_t delimited_ = 0;
+  int count_ = 0;
 };
+
+bool IsExactly(std::string_view bytes, std::string_view message) {
+  const std::optional<Fit> fit = FitOf(bytes, *FindMessage(message));
+  return fit && fit->is_exact();
+}
+
+// An OpList of one op has the same bytes as a FunctionDef that has only a signature, so the name
+// decides. Ops with nothing but a name are also a GraphDef's nodes.
+bool IsOpList(std::string_view bytes, const FirstFields& fields) {
+  if (!fields.HasOnlyDelimited(1)) return false;
+  if (fields.count() == 1 && !LooksLikeOpName(RawPayload(RawPayload(bytes, 1), 1))) return false;
+  const int as_op_list = FitOf(bytes, *FindMessage("OpList")).value_or(Fit()).score();
+  const auto fits_worse = [&](FileKind kind) {
+    const std::optional<Fit> fit = FitOf(bytes, *RootMessage(kind));
+    return !fit || fit->score() < as_op_list;
+  };
+  return as_op_list > 1 && fits_worse(FileKind::kGraph) && fits_worse(FileKind::kLibrary) &&
+         fits_worse(FileKind::kMetaGraph);
+}
+
+// Recognizes the messages of the built-in schema that users keep in files of their own.
+std::string_view DescribeSchemaMessage(std::string_view bytes, const FirstFields& fields) {
+  if (IsOpList(bytes, fields)) return "an OpList, which --ops reads";
+  const std::string_view name = RawPayload(bytes, 1);
+  if (!name.empty() && name[0] > ' ') {
+    if (fields.HasDelimited(2) && IsExactly(bytes, "NodeDef")) return "a single NodeDef";
+    if (LooksLikeOpName(name) && IsExactly(bytes, "OpDef")) return "a single OpDef";
+  }
+  if (fields.HasNumber(1) && fields.HasDelimited(2) && IsExactly(bytes, "TensorProto") &&
+      !IsExactly(bytes, "SavedModel")) {
+    return "a TensorProto";
+  }
+  return "";
+}
+
+// Recognizes, by their field numbers, some messages that the built-in schema lacks.
+std::string_view DescribeOtherMessage(std::string_view bytes, const FirstFields& fields) {
+  // FingerprintDef has five hashes and then a version.
+  if (fields.HasNumber(2) && fields.HasNumber(3) && fields.HasNumber(4) && fields.HasDelimited(6) &&
+      fields.count() <= 8) {
+    return "a SavedModel's fingerprint (FingerprintDef)";
+  }
+  // Each object in SavedMetadata has a path from "root" and an identifier, but no field 1.
+  const std::string_view first = RawPayload(bytes, 1);
+  if (fields.HasOnlyDelimited(1) && RawPayload(first, 1).empty() &&
+      RawPayload(first, 3).starts_with("root") && !RawPayload(first, 4).empty()) {
+    return "the Keras metadata of a SavedModel (SavedMetadata)";
+  }
+  // ONNX's ModelProto has a version, and a graph with nodes.
+  if (fields.HasNumber(1) && !RawPayload(RawPayload(RawPayload(bytes, 7), 1), 4).empty()) {
+    return "an ONNX model";
+  }
+  return "";
+}
+
+// Recognizes the formats that are no protobuf message by their magic numbers.
+std::string_view DescribeOtherFormat(std::string_view bytes) {
+  if (IsEventFile(bytes)) return "a TensorBoard event file";
+  if (IsRecordFile(bytes)) return "a TFRecord file";
+  if (bytes.size() >= 8 && bytes[3] == '\0' && bytes.substr(4, 4) == "TFL3")
+    return "a TensorFlow Lite model";
+  if (bytes.starts_with("\x89HDF\r\n")) return "an HDF5 file, such as a Keras .h5 model";
+  if (bytes.ends_with("\x57\xfb\x80\x8b\x24\x75\x47\xdb")) return "the index of a checkpoint";
+  return "";
+}
 
 }  // namespace
 
@@ -123,19 +189,34 @@ bool IsMostlyBinary(std::string_view bytes) {
   return CountControlBytes(sample) > std::max<size_t>(sample.size() / 20, 2);
 }
 
+std::string_view DescribeForeignBinary(std::string_view bytes) {
+  const FirstFields fields(bytes);
+  std::string_view description = DescribeOtherFormat(bytes);
+  if (description.empty()) description = DescribeOtherMessage(bytes, fields);
+  return description.empty() ? DescribeSchemaMessage(bytes, fields) : description;
+}
+
+bool MayBeKind(std::string_view bytes, FileKind kind) {
+  // Protobuf would merge the ops of an OpList into the one signature of a FunctionDef.
+  const FirstFields fields(bytes);
+  if (kind == FileKind::kFunction && fields.HasOnlyDelimited(1) && fields.count() > 1) return false;
+  return IsExactly(bytes, KindName(kind));
+}
+
 std::optional<BinaryGuess> GuessBinaryKind(std::string_view bytes) {
   // A newline is also the tag of GraphDef.node, so short text that starts with one looks like a
   // truncated graph. Require several valid fields before accepting a truncated file.
   constexpr int kFewestFieldsIfTruncated = 5;
+  if (!DescribeForeignBinary(bytes).empty()) return std::nullopt;
   std::optional<BinaryGuess> guess;
   int best = 1;
   for (const FileKind kind : {FileKind::kGraph, FileKind::kSavedModel, FileKind::kMetaGraph,
                               FileKind::kLibrary, FileKind::kFunction}) {
-    Fit fit;
-    if (!fit.Walk(bytes, *RootMessage(kind), 0, /*at_end=*/true)) continue;
-    if (fit.score() <= best || (fit.truncated && fit.known < kFewestFieldsIfTruncated)) continue;
-    best = fit.score();
-    guess = {kind, fit.truncated};
+    const std::optional<Fit> fit = FitOf(bytes, *RootMessage(kind));
+    if (!fit || fit->score() <= best || (fit->truncated && fit->known < kFewestFieldsIfTruncated))
+      continue;
+    best = fit->score();
+    guess = {kind, fit->truncated};
   }
   return guess;
 }

@@ -22,7 +22,15 @@ struct BinaryGuess {
 };
 
 // Guesses the message type, which the wire format does not record, by picking the schema that
-// matches the most fields. Returns nullopt if none fits. Reads only the start of a large file.
+// matches the most fields. Returns nullopt if none fits, or if DescribeForeignBinary knows the
+// file. Reads only the start of a large file.
 std::optional<BinaryGuess> GuessBinaryKind(std::string_view bytes);
+
+// Returns true if every field fits `kind`, whether or not that is the best guess.
+bool MayBeKind(std::string_view bytes, FileKind kind);
+
+// Returns a phrase such as "a TensorFlow Lite model" for a well-known kind of binary file that is
+// none of the five root messages, or "".
+std::string_view DescribeForeignBinary(std::string_view bytes);
 
 }  // namespace graphdef

@@ -75,7 +75,10 @@ void FoldDequantize(const pb::Message& node, Weights& weights) {
 Weights ReadWeights(std::string_view bytes) {
   const std::optional<BinaryGuess> guess = GuessBinaryKind(bytes);
   if (!guess || guess->kind != FileKind::kGraph) {
-    throw InputError("the weights file is not a binary GraphDef");
+    const std::string actual = guess ? std::string("a ").append(KindName(guess->kind))
+                                     : std::string(DescribeForeignBinary(bytes));
+    throw InputError("the weights file is not a binary GraphDef" +
+                     (actual.empty() ? "" : ", but " + actual));
   }
   pb::Arena arena;
   const std::vector<const pb::Message*> nodes =

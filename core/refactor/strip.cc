@@ -25,9 +25,7 @@ bool MayHaveEffects(const Node& node) {
 bool HasDefaultValue(const NodeType& type, std::string_view key) {
   const AttrDef* attr = type.origin == OpOrigin::kRegistered ? type.op->FindAttr(key) : nullptr;
   const AttrValue* value = type.FindWritten(key);
-  // Tensor attrs never count as default, because tensors are compared only by a short fingerprint.
-  return attr != nullptr && value != nullptr && value->kind != AttrKind::kTensor &&
-         attr->default_value == *value;
+  return attr != nullptr && value != nullptr && attr->default_value == *value;
 }
 
 bool IsConsumed(const Node& node) {

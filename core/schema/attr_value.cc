@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "core/support/arena.h"
-#include "core/support/input_error.h"
 #include "core/syntax/tree.h"
 #include "core/text/quote.h"
 
@@ -49,24 +48,11 @@ bool SameShape(const Shape& a, const Shape& b) {
   return a.unknown_rank == b.unknown_rank && std::ranges::equal(a.dims, b.dims);
 }
 
-bool SameFoldedValues(const FoldedValues& a, const FoldedValues& b) {
-  if (a.handle.size != b.handle.size) return false;
-  if (a.handle.source == b.handle.source && a.handle.offset == b.handle.offset) return true;
-  try {
-    for (const FoldedValues* values : {&a, &b}) {
-      if (!values->hash) values->hash = values->handle.Hash();
-    }
-  } catch (const InputError&) {
-    return false;  // The file has changed. Whoever opened it reports that.
-  }
-  return a.hash == b.hash;
-}
-
 bool SameTensor(const Tensor& a, const Tensor& b) {
   if (a.dtype != b.dtype || !SameShape(a.shape, b.shape)) return false;
   if (a.integers && b.integers) return std::ranges::equal(*a.integers, *b.integers);
-  return a.content_size == b.content_size && a.value_count == b.value_count &&
-         a.fingerprint == b.fingerprint && std::ranges::equal(a.folded, b.folded, SameFoldedValues);
+  const auto is_zero = [](const Tensor& t) { return t.content_size == 0 && t.value_count == 0; };
+  return &a == &b || (is_zero(a) && is_zero(b));
 }
 
 bool SameFunc(const FuncValue& a, const FuncValue& b) {

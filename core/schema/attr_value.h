@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include "core/schema/data_type.h"
-#include "core/syntax/handle.h"
 
 namespace graphdef {
 
@@ -28,12 +27,6 @@ struct Shape {
 };
 std::string ToString(const Shape& shape);  // Returns, for example, [?,3], [] or <unknown>.
 
-// Values of a tensor that stay in the binary file. They are hashed only if tensors are compared.
-struct FoldedValues {
-  Handle handle;
-  mutable std::optional<uint64_t> hash;
-};
-
 // A summary of a TensorProto with what the rules and shape inference need. It stays small however
 // large the tensor is.
 struct Tensor {
@@ -45,12 +38,10 @@ struct Tensor {
   // All elements. Set only for a valid integer or bool tensor with at most kMaxKeptElements.
   std::optional<std::span<const int64_t>> integers;
   uint32_t value_count = 0;         // The number of entries in the `*_val` field for `dtype`.
-  uint32_t fingerprint = 0;         // A hash of the values that are not folded.
   bool has_foreign_values = false;  // The `*_val` field of another dtype has entries.
   // `tensor_content` has a bool other than 0 or 1, or string lengths that do not match its size.
   bool has_bad_content = false;
   bool has_wide_value = false;  // An entry is out of range for `dtype`.
-  std::span<const FoldedValues> folded;
 };
 
 struct FuncValue {
@@ -105,6 +96,8 @@ struct AttrValue {
     return {static_cast<const T*>(items), kind == wanted ? size : 0};
   }
 };
+// Returns true if the values are known to be equal. A Tensor keeps only a few elements, so two
+// large tensors compare as different; SameAttrValue in attr_equality.h reads all their elements.
 bool operator==(const AttrValue& a, const AttrValue& b);
 
 struct Attr {

@@ -6,7 +6,6 @@
 #include "core/schema/attr_value.h"
 #include "core/support/arena.h"
 #include "core/support/input_error.h"
-#include "core/support/intern_table.h"
 #include "core/syntax/parser.h"
 #include "core/syntax/tree.h"
 
@@ -68,19 +67,6 @@ bool StringsAddUp(std::string_view content, int64_t count) {
     }
   }
   return total == content.size() - at;
-}
-
-// Hashes one value. Only the start of a long string is hashed, so different tensors may get the
-// same fingerprint.
-uint32_t Fingerprint(Field value, uint32_t seed) {
-  constexpr size_t kEnough = 4096;
-  if (value.kind() == ValueKind::kString) return HashBytes(value.String(kEnough), seed);
-  if (value.kind() == ValueKind::kMessage) return seed + 1;
-  const FieldType type = value.info()->type;
-  const double number = type == FieldType::kFloat || type == FieldType::kDouble
-                            ? value.Float()
-                            : static_cast<double>(value.Int());
-  return HashBytes({reinterpret_cast<const char*>(&number), sizeof number}, seed);
 }
 
 void KeepIntegers(Field proto, Field content, IntegerRange range, int64_t count, Tensor& tensor,
@@ -179,17 +165,8 @@ Tensor DecodeTensor(Field proto, Arena& arena) {
   Tensor tensor;
   tensor.dtype = static_cast<DataType>(proto.Child("dtype").Int());
   tensor.shape = DecodeShape(proto.Child("tensor_shape"), arena);
-  std::vector<FoldedValues> folded;
-  const auto remember = [&](Field value) {
-    if (const std::optional<Handle> handle = value.handle()) {
-      folded.push_back({*handle});
-    } else {
-      tensor.fingerprint = Fingerprint(value, tensor.fingerprint);
-    }
-  };
   if (const Field content = proto.Child("tensor_content"); content.kind() == ValueKind::kString) {
     tensor.content_size = content.record().count;
-    remember(content);
   }
   for (const Field value : proto.children()) {
     if (value.info() == nullptr || value.kind() == ValueKind::kMissing ||
@@ -203,9 +180,7 @@ Tensor DecodeTensor(Field proto, Arena& arena) {
     // byte per element. In both cases the record's `count` is the number of elements.
     const bool is_run = value.kind() == ValueKind::kScalar || !value.info()->repeated;
     tensor.value_count += is_run ? value.record().count : 1;
-    remember(value);
   }
-  tensor.folded = arena.Copy(folded);
   try {
     ExamineElements(proto, tensor, arena);
   } catch (const InputError&) {

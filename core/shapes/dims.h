@@ -13,7 +13,7 @@ namespace graphdef::shapes {
 
 using Dim = int64_t;
 inline constexpr Dim kUnknownDim = -1;
-inline constexpr int64_t kMaxRank = 254;  // the highest rank that TensorFlow allows
+inline constexpr int64_t kMaxRank = Shape::kMaxRank;
 
 // Both return kUnknownDim on overflow or if an operand is unknown, except that a product with 0 is
 // 0.

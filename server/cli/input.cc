@@ -66,6 +66,7 @@ InputText ReadSource(const Arguments& arguments, const std::string& path, Foldin
   origin.stamp = file.stamp;
   origin.binary = file.binary != nullptr;
   origin.loss = std::move(file.loss);
+  origin.event_graphs = file.event_graphs;
   origin.bytes = source.options.binary = std::move(file.binary);
   if (origin.binary) source.options.kind = file.kind;
   ApplyWeightsOption(arguments, source);

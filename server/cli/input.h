@@ -24,7 +24,8 @@ struct Origin {
   // Describes the first thing in a binary file that text cannot represent, such as an unknown
   // field.
   std::string loss;
-  FileStamp stamp;  // the file's size and modification time just before it was read
+  size_t event_graphs = 0;  // see GraphFile::event_graphs
+  FileStamp stamp;          // the file's size and modification time just before it was read
 
   bool is_stdin() const { return path == "-"; }
 };

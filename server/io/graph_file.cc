@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/binary/encoder.h"
+#include "core/binary/event_file.h"
 #include "core/binary/recognition.h"
 #include "server/io/file_source.h"
 #include "server/io/unreadable.h"
@@ -27,8 +28,21 @@ std::optional<FileKind> BinaryKind(std::string_view bytes, bool is_whole,
   }
   if (!HasControlBytes(bytes)) return std::nullopt;
   const std::optional<BinaryGuess> guess = GuessBinaryKind(bytes);
-  if (!guess && !options.has_binary_name && !IsMostlyBinary(bytes)) return std::nullopt;
-  if (asked && *asked != FileKind::kForeign) return asked;
+  const std::string_view foreign = guess ? "" : DescribeForeignBinary(bytes);
+  if (!guess && foreign.empty() && !options.has_binary_name && !IsMostlyBinary(bytes))
+    return std::nullopt;
+  if (asked && *asked != FileKind::kForeign) {
+    if ((guess ? guess->kind == asked : foreign.empty()) || MayBeKind(bytes, *asked)) return asked;
+    if (guess) {
+      throw InputError(
+          fmt::format("the file is a binary {}, but --kind or the kind setting says {}",
+                      KindName(guess->kind), KindName(*asked)));
+    }
+  }
+  if (!foreign.empty()) {
+    throw ForeignBinary(
+        fmt::format("it is binary, but not a GraphDef or other graph: it is {}", foreign));
+  }
   if (!guess) {
     throw ForeignBinary(
         "it is binary, but not a GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef or "
@@ -47,6 +61,19 @@ void PrintAs(FileKind kind, std::shared_ptr<const ByteSource> binary, Folding fo
   file.binary = std::move(binary);
   file.kind = kind;
   file.loss = std::move(printed.loss);
+}
+
+void PrintEventGraph(const ByteSource& events, const GraphFileOptions& options, GraphFile& file) {
+  const std::optional<FileKind> kind =
+      options.kind == FileKind::kForeign ? std::nullopt : options.kind;
+  std::optional<EventGraph> graph = FindEventGraph(events, kind);
+  if (!graph) {
+    throw ForeignBinary(fmt::format("it is a TensorBoard event file that holds no {}",
+                                    kind ? KindName(*kind) : "graph"));
+  }
+  file.event_graphs = graph->count;
+  PrintAs(graph->kind, std::make_shared<MemorySource>(std::move(graph->bytes)), options.folding,
+          file);
 }
 
 // Runs `read`, and puts the file's name in front of the message of any error.
@@ -71,6 +98,7 @@ GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options
     NameErrors(name, [&] {
       auto source = std::make_shared<FileSource>(path);
       const std::string start = source->Bytes(0, kLargestLoadedBinary);
+      if (IsEventFile(start)) return PrintEventGraph(*source, options, file);
       if (const std::optional<FileKind> kind = BinaryKind(start, /*is_whole=*/false, options)) {
         PrintAs(*kind, std::move(source), options.folding, file);
       }
@@ -79,6 +107,8 @@ GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options
   }
   file.text = ReadFile(path);
   NameErrors(name, [&] {
+    if (IsEventFile(file.text))
+      return PrintEventGraph(MemorySource(std::move(file.text)), options, file);
     if (const std::optional<FileKind> kind = BinaryKind(file.text, /*is_whole=*/true, options)) {
       PrintAs(*kind, std::make_shared<MemorySource>(std::move(file.text)), options.folding, file);
     }

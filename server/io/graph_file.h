@@ -34,6 +34,9 @@ struct GraphFile {
   std::shared_ptr<const ByteSource> binary;  // It stays usable after the file has been rewritten.
   FileKind kind = FileKind::kForeign;
   std::string loss;  // see PrintedMessage::loss
+  // For a TensorBoard event file, how many graphs it holds. `text` and `binary` are of the last
+  // one.
+  size_t event_graphs = 0;
 };
 
 // Thrown for a binary file that is not a GraphDef, FunctionDef, FunctionDefLibrary, MetaGraphDef or
@@ -42,8 +45,8 @@ struct ForeignBinary : InputError {
   using InputError::InputError;
 };
 
-// Reads a file, or stdin for "-". The large tensors of a large binary file are not read. Throws
-// InputError, with the file's name in the message.
+// Reads a file, or stdin for "-", or the graph in an event file. The large tensors of a large
+// binary file are not read. Throws InputError, with the file's name in the message.
 GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options);
 
 // Encodes `text` for WriteFile or RewriteFile. `binary` is the file that the text's handles refer

@@ -19,6 +19,7 @@
 #include <system_error>
 #include <thread>
 
+#include "core/binary/event_file.h"
 #include "core/support/input_error.h"
 #include "server/io/descriptor.h"
 #include "server/io/file_metadata.h"
@@ -231,6 +232,12 @@ WriteWarnings WriteFile(const std::string& path, const FileContent& content) {
 WriteWarnings RewriteFile(const std::string& path, const FileStamp& read,
                           const FileContent& content) {
   if (!read.is_regular) RefuseToWrite(path, "it is not a regular file");
+  constexpr size_t kBytesThatShowEvents = 64;
+  if (IsEventFile(PeekAtFile(path, kBytesThatShowEvents))) {
+    RefuseToWrite(path,
+                  "it is a TensorBoard event file, whose other events would be lost; write the "
+                  "graph to another file");
+  }
   return Replace(path, &read, content);
 }
 

@@ -45,7 +45,8 @@ using WriteWarnings = std::vector<std::string>;
 [[nodiscard]] WriteWarnings WriteFile(const std::string& path, const FileContent& content);
 
 // Replaces a regular file that was read earlier. `read` is its stamp from just before that. Throws,
-// and leaves the file alone, if it has changed since.
+// and leaves the file alone, if it has changed since or is an event file, which holds more than its
+// graph.
 [[nodiscard]] WriteWarnings RewriteFile(const std::string& path, const FileStamp& read,
                                         const FileContent& content);
 

@@ -3,14 +3,25 @@
 #include "core/graph/returns.h"
 #include "core/rules/gradients.h"
 #include "core/rules/rule_kit.h"
+#include "core/schema/attr_equality.h"
+#include "core/support/input_error.h"
 
 namespace graphdef::rules::duplicate_function {
 namespace {
 
-bool SameAttrs(const NodeType& a, const NodeType& b) {
-  return std::ranges::equal(a.attrs, b.attrs, [](const Attr* x, const Attr* y) {
+Tree ParseInFull(const Block& block, const Scope& scope) {
+  return scope.model->document().Parse(block, {.collapse_runs = false});
+}
+
+bool SameAttrs(const Node& a, const Node& b) {
+  const auto is_known_equal = [](const Attr* x, const Attr* y) {
     return x->name == y->name && x->value == y->value;
-  });
+  };
+  if (std::ranges::equal(a.type->attrs, b.type->attrs, is_known_equal)) return true;
+  // The model does not keep the elements of large tensors, so read the nodes again.
+  const Tree of_a = ParseInFull(*a.block, *a.scope);
+  const Tree of_b = ParseInFull(*b.block, *b.scope);
+  return SameAttrMap(of_a.field(), of_b.field());
 }
 
 // Returns the node's inputs and colocations as text, for comparing nodes. Control inputs are
@@ -31,15 +42,20 @@ std::map<std::pair<bool, std::string>, std::string> ReturnMap(const Function& fu
   return map;
 }
 
-std::map<std::string_view, AttrValue> FunctionAttrs(const Function& function, Arena& arena) {
-  const Model& model = *function.scope.model;
-  std::map<std::string_view, AttrValue> attrs;
-  for (const Block* block : model.FieldsOf(*function.scope.container, "attr")) {
-    const Tree tree = model.document().Parse(*block);
-    const Attr attr = DecodeAttr(tree.field(), arena);
-    if (attr.value.kind != AttrKind::kNone || attr.value.is_list) attrs[attr.name] = attr.value;
-  }
-  return attrs;
+bool SameFunctionAttrs(const Function& a, const Function& b) {
+  const auto read = [](const Function& function) {
+    std::map<std::string, Tree> attrs;
+    for (const Block* block : function.scope.model->FieldsOf(*function.scope.container, "attr")) {
+      Tree tree = ParseInFull(*block, function.scope);
+      const std::string key = tree.field().Child("key").String();
+      if (tree.field().Child("value").children().size() > 0) attrs[key] = std::move(tree);
+    }
+    return attrs;
+  };
+  return std::ranges::equal(read(a), read(b), [](const auto& x, const auto& y) {
+    return x.first == y.first &&
+           SameAttrValue(x.second.field().Child("value"), y.second.field().Child("value"));
+  });
 }
 
 // Returns a phrase that names the first difference between two functions. Returns "" if they are
@@ -59,12 +75,11 @@ std::string Difference(const Function& a, const Function& b) {
   for (const Node* node : a.scope.nodes) {
     const Node* twin = b.scope.FindNode(node->name());
     if (twin == nullptr || node->op() != twin->op() || node->type->device != twin->type->device ||
-        !SameAttrs(*node->type, *twin->type) || ReferencesOf(*node) != ReferencesOf(*twin)) {
+        !SameAttrs(*node, *twin) || ReferencesOf(*node) != ReferencesOf(*twin)) {
       return "node " + Quoted(node->name());
     }
   }
-  Arena arena;
-  if (FunctionAttrs(a, arena) != FunctionAttrs(b, arena)) return "their attrs";
+  if (!SameFunctionAttrs(a, b)) return "their attrs";
   return ReturnMap(a) != ReturnMap(b) ? "what they return" : "";
 }
 
@@ -76,7 +91,12 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
       context.Report(function, context.SignatureSpan(*function),
                      Quoted(function->name()) + " is already the name of a registered op");
     } else if (first != nullptr && first != function) {
-      const std::string difference = Difference(*first, *function);
+      std::string difference;
+      try {
+        difference = Difference(*first, *function);
+      } catch (const InputError&) {
+        continue;  // The binary file has changed, and whoever opened it reports that.
+      }
       if (difference.empty()) continue;
       context
           .Report(function, context.SignatureSpan(*function),
@@ -103,7 +123,8 @@ extern const Rule kRule{
     .code = "duplicate-function",
     .summary = "Two different functions have the same name.",
     .explanation =
-        "Identical copies are fine, whatever the order of their nodes. A function cannot be "
+        "Identical copies are fine, whatever the order of their nodes and however their tensors "
+        "are encoded. A function cannot be "
         "named like a registered op, nor have two different gradients.",
     .example = R"(function { signature { name: "Relu" } }
 )",

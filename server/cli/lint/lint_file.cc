@@ -30,6 +30,11 @@ void NoteBinary(const Origin& origin, FileKind kind, FileResult& result) {
                     "`graphdef-ls convert` converts it to text",
                     name, KindName(kind)));
   }
+  if (origin.event_graphs > 1) {
+    result.notes.push_back(
+        fmt::format("{}: note: of the {} graphs in this event file, only the last was checked",
+                    name, origin.event_graphs));
+  }
   if (!origin.loss.empty()) {
     result.notes.push_back(fmt::format("{}: note: {} was not checked", name, origin.loss));
   }
