@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "core/analysis/foreign_trivia.h"
 #include "core/syntax/problem_log.h"
 #include "core/text/quote.h"
 
@@ -45,6 +48,35 @@ void ReportFullLog(const Tree& tree, const Node* node, RuleContext& context) {
       .AsLimitNotice();
 }
 
+// Returns true for the `//` in `s: gs://bucket/x"`, where the fault to report is the missing quote.
+bool IsPartOfUrl(const Problem& problem, const Tree& tree) {
+  return problem.cause == Cause::kForeignComment && tree.damaged &&
+         tree.text.substr(0, problem.span.begin - tree.base).ends_with(':');
+}
+
+void OfferFixes(Finding& finding, const Problem& problem, const Document& document) {
+  if (problem.cause == Cause::kForeignComment || problem.cause == Cause::kUnicodeSpace) {
+    // One finding stands for all problems with this cause, so its fix covers the whole file.
+    std::vector<TextEdit> edits = SafeTriviaEdits(document, problem.cause);
+    const bool fixes_this_one = std::ranges::count(edits, problem.span, &TextEdit::span) > 0;
+    if (!edits.empty()) {
+      finding.WithFix({.title = problem.cause == Cause::kForeignComment
+                                    ? "Change the file's // comments to #"
+                                    : "Change the file's Unicode spaces to plain ones",
+                       .edits = std::move(edits),
+                       .safe = true});
+    }
+    if (fixes_this_one) return;
+  }
+  if (!problem.replacement) return;
+  const std::string& text = *problem.replacement;
+  finding.WithFix({.title = text.empty()  ? "Remove it"
+                            : text == " " ? "Change to a plain space"
+                                          : "Change to " + Printable(text, 60),
+                   .edits = {{problem.span, text}},
+                   .safe = problem.kind == ProblemKind::kEncoding});
+}
+
 }  // namespace
 
 void ProblemReporter::Report(const Block& block, RuleContext& context) {
@@ -54,6 +86,7 @@ void ProblemReporter::Report(const Block& block, RuleContext& context) {
   const Scope* scope = context.model().ScopeOf(*block.after);
   if (tree.problems.size() >= kMaxProblemsInBlock) ReportFullLog(tree, node, context);
   for (const Problem& problem : tree.problems) {
+    if (IsPartOfUrl(problem, tree)) continue;
     if (problem.cause != Cause::kOwn && !seen_.insert(problem.cause).second) continue;
 
     context.rule = FindRule(CodeOf(problem.kind));
@@ -70,16 +103,7 @@ void ProblemReporter::Report(const Block& block, RuleContext& context) {
       const Tree opener = document.Parse(*block.after->opener);
       finding.WithNote(opener.field().value_span(), "it opens here");
     }
-    if (!problem.replacement) continue;
-    const std::string& text = *problem.replacement;
-    const bool is_trivia = problem.kind == ProblemKind::kEncoding ||
-                           problem.cause == Cause::kForeignComment ||
-                           problem.cause == Cause::kUnicodeSpace;
-    finding.WithFix({text.empty()  ? "Remove it"
-                     : text == " " ? "Change to a plain space"
-                                   : "Change to " + Printable(text, 60),
-                     {{problem.span, text}},
-                     is_trivia});
+    if (context.options().fixes) OfferFixes(finding, problem, document);
   }
 }
 

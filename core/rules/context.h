@@ -75,6 +75,8 @@ class RuleContext {
   // Non-null while the body of a generic function is checked with the attr values of one call.
   const Instantiation* instantiation = nullptr;
   std::vector<Finding> findings;
+  // Cache for InferAttr(): the dtype that a node's missing attr must have, or kUnknown.
+  std::map<std::pair<const Node*, std::string_view>, DataType> inferred_types;
 
  private:
   Inputs inputs_;

@@ -26,7 +26,8 @@ struct Note {
 struct Fix {
   std::string title;
   std::vector<TextEdit> edits;
-  // True if the fix cannot change what the graph computes. `lint --fix` applies only safe fixes.
+  // True if the fix may be applied unseen, by `lint --fix` or on save. Such a fix makes no guess,
+  // cannot change what the graph computes, and keeps every comment with its field.
   bool safe = false;
 
   bool operator==(const Fix&) const = default;

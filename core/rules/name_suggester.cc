@@ -1,5 +1,8 @@
 #include "core/rules/name_suggester.h"
 
+#include <optional>
+
+#include "core/graph/dependents.h"
 #include "core/graph/name_syntax.h"
 #include "core/graph/scope.h"
 #include "core/text/spelling.h"
@@ -12,13 +15,33 @@ constexpr size_t kClose = 100;
 constexpr size_t kLongestProbed = 256;
 constexpr size_t kCacheSize = 1000;
 
+// Decides which nodes may be suggested for a name that is written in the node `user`.
+class NodeFilter {
+ public:
+  NodeFilter(const Node* user, const Reference* input) : user_(user), input_(input) {}
+
+  bool Allows(const Node& node) {
+    if (&node == user_) return false;
+    if (input_ == nullptr) return true;
+    const bool is_back_edge = input_->is_data() && user_->type->flow == FlowRole::kMerge &&
+                              node.type->flow == FlowRole::kNextIteration;
+    if (!dependents_) dependents_.emplace(*user_);
+    return is_back_edge || !dependents_->Contains(node);
+  }
+
+ private:
+  const Node* user_;
+  const Reference* input_;
+  std::optional<Dependents> dependents_;
+};
+
 // Looks up every spelling that is one typo away from `written`, and returns the first that names a
-// node other than `user`, or "". The cost does not depend on the size of the graph.
-std::string ProbeTypos(const Scope& scope, const std::string& written, const Node* user) {
+// node that `filter` allows, or "". The cost does not depend on the size of the graph.
+std::string ProbeTypos(const Scope& scope, const std::string& written, NodeFilter& filter) {
   std::string name;
   const auto exists = [&] {
     const Node* node = scope.FindNode(name);
-    return node != nullptr && node != user;
+    return node != nullptr && filter.Allows(*node);
   };
   for (size_t at = written.size() + 1; at-- > 0;) {
     (name = written).erase(at, 1);
@@ -36,8 +59,17 @@ std::string ProbeTypos(const Scope& scope, const std::string& written, const Nod
   return "";
 }
 
-std::string FindNodeName(const Scope& scope, std::string_view written, const Node* user) {
+std::string FindNodeName(const Scope& scope, std::string_view written, const Node* user,
+                         const Reference* input) {
   Speller speller(written);
+  NodeFilter filter(user, input);
+  // The filter may search the graph, so it is asked only about a name that would be the best yet.
+  const auto consider = [&](const Node& node) {
+    Speller with_node = speller;
+    with_node.Consider(node.name());
+    if (with_node.best() != speller.best() && filter.Allows(*node.symbol->node))
+      speller = with_node;
+  };
   if (scope.function != nullptr) {
     for (const ArgDef& arg : scope.function->signature.inputs) speller.Consider(arg.name);
   }
@@ -46,12 +78,12 @@ std::string FindNodeName(const Scope& scope, std::string_view written, const Nod
   const size_t size = scope.nodes.size();
   const size_t origin = user != nullptr ? user->position : size;
   for (size_t step = 1; step <= kNeighbours && !(step > kClose && speller.is_near()); ++step) {
-    if (step <= origin) speller.Consider(scope.nodes[origin - step]->name());
-    if (origin + step < size) speller.Consider(scope.nodes[origin + step]->name());
+    if (step <= origin) consider(*scope.nodes[origin - step]);
+    if (origin + step < size) consider(*scope.nodes[origin + step]);
   }
   if (size > kNeighbours && !speller.is_near() && written.size() >= 3 &&
       written.size() <= kLongestProbed) {
-    if (std::string far = ProbeTypos(scope, std::string(written), user); !far.empty()) return far;
+    if (std::string far = ProbeTypos(scope, std::string(written), filter); !far.empty()) return far;
   }
   return std::string(speller.best());
 }
@@ -60,11 +92,21 @@ std::string FindNodeName(const Scope& scope, std::string_view written, const Nod
 
 std::string NameSuggester::NodeName(const Scope& scope, std::string_view written,
                                     const Node* user) {
+  return CachedNodeName(scope, written, user, nullptr);
+}
+
+std::string NameSuggester::InputName(const Reference& input) {
+  return CachedNodeName(*input.user->scope, input.symbol->name(), input.user, &input);
+}
+
+std::string NameSuggester::CachedNodeName(const Scope& scope, std::string_view written,
+                                          const Node* user, const Reference* input) {
   if (budget_-- <= 0) return "";
   if (node_names_.size() > kCacheSize) node_names_.clear();
-  const auto [it, is_new] =
-      node_names_.try_emplace({scope.names_version, user, std::string(written)});
-  if (is_new) it->second = FindNodeName(scope, written, user);
+  const uint64_t edges_version = input != nullptr ? scope.edges_version : 0;
+  const auto [it, is_new] = node_names_.try_emplace(
+      {scope.names_version, edges_version, user, input, std::string(written)});
+  if (is_new) it->second = FindNodeName(scope, written, user, input);
   return it->second;
 }
 

@@ -13,6 +13,7 @@
 namespace graphdef {
 
 struct Graph;
+struct Reference;
 
 // Each lookup returns the closest existing name. It returns "" if no name is close, or after
 // kBudget lookups since the last RenewBudget().
@@ -27,13 +28,22 @@ class NameSuggester {
   // Suggests a node or function argument in `scope`. `user` is the node that contains the misspelt
   // name, if there is one.
   std::string NodeName(const Scope& scope, std::string_view written, const Node* user = nullptr);
+  // Like NodeName, for an input that names no node. It never suggests a node that depends on the
+  // input's own node, because that would close a cycle.
+  std::string InputName(const Reference& input);
   std::string OpName(const OpRegistry& ops, const Graph& graph, std::string_view written);
   std::string FunctionName(const Graph& graph, std::string_view written);
   std::string WeightName(const Weights& weights, std::string_view written);
 
  private:
+  // `input` is null unless the name is written in an input.
+  std::string CachedNodeName(const Scope& scope, std::string_view written, const Node* user,
+                             const Reference* input);
+
   int budget_ = kBudget;
-  std::map<std::tuple<uint64_t, const Node*, std::string>, std::string> node_names_;
+  // The key holds the scope's two versions, the user, the input and the written name.
+  std::map<std::tuple<uint64_t, uint64_t, const Node*, const Reference*, std::string>, std::string>
+      node_names_;
 };
 
 }  // namespace graphdef

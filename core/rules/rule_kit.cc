@@ -22,8 +22,8 @@ std::string WhyMalformed(const Source& source, const InputSpelling& input, const
 
 }  // namespace
 
-Fix ChangeTo(Span literal, std::string_view text, bool safe) {
-  return {"Change to " + Quoted(text), {{literal, StringLiteral(text)}}, safe};
+Fix ChangeTo(Span literal, std::string_view text) {
+  return {"Change to " + Quoted(text), {{literal, StringLiteral(text)}}};
 }
 
 TextEdit SetAttr(RuleContext& context, const Node& node, std::string_view key,

@@ -17,7 +17,7 @@
 namespace graphdef::rules {
 
 // Returns a fix that replaces the string literal at `literal` with `text`, quoted.
-Fix ChangeTo(Span literal, std::string_view text, bool safe = false);
+Fix ChangeTo(Span literal, std::string_view text);
 
 // Returns an edit that sets attr `key`, adding it if the node lacks it. `value` is the text inside
 // `value { ... }`.

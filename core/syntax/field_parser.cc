@@ -229,6 +229,8 @@ void FieldParser::ParseScalar(uint32_t index) {
     if (!is_number && !is_known_word && (token.kind != TokenKind::kIdentifier || AtFieldName())) {
       if (token.kind != TokenKind::kIdentifier && !tokens_.AtCloser())
         problems_.FailUnexpected("a value");
+      if (tree_.text.substr(token.span.end).starts_with("://"))
+        problems_.Fail(token.span, "a quote is missing: a URL must be written as a string");
       return problems_.Fail(record.name, Quoted(Field(&tree_, index).name()) + " has no value");
     }
     record.kind = ValueKind::kScalar;

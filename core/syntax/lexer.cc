@@ -96,6 +96,7 @@ bool Lexer::SkipForeignTrivia() {
     at_ += 2;
     if (to_line_end) {
       SkipComment();
+      if (foreign_trivia_ != nullptr) foreign_trivia_->push_back({begin, at_});
     } else {
       at_ = std::min(text_.find("*/", at_), text_.size() - 2) + 2;
     }
@@ -106,12 +107,13 @@ bool Lexer::SkipForeignTrivia() {
     SkipComment();
     Report({begin, begin + 7}, "a merge conflict is not resolved", Cause::kMergeConflict);
   } else if (StartsWith(kByteOrderMark)) {
-    at_ += kByteOrderMark.size();
+    while (StartsWith(kByteOrderMark)) at_ += kByteOrderMark.size();
     Report({begin, at_}, "TensorFlow refuses a byte order mark; save as UTF-8 without one",
            Cause::kOwn, "");
     if (problems_ != nullptr) problems_->back().kind = ProblemKind::kEncoding;
   } else if (MatchLength(rest, kUnicodeSpaces) != 0) {
     while (const size_t length = MatchLength(text_.substr(at_), kUnicodeSpaces)) at_ += length;
+    if (foreign_trivia_ != nullptr) foreign_trivia_->push_back({begin, at_});
     Report({begin, at_}, "a no-break or other Unicode space, where only a plain space will do",
            Cause::kUnicodeSpace, " ");
   }
@@ -260,6 +262,8 @@ void Lexer::LexJunk(Token& token) {
 void Lexer::Report(Span span, std::string message, Cause cause,
                    std::optional<std::string> replacement) {
   if (problems_ == nullptr) return;
+  // A shared cause is reported once, so its repeats must not use up the limit.
+  if (cause != Cause::kOwn && std::ranges::count(*problems_, cause, &Problem::cause) > 0) return;
   // At the limit, replace the latest problem, so that callers can still adjust the newest one. The
   // only error among warnings is kept, since the file would pass without it.
   if (problems_->size() == kProblemLimit) {

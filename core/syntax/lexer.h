@@ -38,6 +38,10 @@ class Lexer {
 
   Token Next();
 
+  // Makes Next append to `spans` each `//` comment and each run of Unicode spaces that it skips.
+  // Unlike the list of problems, this list is complete.
+  void RecordForeignTrivia(std::vector<Span>* spans) { foreign_trivia_ = spans; }
+
   void Seek(Offset offset) { at_ = offset; }
   std::string_view Text(const Token& token) const {
     return {text_.data() + token.span.begin, token.span.size()};
@@ -63,6 +67,7 @@ class Lexer {
 
   std::string_view text_;
   std::vector<Problem>* problems_;
+  std::vector<Span>* foreign_trivia_ = nullptr;
   Offset at_ = 0;
 };
 

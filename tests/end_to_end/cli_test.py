@@ -166,6 +166,18 @@ class FixTest(ProgramTest):
         self.assertEqual(done.stdout, BROKEN)
         self.assertIn("[unknown-input]", done.stderr)
 
+    def test_says_what_it_left_undone(self):
+        text = node("n0", "Placeholder").replace("}", 'attr { key: "dtype" value { type: 1 } } }')
+        chain = "".join(node(f"n{i + 1}", "IdentityN", [f"n{i}"]) for i in range(40))
+        done = self.call("lint", "--fix", "-", stdin=text + chain, status=1)
+        self.assertIn("limit of rounds", done.stderr)
+        self.assertNotIn("limit", self.call("lint", "--fix", "-", stdin=done.stdout).stderr)
+
+        text += node("a", "Neg", ["n0"]) + node("b", "LoopCond", ["a"])
+        done = self.call("lint", "--fix", "-", stdin=text, status=1)
+        self.assertEqual(done.stdout, text)
+        self.assertRegex(done.stderr, r"missing-attr were not applied.*\[type-mismatch\]")
+
     def test_keeps_a_binary_file_binary_and_whole(self):
         path = self.binary("g.pb", MISORDERED)
         newer = path.read_bytes() + b"\x78\x01"

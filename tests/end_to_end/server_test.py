@@ -218,6 +218,17 @@ class Features(ProgramTest):
         result = client.execute("graphdef.fixAll", {"textDocument": document.id})
         self.assertEqual((result["fixed"], document.text), (2, graph("x", "^layer")))
 
+    def test_fix_all_says_what_it_left_undone(self):
+        client = self.start()
+        text = node("n0", "Placeholder").replace("}", 'attr { key: "dtype" value { type: 1 } } }')
+        chain = "".join(node(f"n{i + 1}", "IdentityN", [f"n{i}"]) for i in range(40))
+        mismatch = node("a", "Neg", ["n0"]) + node("b", "LoopCond", ["a"])
+        for nodes, fixed, kind, why in [(chain, 32, 2, "limit"), (mismatch, 0, 3, "add a finding")]:
+            document = client.open(text + nodes)
+            result = client.execute("graphdef.fixAll", {"textDocument": document.id})
+            self.assertEqual(result["fixed"], fixed)
+            self.assertIn(why, notified(client, "window/showMessage", type=kind)["message"])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -1,42 +1,12 @@
 #include <map>
 
+#include "core/rewrite/node_comments.h"
+#include "core/rules/attr_inference.h"
 #include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
 
 namespace graphdef::rules::missing_attr {
 namespace {
-
-// Infers the value of attr `name` (a dtype, a list of dtypes or a list length) from the node's
-// inputs. Returns it as text, or nullopt if the inputs do not determine it.
-std::optional<std::string> FromInputs(const NodeType& type, std::string_view name,
-                                      const std::vector<DataInput>& inputs) {
-  const std::span<const ArgDef> args = type.op->inputs;
-  const int64_t lists = std::ranges::count_if(args, &ArgDef::is_list);
-  // If the op has one list argument, its length is the number of inputs that the other arguments
-  // leave over.
-  const int64_t list_size = std::ssize(inputs) - (std::ssize(args) - lists);
-  if (!type.inputs.known && (lists != 1 || list_size < 0)) return std::nullopt;
-  int64_t begin = 0;
-  for (size_t a = 0; a < args.size(); ++a) {
-    const int64_t count = type.inputs.known   ? type.inputs.args[a].count
-                          : args[a].is_list() ? list_size
-                                              : 1;
-    if (args[a].number_attr == name) return fmt::format("i: {}", count);
-    std::string list;
-    for (int64_t i = begin; i < std::min(begin + count, std::ssize(inputs)); ++i) {
-      if (inputs[i].type == DataType::kUnknown) {
-        if (args[a].type_list_attr == name) return std::nullopt;
-        continue;
-      }
-      const std::string item = "type: " + DataTypeName(WithoutRef(inputs[i].type));
-      if (args[a].type_attr == name) return item;
-      list += item + ' ';
-    }
-    if (args[a].type_list_attr == name) return "list { " + list + '}';
-    begin += count;
-  }
-  return std::nullopt;
-}
 
 // Returns the text of a stub value of the attr's type, which the user is expected to edit.
 std::string StartingValue(const AttrDef& attr, const NodeType& type) {
@@ -69,22 +39,19 @@ std::string StartingValue(const AttrDef& attr, const NodeType& type) {
 
 void OfferAttrs(Finding& finding, const Node& node, const NodeType& type,
                 const std::vector<const AttrDef*>& missing, RuleContext& context) {
-  std::vector<DataInput> inputs;
-  const bool has_inputs = ExpandDataInputs(node, inputs);
   Fix fix{.title = missing.size() == 1 ? "Add attr " + Quoted(missing[0]->name)
                                        : "Add the missing attrs",
           .safe = true};
+  const Span closing_comments = NodeComments(context.Syntax(node)).last_line().above;
   for (const AttrDef* attr : missing) {
-    std::optional<std::string> value =
-        has_inputs ? FromInputs(type, attr->name, inputs) : std::nullopt;
-    if (const Tensor* tensor = type.TensorAttr("value");
-        tensor != nullptr && attr->name == "dtype" && IsValueType(tensor->dtype)) {
-      value = "type: " + DataTypeName(tensor->dtype);
-    }
-    // The fix is safe only if every value was inferred, and none is a stub.
-    fix.safe &= value.has_value();
-    fix.edits.push_back(
-        SetAttr(context, node, attr->name, value.value_or(StartingValue(*attr, type))));
+    const std::optional<InferredAttr> inferred = InferAttr(node, *attr, context);
+    fix.safe &= inferred && inferred->is_certain;
+    TextEdit edit =
+        SetAttr(context, node, attr->name, inferred ? inferred->value : StartingValue(*attr, type));
+    // Comments just above the closing brace would otherwise seem to be about the new attr.
+    if (edit.span.begin == closing_comments.end && edit.text.ends_with('\n'))
+      edit.span = {closing_comments.begin, closing_comments.begin};
+    fix.edits.push_back(std::move(edit));
   }
   finding.WithFix(std::move(fix));
 }
@@ -122,7 +89,8 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
     finding.WithNote(key, "this attr is unknown").WithFix(ChangeTo(key, meant->name));
     return;
   }
-  if (context.options().fixes) OfferAttrs(finding, node, type, missing, context);
+  if (context.options().fixes && context.instantiation == nullptr)
+    OfferAttrs(finding, node, type, missing, context);
 }
 
 }  // namespace

@@ -1,3 +1,6 @@
+#include <optional>
+
+#include "core/rewrite/node_comments.h"
 #include "core/rules/rule_kit.h"
 
 namespace graphdef::rules::unknown_attr {
@@ -23,6 +26,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
   // values for placeholders in the body.
   if (type.op == nullptr || type.callee != nullptr) return;
   const OpRegistry& ops = context.model().ops();
+  std::optional<NodeComments> comments;
   for (const Attr* attr : type.attrs) {
     if (attr->name.starts_with('_') || type.op->FindAttr(attr->name) != nullptr) continue;
     const AttrDef* meant = LikelyAttr(type, attr->name);
@@ -41,6 +45,11 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
         finding.As(Severity::kInfo).message += " in this version of TensorFlow";
       finding.message += ", so it is ignored" + DidYouMean(meant != nullptr ? meant->name : "");
       if (meant != nullptr) finding.WithFix(ChangeTo(finding.span, meant->name));
+    }
+    if (removal.safe) {
+      if (!comments) comments.emplace(syntax);
+      // Removing the last of two entries with one key would bring the earlier one into effect.
+      removal.safe = !node.has_duplicate_attrs && !comments->AreOn(syntax.attr(attr->name));
     }
     finding.WithFix(std::move(removal));
   }

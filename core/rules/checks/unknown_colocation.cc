@@ -4,10 +4,12 @@
 namespace graphdef::rules::unknown_colocation {
 namespace {
 
+// This fix is never safe: the entry may be a typo, or name a node whose own text has one, and
+// without it the node may be placed on another device.
 Fix Drop(const Reference& entry, RuleContext& context) {
   const NodeSyntax& syntax = context.Syntax(*entry.user);
   const Field field = entry.user->colocation_count == 1 ? syntax.attr("_class") : syntax.Of(entry);
-  return {"Drop the colocation", {RemoveField(context.document(), field)}, true};
+  return {"Drop the colocation", {RemoveField(context.document(), field)}};
 }
 
 void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context) {

@@ -7,7 +7,7 @@ namespace {
 void SuggestNode(Finding& finding, const Reference& input, RuleContext& context) {
   const Scope& scope = *input.user->scope;
   InputSpelling spelling = SpellingOf(input);
-  const std::string suggestion = context.suggester().NodeName(scope, spelling.name, input.user);
+  const std::string suggestion = context.suggester().InputName(input);
   spelling.name = suggestion;
   Suggest(finding, context, scope, suggestion, ToString(spelling));
 }

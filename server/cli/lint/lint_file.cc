@@ -51,6 +51,11 @@ std::unique_ptr<FixedText> Check(const LintJob& job, InputText& source, FileResu
     return checked;
   }
   *checked = ApplySafeFixes(std::move(source.text), std::move(source.options));
+  std::vector<std::string> notes = checked->undone;
+  if (checked->reached_limit) notes.emplace_back(kFixLimitMessage);
+  for (const std::string& note : notes) {
+    result.notes.push_back(fmt::format("{}: note: {}", PrintablePath(source.origin.name), note));
+  }
   const Document& document = checked->analysis->document();
   if (source.origin.is_stdin()) {
     result.fixed_stdin = FullText(source.origin, document.Text());

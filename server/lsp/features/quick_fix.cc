@@ -86,10 +86,11 @@ TextEdit Difference(std::string_view before, std::string_view after) {
 struct SafeFixes {
   std::vector<TextEdit> edits;
   size_t count = 0;
+  bool some_were_undone = false;
 };
 
 // Returns the edits that `lint --fix` would make, even for findings beyond kMaxDiagnostics.
-SafeFixes AllSafeFixes(OpenDocument& document) {
+SafeFixes AllSafeFixes(Session& session, OpenDocument& document) {
   if (!document.why_unreadable().empty()) return {};
   Analysis& analysis = document.analysis();
   analysis.RunPendingPasses();
@@ -97,19 +98,27 @@ SafeFixes AllSafeFixes(OpenDocument& document) {
   if (std::ranges::none_of(analysis.Diagnose().findings, HasSafeFix)) return {};
   const std::string text = analysis.document().Text();
   const FixedText fixed = ApplySafeFixes(text, analysis.options());
-  return {{Difference(text, fixed.analysis->document().Text())}, fixed.fixes};
+  if (fixed.reached_limit) session.ShowMessage(MessageType::kWarning, kFixLimitMessage);
+  return {
+      {Difference(text, fixed.analysis->document().Text())}, fixed.fixes, !fixed.undone.empty()};
 }
 
-std::vector<CodeAction> FixAllAction(Session& /*session*/, OpenDocument& document, Span /*range*/) {
-  SafeFixes fixes = AllSafeFixes(document);
+std::vector<CodeAction> FixAllAction(Session& session, OpenDocument& document, Span /*range*/) {
+  SafeFixes fixes = AllSafeFixes(session, document);
   if (fixes.count == 0) return {};
   return {{.title = kFixAllTitle, .kind = kFixAllKind, .edits = std::move(fixes.edits)}};
 }
 
 Json FixAll(Session& session, const Json& params) {
   OpenDocument& document = session.DocumentOf(params);
-  const SafeFixes fixes = AllSafeFixes(document);
+  const SafeFixes fixes = AllSafeFixes(session, document);
   if (fixes.count > 0) session.ApplyEdits(document, kFixAllTitle, fixes.edits);
+  // The code action does not say this, because it would repeat it on every save.
+  if (fixes.some_were_undone) {
+    session.ShowMessage(MessageType::kInfo,
+                        "Some fixes were not applied, because they would add a finding. They are "
+                        "still offered as quick fixes.");
+  }
   return {{"fixed", fixes.count}};
 }
 

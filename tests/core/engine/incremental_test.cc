@@ -106,7 +106,7 @@ TEST_F(LargeModel, RenamingANodeAlsoRechecksItsUser) {
   const WorkCounters work = Replace("f5n100\" op", "other\" op");
   EXPECT_EQ(findings_,
             "error unknown-input «\"^f5n100\"»: no node or argument of function \"f5\" is named "
-            "\"f5n100\"; did you mean \"f5n102\"?\n");
+            "\"f5n100\"; did you mean \"f5n10\"?\n");
   EXPECT_LE(work.nodes_checked, 3);
 }
 
