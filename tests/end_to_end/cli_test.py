@@ -5,6 +5,7 @@ import os
 import re
 import unittest
 
+from graph_text import node
 from harness import BROKEN, CLEAN, ProgramTest
 from lsp_client import ROOT
 
@@ -167,7 +168,7 @@ class FixTest(ProgramTest):
         self.assertIn("[unknown-input]", done.stderr)
 
     def test_says_what_it_left_undone(self):
-        text = node("n0", "Placeholder").replace("}", 'attr { key: "dtype" value { type: 1 } } }')
+        text = PLACEHOLDER.replace('"x"', '"n0"')
         chain = "".join(node(f"n{i + 1}", "IdentityN", [f"n{i}"]) for i in range(40))
         done = self.call("lint", "--fix", "-", stdin=text + chain, status=1)
         self.assertIn("limit of rounds", done.stderr)

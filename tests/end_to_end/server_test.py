@@ -220,7 +220,7 @@ class Features(ProgramTest):
 
     def test_fix_all_says_what_it_left_undone(self):
         client = self.start()
-        text = node("n0", "Placeholder").replace("}", 'attr { key: "dtype" value { type: 1 } } }')
+        text = node("n0", "Placeholder", rest='attr { key: "dtype" value { type: DT_FLOAT } }')
         chain = "".join(node(f"n{i + 1}", "IdentityN", [f"n{i}"]) for i in range(40))
         mismatch = node("a", "Neg", ["n0"]) + node("b", "LoopCond", ["a"])
         for nodes, fixed, kind, why in [(chain, 32, 2, "limit"), (mismatch, 0, 3, "add a finding")]:
