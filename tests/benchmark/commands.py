@@ -30,6 +30,7 @@ class Command:
     arguments: tuple[str, ...]
     stdin: Path = Path(os.devnull)
     statuses: tuple[int, ...] = (0,)
+    output: Path | None = None  # removed before each run, outside the measured time
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def protoc(path: Path) -> Command:
 
 
 def _run(command: Command) -> Cost:
+    if command.output:
+        command.output.unlink(missing_ok=True)
     with command.stdin.open("rb") as stdin, tempfile.TemporaryFile() as stderr:
         start = time.perf_counter()
         process = subprocess.Popen(

@@ -4,12 +4,13 @@ import functools
 import math
 import resource
 import statistics
+import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from . import commands, typist
-from .commands import Command, Cost
-from .inputs.catalog import ODD_GRAPHS, TENFOLD, WITH_ERRORS, Catalog
+from .commands import BenchmarkError, Command, Cost
+from .inputs.catalog import LARGE_BINARY, ODD_GRAPHS, TENFOLD, WITH_ERRORS, Catalog
 from .server import Server
 from .table import Row, duration, megabytes
 
@@ -17,6 +18,7 @@ _BASE = "nodes-100k"
 _LARGE_INPUTS = (_BASE, "nodes-1m", "weights")
 _SAMPLES_PER_RUN = 40
 _LONG_SESSION_EDITS = 10_000
+_LARGE_BINARY_MEMORY = 100e6
 _GROWTH_ALLOWED = 1.05  # allows for noise from the allocator
 
 
@@ -36,7 +38,11 @@ def _against_file(work: str, size: float, path: Path, limit: float | None) -> Ro
 def _peak_memory(name: str, cost: Cost, path: Path, limit: float | None) -> Row:
     """Labels the figure as an upper bound if it may be our own peak, which a child inherits."""
     hidden = cost.peak_bytes <= resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    work = f"Peak memory, {name}" + (" (upper bound)" if hidden else "")
+    return " (upper bound)" if hidden else ""
+
+
+def _peak_memory(name: str, cost: Cost, path: Path, limit: float | None) -> Row:
+    work = f"Peak memory, {name}" + _upper_bound_note(cost)
     return _against_file(work, cost.peak_bytes, path, limit)
 
 
@@ -74,6 +80,48 @@ class Benchmark:
     def memory(self) -> Iterator[Row]:
         for name in _LARGE_INPUTS:
             yield _peak_memory(name, self._race(name)[0], self._catalog.path(name), 2)
+
+    def binary(self) -> Iterator[Row]:
+        text = self._catalog.path(_BASE)
+        path = text.with_suffix(".pb")
+        subprocess.run([self._binary, "convert", text, path], check=True)
+        racers = [commands.lint(self._binary, path, (0,)), self._lint(_BASE)]
+        ours, peer = commands.median_costs(racers, self._runs)
+        work, against = f"`lint`, {_BASE} as `.pb`", f"its text {duration(peer.seconds)}"
+        yield Row(work, duration(ours.seconds), against, ours.seconds / peer.seconds, 1.5)
+        work, against = f"Peak memory, {_BASE} as `.pb`", f"its text {megabytes(peer.peak_bytes)}"
+        yield Row(work, megabytes(ours.peak_bytes), against, ours.peak_bytes / peer.peak_bytes, 1.5)
+
+    def large_binary(self) -> Iterator[Row]:
+        path = self._catalog.large_binary()
+        for verb in ("lint", "inspect summary"):
+            command = Command((str(self._binary), *verb.split(), "--no-config", str(path)))
+            ours, cat = commands.median_costs([command, Command(("cat", str(path)))], self._runs)
+            work, against = f"`{verb}`, {LARGE_BINARY}", f"`cat` {duration(cat.seconds)}"
+            yield Row(work, duration(ours.seconds), against, ours.seconds / cat.seconds, 1)
+            allowed = megabytes(_LARGE_BINARY_MEMORY)
+            ratio = ours.peak_bytes / _LARGE_BINARY_MEMORY
+            work = f"Peak memory, {work}" + _upper_bound_note(ours)
+            yield Row(work, megabytes(ours.peak_bytes), allowed, ratio, 1)
+
+    def large_edit(self) -> Iterator[Row]:
+        path = self._catalog.large_binary()
+        copy = path.with_suffix(".copy.pb")
+        script = 'cp --reflink=never "$0" "$1" && sync "$1"'
+        strip = ("edit", "strip", "--devices", "--no-config", str(path), "-o", str(copy))
+        racers = [
+            Command(("sh", "-c", script, str(path), str(copy)), output=copy),
+            Command((str(self._binary), *strip), output=copy),
+        ]
+        try:
+            cp, ours = commands.median_costs(racers, self._runs)
+            if not self._catalog.is_large_binary_without_devices(copy):
+                raise BenchmarkError("edit strip --devices changed more than the devices")
+        finally:
+            copy.unlink(missing_ok=True)
+        work = f"`edit strip --devices`, {LARGE_BINARY}"
+        against = f"`cp` and `sync` {duration(cp.seconds)}"
+        yield Row(work, duration(ours.seconds), against, ours.seconds / cp.seconds, 3)
 
     def scaling(self) -> Iterator[Row]:
         small, large = (self._race(name)[0].seconds for name in (_BASE, "nodes-1m"))
@@ -176,6 +224,9 @@ Group = Callable[[Benchmark], Iterator[Row]]
 GROUPS: dict[str, Group] = {
     "lint": Benchmark.lint,
     "memory": Benchmark.memory,
+    "binary": Benchmark.binary,
+    "large-binary": Benchmark.large_binary,
+    "large-edit": Benchmark.large_edit,
     "scaling": Benchmark.scaling,
     "startup": Benchmark.startup,
     "odd": Benchmark.odd,

@@ -21,7 +21,7 @@ class BenchmarkInputsTest(unittest.TestCase):
             whole, small = Catalog(Path(folder), 1), Catalog(Path(folder), 0.002)
             paths = [whole.path("nodes-15k"), whole.path("1kb")]
             paths += [small.path(name) for name in ("weights", "functions", *ODD_GRAPHS)]
-            for path in paths:
+            for path in [*paths, small.large_binary()]:
                 with self.subTest(path.stem):
                     command = [SERVER, "lint", "--no-config", "--format", "json", path]
                     done = subprocess.run(command, capture_output=True, check=False)

@@ -121,6 +121,7 @@ void WriteSeeds(const std::filesystem::path& folder) {
   Write(folder / "edits", WithEdits(graphs, random));
   Write(folder / "features", WithCursors(graphs, random));
   Write(folder / "binary", Binaries(graphs));
+  Write(folder / "wire", Binaries(graphs));
   Write(folder / "query", {std::begin(kPatterns), std::end(kPatterns)});
   Write(folder / "server", Sessions());
 }

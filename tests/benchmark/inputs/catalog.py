@@ -2,11 +2,12 @@
 
 import hashlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from . import odd
+from .binary import frozen_binary
 from .frozen import frozen_graph
 from .saved_model import saved_model
 from .training import training_graph
@@ -21,6 +22,8 @@ ODD_GRAPHS: dict[str, Callable[[int], Iterator[str]]] = {
 }
 WITH_ERRORS = {"unknown-inputs", "long-cycle"}
 TENFOLD = "-x10"
+LARGE_BINARY = "frozen-1.5g"
+_LARGE_BINARY_SIZE = 1_500_000_000
 
 # Maps each input's name to its generator and the generator's size argument at a scale of 1.
 _MAKERS: dict[str, tuple[Callable[[int], Iterator[str]], int]] = {
@@ -43,6 +46,22 @@ def _write(name: str, scale: float, path: Path) -> None:
     unfinished.replace(path)
 
 
+def _large_binary(scale: float, device: str) -> Iterator[bytes]:
+    return frozen_binary(round(_LARGE_BINARY_SIZE * scale), device)
+
+
+def _write_large_binary(scale: float, path: Path) -> None:
+    unfinished = path.with_suffix(".part")
+    with unfinished.open("wb") as file:
+        file.writelines(_large_binary(scale, "/device:CPU:0"))
+    unfinished.replace(path)
+
+
+def _holds(path: Path, pieces: Iterable[bytes]) -> bool:
+    with path.open("rb") as file:
+        return all(file.read(len(piece)) == piece for piece in pieces) and not file.read(1)
+
+
 class Catalog:
     def __init__(self, cache: Path, scale: float) -> None:
         self._folder = cache / f"scale-{scale:g}"
@@ -57,6 +76,7 @@ class Catalog:
         if not stamp.exists() or stamp.read_text() != digest:
             for name in _MAKERS:
                 (self._folder / f"{name}.pbtxt").unlink(missing_ok=True)
+            (self._folder / f"{LARGE_BINARY}.pb").unlink(missing_ok=True)
             stamp.write_text(digest)
 
     def path(self, name: str) -> Path:
@@ -68,3 +88,13 @@ class Catalog:
             with ProcessPoolExecutor(1) as pool:
                 pool.submit(_write, name, self._scale, path).result()
         return path
+
+    def large_binary(self) -> Path:
+        path = self._folder / f"{LARGE_BINARY}.pb"
+        if not path.exists():
+            print(f"writing {path}", file=sys.stderr)
+            _write_large_binary(self._scale, path)
+        return path
+
+    def is_large_binary_without_devices(self, path: Path) -> bool:
+        return _holds(path, _large_binary(self._scale, ""))
