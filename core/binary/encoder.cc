@@ -12,6 +12,7 @@
 #include "core/support/input_error.h"
 #include "core/syntax/characters.h"
 #include "core/syntax/lexer.h"
+#include "core/syntax/literal.h"
 #include "core/syntax/parser.h"
 #include "core/syntax/wire.h"
 #include "core/text/encoding.h"
@@ -121,15 +122,16 @@ class Encoder {
     }
   }
 
-  static uint64_t BitsOf(const FieldInfo& info, Field value) {
-    return info.is_real() ? wire::BitsOfReal(value.Float(), info)
-                          : wire::BitsOfInteger(value.Int(), info);
+  static uint64_t BitsOf(const FieldInfo& info, std::string_view number) {
+    if (number.empty()) return 0;
+    return info.is_real() ? wire::BitsOfReal(DecodeFloat(number).value_or(0), info)
+                          : wire::BitsOfInteger(DecodeInteger(number, info).value_or(0), info);
   }
 
   static bool IsDefault(Field value) {
     const FieldInfo& info = *value.info();
-    if (info.message != nullptr) return false;
-    return info.is_string() ? value.record().count == 0 : BitsOf(info, value) == 0;
+    if (info.message != nullptr || value.record().folded) return false;
+    return info.is_string() ? value.record().count == 0 : BitsOf(info, value.value_text()) == 0;
   }
 
   // A null `value` stands for the field's default.
@@ -150,9 +152,32 @@ class Encoder {
     } else if (info.message != nullptr) {
       EncodeFields(value, depth + 1);
     } else if (info.is_string()) {
-      encoded_.bytes += value.StringView(scratch_);
+      const std::string_view bytes = value.StringView(scratch_);
+      if (info.type == FieldType::kString && !IsValidUtf8(bytes)) {
+        RefuseAt(text_, value.value_span().begin,
+                 "a binary file cannot hold a string that is not UTF-8");
+      }
+      encoded_.bytes += bytes;
     } else {
-      wire::AppendNumber(BitsOf(info, value), wire::TypeOf(info), encoded_.bytes);
+      AppendNumbers(info, value);
+    }
+  }
+
+  // To save memory, the parser only counts the later numbers of a long list in a tensor, so they
+  // are read from the text here.
+  void AppendNumbers(const FieldInfo& info, Field first) {
+    const wire::Type type = wire::TypeOf(info);
+    wire::AppendNumber(BitsOf(info, first.value_text()), type, encoded_.bytes);
+    Lexer lexer(text_);
+    lexer.Seek(first.value_span().end);
+    for (uint32_t left = first.record().count - 1; left > 0;) {
+      const Token token = lexer.Next();
+      const bool is_negative = token.symbol == '-';
+      if ((token.symbol != 0 && !is_negative) || lexer.Text(token) == info.name) continue;
+      const Offset end = is_negative ? lexer.Next().span.end : token.span.end;
+      const std::string_view number = text_.substr(token.span.begin, end - token.span.begin);
+      wire::AppendNumber(BitsOf(info, number), type, encoded_.bytes);
+      --left;
     }
   }
 
@@ -221,12 +246,9 @@ void EncodedMessage::CopyTo(const ByteSink& sink) const {
 EncodedMessage EncodeText(std::string_view text, const MessageInfo& type,
                           const ByteSource* source) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  const Tree tree = ParseMessage(text, &type, source);
+  const Tree tree = ParseMessage(text, &type, ParseOptions{.binary = source});
   for (const Problem& problem : tree.problems) {
     if (problem.is_error()) RefuseAt(text, problem.span.begin, problem.message);
-    if (problem.kind == ProblemKind::kInvalidUtf8) {
-      RefuseAt(text, problem.span.begin, "a binary file cannot hold a string that is not UTF-8");
-    }
   }
   EncodedMessage encoded = Encoder(text).Encode(tree.root());
   if (encoded.size() > kMaxDocumentSize) {

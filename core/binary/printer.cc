@@ -21,8 +21,10 @@
 namespace graphdef {
 namespace {
 
-// A tensor's strings and lists are folded if they are longer than these.
-constexpr uint32_t kLongestUnfoldedString = 1024;
+// A tensor's values are folded if they are longer than these. A `string_val` gets more room because
+// it is often readable, like the object graph that a saver stores.
+constexpr uint32_t kLongestUnfoldedContent = 1024;
+constexpr uint32_t kLongestUnfoldedStringVal = 256 << 10;
 constexpr uint32_t kLongestUnfoldedList = 256;
 
 // Indentation can make the text of deep messages a hundred times their binary size. On reaching
@@ -234,7 +236,9 @@ class Printer {
   }
 
   void PrintString(const WireField& field) {
-    if (FoldsValues() && field.size > kLongestUnfoldedString) return PrintHandle(field, 0);
+    const uint32_t longest =
+        field.info->repeated ? kLongestUnfoldedStringVal : kLongestUnfoldedContent;
+    if (FoldsValues() && field.size > longest) return PrintHandle(field, 0);
     if (field.info->type == FieldType::kString &&
         !IsValidUtf8(reader_.View(field.offset, field.size))) {
       reader_.FailAt(field.offset, fmt::format("the string {} is not UTF-8", Path(depth_)));

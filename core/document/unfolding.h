@@ -1,11 +1,13 @@
 // Turns the handles in the text of a binary file back into the values that they stand for.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/support/byte_source.h"
+#include "core/text/encoding.h"
 #include "core/text/span.h"
 
 namespace graphdef {

@@ -222,9 +222,12 @@ BlockShape ParseBlock(std::string_view text, Offset base, const Frame& frame,
 }
 
 Tree ParseMessage(std::string_view text, const MessageInfo* message, const ByteSource* binary) {
+  return ParseMessage(text, message, ParseOptions{.collapse_runs = false, .binary = binary});
+}
+
+Tree ParseMessage(std::string_view text, const MessageInfo* message, const ParseOptions& options) {
   Tree tree;
   const Frame root;
-  const ParseOptions options{.collapse_runs = false, .binary = binary};
   FieldParser parser(text, root, message, options, tree);
   parser.ParseAll();
   parser.Finish(text.size(), 0);

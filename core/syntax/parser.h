@@ -76,5 +76,6 @@ BlockShape ParseBlock(std::string_view text, Offset base, const Frame& frame,
 // the syntax is checked.
 Tree ParseMessage(std::string_view text, const MessageInfo* message,
                   const ByteSource* binary = nullptr);
+Tree ParseMessage(std::string_view text, const MessageInfo* message, const ParseOptions& options);
 
 }  // namespace graphdef

@@ -73,6 +73,16 @@ InputText ReadSource(const Arguments& arguments, const std::string& path, Foldin
   return source;
 }
 
+void UseFullText(InputText& source) {
+  if (!source.origin.binary) return;
+  try {
+    source.text =
+        PrintBinary(*source.origin.bytes, *RootMessage(*source.options.kind), Folding::kNone).text;
+  } catch (const InputError& error) {
+    throw InputError(AboutFile(source.origin.name, error.what()));
+  }
+}
+
 Input OpenInput(InputText source) {
   return {std::move(source.origin),
           *new Analysis(std::move(source.text), std::move(source.options))};

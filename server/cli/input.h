@@ -42,6 +42,10 @@ struct InputText {
 InputText ReadSource(const Arguments& arguments, const std::string& path,
                      Folding folding = Folding::kHandles);
 
+// Replaces a binary file's text with the one that `convert` writes, as if it had been read with
+// Folding::kNone. Does nothing to a text file.
+void UseFullText(InputText& source);
+
 struct Input {
   Origin origin;
   Analysis& analysis;  // its whole-graph passes have not run yet; see RunPendingPasses

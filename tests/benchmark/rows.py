@@ -35,7 +35,7 @@ def _against_file(work: str, size: float, path: Path, limit: float | None) -> Ro
     return Row(work, megabytes(size), f"file {megabytes(file_size)}", size / file_size, limit)
 
 
-def _peak_memory(name: str, cost: Cost, path: Path, limit: float | None) -> Row:
+def _upper_bound_note(cost: Cost) -> str:
     """Labels the figure as an upper bound if it may be our own peak, which a child inherits."""
     hidden = cost.peak_bytes <= resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     return " (upper bound)" if hidden else ""

@@ -97,6 +97,11 @@ class SameAsTextTest(ProgramTest):
         self.write("f.pb", node(b"a", b"NoOp") + field(2, field(1, function)))
         text = self.call("inspect", "function", "f", "--body", "f.pb").stdout
         self.assertEqual(text.count("float_val: "), 1000)
+        newer = function.replace(field(2, b"Const"), UNKNOWN + field(2, b"Abs"))
+        self.write("f.pb", node(b"a", b"NoOp") + field(2, field(1, newer)))
+        done = self.call("inspect", "function", "f", "--body", "f.pb")
+        self.assertIn("the unknown field 15 of NodeDef", done.stderr)
+        self.assertNotIn("folded_", done.stdout)
 
 
 class NothingIsLostTest(ProgramTest):

@@ -1,7 +1,6 @@
 // graphdef-ls edit: a subcommand for each declared refactor, and where its result goes.
 #include <set>
 
-#include "core/binary/printer.h"
 #include "core/refactor/declaration.h"
 #include "core/rewrite/unified_diff.h"
 #include "server/cli/input.h"
@@ -90,7 +89,7 @@ Input OpenEditedFile(const Arguments& arguments) {
   }
   const ByteSource* binary = source.origin.bytes.get();
   if (arguments.Has("--diff") && binary != nullptr && binary->size() <= kLargestUnfoldedFile) {
-    source.text = PrintBinary(*binary, *RootMessage(*source.options.kind), Folding::kNone).text;
+    UseFullText(source);
   }
   return OpenInput(std::move(source));
 }

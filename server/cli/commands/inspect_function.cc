@@ -56,7 +56,14 @@ int InspectFunction(const Arguments& arguments) {
   if (as_json && arguments.Has("--body")) throw InputError("--body prints a GraphDef, not JSON");
   const bool adds_defaults = arguments.Has("--default-attrs");
   if (adds_defaults && !arguments.Has("--body")) throw InputError("--default-attrs needs --body");
-  const Input input = OpenInput(arguments, arguments.Value("FILE"));
+  InputText source = ReadSource(arguments, arguments.Value("FILE"));
+  if (arguments.Has("--body") && !source.origin.loss.empty()) {
+    PrintWarning(
+        AboutFile(source.origin.name,
+                  "the body omits what text cannot represent, such as " + source.origin.loss));
+    UseFullText(source);
+  }
+  const Input input = OpenInput(std::move(source));
   const Function& function = FunctionNamed(MainGraph(input), arguments.Value("NAME"));
   Arena arena;
   const Instantiation instantiation(function,

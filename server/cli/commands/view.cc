@@ -99,7 +99,9 @@ int View(const Arguments& arguments) {
   const std::string output = arguments.Has("--output") ? arguments.Value("--output") : "-";
   const bool svg = WantsSvg(arguments, output);
   const unsigned seconds = TimeLimit(arguments);
-  const Input input = OpenInput(arguments, arguments.Value("FILE"));
+  InputText source = ReadSource(arguments, arguments.Value("FILE"));
+  if (arguments.Has("--line")) UseFullText(source);  // The line is one that `lint` reports.
+  const Input input = OpenInput(std::move(source));
   RefuseToReplaceInput(output, input.origin);
   const std::string dot = ToDot(Draw(arguments, input));
   WriteOutput(output, ContentOf(svg ? DotToSvg(dot, seconds) : dot));

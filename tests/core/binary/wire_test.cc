@@ -27,7 +27,8 @@ std::string Tagged(int number, wire::Type type, const std::string& value) {
   return bytes + value;
 }
 
-// Writes messages as no serializer would: fields in any order, repeated, unknown or at their default.
+// Writes messages as no serializer would: fields in any order, repeated, unknown or at their
+// default.
 class RandomWriter {
  public:
   std::string Message(const MessageInfo& type, int depth) {
@@ -56,8 +57,8 @@ class RandomWriter {
   std::string Number(wire::Type type) {
     constexpr uint64_t kSpecial[] = {0, 1, 0x80000000, 0x7fc00001, 0x3dcccccd, UINT64_MAX};
     std::string bytes;
-    wire::AppendNumber(OneIn(3) ? kSpecial[Below(std::size(kSpecial))] : random_() >> Below(64), type,
-                       bytes);
+    wire::AppendNumber(OneIn(3) ? kSpecial[Below(std::size(kSpecial))] : random_() >> Below(64),
+                       type, bytes);
     return bytes;
   }
 
@@ -84,9 +85,8 @@ class RandomWriter {
 
 TEST(Wire, AgreesWithProtobufOnRandomMessages) {
   RandomWriter writer;
-  for (const char* name :
-       {"TensorProto", "AttrValue", "NodeDef", "FunctionDef", "MetaGraphDef", "GraphDebugInfo",
-        "StructuredValue"}) {
+  for (const char* name : {"TensorProto", "AttrValue", "NodeDef", "FunctionDef", "MetaGraphDef",
+                           "GraphDebugInfo", "StructuredValue"}) {
     const MessageInfo& type = *FindMessage(name);
     for (int i = 0; i < 200; ++i) {
       const std::string intact = writer.Message(type, 5);
@@ -105,6 +105,13 @@ TEST(Wire, EncodesEverySpellingAsProtobufParsesIt) {
     EXPECT_EQ(BinaryToText(TextToBinary(text, *type), *type).text,
               BinaryToText(testing::EncodeWithProtobuf(text, *type), *type).text);
   }
+  std::string lists;
+  for (int i = 0; i < 200; ++i) lists += "float_val: - # one\n 1.5f; float_val: [inf, -2] ";
+  for (int i = 0; i < 300; ++i) lists += "bool_val: [t, False], ";
+  for (int i = 0; i < 300; ++i) lists += "int_val: [0x10, -010] int_val: 3 ";
+  const MessageInfo& tensor = *FindMessage("TensorProto");
+  EXPECT_EQ(TextToBinary(lists, tensor), testing::EncodeWithProtobuf(lists, tensor));
+
   const MessageInfo& any = *FindMessage("google.protobuf.Any");
   for (const std::string fields : {"", "name: 'a' op: 'b'"}) {
     const std::string text = "[type.googleapis.com / tensorflow.NodeDef] {" + fields + "}";
@@ -132,9 +139,10 @@ class Handles : public ::testing::Test {
   static constexpr size_t kTensorSize = 200'000;
 
   static std::string ConstText(std::string_view dtype, size_t count, char filler) {
-    return "node { name: 'c" + std::to_string(count) + "' op: 'Const' attr { key: 'dtype' value { type: " +
-           std::string(dtype) + " } } attr { key: 'value' value { tensor { dtype: " +
-           std::string(dtype) + " tensor_shape { dim { size: " + std::to_string(count) +
+    return "node { name: 'c" + std::to_string(count) +
+           "' op: 'Const' attr { key: 'dtype' value { type: " + std::string(dtype) +
+           " } } attr { key: 'value' value { tensor { dtype: " + std::string(dtype) +
+           " tensor_shape { dim { size: " + std::to_string(count) +
            " } } tensor_content: " + StringLiteral(std::string(kTensorSize, filler)) + " } } } }\n";
   }
 
@@ -189,9 +197,11 @@ TEST_F(Handles, MayBeCopiedToAnotherNode) {
 TEST_F(Handles, OfAChangedFileStopWritingButNotChecking) {
   source_->has_changed = true;
   std::string bools = Replaced("size: 50000", "size: 200000");
-  for (size_t at; (at = bools.find("DT_FLOAT")) != std::string::npos;) bools.replace(at, 8, "DT_BOOL");
+  for (size_t at; (at = bools.find("DT_FLOAT")) != std::string::npos;)
+    bools.replace(at, 8, "DT_BOOL");
   EXPECT_TRUE(FindingsIn(bools).empty());
-  EXPECT_THROW(EncodeText(text_, graph_, source_.get()).CopyTo([](std::string_view) {}), InputError);
+  EXPECT_THROW(EncodeText(text_, graph_, source_.get()).CopyTo([](std::string_view) {}),
+               InputError);
   source_->has_changed = false;
   EXPECT_THAT(FindingsIn(bools).at(0).message, HasSubstr("must be 0 or 1"));
 }
