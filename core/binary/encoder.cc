@@ -94,7 +94,7 @@ class Encoder {
       for (const SortedField& value : values) EncodeUnknown(value.field, depth);
     } else if (!info->repeated) {
       const Field last = values.back().field;
-      if (info->oneof >= 0 || !IsDefault(last)) EncodeValue(*info, last, depth);
+      if (info->has_presence || !IsDefault(last)) EncodeValue(*info, last, depth);
     } else if (wire::TypeOf(*info) == wire::Type::kDelimited) {
       for (const SortedField& value : values) EncodeValue(*info, value.field, depth);
     } else {
@@ -130,7 +130,7 @@ class Encoder {
 
   static bool IsDefault(Field value) {
     const FieldInfo& info = *value.info();
-    if (info.message != nullptr || value.record().folded) return false;
+    if (value.record().folded) return false;
     return info.is_string() ? value.record().count == 0 : BitsOf(info, value.value_text()) == 0;
   }
 
@@ -153,7 +153,7 @@ class Encoder {
       EncodeFields(value, depth + 1);
     } else if (info.is_string()) {
       const std::string_view bytes = value.StringView(scratch_);
-      if (info.type == FieldType::kString && !IsValidUtf8(bytes)) {
+      if (info.must_be_utf8 && !IsValidUtf8(bytes)) {
         RefuseAt(text_, value.value_span().begin,
                  "a binary file cannot hold a string that is not UTF-8");
       }

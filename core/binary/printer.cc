@@ -149,9 +149,9 @@ class Printer {
       for (const WireField& field : occurrences.first(occurrences.size() - 1)) Validate(field);
       const WireField& last = occurrences.back();
       if (info->is_string()) {
-        if (prints_default || info->oneof >= 0 || last.size != 0) PrintString(last);
+        if (prints_default || info->has_presence || last.size != 0) PrintString(last);
       } else if (const uint64_t bits = NumberIn(last);
-                 prints_default || info->oneof >= 0 || wire::IntegerOf(bits, *info) != 0) {
+                 prints_default || info->has_presence || wire::IntegerOf(bits, *info) != 0) {
         PrintNumber(bits, last);
       }
     }
@@ -164,6 +164,7 @@ class Printer {
     for (const WireField& entry : entries) {
       MapEntry& keyed = map_entries_.emplace_back();
       keyed.field = entry;
+      keyed.number_key = wire::SortKeyOf(0, key);
       entry_fields_.clear();
       reader_.AppendFields(entry, type, depth_ + 1, entry_fields_);
       for (const WireField& field : entry_fields_) {
@@ -239,7 +240,7 @@ class Printer {
     const uint32_t longest =
         field.info->repeated ? kLongestUnfoldedStringVal : kLongestUnfoldedContent;
     if (FoldsValues() && field.size > longest) return PrintHandle(field, 0);
-    if (field.info->type == FieldType::kString &&
+    if (field.info->must_be_utf8 &&
         !IsValidUtf8(reader_.View(field.offset, field.size))) {
       reader_.FailAt(field.offset, fmt::format("the string {} is not UTF-8", Path(depth_)));
     }

@@ -62,6 +62,15 @@ FieldType TypeOf(const pb::FieldDescriptor& field) {
   }
 }
 
+bool MustBeUtf8(const pb::FieldDescriptor& field) {
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+  return field.requires_utf8_validation();
+#else
+  return field.type() == pb::FieldDescriptor::TYPE_STRING &&
+         field.file()->syntax() == pb::FileDescriptor::SYNTAX_PROTO3;
+#endif
+}
+
 // The MessageInfo and EnumInfo tables that the parser uses, built from the protobuf descriptors.
 class Tables {
  public:
@@ -121,6 +130,8 @@ class Tables {
           .is_map = field.is_map(),
           .oneof = static_cast<int8_t>(oneof != nullptr ? oneof->index() : -1),
           .index = static_cast<uint8_t>(i),
+          .has_presence = field.has_presence(),
+          .must_be_utf8 = MustBeUtf8(field),
           .is_fixed64 = field.type() == pb::FieldDescriptor::TYPE_FIXED64,
           .is_zigzag = field.type() == pb::FieldDescriptor::TYPE_SINT64,
           .message = field.message_type() != nullptr ? Add(*field.message_type()) : nullptr,

@@ -118,7 +118,7 @@ std::optional<Problem> CheckValue(Field field) {
 
 bool CountsAsSet(Field field) {
   const FieldInfo& info = *field.info();
-  if (info.type == FieldType::kMessage || info.oneof >= 0) return true;
+  if (info.type == FieldType::kMessage || info.has_presence) return true;
   if (info.is_string()) return field.record().count != 0;
   if (!info.is_real()) return field.Int() != 0;
   const double value = field.Float();

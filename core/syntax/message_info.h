@@ -45,6 +45,9 @@ struct FieldInfo {
   bool is_map = false;
   int8_t oneof = -1;  // Index into MessageInfo::oneofs, or -1 outside a oneof.
   uint8_t index = 0;  // This field's index in MessageInfo::fields.
+  // Whether a value at its default differs from no value, as in a oneof or a proto2 message.
+  bool has_presence = false;
+  bool must_be_utf8 = false;  // The binary format requires this of a proto3 `string`.
   // These two say how the binary format encodes an integer, if not as a plain varint.
   bool is_fixed64 = false;
   bool is_zigzag = false;

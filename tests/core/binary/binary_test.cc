@@ -73,6 +73,12 @@ TEST(Conversion, RefusesWhatProtobufWouldNotReadBack) {
   EXPECT_TRUE(RefusalOf("node {}\nnode { nome: 1 }").starts_with("line 2: "));
 }
 
+TEST(Conversion, KeepsTheDefaultsThatDebugInfoSpellsOut) {
+  const std::string bytes = Encoded("debug_info { frames_by_id { key: 1 value { line: 0 } } }");
+  EXPECT_NE(BinaryToText(bytes, *RootMessage(FileKind::kGraph)).text.find("line: 0"), std::string::npos);
+  EXPECT_NE(RefusalOf("debug_info { frames_by_id { value { line: 0 line: 1 } } }"), "");
+}
+
 TEST(Conversion, IgnoresTheOrderOfAMapAndAByteOrderMark) {
   EXPECT_EQ(
       Encoded(R"(node { attr { key: "a" value { i: 1 } } attr { key: "b" value { i: 2 } } })"),
