@@ -240,8 +240,7 @@ class Printer {
     const uint32_t longest =
         field.info->repeated ? kLongestUnfoldedStringVal : kLongestUnfoldedContent;
     if (FoldsValues() && field.size > longest) return PrintHandle(field, 0);
-    if (field.info->must_be_utf8 &&
-        !IsValidUtf8(reader_.View(field.offset, field.size))) {
+    if (field.info->must_be_utf8 && !IsValidUtf8(reader_.View(field.offset, field.size))) {
       reader_.FailAt(field.offset, fmt::format("the string {} is not UTF-8", Path(depth_)));
     }
     StartLine(field.info->name) += ": \"";

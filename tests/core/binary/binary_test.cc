@@ -75,7 +75,8 @@ TEST(Conversion, RefusesWhatProtobufWouldNotReadBack) {
 
 TEST(Conversion, KeepsTheDefaultsThatDebugInfoSpellsOut) {
   const std::string bytes = Encoded("debug_info { frames_by_id { key: 1 value { line: 0 } } }");
-  EXPECT_NE(BinaryToText(bytes, *RootMessage(FileKind::kGraph)).text.find("line: 0"), std::string::npos);
+  EXPECT_NE(BinaryToText(bytes, *RootMessage(FileKind::kGraph)).text.find("line: 0"),
+            std::string::npos);
   EXPECT_NE(RefusalOf("debug_info { frames_by_id { value { line: 0 line: 1 } } }"), "");
 }
 
