@@ -10,6 +10,9 @@ if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   target_link_options(graphdef_fuzz_main INTERFACE -fsanitize=fuzzer)
 else()
   add_library(graphdef_fuzz_main OBJECT replay.cc)
+  # Nothing links this target. It gives the linters a compile command for the mutator.
+  add_library(graphdef_fuzz_mutator OBJECT EXCLUDE_FROM_ALL mutator.cc)
+  target_link_libraries(graphdef_fuzz_mutator PRIVATE graphdef_fuzz_support)
 endif()
 target_link_libraries(graphdef_fuzz_main PUBLIC graphdef_fuzz_support)
 
