@@ -134,6 +134,19 @@ bool CheckpointIndex::IsDamagedAt(std::string_view key) const {
   return range != damaged.end() && range->after < key;
 }
 
+std::vector<StoredPart> CheckpointIndex::PartsOf(std::string_view key) const {
+  const StoredTensor* whole = Find(key);
+  if (whole == nullptr) return {};
+  if (whole->has_bytes()) return {{.tensor = whole}};
+  std::vector<StoredPart> parts;
+  for (const Slice& slice : whole->slices) {
+    const StoredTensor* part = Find(SliceKey(key, slice));
+    if (part != nullptr && part->has_bytes())
+      parts.push_back({ToString(SliceSpec{whole->dims, slice}), part});
+  }
+  return parts;
+}
+
 CheckpointIndex ParseIndex(std::string_view bytes) {
   CheckpointIndex index;
   bool has_header = false;

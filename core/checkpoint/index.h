@@ -31,6 +31,11 @@ struct StoredTensor {
   bool has_bytes() const { return !malformed && slices.empty(); }
 };
 
+struct StoredPart {
+  std::string slice;  // It is spelt as in `shape_and_slices`, and is empty for a whole variable.
+  const StoredTensor* tensor = nullptr;
+};
+
 struct CheckpointIndex {
   int32_t shard_count = 0;
   bool big_endian = false;
@@ -41,6 +46,8 @@ struct CheckpointIndex {
 
   const StoredTensor* Find(std::string_view key) const;  // Null if absent or malformed.
   bool IsDamagedAt(std::string_view key) const;
+  // Returns the stored slices of a partitioned variable, and the one tensor of any other.
+  std::vector<StoredPart> PartsOf(std::string_view key) const;
 };
 
 // Throws InputError if TensorFlow could not open the index. The message follows the file's name, as

@@ -102,6 +102,13 @@ Lookup FindSlices(const Slice& wanted, const CheckpointIndex& index, RestoredTen
                                                                 : Lookup::kMissingSlice;
 }
 
+// TensorFlow 2.19 has no code to copy a part of a tensor of these types.
+bool CanBeRepartitioned(DataType dtype) {
+  constexpr DataType kUnsupported[] = {DataType::kHalf,   DataType::kUint16, DataType::kUint32,
+                                       DataType::kUint64, DataType::kString, DataType::kVariant};
+  return std::ranges::count(kUnsupported, dtype) == 0;
+}
+
 Lookup LookUp(const CheckpointIndex& index, RestoredTensor& tensor, const Interrupt& interrupt) {
   const CheckpointEntry& entry = tensor.entry;
   const StoredTensor* stored = tensor.stored = index.Find(entry.key);
@@ -116,9 +123,17 @@ Lookup LookUp(const CheckpointIndex& index, RestoredTensor& tensor, const Interr
     if (spec->full_dims != stored->dims) return Lookup::kOtherFullShape;
     wanted = spec->slice;
   }
-  if (!stored->slices.empty()) return FindSlices(wanted, index, tensor, interrupt);
-  tensor.parts = {stored};
-  return Lookup::kFound;
+  if (stored->slices.empty()) {
+    tensor.parts = {stored};
+  } else if (const Lookup lookup = FindSlices(wanted, index, tensor, interrupt);
+             lookup != Lookup::kFound) {
+    return lookup;
+  }
+  const bool is_read_as_stored = std::ranges::all_of(tensor.parts, [&](const StoredTensor* part) {
+    return std::cmp_equal(part->element_count(), SharedElements(wanted, wanted, stored->dims));
+  });
+  return is_read_as_stored || CanBeRepartitioned(stored->dtype) ? Lookup::kFound
+                                                                : Lookup::kOtherSlices;
 }
 
 }  // namespace

@@ -20,6 +20,8 @@ struct RestoredTensor {
     kOtherType,
     kOtherFullShape,  // The graph asks for a slice of a variable of another shape.
     kMissingSlice,
+    kOtherSlices,  // The stored slices would have to be cut or joined, which the dtype does not
+                   // allow.
   };
 
   CheckpointEntry entry;

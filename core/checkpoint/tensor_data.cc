@@ -164,13 +164,18 @@ DataCheck CheckData(const Checkpoint& checkpoint, const StoredTensor& tensor,
 }
 
 std::optional<TensorStatistics> StatisticsOf(const Checkpoint& checkpoint,
-                                             const StoredTensor& tensor, int64_t limit) {
-  if (!HasStatistics(tensor.dtype) || !HasReadableValues(checkpoint, tensor)) return std::nullopt;
+                                             std::span<const StoredTensor* const> parts,
+                                             int64_t limit) {
   TensorStatistics statistics;
   try {
-    TensorReader(checkpoint, tensor)
-        .Read(std::min(tensor.element_count(), limit) * ElementSize(tensor.dtype),
-              [&](std::string_view piece) { statistics.AddContent(tensor.dtype, piece); });
+    for (const StoredTensor* part : parts) {
+      if (!HasStatistics(part->dtype) || !HasReadableValues(checkpoint, *part)) return std::nullopt;
+      const int64_t count = std::min(part->element_count(), limit);
+      limit -= count;
+      TensorReader(checkpoint, *part)
+          .Read(count * ElementSize(part->dtype),
+                [&](std::string_view piece) { statistics.AddContent(part->dtype, piece); });
+    }
   } catch (const EndOfTensor&) {
     return std::nullopt;
   }

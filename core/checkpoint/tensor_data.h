@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,10 +18,11 @@ namespace graphdef {
 DataCheck CheckData(const Checkpoint& checkpoint, const StoredTensor& tensor,
                     const std::function<void(uint64_t)>& on_read);
 
-// Returns the statistics of the first `limit` elements, or nullopt if they are not real numbers or
-// cannot be read.
+// Returns the statistics of the first `limit` elements of all `parts` together, or nullopt if they
+// are not real numbers or cannot be read.
 std::optional<TensorStatistics> StatisticsOf(const Checkpoint& checkpoint,
-                                             const StoredTensor& tensor, int64_t limit = INT64_MAX);
+                                             std::span<const StoredTensor* const> parts,
+                                             int64_t limit = INT64_MAX);
 
 // Returns the bytes of each of the first `limit` elements, with strings cut to `longest_string`
 // bytes. Returns nullopt for variants, and if the tensor cannot be read.

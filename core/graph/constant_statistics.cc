@@ -1,5 +1,6 @@
 #include "core/graph/constant_statistics.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "core/graph/model.h"
@@ -26,11 +27,14 @@ double NumberIn(Number value, DataType dtype) {
 
 }  // namespace
 
-std::optional<TensorStatistics> StatisticsOfConstant(const Node& node) {
+std::optional<TensorStatistics> StatisticsOfConstant(const Node& node, int64_t limit) {
   const Tensor* tensor = node.op() == "Const" ? node.type->TensorAttr("value") : nullptr;
   if (tensor == nullptr || node.damaged || !HasStatistics(tensor->dtype)) return std::nullopt;
-  const std::optional<uint64_t> count = tensor->shape.element_count();
-  if (!count) return std::nullopt;
+  const std::optional<int64_t> total = tensor->shape.element_count();
+  const int element_size = ElementSize(tensor->dtype);
+  if (!total || (tensor->content_size > 0 && tensor->content_size / element_size != *total))
+    return std::nullopt;
+  const uint64_t count = std::min(*total, limit);
 
   const Tree tree = node.scope->model->document().Parse(*node.block, {.collapse_runs = false});
   const Field proto = tree.field().Entry("attr", "value").Child("value").Child("tensor");
@@ -39,18 +43,18 @@ std::optional<TensorStatistics> StatisticsOfConstant(const Node& node) {
     const auto add = [&](std::string_view piece) { statistics.AddContent(tensor->dtype, piece); };
     const Field content = proto.Child("tensor_content");
     if (const std::optional<Handle> handle = content.handle()) {
-      handle->CopyTo(add);
+      handle->source->CopyTo(handle->offset, count * element_size, add);
     } else {
-      add(content.String());
+      add(content.String(count * element_size));
     }
-    return statistics.count() == *count ? std::optional(statistics) : std::nullopt;
+    return statistics;
   }
   double last = 0;
-  for (const Number value : proto.Numbers(ValueFieldOf(tensor->dtype), *count)) {
+  for (const Number value : proto.Numbers(ValueFieldOf(tensor->dtype), count)) {
     statistics.Add(last = NumberIn(value, tensor->dtype));
   }
   // TensorFlow fills the rest of the tensor with the last value that is written.
-  statistics.Add(last, *count - statistics.count());
+  statistics.Add(last, count - statistics.count());
   return statistics;
 }
 

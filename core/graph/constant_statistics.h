@@ -8,7 +8,8 @@
 
 namespace graphdef {
 
-// Returns nullopt unless `node` is a Const whose tensor is valid and holds real numbers.
-std::optional<TensorStatistics> StatisticsOfConstant(const Node& node);
+// Returns the statistics of the first `limit` elements, or nullopt unless `node` is a Const whose
+// tensor is valid and holds real numbers.
+std::optional<TensorStatistics> StatisticsOfConstant(const Node& node, int64_t limit = INT64_MAX);
 
 }  // namespace graphdef

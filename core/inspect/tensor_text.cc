@@ -8,7 +8,6 @@
 #include <cstring>
 #include <vector>
 
-#include "core/schema/attr_value.h"
 #include "core/schema/tensor_statistics.h"
 #include "core/shapes/dims.h"
 #include "core/support/arena.h"
@@ -190,6 +189,12 @@ std::string Bracketed(const std::vector<std::string>& elements, std::span<const 
   return text;
 }
 
+std::string NestedList(const std::vector<std::string>& elements, const Shape& shape) {
+  return Bracketed(elements, shape.dims, ", ", ", ") +
+         (std::ssize(elements) < shape.element_count() ? ", ..." : "") +
+         std::string(shape.dims.size(), ']');
+}
+
 bool IsValidTensor(const Tensor& tensor, int64_t count) {
   if (!IsValueType(tensor.dtype) || std::ssize(tensor.shape.dims) > shapes::kMaxRank) return false;
   if (tensor.content_size == 0 || count == 0) return true;
@@ -277,8 +282,26 @@ std::string TensorValueText(Field field) {
   if (shown < *count && tensor.content_size == 0 && tensor.value_count <= 1) {
     return "all " + elements[0];
   }
-  return Bracketed(elements, tensor.shape.dims, ", ", ", ") + (shown < *count ? ", ..." : "") +
-         std::string(tensor.shape.dims.size(), ']');
+  return NestedList(elements, tensor.shape);
+}
+
+std::string ElementText(DataType dtype, std::string_view bytes) {
+  if (dtype == DataType::kString) return StringText(bytes, Style::kValue);
+  if (dtype == DataType::kComplex64 || dtype == DataType::kComplex128) {
+    const DataType part = dtype == DataType::kComplex64 ? DataType::kFloat : DataType::kDouble;
+    const std::string imaginary = ElementText(part, bytes.substr(bytes.size() / 2));
+    return fmt::format("{}{}{}j", ElementText(part, bytes.substr(0, bytes.size() / 2)),
+                       imaginary.starts_with('-') ? "" : "+", imaginary);
+  }
+  uint64_t bits = 0;
+  std::memcpy(&bits, bytes.data(), std::min(bytes.size(), sizeof bits));
+  return NumberText(dtype, bits, Style::kValue);
+}
+
+std::string ElementsText(DataType dtype, const Shape& shape, std::vector<std::string> elements) {
+  if (elements.empty()) return "[]";
+  for (std::string& element : elements) element = ElementText(dtype, element);
+  return NestedList(elements, shape);
 }
 
 }  // namespace graphdef

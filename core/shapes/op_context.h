@@ -39,6 +39,10 @@ class CallResolver {
  public:
   virtual ~CallResolver() = default;
   virtual CallResult Call(const Graph& graph, const FuncValue& callee, const Values& arguments) = 0;
+
+  // Whether a fault in the body of a While is a fault of the While, as if every loop ran at least
+  // once.
+  bool assumes_loops_run = false;
 };
 
 // A shape function can assume that the node has all its inputs, and all its attrs with their
@@ -141,6 +145,7 @@ class OpContext {
   // Infers the results of a function call. Errors in the callee are reported only if `always_runs`,
   // which is false for a branch or a loop body.
   Values Call(const FuncValue& callee, const Values& arguments, bool always_runs);
+  bool assumes_loops_run() const { return environment_.calls.assumes_loops_run; }
 
   // The accessors below are for the code that runs a shape function, not for the function itself.
   const Value* Output(int64_t output) const;

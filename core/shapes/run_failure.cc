@@ -16,6 +16,8 @@ std::optional<RunFailure> KernelFailure(const Node* node, const ShapeFault* faul
     node = fault->callee_node;
   }
   if (node->type->refers_to_functions() || node->op() == "AssignVariableOp") return std::nullopt;
+  // Grappler may fuse these into the op before them, and the fused kernel does not compare sizes.
+  if (node->op() == "BiasAdd" || node->op().starts_with("FusedBatchNorm")) return std::nullopt;
   return RunFailure{node, std::string(fault->reason)};
 }
 
@@ -42,6 +44,7 @@ std::optional<RunFailure> FindRunFailure(const Graph& graph, const std::vector<b
 
     explicit Inference(const Model& model) : calls(model, orders, values, nodes) {}
   } inference(*graph.scope.model);
+  inference.calls.assumes_loops_run = true;
   inference.calls.Prepare(interrupt);
 
   // A node that has no result may not run, because it follows a Switch or a node that is invalid.

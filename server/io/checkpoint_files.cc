@@ -1,6 +1,9 @@
 #include "server/io/checkpoint_files.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <tuple>
@@ -9,6 +12,7 @@
 #include "core/checkpoint/tensor_data.h"
 #include "core/document/document.h"
 #include "core/support/input_error.h"
+#include "core/text/quote.h"
 
 namespace graphdef {
 namespace {
@@ -16,6 +20,7 @@ namespace {
 // A shard that is longer than its index expects is probably from another model. Even without
 // `verify_data`, this many of its bytes are checked to find out.
 constexpr uint64_t kSampleSize = 4 << 20;
+constexpr std::string_view kIndexSuffix = ".index";
 constexpr uint64_t kMaxStateFileSize = 16 << 20;
 
 // Opens the file anew on each call, because a checkpoint may have more shards than a process may
@@ -82,6 +87,39 @@ std::vector<const StoredTensor*> TensorsToCheck(const Checkpoint& checkpoint, bo
   return chosen;
 }
 
+std::optional<std::string> PrefixInFolder(const std::filesystem::path& folder) {
+  FolderFiles files(folder / "checkpoint");
+  for (const char* graph : {"saved_model.pb", "saved_model.pbtxt"}) {
+    if (StampOf(files.PathOf(graph)).is_regular) return std::nullopt;
+  }
+  // A state file often has the absolute path at which the folder was written.
+  const std::string latest =
+      std::filesystem::path(LatestCheckpointPath(files).value_or("")).filename().string();
+  std::vector<std::string> prefixes;
+  for (const std::string& name : files.List("")) {
+    if (!name.ends_with(kIndexSuffix)) continue;
+    prefixes.push_back(name.substr(0, name.size() - kIndexSuffix.size()));
+    if (prefixes.back() == latest) return files.PathOf(latest);
+  }
+  if (prefixes.size() > 1) {
+    throw InputError(AboutFile(folder.string(), "it has several checkpoints; name one of " +
+                                                    Printable(Joined(prefixes), SIZE_MAX)));
+  }
+  if (prefixes.size() == 1) return files.PathOf(prefixes.front());
+  if (files.List("variables").empty()) return std::nullopt;
+  return files.PathOf("variables/variables");
+}
+
+std::optional<std::string> PrefixNamedBy(const std::string& path) {
+  if (std::error_code error; std::filesystem::is_directory(path, error))
+    return PrefixInFolder(path);
+  std::string prefix;
+  if (RE2::FullMatch(path, RE2(R"((?s)(.*)\.(?:index|data-\d+-of-\d+))", RE2::Latin1), &prefix))
+    return prefix;
+  if (!StampOf(path).is_regular && StampOf(path + ".index").is_regular) return path;
+  return std::nullopt;
+}
+
 }  // namespace
 
 Checkpoint ReadCheckpoint(FolderFiles& files, const std::string& prefix, bool verify_data,
@@ -114,6 +152,14 @@ std::optional<std::string> LatestCheckpointPath(FolderFiles& files) {
     if (tree.field().name() == "model_checkpoint_path") return tree.field().String();
   }
   return std::nullopt;
+}
+
+std::optional<Checkpoint> ReadBareCheckpoint(const std::string& path) {
+  const std::optional<std::string> prefix = PrefixNamedBy(path);
+  if (!prefix) return std::nullopt;
+  FolderFiles files(*prefix + ".index");
+  return ReadCheckpoint(files, std::filesystem::path(*prefix).filename().string(),
+                        /*verify_data=*/false);
 }
 
 }  // namespace graphdef

@@ -25,4 +25,9 @@ Checkpoint ReadCheckpoint(FolderFiles& files, const std::string& prefix, bool ve
 // Returns the `model_checkpoint_path` of the folder's `checkpoint` file, if it has one.
 std::optional<std::string> LatestCheckpointPath(FolderFiles& files);
 
+// Reads the checkpoint that a user names without a graph: by its prefix, its index, one of its
+// shards or its folder. Returns nullopt if `path` is none of these, or is a SavedModel's folder.
+// Throws InputError for a folder with several checkpoints and no latest one.
+std::optional<Checkpoint> ReadBareCheckpoint(const std::string& path);
+
 }  // namespace graphdef

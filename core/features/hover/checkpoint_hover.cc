@@ -7,6 +7,7 @@
 
 #include "core/checkpoint/entries.h"
 #include "core/checkpoint/key.h"
+#include "core/features/hover/weight_rows.h"
 #include "core/features/object_link.h"
 #include "core/names/name_at.h"
 #include "core/text/quote.h"
@@ -97,7 +98,9 @@ Card DescribeObject(const Analysis& analysis, const Container& object_graph, con
     const std::optional<CheckpointKey> key = DecodeCheckpointKey(entry.key);
     if (key && KeyNames(analysis.document(), objects, *key, id)) AddItem(keys, entry.key);
   }
+  const std::string only_key = keys.items.size() == 1 ? keys.items.front().code : "";
   card.rows.push_back(std::move(keys));
+  if (!only_key.empty()) AddStoredRows(analysis, only_key, card);
   return card;
 }
 
@@ -158,7 +161,9 @@ std::optional<Hover> ConstantHover(const Analysis& analysis, const Node& node, O
       CheckpointEntries(analysis.shapes(), *node.scope->graph);
   // A serialized object graph starts with the tag byte of its `nodes` field, which equals `\n`.
   if (!is_listed && text.starts_with('\n')) return EmbeddedKeyHover(string, offset, entries);
-  return Hover{string.value_span(), DescribeKey(text, entries)};
+  Hover hover{string.value_span(), DescribeKey(text, entries)};
+  AddStoredRows(analysis, text, hover.card);
+  return hover;
 }
 
 // Describes a `checkpoint_key` in a TrackableObjectGraph, the object graph of a checkpoint. Such a

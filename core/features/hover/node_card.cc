@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/features/hover/weight_rows.h"
 #include "core/graph/colocation.h"
 #include "core/graph/edges.h"
 #include "core/graph/node_syntax.h"
@@ -162,6 +163,7 @@ Card DescribeNode(const Analysis& analysis, const Node& node, int64_t port) {
       card.Add("Value", std::move(value));
     }
   }
+  AddWeightRows(analysis, node, card);
   AddInputs(analysis, syntax, card);
   card.rows.push_back(Outputs(analysis, node, port));
   if (!type.device.empty()) card.Add("Device", std::string(type.device));

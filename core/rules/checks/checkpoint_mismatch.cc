@@ -49,6 +49,13 @@ void ReportLookup(const RestoredTensor& tensor, RuleContext& context) {
     const std::vector<int64_t> dims = ParseSliceSpec(entry.slice)->full_dims;
     ReportDifference(tensor, ToString(Shape{.unknown_rank = false, .dims = dims}),
                      ToString(tensor.stored->shape()), kCause, context);
+  } else if (tensor.lookup == Lookup::kOtherSlices) {
+    ReportAtVariable(
+        context, tensor,
+        fmt::format("{} is partitioned differently in the graph and in {}, and TensorFlow cannot "
+                    "repartition a tensor of {}; save it with the graph's partitions",
+                    VariableLabel(entry), IndexName(context),
+                    ShortDataTypeName(tensor.stored->dtype)));
   } else {
     ReportAtVariable(context, tensor,
                      fmt::format("{} does not hold all of {}{}; the checkpoint was saved with only "

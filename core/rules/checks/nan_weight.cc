@@ -9,6 +9,11 @@ std::string NanMessage(uint64_t count) {
          "; training probably diverged, so go back to an earlier checkpoint";
 }
 
+bool CanBeNan(DataType dtype) {
+  return dtype == DataType::kFloat || dtype == DataType::kDouble || dtype == DataType::kHalf ||
+         dtype == DataType::kBfloat16;
+}
+
 void CheckVariables(RuleContext& context) {
   for (const RestoredTensor& tensor : context.restored()) {
     const Checkpoint& checkpoint = *context.checkpoint();
@@ -31,7 +36,7 @@ void CheckConstant(const Node& node, const NodeType& type, RuleContext& context)
   if (!context.options().verify_data || node.op() != "Const") return;
   const Tensor* tensor = type.TensorAttr("value");
   // A scalar NaN is no weight: programs use one to mark missing or undefined results.
-  if (tensor == nullptr || tensor->shape.dims.empty()) return;
+  if (tensor == nullptr || tensor->shape.dims.empty() || !CanBeNan(tensor->dtype)) return;
   const std::optional<TensorStatistics> statistics = StatisticsOfConstant(node);
   if (!statistics || statistics->nan_count == 0) return;
   context.Report(node, context.SpanOf(node),

@@ -115,7 +115,7 @@ void While(OpContext& op) {
   if (body == nullptr || !op.MayDeduce()) return;
   Values invariants = op.InputsFrom(0);
   for (int round = 0; round < kMaxLoopRounds; ++round) {
-    Values next = op.Call(*body, invariants, /*always_runs=*/false);
+    Values next = op.Call(*body, invariants, /*always_runs=*/round == 0 && op.assumes_loops_run());
     if (next.size() != invariants.size()) return;
     for (size_t i = 0; i < next.size(); ++i) next[i] = op.values().Relax(next[i], invariants[i]);
     if (next == invariants) {

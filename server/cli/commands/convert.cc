@@ -38,8 +38,28 @@ std::string Encoded(const InputText& source, FileKind kind) {
   throw InputError(AboutFile(source.origin.name, fault));
 }
 
+// Returns the text of a SavedModel with only the meta graph that --tags chooses.
+std::string WithChosenMetaGraph(const InputText& source) {
+  const Input input = OpenInput(source);
+  MainGraph(input);
+  const MetaGraph* chosen = input.analysis.model().tagged_meta_graph();
+  if (chosen == nullptr)
+    throw InputError(AboutFile(source.origin.name, "--tags needs a SavedModel"));
+  const Document& document = input.analysis.document();
+  std::string text;
+  for (const Block* block :
+       input.analysis.model().FieldsOf(document.root(), "saved_model_schema_version")) {
+    text += document.TextOf(*block);
+  }
+  const Tree opener = document.Parse(*chosen->container->opener);
+  return text + "meta_graphs " +
+         document.Text(
+             {opener.field().value_span().begin, document.SpanOf(*chosen->container).end});
+}
+
 int Convert(const Arguments& arguments) {
-  const InputText source = ReadSource(arguments, arguments.Value("IN"), Folding::kNone);
+  InputText source = ReadSource(arguments, arguments.Value("IN"), Folding::kNone);
+  if (arguments.Has("--tags")) source.text = WithChosenMetaGraph(source);
   const std::string out = arguments.Value("OUT");
   RefuseToReplaceInput(out, source.origin);
   const bool to_binary = WantsBinary(arguments, source.origin);
@@ -77,6 +97,7 @@ extern const Command kConvert{[](Verbs& verbs) {
               "The format of OUT; auto uses its extension, or else the opposite of IN's format")
       .Option("--kind", "KIND",
               "The message type of IN, such as GraphDef, if it cannot be detected")
+      .ListOption("--tags", "TAG", "Keep only the meta graph of a SavedModel that has these tags")
       .Example("convert frozen.pb frozen.pbtxt")
       .Example("convert saved_model.pbtxt saved_model.pb");
 }};
