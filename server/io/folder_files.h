@@ -15,6 +15,7 @@ namespace graphdef {
 class WatchList {
  public:
   void Add(const std::string& path);
+  void Remove(const std::string& path) { stamps_.erase(path); }
   bool HasChanged() const;
 
  private:

@@ -15,7 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kMetaSuffix = ".meta";
-constexpr size_t kMaxListedAssets = 10'000;
 
 bool HasNameStartingWith(const std::vector<std::string>& sorted, const std::string& start) {
   const auto found = std::ranges::lower_bound(sorted, start);
@@ -34,13 +33,13 @@ bool IsOldFormat(FolderFiles& files, const fs::path& prefix) {
 // A loader goes by the file's name, whereas everything else here goes by its content.
 FolderFile ExamineGraph(FolderFiles& files, const std::string& name) {
   constexpr size_t kExaminedBytes = 4096;
-  // The editor that has the graph open saves it, and that is no reason to read the weights again.
-  const WatchList watched = files.watched;
   FolderFile file = files.Examine(name);
-  files.watched = watched;
+  // The editor that has the graph open saves it, and that is no reason to read the weights again.
+  if (file.is_readable() && file.size > 0) files.watched.Remove(files.PathOf(name));
   if (!file.is_readable() || file.size == 0) return file;
   const bool is_binary = HasControlBytes(PeekAtFile(files.PathOf(name), kExaminedBytes));
   if (is_binary != (name == kBinaryGraphName)) {
+    files.watched.Add(files.PathOf(name));
     file.state = FolderFile::State::kUnreadable;
     file.problem =
         fmt::format("is {}, which a loader expects under the name {}; rename it",
@@ -58,9 +57,8 @@ void ListAssets(FolderFiles& files, ModelFolder& folder) {
     std::error_code error;
     if (!fs::is_directory(files.PathOf(name), error)) continue;
     // A link to a folder may lead back to an ancestor.
-    file.is_unlisted_folder = !file.is_readable() ||
-                              (i > 0 && fs::is_symlink(files.PathOf(name), error)) ||
-                              pending.size() + files.List(name).size() > kMaxListedAssets;
+    file.is_unlisted_folder =
+        !file.is_readable() || (i > 0 && fs::is_symlink(files.PathOf(name), error));
     if (file.is_unlisted_folder) continue;
     for (const std::string& child : files.List(name)) pending.push_back(asset / child);
   }

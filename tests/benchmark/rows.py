@@ -10,7 +10,7 @@ from pathlib import Path
 
 from . import commands, typist
 from .commands import BenchmarkError, Command, Cost
-from .inputs.catalog import LARGE_BINARY, ODD_GRAPHS, TENFOLD, WITH_ERRORS, Catalog
+from .inputs.catalog import LARGE_BINARY, LARGE_FOLDER, ODD_GRAPHS, TENFOLD, WITH_ERRORS, Catalog
 from .server import Server
 from .table import Row, duration, megabytes
 
@@ -123,6 +123,15 @@ class Benchmark:
         against = f"`cp` and `sync` {duration(cp.seconds)}"
         yield Row(work, duration(ours.seconds), against, ours.seconds / cp.seconds, 3)
 
+    def verify(self) -> Iterator[Row]:
+        folder = self._catalog.large_saved_model()
+        shard = next(folder.glob("variables/*.data-*"))
+        lint = Command((str(self._binary), "lint", "--no-config", "--verify-data", str(folder)))
+        ours, cat = commands.median_costs([lint, Command(("cat", str(shard)))], self._runs)
+        work, against = f"`lint --verify-data`, {LARGE_FOLDER}", f"`cat` {duration(cat.seconds)}"
+        yield Row(work, duration(ours.seconds), against, ours.seconds / cat.seconds, None)
+        yield _peak_memory(LARGE_FOLDER, ours, shard, None)
+
     def scaling(self) -> Iterator[Row]:
         small, large = (self._race(name)[0].seconds for name in (_BASE, "nodes-1m"))
         against = f"{_BASE} {duration(small)}"
@@ -227,6 +236,7 @@ GROUPS: dict[str, Group] = {
     "binary": Benchmark.binary,
     "large-binary": Benchmark.large_binary,
     "large-edit": Benchmark.large_edit,
+    "verify": Benchmark.verify,
     "scaling": Benchmark.scaling,
     "startup": Benchmark.startup,
     "odd": Benchmark.odd,

@@ -13,6 +13,7 @@
 #include "tests/fuzz/target.h"
 #include "tests/fuzz/watched_server.h"
 #include "tests/support/fixture.h"
+#include "tests/support/folders.h"
 #include "tests/support/oracles.h"
 #include "tests/support/rule_cases.h"
 #include "tests/support/samples.h"
@@ -105,6 +106,20 @@ Seeds Sessions() {
   return sessions;
 }
 
+// Returns entries of a checkpoint's index, a block of them, and a whole index.
+Seeds Indexes() {
+  const std::string two_elements = "\x12\x04\x12\x02\x08\x02";
+  Seeds seeds = {"\x08\x01" + two_elements + "\x28\x08",                   // floats
+                 "\x08\x07" + two_elements + "\x20\x05\x28\x07",           // strings
+                 "\x08\x15\x28\x04",                                       // a variant
+                 "\x08\x01" + two_elements + "\x3a\x04\x0a\x02\x10\x02"};  // a list of slices
+  const std::string block = testing::TableBlock(
+      {{"", "\x08\x01"}, {SliceKey("p", {{0, 2}}), seeds[0]}, {"p", seeds[3]}, {"s", seeds[1]}});
+  seeds.push_back(block);
+  seeds.push_back(testing::TableFile({{"z", block}}));
+  return seeds;
+}
+
 void Write(const std::filesystem::path& folder, const Seeds& seeds) {
   std::filesystem::create_directories(folder);
   for (size_t index = 0; index < seeds.size(); ++index) {
@@ -122,6 +137,7 @@ void WriteSeeds(const std::filesystem::path& folder) {
   Write(folder / "features", WithCursors(graphs, random));
   Write(folder / "binary", Binaries(graphs));
   Write(folder / "wire", Binaries(graphs));
+  Write(folder / "index", Indexes());
   Write(folder / "query", {std::begin(kPatterns), std::end(kPatterns)});
   Write(folder / "server", Sessions());
 }

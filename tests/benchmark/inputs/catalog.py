@@ -1,6 +1,7 @@
 """The benchmark's input files by name. Each is generated on first use and cached in a folder."""
 
 import hashlib
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from . import odd
 from .binary import frozen_binary
+from .checkpoint import write_saved_model
 from .frozen import frozen_graph
 from .saved_model import saved_model
 from .training import training_graph
@@ -24,6 +26,8 @@ WITH_ERRORS = {"unknown-inputs", "long-cycle"}
 TENFOLD = "-x10"
 LARGE_BINARY = "frozen-1.5g"
 _LARGE_BINARY_SIZE = 1_500_000_000
+LARGE_FOLDER = "folder-1g"
+_LARGE_FOLDER_MEBIBYTES = 1024
 
 # Maps each input's name to its generator and the generator's size argument at a scale of 1.
 _MAKERS: dict[str, tuple[Callable[[int], Iterator[str]], int]] = {
@@ -77,6 +81,7 @@ class Catalog:
             for name in _MAKERS:
                 (self._folder / f"{name}.pbtxt").unlink(missing_ok=True)
             (self._folder / f"{LARGE_BINARY}.pb").unlink(missing_ok=True)
+            shutil.rmtree(self._folder / LARGE_FOLDER, ignore_errors=True)
             stamp.write_text(digest)
 
     def path(self, name: str) -> Path:
@@ -95,6 +100,13 @@ class Catalog:
             print(f"writing {path}", file=sys.stderr)
             _write_large_binary(self._scale, path)
         return path
+
+    def large_saved_model(self) -> Path:
+        folder = self._folder / LARGE_FOLDER
+        if not (folder / "saved_model.pbtxt").exists():
+            print(f"writing {folder}", file=sys.stderr)
+            write_saved_model(folder, max(1, round(_LARGE_FOLDER_MEBIBYTES * self._scale)))
+        return folder
 
     def is_large_binary_without_devices(self, path: Path) -> bool:
         return _holds(path, _large_binary(self._scale, ""))

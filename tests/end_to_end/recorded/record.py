@@ -2,7 +2,7 @@
 """Write the files in this folder. Run it with a Python that has TensorFlow.
 
 The tests of `inspect` and `locate` read them: small graphs as TensorFlow exports them, the errors
-that it raises on them, and its own answers about them.
+that it raises on them, and its own answers about them. The tests of folders read a checkpoint.
 """
 
 import json
@@ -138,7 +138,29 @@ def record_saved_model() -> None:
     )
 
 
+def record_encodings() -> None:
+    """Records a checkpoint that has each way of storing a tensor, as hexadecimal digits."""
+    scalar_shape = tf.zeros([0], tf.int32)
+    saved = [
+        ("words", "", tf.constant([["a", ""], ["é" * 70, "z"]])),
+        ("empty", "", tf.zeros([0], tf.string)),
+        ("half", "", tf.constant([1.5, float("nan"), float("-inf"), 2**-24], tf.float16)),
+        ("part", "200 1 0,70:-", tf.ones([70, 1], tf.int8)),
+        ("part", "200 1 70,130:-", tf.zeros([130, 1], tf.int8)),
+        ("gap", "4 0,3", tf.ones([3], tf.int8)),
+        ("list", "", tf.raw_ops.TensorListFromTensor(tensor=[1.0], element_shape=scalar_shape)),
+    ]
+    keys, slices, tensors = map(list, zip(*saved, strict=True))
+    with tempfile.TemporaryDirectory() as folder:
+        tf.raw_ops.SaveV2(
+            prefix=f"{folder}/model", tensor_names=keys, shape_and_slices=slices, tensors=tensors
+        )
+        files = sorted(Path(folder).iterdir())
+        write_json("encodings.json", {file.suffix: file.read_bytes().hex() for file in files})
+
+
 if __name__ == "__main__":
     record_errors()
     record_training()
     record_saved_model()
+    record_encodings()
