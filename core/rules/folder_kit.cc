@@ -4,6 +4,25 @@
 #include <utility>
 
 namespace graphdef::rules {
+namespace {
+
+// The restore function of an object-based model without variables reads only the object graph, and
+// drops it. A session prunes that read, so all it needs is that the index exists.
+bool SessionReadsNothing(RuleContext& context) {
+  const std::vector<RestoredTensor>& restored = context.restored();
+  if (restored.size() != 1 || context.checkpoint()->index_file.size == 0) return false;
+  const Node* restorer = restored.front().entry.restorer;
+  return restorer != nullptr && restorer->scope->function != nullptr &&
+         restorer->symbol->first_use == nullptr;
+}
+
+Finding& WeighedForSession(Finding& finding, RuleContext& context) {
+  if (finding.severity != Severity::kError || !SessionReadsNothing(context)) return finding;
+  finding.message += " (a session does not mind, but `tf.saved_model.load` fails)";
+  return finding.As(Severity::kWarning);
+}
+
+}  // namespace
 
 Span MetaGraphSpan(RuleContext& context, std::string_view field) {
   if (context.document().size() == 0) return {};
@@ -22,13 +41,14 @@ Span MetaGraphSpan(RuleContext& context, std::string_view field) {
 }
 
 Finding& ReportAtSaver(RuleContext& context, std::string message) {
-  return context.Report(MetaGraphSpan(context, "saver_def"), std::move(message));
+  return WeighedForSession(context.Report(MetaGraphSpan(context, "saver_def"), std::move(message)),
+                           context);
 }
 
 Finding& ReportAtVariable(RuleContext& context, const RestoredTensor& tensor, std::string message) {
   const Node& node =
       tensor.entry.variable != nullptr ? *tensor.entry.variable : *tensor.entry.restorer;
-  return context.Report(node, context.SpanOf(node), std::move(message));
+  return WeighedForSession(context.Report(node, context.SpanOf(node), std::move(message)), context);
 }
 
 std::string VariableList(const RestoredList& tensors) {

@@ -123,7 +123,7 @@ void RequireLossless(const Origin& origin) {
 
 void RequireUnchanged(const Origin& origin) {
   try {
-    if (origin.binary) origin.bytes->Read(0, {});
+    if (origin.bytes != nullptr) origin.bytes->Read(0, {});
   } catch (const InputError& error) {
     throw InputError(AboutFile(origin.name, error.what()));
   }

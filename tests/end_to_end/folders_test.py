@@ -129,6 +129,23 @@ class CheckpointTest(FolderTest):
         self.write("model/saved_model.pbtxt", (RECORDED / "saved_model.pbtxt").read_text())
         self.assert_finding("unreadable-checkpoint", '"dense/kernel" (root.layer.kernel)')
 
+    def test_session_prunes_the_only_read_of_a_model_without_variables(self):
+        key = "_CHECKPOINTABLE_OBJECT_GRAPH"
+        keys = attr("value", f'tensor {{ dtype: DT_STRING string_val: "{key}" }}')
+        blank = attr("value", "tensor { dtype: DT_STRING }")
+        vector = "DT_STRING tensor_shape { dim { size: 1 } }"
+        body = body_node("prefix", "Const", rest=STRING + blank)
+        body += body_node("keys", "Const", rest=STRING + keys.replace("DT_STRING", vector))
+        body += body_node("slices", "Const", rest=STRING + blank.replace("DT_STRING", vector))
+        inputs = [f"{name}:output:0" for name in ("prefix", "keys", "slices")]
+        body += body_node("read", "RestoreV2", inputs, attr("dtypes", "list { type: DT_STRING }"))
+        graph = node("restore", "Load") + library(function("Load", body=body))
+        self.saved_model(f'graph_def {{ {graph} }} saver_def {{ restore_op_name: "restore" }}')
+        self.write(INDEX, LFS_POINTER)
+        self.assert_finding("unreadable-checkpoint", "`tf.saved_model.load` fails", severity="warning")
+        (self.folder / INDEX).unlink()
+        self.assert_finding("unreadable-checkpoint", "is missing")
+
     def test_other_shape_is_an_error_if_a_signature_must_fail(self):
         read = [node(f"{key}/read", "ReadVariableOp", [key], FLOAT) for key in WEIGHTS]
         nodes = "".join(read) + node("y", "Mul", ["kernel/read", "bias/read"], T)

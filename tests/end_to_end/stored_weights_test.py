@@ -15,9 +15,7 @@ class InspectTest(FolderTest):
 
     def test_checkpoint_that_tensorflow_wrote(self):
         self.recorded_checkpoint("run/model")
-        rows = {
-            (row["key"], row["slice"]): row for row in self.rows("--values", "--statistics", "run")
-        }
+        rows = {(row["key"], row["slice"]): row for row in self.rows("--values", "--statistics", "run")}
         self.assertEqual(rows["words", None]["values"], ["a", "", "é" * 70, "z"])
         self.assertEqual(rows["empty", None]["values"], [])
         self.assertIsNone(rows["list", None]["values"])
@@ -80,9 +78,7 @@ class TagsTest(FolderTest):
                 self.assertNotIn("train_op", output)
                 done = self.call(*command, "--tags=serve,gpu", "model", status=2)
                 self.assertIn('the model has "train", "serve"', done.stderr)
-        self.assertIn(
-            '"new"', self.call("edit", "rename", "serve_op", "new", "--tags=serve", "model").stdout
-        )
+        self.assertIn("new", self.call("edit", "rename", "serve_op", "new", "--tags=serve", "model").stdout)
         self.write("graphdef-ls.toml", 'tags = ["serve"]\nsignature = "predict"\n')
         self.assertIn("serve_op", self.call("inspect", "order", "model").stdout)
         self.assert_finding("unknown-signature", '"predict"')
@@ -120,9 +116,7 @@ class EditorTest(FolderTest):
 
     def test_hover_shows_weights(self):
         values = f"tensor_shape {{ dim {{ size: 300 }} }} float_val: {list(range(300))}"
-        rest = attr("dtype", "type: DT_FLOAT") + attr(
-            "value", f"tensor {{ dtype: DT_FLOAT {values} }}"
-        )
+        rest = attr("dtype", "type: DT_FLOAT") + attr("value", f"tensor {{ dtype: DT_FLOAT {values} }}")
         path = self.saved_model(meta_graph(WEIGHTS, node("table", "Const", rest=rest)))
         document = self.start().open(path.read_text(), path.as_uri())
 

@@ -52,7 +52,8 @@ void CheckShard(const Checkpoint& checkpoint, int32_t id, RestoredList needed,
                   fmt::format("cannot restore {}: {}; the file was cut short or comes from "
                               "another model, so copy it again",
                               VariableList(needed), sizes));
-  } else if (!fails_checksum && !context.options().verify_data) {
+  } else if (!fails_checksum && !context.options().verify_data &&
+             checkpoint.index.damaged.empty()) {
     ReportAtSaver(context, sizes + "; `--verify-data` tells whether its weights are the right ones")
         .As(Severity::kWarning);
   }

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
@@ -188,8 +189,9 @@ int PrintRows(const Arguments& arguments, std::optional<std::vector<CheckpointEn
     throw InputError(
         AboutFile(file, problem.empty() ? "it has no checkpoint to read values from" : problem));
   }
-  if (!problem.empty())
+  if (std::error_code error; !problem.empty() && std::filesystem::is_directory(file, error)) {
     PrintNote(AboutFile(file, "note: only the graph's side is shown: " + problem));
+  }
 
   const CheckpointIndex no_index;
   const CheckpointIndex& index = checkpoint != nullptr ? checkpoint->index : no_index;
