@@ -140,7 +140,9 @@ class CheckpointTest(FolderTest):
         inputs = [f"{name}:output:0" for name in ("prefix", "keys", "slices")]
         body += body_node("read", "RestoreV2", inputs, attr("dtypes", "list { type: DT_STRING }"))
         graph = node("restore", "Load") + library(function("Load", body=body))
-        self.saved_model(f'graph_def {{ {graph} }} saver_def {{ restore_op_name: "restore" }}')
+        graph += node("path", "Placeholder", rest=STRING)
+        saver = 'restore_op_name: "restore" save_tensor_name: "path:0" filename_tensor_name: "path:0"'
+        self.saved_model(f"graph_def {{ {graph} }} saver_def {{ {saver} }}")
         self.write(INDEX, LFS_POINTER)
         self.assert_finding("unreadable-checkpoint", "`tf.saved_model.load` fails", severity="warning")
         (self.folder / INDEX).unlink()
