@@ -141,10 +141,14 @@ class CheckpointTest(FolderTest):
         body += body_node("read", "RestoreV2", inputs, attr("dtypes", "list { type: DT_STRING }"))
         graph = node("restore", "Load") + library(function("Load", body=body))
         graph += node("path", "Placeholder", rest=STRING)
-        saver = 'restore_op_name: "restore" save_tensor_name: "path:0" filename_tensor_name: "path:0"'
+        saver = (
+            'restore_op_name: "restore" save_tensor_name: "path:0" filename_tensor_name: "path:0"'
+        )
         self.saved_model(f"graph_def {{ {graph} }} saver_def {{ {saver} }}")
         self.write(INDEX, LFS_POINTER)
-        self.assert_finding("unreadable-checkpoint", "`tf.saved_model.load` fails", severity="warning")
+        self.assert_finding(
+            "unreadable-checkpoint", "`tf.saved_model.load` fails", severity="warning"
+        )
         (self.folder / INDEX).unlink()
         self.assert_finding("unreadable-checkpoint", "is missing")
 
@@ -287,7 +291,8 @@ class PathTest(FolderTest, CappedTest):
     def test_assets_of_tensorflow_1(self):
         definition = r"\n\010\n\006path:0\022\005a.txt"
         value = f'type_url: "type.googleapis.com/tensorflow.AssetFileDef" value: "{definition}"'
-        collection = f'collection_def {{ key: "saved_model_assets" value {{ any_list {{ value {{ {value} }} }} }} }}'
+        value = f"any_list {{ value {{ {value} }} }}"
+        collection = f'collection_def {{ key: "saved_model_assets" value {{ {value} }} }}'
         self.saved_model(with_asset("").split("asset_file_def")[0] + collection)
         self.assert_finding("missing-asset", "assets/a.txt is missing")
 

@@ -34,7 +34,7 @@ class FolderTest(ProgramTest):
         self.binary(f"{prefix}.meta", meta_graph(WEIGHTS))
 
     def recorded_checkpoint(self, prefix):
-        """Writes the checkpoint that TensorFlow itself wrote, with strings, slices and a variant."""
+        """Writes the checkpoint that TensorFlow wrote, with strings, slices and a variant."""
         for suffix, digits in json.loads((RECORDED / "encodings.json").read_text()).items():
             self.write(prefix + suffix, bytes.fromhex(digits))
 

@@ -15,7 +15,9 @@ class InspectTest(FolderTest):
 
     def test_checkpoint_that_tensorflow_wrote(self):
         self.recorded_checkpoint("run/model")
-        rows = {(row["key"], row["slice"]): row for row in self.rows("--values", "--statistics", "run")}
+        rows = {
+            (row["key"], row["slice"]): row for row in self.rows("--values", "--statistics", "run")
+        }
         self.assertEqual(rows["words", None]["values"], ["a", "", "é" * 70, "z"])
         self.assertEqual(rows["empty", None]["values"], [])
         self.assertIsNone(rows["list", None]["values"])
@@ -42,8 +44,8 @@ class InspectTest(FolderTest):
         self.assertEqual(
             [" ".join(line.split()) for line in lines.splitlines()],
             [
-                "bias bias DT_FLOAT [3] min -1, max 2.5, mean 0.75, 1 NaN, 0 infinite [-1, nan, ...] "
-                "the graph has DT_FLOAT [2]",
+                "bias bias DT_FLOAT [3] min -1, max 2.5, mean 0.75, 1 NaN, 0 infinite "
+                "[-1, nan, ...] the graph has DT_FLOAT [2]",
                 "kernel kernel DT_FLOAT [3,2] - - not stored",
                 "step - DT_FLOAT [1] min 7, max 7, mean 7, 0 NaN, 0 infinite [7] not in the graph",
             ],
@@ -65,7 +67,8 @@ class TagsTest(FolderTest):
     def setUp(self):
         super().setUp()
         self.text = "saved_model_schema_version: 1\n" + "".join(
-            f'meta_graphs {{ meta_info_def {{ tags: "{tag}" }} graph_def {{ {node(tag + "_op")} }} }}\n'
+            f'meta_graphs {{ meta_info_def {{ tags: "{tag}" }} '
+            f"graph_def {{ {node(tag + '_op')} }} }}\n"
             for tag in ("train", "serve")
         )
         self.binary("model/saved_model.pb", self.text)
@@ -78,7 +81,9 @@ class TagsTest(FolderTest):
                 self.assertNotIn("train_op", output)
                 done = self.call(*command, "--tags=serve,gpu", "model", status=2)
                 self.assertIn('the model has "train", "serve"', done.stderr)
-        self.assertIn("new", self.call("edit", "rename", "serve_op", "new", "--tags=serve", "model").stdout)
+        self.assertIn(
+            "new", self.call("edit", "rename", "serve_op", "new", "--tags=serve", "model").stdout
+        )
         self.write("graphdef-ls.toml", 'tags = ["serve"]\nsignature = "predict"\n')
         self.assertIn("serve_op", self.call("inspect", "order", "model").stdout)
         self.assert_finding("unknown-signature", '"predict"')
@@ -116,7 +121,9 @@ class EditorTest(FolderTest):
 
     def test_hover_shows_weights(self):
         values = f"tensor_shape {{ dim {{ size: 300 }} }} float_val: {list(range(300))}"
-        rest = attr("dtype", "type: DT_FLOAT") + attr("value", f"tensor {{ dtype: DT_FLOAT {values} }}")
+        rest = attr("dtype", "type: DT_FLOAT") + attr(
+            "value", f"tensor {{ dtype: DT_FLOAT {values} }}"
+        )
         path = self.saved_model(meta_graph(WEIGHTS, node("table", "Const", rest=rest)))
         document = self.start().open(path.read_text(), path.as_uri())
 
