@@ -7,6 +7,7 @@
 #include "core/binary/encoder.h"
 #include "core/binary/event_file.h"
 #include "core/binary/recognition.h"
+#include "core/document/document.h"
 #include "server/io/file_source.h"
 #include "server/io/unreadable.h"
 
@@ -99,6 +100,7 @@ GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options
       auto source = std::make_shared<FileSource>(path);
       const std::string start = source->Bytes(0, kLargestLoadedBinary);
       if (IsEventFile(start)) return PrintEventGraph(*source, options, file);
+      if (source->size() > kMaxDocumentSize) return;  // ReadFile reports the limit.
       if (const std::optional<FileKind> kind = BinaryKind(start, /*is_whole=*/false, options)) {
         PrintAs(*kind, std::move(source), options.folding, file);
       }
