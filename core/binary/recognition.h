@@ -1,6 +1,7 @@
 // Detects whether a file is binary or text, and which message type a binary file holds.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string_view>
 
@@ -15,6 +16,9 @@ bool HasControlBytes(std::string_view bytes);
 // Returns true if the first 4 KiB have too many control characters to be text with a few stray
 // ones.
 bool IsMostlyBinary(std::string_view bytes);
+
+// This much of a large file's start is enough to tell its kind.
+inline constexpr size_t kBytesThatShowKind = 1 << 20;
 
 struct BinaryGuess {
   FileKind kind = FileKind::kGraph;

@@ -1,70 +1,40 @@
 #include "core/binary/weights_reader.h"
 
-#include <google/protobuf/descriptor.h>
-
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "core/binary/message.h"
+#include "core/binary/printer.h"
 #include "core/binary/recognition.h"
 #include "core/graph/name_syntax.h"
 #include "core/support/input_error.h"
+#include "core/syntax/parser.h"
 
 namespace graphdef {
 namespace {
 
-namespace pb = google::protobuf;
-
-const pb::FieldDescriptor* FieldOf(const pb::Message& message, const char* name) {
-  return message.GetDescriptor()->FindFieldByName(name);
-}
-
-std::string String(const pb::Message& message, const char* name) {
-  return message.GetReflection()->GetString(message, FieldOf(message, name));
-}
-
-const pb::Message& Child(const pb::Message& message, const char* name) {
-  return message.GetReflection()->GetMessage(message, FieldOf(message, name));
-}
-
-std::vector<const pb::Message*> Children(const pb::Message& message, const char* name) {
-  const pb::Reflection& in = *message.GetReflection();
-  const pb::FieldDescriptor* field = FieldOf(message, name);
-  std::vector<const pb::Message*> children(in.FieldSize(message, field));
-  for (size_t i = 0; i < children.size(); ++i) {
-    children[i] = &in.GetRepeatedMessage(message, field, static_cast<int>(i));
-  }
-  return children;
-}
-
-void ReadConstant(const pb::Message& node, Weight& weight) {
-  for (const pb::Message* attr : Children(node, "attr")) {
-    if (String(*attr, "key") != "value") continue;
-    const pb::Message& tensor = Child(Child(*attr, "value"), "tensor");
-    weight.is_constant = true;
-    weight.dtype = static_cast<DataType>(
-        tensor.GetReflection()->GetEnumValue(tensor, FieldOf(tensor, "dtype")));
-    for (const pb::Message* dim : Children(Child(tensor, "tensor_shape"), "dim")) {
-      weight.dims.push_back(dim->GetReflection()->GetInt64(*dim, FieldOf(*dim, "size")));
-    }
+void ReadConstant(Field node, Weight& weight) {
+  const Field attr = node.Entry("attr", "value");
+  if (!attr) return;
+  const Field tensor = attr.Child("value").Child("tensor");
+  weight.is_constant = true;
+  weight.dtype = static_cast<DataType>(tensor.Child("dtype").Int());
+  for (const Field dim : tensor.Child("tensor_shape").children("dim")) {
+    weight.dims.push_back(dim.Child("size").Int());
   }
 }
 
 // OpenCV replaces a Dequantize whose inputs are all constants with a float constant that has the
 // shape of its first input. This does the same to `weights`.
-void FoldDequantize(const pb::Message& node, Weights& weights) {
-  const pb::Reflection& in = *node.GetReflection();
-  const pb::FieldDescriptor* inputs = FieldOf(node, "input");
+void FoldDequantize(Field node, Weights& weights) {
   const Weight* quantized = nullptr;
-  for (int i = 0; i < in.FieldSize(node, inputs); ++i) {
-    const std::string input = in.GetRepeatedString(node, inputs, i);
+  for (const Field field : node.children("input")) {
+    const std::string input = field.String();
     const auto found = weights.find(ParseInput(input, /*in_function=*/false).name);
     if (found == weights.end() || !found->second.is_constant) return;
-    if (i == 0) quantized = &found->second;
+    if (quantized == nullptr) quantized = &found->second;
   }
   if (quantized == nullptr) return;
-  Weight& weight = weights[String(node, "name")];
+  Weight& weight = weights[node.Child("name").String()];
   weight.is_constant = true;
   weight.dtype = DataType::kFloat;
   weight.dims = quantized->dims;
@@ -72,7 +42,8 @@ void FoldDequantize(const pb::Message& node, Weights& weights) {
 
 }  // namespace
 
-Weights ReadWeights(std::string_view bytes) {
+Weights ReadWeights(const ByteSource& source) {
+  const std::string bytes = source.Start(kBytesThatShowKind);
   const std::optional<BinaryGuess> guess = GuessBinaryKind(bytes);
   if (!guess || guess->kind != FileKind::kGraph) {
     const std::string actual = guess ? std::string("a ").append(KindName(guess->kind))
@@ -80,17 +51,17 @@ Weights ReadWeights(std::string_view bytes) {
     throw InputError("the weights file is not a binary GraphDef" +
                      (actual.empty() ? "" : ", but " + actual));
   }
-  pb::Arena arena;
-  const std::vector<const pb::Message*> nodes =
-      Children(ParseBinary(bytes, *RootMessage(FileKind::kGraph), arena), "node");
+  const MessageInfo& graph = *RootMessage(FileKind::kGraph);
+  const std::string text = PrintBinary(source, graph, Folding::kHandles).text;
+  const Tree tree = ParseMessage(text, &graph, ParseOptions{.binary = &source});
   Weights weights;
-  for (const pb::Message* node : nodes) {
-    Weight weight{.op = String(*node, "op")};
-    if (weight.op == "Const") ReadConstant(*node, weight);
-    weights.emplace(String(*node, "name"), std::move(weight));
+  for (const Field node : tree.root().children("node")) {
+    Weight weight{.op = node.Child("op").String()};
+    if (weight.op == "Const") ReadConstant(node, weight);
+    weights.emplace(node.Child("name").String(), std::move(weight));
   }
-  for (const pb::Message* node : nodes) {
-    if (String(*node, "op") == "Dequantize") FoldDequantize(*node, weights);
+  for (const Field node : tree.root().children("node")) {
+    if (node.Child("op").String() == "Dequantize") FoldDequantize(node, weights);
   }
   return weights;
 }

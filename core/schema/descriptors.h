@@ -1,5 +1,5 @@
-// Protobuf descriptors of TensorFlow's messages. They are used for binary files, and by tests that
-// compare this parser with protobuf's.
+// Protobuf descriptors of TensorFlow's messages. The parser's tables are made from them, and tests
+// use them to compare this project's readers with protobuf's.
 #pragma once
 
 #include <memory>

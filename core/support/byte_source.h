@@ -1,6 +1,7 @@
 // Bytes that are read on demand, such as those of a file that is too large to load.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -25,6 +26,7 @@ class ByteSource {
   virtual void Read(uint64_t offset, std::span<char> out) const = 0;
 
   std::string Bytes(uint64_t offset, uint64_t count) const;
+  std::string Start(uint64_t limit) const { return Bytes(0, std::min(limit, size())); }
   // Passes a range to `sink` in pieces, so that memory use does not depend on `count`. The size of
   // every piece but the last is a multiple of 16.
   void CopyTo(uint64_t offset, uint64_t count, const ByteSink& sink) const;

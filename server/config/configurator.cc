@@ -8,11 +8,12 @@
 #include <system_error>
 #include <utility>
 
-#include "core/binary/conversion.h"
+#include "core/binary/printer.h"
 #include "core/binary/recognition.h"
 #include "core/binary/weights_reader.h"
 #include "core/support/input_error.h"
 #include "server/config/config_file.h"
+#include "server/io/file_source.h"
 #include "server/io/files.h"
 #include "server/io/unreadable.h"
 
@@ -43,15 +44,17 @@ std::string ReadNamed(const NamedFile& file) {
   return ReadFile(file.path == "-" ? "./-" : file.path);
 }
 
-// Passes the bytes of a file to `use`. Returns an error message, or "" on success.
+// Passes a file to `use`, as a ByteSource. Returns an error message, or "" on success.
 template <typename Use>
 std::string Load(const NamedFile& file, Use use) {
   std::string prefix;
   try {
-    const std::string bytes = ReadNamed(file);
+    std::unique_ptr<ByteSource> source;
+    if (StampOf(file.path).size == 0) source = std::make_unique<MemorySource>(ReadNamed(file));
     prefix = AboutFile(file.path, "");
-    RefuseUnreadable(bytes);
-    use(bytes);
+    if (source == nullptr) source = std::make_unique<FileSource>(file.path);
+    RefuseUnreadable(source->Start(kSignatureSize));
+    use(*source);
     return "";
   } catch (const InputError& error) {
     return prefix + error.what();
@@ -60,9 +63,10 @@ std::string Load(const NamedFile& file, Use use) {
   }
 }
 
-void AddOpList(std::string_view bytes, OpRegistry& registry) {
+void AddOpList(const ByteSource& source, OpRegistry& registry) {
+  const std::string bytes = source.Bytes(0, source.size());
   if (!HasControlBytes(bytes)) return registry.Add(bytes);
-  registry.Add(BinaryToText(bytes, *FindMessage("OpList")).text);
+  registry.Add(PrintBinary(source, *FindMessage("OpList"), Folding::kNone).text);
 }
 
 void RecordError(const NamedFile& file, const std::string& error, Configuration& result) {
@@ -109,7 +113,7 @@ class Configurator::State {
         loaded.errors.push_back(
             size > kMaxOpListsSize
                 ? AboutFile(file.path, "the op lists are larger than the limit of 16 MiB in all")
-                : Load(file, [&](std::string_view bytes) { AddOpList(bytes, *loaded.registry); }));
+                : Load(file, [&](const ByteSource& ops) { AddOpList(ops, *loaded.registry); }));
       }
     }
     const size_t problems = result.problems.size();
@@ -125,8 +129,8 @@ class Configurator::State {
     LoadedWeights& loaded = entry->second;
     if (is_new) {
       Watch(file.path);
-      loaded.error = Load(file, [&](std::string_view bytes) {
-        loaded.weights = std::make_shared<Weights>(ReadWeights(bytes));
+      loaded.error = Load(file, [&](const ByteSource& source) {
+        loaded.weights = std::make_shared<Weights>(ReadWeights(source));
       });
     }
     RecordError(file, loaded.error, result);

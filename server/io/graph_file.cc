@@ -14,8 +14,7 @@
 namespace graphdef {
 namespace {
 
-// A binary file up to this size is loaded. Of a larger one, this much is read to tell its kind.
-constexpr size_t kLargestLoadedBinary = 1 << 20;
+constexpr size_t kLargestLoadedBinary = kBytesThatShowKind;
 constexpr size_t kBytesThatShowText = 4096;
 
 // Returns which message a binary file holds, or nullopt if the file is text. `bytes` are the file's
@@ -98,7 +97,7 @@ GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options
       HasControlBytes(PeekAtFile(path, kBytesThatShowText))) {
     NameErrors(name, [&] {
       auto source = std::make_shared<FileSource>(path);
-      const std::string start = source->Bytes(0, kLargestLoadedBinary);
+      const std::string start = source->Start(kBytesThatShowKind);
       if (IsEventFile(start)) return PrintEventGraph(*source, options, file);
       if (source->size() > kMaxDocumentSize) return;  // ReadFile reports the limit.
       if (const std::optional<FileKind> kind = BinaryKind(start, /*is_whole=*/false, options)) {

@@ -91,6 +91,15 @@ class SameAsTextTest(ProgramTest):
             self.assertTrue(outputs[0] == outputs[1], options)
             self.assertGreater(len(outputs[0][1]), len(WEIGHTS))
 
+    def test_functions_are_compared_by_all_their_weights(self):
+        def function(content):
+            body = b"\x1a" + const(b"c", FLOAT, len(WEIGHTS) // 4, field(CONTENT, content))[1:]
+            return field(1, field(1, field(1, b"f")) + body)
+
+        for second, codes in ((WEIGHTS, []), (WEIGHTS[:-1] + b"x", ["duplicate-function"])):
+            self.write("f.pb", node(b"a", b"NoOp") + field(2, function(WEIGHTS) + function(second)))
+            self.assertEqual(self.codes("f.pb", status=len(codes)), codes)
+
     def test_a_function_body_has_every_value(self):
         body = b"\x1a" + const(b"c", FLOAT, 1000, floats(1000))[1:]
         function = field(1, field(1, b"f")) + body

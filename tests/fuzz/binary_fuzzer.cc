@@ -19,7 +19,7 @@ void Try(const std::string& input) {
     Analysis analysis(text, {.kind = guess->kind});
     Require(!testing::HasFormatError(analysis), "printed text parses", text);
     analysis.RunPendingPasses();
-    ReadWeights(input);
+    ReadWeights(MemorySource(input));
   } catch (const InputError& error) {
     Require(*error.what() != '\0', "an InputError has a message");
   }

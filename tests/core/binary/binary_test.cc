@@ -121,20 +121,20 @@ TEST(Recognition, RefusesOtherBytes) {
 }
 
 TEST(Weights, CountsOnlyWhatOpenCvTakesForAConstant) {
-  const Weights weights = ReadWeights(Encoded(R"(
+  const Weights weights = ReadWeights(MemorySource(Encoded(R"(
     node { name: "w" op: "Dequantize" input: "q" input: "low:0" input: "low" }
     node { name: "late" op: "Dequantize" input: "q" input: "read" input: "low" }
     node { name: "read" op: "Identity" input: "low" }
     node { name: "low" op: "Const" attr { key: "value" value { tensor { dtype: DT_FLOAT } } } }
     node { name: "q" op: "Const" attr { key: "value" value { tensor {
-      dtype: DT_QUINT8 tensor_shape { dim { size: 3 } dim { size: 4 } } } } } })"));
+      dtype: DT_QUINT8 tensor_shape { dim { size: 3 } dim { size: 4 } } } } } })")));
   EXPECT_EQ(weights.at("q").dtype, DataType::kQuint8);
   EXPECT_TRUE(weights.at("w").is_constant);
   EXPECT_EQ(weights.at("w").dtype, DataType::kFloat);
   EXPECT_EQ(weights.at("w").dims, (std::vector<int64_t>{3, 4}));
   EXPECT_FALSE(weights.at("read").is_constant);
   EXPECT_FALSE(weights.at("late").is_constant);
-  EXPECT_THROW(ReadWeights(R"(node { name: "a" })"), InputError);
+  EXPECT_THROW(ReadWeights(MemorySource(R"(node { name: "a" })")), InputError);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "core/binary/conversion.h"
 #include "core/document/unfolding.h"
 #include "core/support/input_error.h"
+#include "core/syntax/parser.h"
 #include "core/syntax/wire.h"
 #include "core/text/quote.h"
 #include "tests/support/binary_oracle.h"
@@ -166,6 +167,21 @@ TEST_F(Handles, LeaveTheWeightsUnread) {
   EXPECT_THAT(text_, HasSubstr("tensor_content: folded_200000_bytes_at_"));
   EXPECT_TRUE(FindingsIn(text_).empty());
   EXPECT_LT(source_->bytes_read, kTensorSize / 10);
+}
+
+TEST_F(Handles, GiveTheirBytesAndAHashOfThem) {
+  const Tree tree = ParseMessage(text_, &graph_, source_.get());
+  const Field tensor =
+      tree.root().Child("node").Entry("attr", "value").Child("value").Child("tensor");
+  const Field content = tensor.Child("tensor_content");
+  std::string bytes(kTensorSize, 'a');
+  EXPECT_EQ(content.String(), bytes);
+  const auto hash_of = [](const MemorySource& source) {
+    return Handle{&source, 0, kTensorSize}.Hash();
+  };
+  EXPECT_EQ(content.handle()->Hash(), hash_of(MemorySource(bytes)));
+  bytes.back() = 'b';
+  EXPECT_NE(content.handle()->Hash(), hash_of(MemorySource(bytes)));
 }
 
 TEST_F(Handles, AreRefusedIfEditedOrMovedToAnotherField) {
