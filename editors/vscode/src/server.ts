@@ -7,29 +7,48 @@ import {
   MessageType,
   ShowMessageNotification,
   type ShowMessageParams,
+  ShowMessageRequest,
+  type ShowMessageRequestParams,
+  State,
 } from "vscode-languageclient/node";
 
 import { inert, messageOf, showError, withInertErrors } from "./notifications";
 import { findProgram } from "./program";
 
+/** The URI scheme under which a binary graph file is open as text. */
+export const BINARY_SCHEME = "graphdef";
+
 // Other extensions register .pbtxt under these language ids. The server attaches to all of them.
-const GRAPHS = ["file", "untitled"].flatMap((scheme) => [
-  ...["pbtxt", "textproto", "prototext"].map((language) => ({ scheme, language })),
-  { scheme, pattern: "**/*.{pbtxt,PBTXT}" },
-]);
+const GRAPHS = [
+  ...["file", "untitled"].flatMap((scheme) => [
+    ...["pbtxt", "textproto", "prototext"].map((language) => ({ scheme, language })),
+    { scheme, pattern: "**/*.{pbtxt,PBTXT,txtpb,textproto}" },
+  ]),
+  { scheme: BINARY_SCHEME, language: "pbtxt" },
+];
 
 export function isGraph(document: vscode.TextDocument): boolean {
   return vscode.languages.match(GRAPHS, document) > 0;
 }
 
 export class Server {
-  private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
+  /** Unset until a graph is opened. It resolves to undefined if the server failed to start. */
+  private client: Promise<LanguageClient | undefined> | undefined;
   private readonly log = vscode.window.createOutputChannel("GraphDef", { log: true });
   private readonly started = new vscode.EventEmitter<void>();
   readonly onDidStart = this.started.event;
 
   constructor(private readonly context: vscode.ExtensionContext) {
     context.subscriptions.push(this.log, this.started);
+  }
+
+  /** Starts the server, unless that has been tried already. */
+  async startOnce(): Promise<void> {
+    if (!this.client) await this.restart();
+  }
+
+  get wasStarted(): boolean {
+    return this.client !== undefined;
   }
 
   /** Stops the server if it is running, and starts it. Shows an error to the user on failure. */
@@ -40,7 +59,7 @@ export class Server {
         void this.showStartFailure(error);
         return undefined;
       });
-    if (await this.client) this.started.fire();
+    await this.client;
   }
 
   async stop(): Promise<void> {
@@ -54,6 +73,10 @@ export class Server {
   async settingsChanged(): Promise<void> {
     const client = await this.client;
     await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
+  }
+
+  async send<Result>(method: string, params: object): Promise<Result> {
+    return (await this.connected()).sendRequest<Result>(method, params);
   }
 
   /** Sends an LSP request whose parameters are `params` plus the document's `textDocument`. */
@@ -79,6 +102,7 @@ export class Server {
   }
 
   private async connected(): Promise<LanguageClient> {
+    await this.startOnce();
     const client = await this.client;
     if (client) return client;
     throw new Error('The server is not running. Run "GraphDef: Restart the Server" to see why.');
@@ -103,6 +127,10 @@ export class Server {
       },
     );
     client.onNotification(ShowMessageNotification.type, showMessage);
+    client.onRequest(ShowMessageRequest.type, askToConfirm);
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Running) this.started.fire();
+    });
     await client.start();
     return client;
   }
@@ -115,6 +143,13 @@ export class Server {
       await vscode.commands.executeCommand("workbench.action.openSettings", "graphdef.server.path");
     }
   }
+}
+
+/** Uses a modal dialog, because a notification would cut a long list of names short. */
+async function askToConfirm({ message, actions = [] }: ShowMessageRequestParams) {
+  const items = actions.map(({ title }) => ({ title, isCloseAffordance: title === "Cancel" }));
+  const chosen = await vscode.window.showWarningMessage(inert(message), { modal: true }, ...items);
+  return chosen ? { title: chosen.title } : null;
 }
 
 function showMessage({ type, message }: ShowMessageParams): void {

@@ -28,7 +28,7 @@ std::string_view StringOr(const Json& params, std::string_view key, std::string_
   return Member(params, key).is_null() ? fallback : StringMember(params, key);
 }
 
-Json ToJson(const OpenDocument& document, const Picture& picture) {
+Json ToJson(const OpenDocument& document, const Picture& picture, bool with_caption) {
   Json boxes = Json::array();
   for (const Box& box : picture.boxes) {
     boxes.push_back({{"kind", BoxKindName(box.kind)},
@@ -36,7 +36,7 @@ Json ToJson(const OpenDocument& document, const Picture& picture) {
                      {"message", box.message},
                      {"range", document.ToRange(box.span)}});
   }
-  return {{"dot", ToDot(picture, /*with_caption=*/false)},
+  return {{"dot", ToDot(picture, with_caption)},
           {"caption", picture.caption},
           {"boxes", std::move(boxes)},
           {"focus", picture.focus ? Json(*picture.focus) : Json()}};
@@ -49,6 +49,7 @@ Json View(Session& session, const Json& params) {
   }
   const size_t depth = CountOr(params, "depth", kDefaultDepth);
   const size_t max_boxes = CountOr(params, "maxBoxes", kDefaultMaxBoxes);
+  const bool with_caption = Member(params, "withCaption") == true;
 
   OpenDocument& document = session.DocumentOf(params);
   Analysis& analysis = document.analysis();
@@ -63,12 +64,12 @@ Json View(Session& session, const Json& params) {
   if (report.omitted > 0) session.ReportLimit(document, kMostFindings, "findings in a picture");
   if (mode == "neighbourhood" && subject.node != nullptr) {
     return ToJson(document,
-                  DrawNeighbourhood(analysis, report.findings, *subject.node, depth, max_boxes));
+                  DrawNeighbourhood(analysis, report.findings, *subject.node, depth, max_boxes), with_caption);
   }
   const OverviewOptions options{.name_scope = StringOr(params, "nameScope", ""),
                                 .focus = subject.node,
                                 .max_boxes = max_boxes};
-  return ToJson(document, DrawOverview(analysis, report.findings, *subject.scope, options));
+  return ToJson(document, DrawOverview(analysis, report.findings, *subject.scope, options), with_caption);
 }
 
 }  // namespace

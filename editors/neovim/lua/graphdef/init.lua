@@ -4,7 +4,7 @@ local M = {}
 ---@field path? string The graphdef-ls program, if it is not on PATH.
 ---@field settings? table Settings with the keys of graphdef-ls.toml. They override that file.
 
---- Enables the server for protobuf text-format buffers.
+--- Enables the server for protobuf text-format buffers, and opens binary graph files as text.
 ---@param options? graphdef.Options
 function M.setup(options)
   if vim.fn.has("nvim-0.11") == 0 then
@@ -18,9 +18,18 @@ function M.setup(options)
     -- The settings are also sent at initialization, so that they apply to the first diagnostics.
     init_options = options.settings,
   })
+  local group = vim.api.nvim_create_augroup("graphdef", {})
+  vim.api.nvim_create_autocmd("BufReadCmd", {
+    group = group,
+    pattern = [[*.\c{pb,meta,binpb}]],
+    nested = true,
+    callback = function(event)
+      require("graphdef.binary").read(event)
+    end,
+  })
   -- This autocommand is defined early, so that it runs before Neovim's own, which expands the snippet.
   vim.api.nvim_create_autocmd("CompleteDone", {
-    group = vim.api.nvim_create_augroup("graphdef", {}),
+    group = group,
     callback = require("graphdef.completion").drop_closing_quote,
   })
   vim.lsp.enable("graphdef")

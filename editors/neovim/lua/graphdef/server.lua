@@ -1,4 +1,4 @@
--- Helpers that talk to graphdef-ls, either as the language server or as a command-line program.
+-- Helpers that talk to the language server and to the user.
 local M = {}
 
 ---@param text string
@@ -28,24 +28,34 @@ function M.client_of(buffer)
     or error("the server is not attached to this buffer; see :checkhealth graphdef", 0)
 end
 
---- Runs one of the server's commands on a buffer. Shows the server's message if the command fails.
+--- Sends a request about a buffer. Shows the server's message if the request fails.
 ---@param buffer integer
----@param command string
----@param argument table
----@param on_result? fun(result: table, client: vim.lsp.Client)
-function M.execute(buffer, command, argument, on_result)
+---@param method string
+---@param params table
+---@param on_result? fun(result: table?, client: vim.lsp.Client)
+---@param subject? table The table that gets the buffer's `textDocument`; by default, `params`.
+function M.request(buffer, method, params, on_result, subject)
   -- Neovim sends a buffer's pending edits ahead of a request only if given the buffer's number, not 0.
   buffer = buffer == 0 and vim.api.nvim_get_current_buf() or buffer
   local client = M.client_of(buffer)
-  argument.textDocument = { uri = vim.uri_from_bufnr(buffer) }
-  local params = { command = command, arguments = { argument } }
-  client:request("workspace/executeCommand", params, function(failure, result)
+  subject = subject or params
+  subject.textDocument = { uri = vim.uri_from_bufnr(buffer) }
+  client:request(method, params, function(failure, result)
     if failure then
       M.say(failure.message, vim.log.levels.ERROR)
     elseif on_result then
       on_result(result, client)
     end
   end, buffer)
+end
+
+--- Runs one of the server's commands on a buffer.
+---@param buffer integer
+---@param command string
+---@param argument table
+---@param on_result? fun(result: table, client: vim.lsp.Client)
+function M.execute(buffer, command, argument, on_result)
+  M.request(buffer, "workspace/executeCommand", { command = command, arguments = { argument } }, on_result, argument)
 end
 
 return M

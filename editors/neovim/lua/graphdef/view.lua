@@ -1,24 +1,46 @@
--- Draws the graph by running `graphdef-ls view` on the buffer's text, which need not be saved.
+-- Draws the graph in the current buffer, which need not be saved.
 local server = require("graphdef.server")
+
+local LAYOUT_MILLISECONDS = 60 * 1000
+
+--- Runs Graphviz to write `dot` to `output` as SVG, and then calls `on_written`.
+---@param dot string
+---@param output string
+---@param on_written fun()
+local function write_svg(dot, output, on_written)
+  local options = { stdin = dot, text = true, timeout = LAYOUT_MILLISECONDS }
+  vim.system({ "dot", "-Tsvg", "-o", output }, options, vim.schedule_wrap(function(result)
+    if result.code == 0 then
+      on_written()
+    else
+      server.say("Graphviz failed or took more than a minute: " .. vim.trim(result.stderr), vim.log.levels.ERROR)
+    end
+  end))
+end
 
 ---@param path string The file to write. If empty, the picture opens in the system's viewer.
 ---@param whole boolean Whether to draw the whole graph, rather than the nodes around the cursor.
 return function(path, whole)
-  local output = path ~= "" and vim.fs.normalize(path) or vim.fn.tempname() .. ".svg"
-  local command = { server.program(), "view", "-", "-o", output }
-  local name = vim.api.nvim_buf_get_name(0)
-  if name ~= "" then
-    vim.list_extend(command, { "--stdin-filename", name }) -- so that graphdef-ls.toml is found
+  local output = path ~= "" and vim.fs.abspath(vim.fs.normalize(path)) or vim.fn.tempname() .. ".svg"
+  local extension = vim.fn.fnamemodify(output, ":e"):lower()
+  if not vim.list_contains({ "svg", "dot", "gv" }, extension) then
+    error(("cannot tell the format of %s; end its name in .dot, .gv or .svg"):format(path), 0)
+  elseif extension == "svg" and vim.fn.executable("dot") == 0 then
+    error("cannot run `dot`; install Graphviz for SVG, or name a .dot file", 0)
   end
-  if not whole then
-    vim.list_extend(command, { "--line", tostring(vim.fn.line(".")) })
-  end
-  local function finish(result)
-    if result.code ~= 0 then
-      server.say(vim.trim(result.stderr), vim.log.levels.ERROR)
-    elseif path ~= "" or not vim.ui.open(output) then
-      server.say("wrote " .. output)
+  local function finish()
+    if path ~= "" or not vim.ui.open(output) then
+      server.say("wrote " .. vim.fn.fnamemodify(output, ":."))
     end
   end
-  vim.system(command, { stdin = server.text_of(0), text = true }, vim.schedule_wrap(finish))
+  local position = not whole and { line = vim.fn.line(".") - 1, character = 0 } or nil
+  server.request(0, "graphdef/view", { position = position, withCaption = true }, function(picture)
+    if not picture then
+      server.say("this buffer is not a TensorFlow graph", vim.log.levels.ERROR)
+    elseif extension == "svg" then
+      write_svg(picture.dot, output, finish)
+    elseif vim.fn.writefile(vim.split(picture.dot, "\n", { trimempty = true }), output) == 0 then
+      finish()
+    end
+  end)
 end
