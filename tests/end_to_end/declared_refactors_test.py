@@ -60,6 +60,24 @@ class DeclaredRefactors(ProgramTest):
         self.execute("swapBody", document, function="negated", body=body)
         self.assertEqual(document.text, FUNCTIONS.replace('"Neg"', '"Abs"'))
 
+    def test_a_refactor_with_a_warning_waits_for_the_user(self):
+        training = (ROOT / "examples" / "training.pbtxt").read_text()
+        for answer, typed, applied in [
+            (None, False, False),
+            ({"title": "Cancel"}, False, False),
+            ({"title": "Apply"}, True, False),
+            ({"title": "Apply"}, False, True),
+        ]:
+            document = self.client.open(training)
+            self.execute("strip.unused-nodes", document)
+            question = self.client.take(lambda m: m.get("method") == "window/showMessageRequest")
+            self.assertIn('"probabilities"', question["params"]["message"])
+            if typed:
+                document.replace("node", " node")
+            self.client.send(id=question["id"], result=answer)
+            document.request("textDocument/foldingRange")  # any edit arrives before this reply
+            self.assertEqual('"probabilities"' not in document.text, applied)
+
 
 if __name__ == "__main__":
     unittest.main()

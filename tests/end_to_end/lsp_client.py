@@ -151,7 +151,8 @@ class Client:
 
     def _handle(self, message):
         method = message.get("method")
-        if method is None or "id" not in message:
+        # A test answers a question to the user itself.
+        if method in (None, "window/showMessageRequest") or "id" not in message:
             return
         result = None
         if method == "workspace/applyEdit":

@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 import editor_tools
+from binary_models import write_editor_models
 from lsp_client import PATIENCE, ROOT, SERVER
 
 NVIM = editor_tools.require("nvim", minimum=(0, 11))
@@ -19,6 +20,7 @@ class NeovimTest(unittest.TestCase):
     def test_scenarios(self):
         script = Path(__file__).parent / "neovim" / "scenarios.lua"
         with tempfile.TemporaryDirectory(prefix="graphs é ") as folder:
+            write_editor_models(Path(folder))
             homes = {f"XDG_{kind}_HOME": folder for kind in ("CONFIG", "DATA", "STATE", "CACHE")}
             result = subprocess.run(
                 [NVIM, "--headless", "--clean", "-n", "-l", script, ROOT, SERVER],
@@ -26,7 +28,7 @@ class NeovimTest(unittest.TestCase):
                 env={**os.environ, **homes},
                 capture_output=True,
                 text=True,
-                timeout=5 * PATIENCE,
+                timeout=10 * PATIENCE,
                 check=False,
             )
         output = result.stdout + result.stderr

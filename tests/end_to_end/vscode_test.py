@@ -18,6 +18,7 @@ import zipfile
 from pathlib import Path
 
 import editor_tools
+from binary_models import write_editor_models
 from lsp_client import PATIENCE, ROOT, SERVER
 
 EXTENSION = ROOT / "editors" / "vscode"
@@ -89,6 +90,9 @@ class ExtensionTest(unittest.TestCase):
         folder = self.home / "models"
         graph = write(folder / "model.pbtxt", (EXTENSION / "test" / "model.pbtxt").read_text())
         write(folder / "on disk.pbtxt", 'node { name: "a" op: "NoSuchOp" }\n')
+        write(folder / "standard.txtpb", 'node { name: "a" op: "NoSuchOp" }\n')
+        write(folder / "training.pbtxt", (ROOT / "examples" / "training.pbtxt").read_text())
+        write_editor_models(folder)
         trace = self.home / "it-ran"
         decoy = write(folder / ".vscode" / "graphdef-ls", f"#!/bin/sh\ntouch '{trace}'\n")
         decoy.chmod(0o755)

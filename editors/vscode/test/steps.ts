@@ -2,14 +2,10 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 
-import { ONE_TRY, retry, type Workbench } from "./workbench";
+import { BINARY_STEPS } from "./binary_steps";
+import { ONE_TRY, retry, type Steps } from "./workbench";
 
-export interface Setting {
-  machineSettings: string;
-  screenshot: (name: string) => Promise<void>;
-}
-
-export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promise<void>> = {
+export const STEPS: Steps = {
   async "a squiggle marks the misspelt input"(code) {
     await code.goTo("conv/Rleu");
     await code.page.locator(".squiggly-error").waitFor({ state: "attached" });
@@ -149,9 +145,7 @@ export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promis
     await code.answer("The name of the function", "squash");
     await code.answer("Values for its attrs", "");
     await code.shown(".tab.active", "Untitled-1").waitFor();
-    await code.shown(".view-line > span > span", /^Tanh$/).dblclick();
-    await code.page.keyboard.insertText("Sigmoid");
-    await code.shown(".view-line", "Sigmoid").waitFor();
+    await code.retype("Tanh", "Sigmoid");
     await code.run("GraphDef: Write This Graph Back");
     await code.shown(".tab.active", /^model\.pbtxt/).waitFor();
     await code.saveAndCheck((text) => {
@@ -205,13 +199,33 @@ export const STEPS: Record<string, (code: Workbench, setting: Setting) => Promis
     await code.run("File: Focus on Files Explorer");
     const problem = code.shown(".markers-panel .monaco-list-row", "NoSuchOp");
     await retry(async () => {
-      await code.page.keyboard.press("Escape");
-      await code.shown(".explorer-item", "on disk.pbtxt").click({ ...ONE_TRY, button: "right" });
-      await code.shown(".monaco-menu .action-item", "Lint the File on Disk").hover(ONE_TRY);
-      await code.page.keyboard.press("Enter");
+      await code.chooseInContextMenu("on disk.pbtxt", "Lint the File on Disk");
       await problem.waitFor(ONE_TRY);
     });
   },
+
+  async "a .txtpb file that no extension claims is checked"(code) {
+    await code.run("View: Revert and Close Editor");
+    await code.open("standard.txtpb", "NoSuchOp");
+    await code.shown('[id="status.editor.mode"]', "Protobuf Text").waitFor();
+    await code.page.locator(".squiggly-error").waitFor({ state: "attached" });
+  },
+
+  async "strip asks before it removes a possible output"(code, { screenshot }) {
+    await code.open("training.pbtxt", "node");
+    await code.run("GraphDef: Strip");
+    await code.shown(".quick-input-list .monaco-list-row", "unused-nodes").click();
+    await code.page.keyboard.press("Enter");
+    await code.answer("The outputs", "");
+    await code.shown(".monaco-dialog-box", '"probabilities"').waitFor();
+    await screenshot("confirmation");
+    await code.shown(".monaco-dialog-box .monaco-button", "Apply").click();
+    await code.beside("training.pbtxt").saveAndCheck((text) => {
+      assert.doesNotMatch(text, /"probabilities"/);
+    });
+  },
+
+  ...BINARY_STEPS,
 
   async "a missing server gets a message"(code, { machineSettings }) {
     await retry(async () => {

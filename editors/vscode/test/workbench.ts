@@ -1,5 +1,6 @@
 // Drives VS Code's user interface as a person would.
 import * as fs from "node:fs";
+import * as path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FrameLocator, Locator, Page } from "playwright-core";
 
@@ -22,11 +23,51 @@ export async function retry(step: () => Promise<void> | void): Promise<void> {
   }
 }
 
+interface Setting {
+  machineSettings: string;
+  screenshot: (name: string) => Promise<void>;
+}
+
+export type Steps = Record<string, (code: Workbench, setting: Setting) => Promise<void>>;
+
 export class Workbench {
   constructor(
     readonly page: Page,
     private readonly file: string,
   ) {}
+
+  /** Returns a Workbench for another file in the same folder. */
+  beside(name: string): Workbench {
+    return new Workbench(this.page, this.pathOf(name));
+  }
+
+  pathOf(name: string): string {
+    return path.join(path.dirname(this.file), name);
+  }
+
+  /** Clicks a file in the Explorer, and waits for a line of its tab that holds `text`. */
+  async open(name: string, text: string): Promise<void> {
+    await retry(async () => {
+      await this.run("View: Close All Editors");
+      await this.run("File: Focus on Files Explorer");
+      await this.shown(".explorer-item", name).click(ONE_TRY);
+      await this.shown(".view-line", text).waitFor({ timeout: 4 * ONE_TRY.timeout });
+    });
+  }
+
+  async chooseInContextMenu(name: string, item: string): Promise<void> {
+    await this.page.keyboard.press("Escape");
+    await this.shown(".explorer-item", name).click({ ...ONE_TRY, button: "right" });
+    await this.shown(".monaco-menu .action-item", item).hover(ONE_TRY);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Replaces a word that is on screen, as typing would. */
+  async retype(word: string, text: string): Promise<void> {
+    await this.shown(".view-line > span > span", new RegExp(`^${word}$`)).dblclick();
+    await this.page.keyboard.insertText(text);
+    await this.shown(".view-line", text).waitFor();
+  }
 
   get preview(): FrameLocator {
     return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");

@@ -13,7 +13,8 @@
 #include "core/refactor/declaration.h"
 #include "core/text/quote.h"
 #include "protocol/uri.h"
-#include "server/io/files.h"
+#include "server/io/graph_file.h"
+#include "server/lsp/binary_view.h"
 #include "server/lsp/feature.h"
 
 namespace graphdef {
@@ -63,11 +64,12 @@ refactor::Request RefactorRequest(const OpenDocument& document, const Json& para
 // Reads the file that a graph argument of the form {uri} names.
 std::string ReadGraphArgument(const Json& value) {
   const std::string& uri = StringMember(value, "uri");
-  const std::optional<std::string> path = PathOfUri(uri);
+  const std::optional<std::string> path = PathOfUri(FileUriOf(uri));
   if (!path || !StampOf(*path).is_regular) {
     throw InputError(AboutFile(path.value_or(uri), "there is no such file"));
   }
-  return ReadFile(*path);
+  const GraphFile file = ReadGraphFile(*path, {});
+  return Unfold(file.text, file.binary.get());
 }
 
 // Throws if the value has the wrong type, or if it is a text that is `required` and missing.
@@ -105,6 +107,30 @@ void DecodeArgument(const refactor::Parameter& parameter, bool required, const J
   }
 }
 
+void ApplyRefactoring(Session& session, const OpenDocument& document,
+                      const refactor::Refactoring& result) {
+  if (!result.edits.empty()) session.ApplyEdits(document, "Refactor the graph", result.edits);
+  if (!result.notes.empty()) session.ShowMessage(MessageType::kInfo, Joined(result.notes, "; "));
+}
+
+// Shows the refactoring's warnings, and applies it only if the user then chooses to.
+void ApplyIfConfirmed(Session& session, const OpenDocument& document,
+                      refactor::Refactoring result) {
+  const Json question = {{"type", static_cast<int>(MessageType::kWarning)},
+                         {"message", Joined(result.warnings, "; ")},
+                         {"actions", {{{"title", "Apply"}}, {{"title", "Cancel"}}}}};
+  session.Request("window/showMessageRequest", question,
+                  [&session, uri = document.uri(), version = document.version(),
+                   result = std::move(result)](const Json& answer) {
+                    if (Member(answer, "title") != "Apply") return;
+                    const OpenDocument& now = session.DocumentAt(uri);
+                    if (now.version() == version) return ApplyRefactoring(session, now, result);
+                    session.ShowMessage(MessageType::kWarning,
+                                        "The refactor was not applied, because the text has "
+                                        "changed since it was prepared. Run it again.");
+                  });
+}
+
 Json ExecuteRefactor(const Declaration& declaration, Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
   refactor::Request request = RefactorRequest(document, params);
@@ -113,9 +139,12 @@ Json ExecuteRefactor(const Declaration& declaration, Session& session, const Jso
     DecodeArgument(parameter, parameter.required && !is_code_action, params, request);
   }
   const refactor::Refactoring result = declaration.run(request);
-  if (!result.edits.empty()) session.ApplyEdits(document, "Refactor the graph", result.edits);
-  if (!result.notes.empty()) session.ShowMessage(MessageType::kInfo, Joined(result.notes, "; "));
-  return {{"notes", result.notes}};
+  if (result.warnings.empty()) {
+    ApplyRefactoring(session, document, result);
+    return {{"notes", result.notes}};
+  }
+  ApplyIfConfirmed(session, document, result);
+  return {{"notes", Json::array()}, {"warnings", result.warnings}};
 }
 
 Json FunctionBody(Session& session, const Json& params) {

@@ -31,7 +31,7 @@ local function has(haystack, needle)
 end
 
 local function await(what, condition)
-  if not vim.wait(120000, condition, 10) then
+  if not vim.wait(60000, condition, 10) then
     local state = { messages = messages, diagnostics = vim.diagnostic.get(0), text = text() }
     error(("never saw %s in %s"):format(what, vim.inspect(state)), 2)
   end
@@ -56,6 +56,12 @@ local function await_codes(...)
     return vim.deep_equal(expected, vim.iter(found):map(function(item)
       return item.code
     end):totable())
+  end)
+end
+
+local function await_server()
+  await("the server", function()
+    return #vim.lsp.get_clients({ bufnr = 0, name = "graphdef" }) == 1
   end)
 end
 
@@ -285,6 +291,123 @@ function scenarios.capital_extension_and_crlf()
   assert(vim.fn.readblob("SAVED.PBTXT") == 'node { name: "a" op: "NoOp" input: "^b" }\r\n')
 end
 
+function scenarios.strip_asks_before_it_removes_a_possible_output()
+  vim.cmd("silent edit " .. arg[1] .. "/examples/training.pbtxt")
+  await_server()
+  local prompts = {}
+  for _, answer in ipairs({ "Cancel", "Apply" }) do
+    vim.ui.select = function(items, options, on_choice)
+      assert(has(text(), '"probabilities"'))
+      table.insert(prompts, options.prompt)
+      on_choice(vim.iter(items):find(function(item)
+        return item.title == answer
+      end))
+    end
+    local asked = #prompts
+    vim.cmd("Graphdef strip unused-nodes")
+    await("the question", function()
+      return #prompts > asked
+    end)
+  end
+  await_text("node", '"probabilities"')
+  assert(has(prompts[1], '"probabilities"'), prompts[1])
+end
+
+local function bytes(path)
+  return vim.fn.readblob(path)
+end
+
+--- Opens a copy of frozen.pb under the given name, and returns its bytes.
+local function edit_binary(path)
+  assert(vim.uv.fs_copyfile("frozen.pb", path))
+  vim.cmd("silent edit " .. path)
+  await_server()
+  return bytes(path)
+end
+
+--- Replaces `path` as an exporter does, with a model of the same size and other weights.
+local function export(path)
+  assert(vim.uv.fs_copyfile("retrained.bin", "next") and os.rename("next", path))
+end
+
+function scenarios.binary_is_edited_and_saved()
+  local original = edit_binary("saved.pb")
+  assert(#text() < 1000 and has(text(), "folded_") and not vim.bo.modified, text())
+  vim.cmd([[%s/input: "image"/input: "imgae"/]])
+  await_codes("unknown-input")
+  vim.cmd("silent undo | Graphdef rename image photograph")
+  await_text('input: "photograph"')
+  vim.cmd("silent write")
+  assert(not vim.bo.modified and has(bytes("saved.pb"), "photograph"))
+  vim.cmd("silent undo | silent write")
+  assert(bytes("saved.pb") == original)
+  await_codes()
+  vim.cmd("Graphdef! view binary.dot")
+  await_message("wrote binary.dot")
+  assert(has(bytes("binary.dot"), "float[300000]"))
+end
+
+function scenarios.binary_with_a_syntax_error_is_not_saved()
+  local original = edit_binary("unparsable.pb")
+  vim.cmd("2s/name/nmae/")
+  local windows = #vim.api.nvim_list_wins()
+  vim.cmd("split | wq")
+  await_message("not written: line 2")
+  assert(#vim.api.nvim_list_wins() == windows + 1, ":wq closed the window")
+  assert(vim.bo.modified and has(text(), "nmae") and bytes("unparsable.pb") == original)
+end
+
+function scenarios.binary_that_changed_on_disk_is_saved_only_by_force()
+  local original = edit_binary("conflict.pb")
+  vim.cmd([[%s/"Mul"/"Add"/]])
+  export("conflict.pb")
+  await_message("conflict.pb has changed on disk")
+  vim.cmd("write")
+  await_message("not written: it changed on disk")
+  assert(vim.bo.modified and has(text(), '"Add"') and bytes("conflict.pb") == bytes("retrained.bin"))
+  vim.cmd("silent write!")
+  assert(not vim.bo.modified and bytes("conflict.pb") == original:gsub("Mul", "Add"))
+end
+
+function scenarios.binary_follows_a_new_export()
+  edit_binary("followed.pb")
+  export("followed.pb")
+  await_text('"result"', '"scaled"')
+  assert(not vim.bo.modified)
+  vim.cmd("silent write")
+  assert(#messages == 0 and bytes("followed.pb") == bytes("retrained.bin"), messages[1])
+end
+
+function scenarios.binary_is_saved_under_other_names()
+  local original = edit_binary("first.pb")
+  vim.cmd("silent write full.pbtxt | silent saveas second.pb")
+  assert(#bytes("full.pbtxt") > #original and bytes("second.pb") == original)
+  local before = text()
+  await("the text of the new file", function()
+    return text() ~= before
+  end)
+  vim.cmd([[%s/"Mul"/"Add"/ | silent write]])
+  assert(bytes("second.pb") == original:gsub("Mul", "Add") and bytes("first.pb") == original)
+end
+
+function scenarios.binary_saved_model_shows_the_findings_of_its_folder()
+  vim.cmd("silent edit exported/saved_model.pb")
+  await_codes("unreadable-checkpoint")
+end
+
+function scenarios.binary_name_of_another_program_opens_as_usual()
+  for _, path in ipairs({ "foreign.pb", "unity.meta" }) do
+    local original = bytes(path)
+    vim.cmd("silent edit ++bin " .. path)
+    vim.cmd("silent bwipeout | silent edit " .. path)
+    assert(vim.bo.filetype ~= "pbtxt" and not vim.bo.modified and #text() > 10, path)
+    vim.cmd("silent write")
+    assert(vim.startswith(bytes(path), original) and #messages == 0, path)
+  end
+  vim.cmd("silent edit new.pb | call setline(1, 'PureBasic') | silent write")
+  assert(bytes("new.pb") == "PureBasic\n")
+end
+
 function scenarios.health()
   vim.cmd("checkhealth graphdef")
   await_text("running in", "ERROR")
@@ -306,9 +429,7 @@ for name, scenario in vim.iter(vim.spairs(scenarios)):filter(is_selected) do
   local path = name:gsub("%W", "_") .. ".pbtxt"
   vim.fn.writefile(GRAPH, path)
   vim.cmd("silent! tabonly! | new | silent only! | silent edit " .. path)
-  await("the server", function()
-    return #vim.lsp.get_clients({ bufnr = 0, name = "graphdef" }) == 1
-  end)
+  await_server()
   messages = {}
   local passed, reason = xpcall(scenario, debug.traceback)
   io.write(passed and "ok      " or "FAILED  ", name, passed and "" or ": " .. reason, "\n")
