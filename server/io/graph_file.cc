@@ -117,6 +117,11 @@ GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options
   return file;
 }
 
+std::shared_ptr<const ByteSource> OpenBinaryFile(const std::string& path) {
+  if (StampOf(path).size > kLargestLoadedBinary) return std::make_shared<FileSource>(path);
+  return std::make_shared<MemorySource>(ReadFile(path));
+}
+
 FileContent BinaryContent(std::string_view text, FileKind kind,
                           std::shared_ptr<const ByteSource> binary) {
   if (kind == FileKind::kForeign) throw InputError("the text is not a TensorFlow graph");

@@ -49,6 +49,10 @@ struct ForeignBinary : InputError {
 // binary file are not read. Throws InputError, with the file's name in the message.
 GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options);
 
+// Returns the source that ReadGraphFile would give for the binary file at `path`, without decoding
+// it.
+std::shared_ptr<const ByteSource> OpenBinaryFile(const std::string& path);
+
 // Encodes `text` for WriteFile or RewriteFile. `binary` is the file that the text's handles refer
 // to, or null. Throws InputError, with the line but no path, if the text has a format error or an
 // invalid handle. The result copies the handles' bytes as it is written, and throws if their file

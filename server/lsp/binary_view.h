@@ -1,8 +1,8 @@
 // Support for documents that show a binary graph file as text, with handles for its large tensors.
 //
-// A handle names bytes of one version of one file. A save replaces the file, but leaves the editor's
-// text and its undo history alone. So a document keeps the version that its handles name open, and
-// changes to another version when the editor loads a text whose handles name that one.
+// A handle names bytes of one version of one file. A save replaces the file, but leaves the
+// editor's text and its undo history alone. So a document keeps the version that its handles name
+// open, and changes to another version when the editor loads a text whose handles name that one.
 #pragma once
 
 #include <memory>

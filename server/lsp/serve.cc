@@ -56,8 +56,11 @@ class Loop {
   }
 
  private:
-  // Exits the process at once, from any thread.
-  [[noreturn]] void Leave() const { std::_Exit(exit_status_); }
+  // Exits the process, from any thread, as soon as no file is being saved.
+  [[noreturn]] void Leave() const {
+    WaitForWrites();
+    std::_Exit(exit_status_);
+  }
 
   void ReadMessages() {
     FrameReader frames(stdio::Read);

@@ -10,6 +10,7 @@
 #include "protocol/uri.h"
 #include "server/io/files.h"
 #include "server/io/unreadable.h"
+#include "server/lsp/binary_view.h"
 
 namespace graphdef {
 namespace {
@@ -76,7 +77,11 @@ void Workspace::Open(Json& params) {
   const std::string uri = StringMember(params, "textDocument.uri");
   RefreshConfigFiles();
   try {
-    Configuration configuration = config_.For(uri);
+    Configuration configuration = config_.For(FileUriOf(uri));
+    if (MayShowBinaryFile(uri)) {
+      configuration.options.binary =
+          SourceOfHandles(StringMember(params, "textDocument.text"), uri, session_);
+    }
     // The client may hold diagnostics under another spelling of the URI.
     if (const OpenDocument* old = Find(uri); old != nullptr && old->uri() != uri) Forget(uri);
     Entry& entry = entries_[UriKey(uri)] = {.uri = uri,
@@ -99,6 +104,7 @@ void Workspace::Change(Json& params) {
   try {
     const int64_t version = VersionOf(params, entry.document->version() + 1);
     Apply(entry, params["contentChanges"]);
+    FollowHandles(entry);
     entry.document->set_version(version);
     entry.publisher.Restart();
   } catch (const std::exception& error) {
@@ -189,6 +195,17 @@ void Workspace::Apply(Entry& entry, Json& changes) {
   }
 }
 
+// Parses the document again if its handles now name another binary file, as they do after a reload.
+void Workspace::FollowHandles(Entry& entry) {
+  if (!MayShowBinaryFile(entry.document->uri())) return;
+  Analysis& analysis = entry.document->analysis();
+  auto source = SourceOfHandles(analysis.document().Text(), entry.document->uri(), session_);
+  if (source == nullptr || source.get() == analysis.document().binary()) return;
+  Options options = analysis.options();
+  options.binary = std::move(source);
+  analysis.SetOptions(std::move(options));
+}
+
 void Workspace::Forget(const std::string& uri) {
   const auto removed = entries_.extract(UriKey(uri));
   if (!removed) return;
@@ -222,7 +239,8 @@ void Workspace::Reconfigure() {
 }
 
 void Workspace::Reconfigure(Entry& entry) {
-  Configuration configuration = config_.For(entry.uri);
+  Configuration configuration = config_.For(FileUriOf(entry.uri));
+  configuration.options.binary = entry.document->analysis().options().binary;
   if (configuration.excluded && !entry.excluded) ClearDiagnostics(session_, entry.uri);
   entry.excluded = configuration.excluded;
   entry.config_problems = std::move(configuration.problems);

@@ -53,6 +53,7 @@ class Workspace {
 
   void Load(Entry& entry, std::string text, Options options);
   void Apply(Entry& entry, Json& changes);
+  void FollowHandles(Entry& entry);
   void Forget(const std::string& uri);
   void Abandon(const std::string& uri, std::string_view reason);
   void Reconfigure();

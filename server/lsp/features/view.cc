@@ -64,12 +64,14 @@ Json View(Session& session, const Json& params) {
   if (report.omitted > 0) session.ReportLimit(document, kMostFindings, "findings in a picture");
   if (mode == "neighbourhood" && subject.node != nullptr) {
     return ToJson(document,
-                  DrawNeighbourhood(analysis, report.findings, *subject.node, depth, max_boxes), with_caption);
+                  DrawNeighbourhood(analysis, report.findings, *subject.node, depth, max_boxes),
+                  with_caption);
   }
   const OverviewOptions options{.name_scope = StringOr(params, "nameScope", ""),
                                 .focus = subject.node,
                                 .max_boxes = max_boxes};
-  return ToJson(document, DrawOverview(analysis, report.findings, *subject.scope, options), with_caption);
+  return ToJson(document, DrawOverview(analysis, report.findings, *subject.scope, options),
+                with_caption);
 }
 
 }  // namespace
