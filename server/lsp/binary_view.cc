@@ -59,9 +59,11 @@ bool MayShowBinaryFile(std::string_view uri) {
 std::shared_ptr<const ByteSource> SourceOfHandles(std::string_view text, std::string_view uri,
                                                   Session& session) {
   std::vector<std::shared_ptr<const ByteSource>> sources;
+  std::shared_ptr<const ByteSource> own;
   for (const OpenDocument* document : session.documents()) {
     const std::shared_ptr<const ByteSource>& source = document->analysis().options().binary;
     if (source != nullptr) sources.push_back(source);
+    if (document->uri() == uri) own = source;
   }
   std::optional<std::shared_ptr<const ByteSource>> on_disk;
 
@@ -85,7 +87,7 @@ std::shared_ptr<const ByteSource> SourceOfHandles(std::string_view text, std::st
       if (*on_disk != nullptr && IsHandleOf(word, field_name, **on_disk)) return *on_disk;
     }
   }
-  return nullptr;
+  return own != nullptr ? own : on_disk.value_or(nullptr);
 }
 
 }  // namespace graphdef

@@ -21,8 +21,9 @@ std::string FileUriOf(std::string_view uri);
 // Returns whether a document with this URI may be the text of a binary file.
 bool MayShowBinaryFile(std::string_view uri);
 
-// Returns the version of a binary file that the handles in `text` name, or null if there is none.
-// The candidates are those of the open documents, and the file at `uri` as it is now.
+// Returns the version of a binary file that the handles in `text` name. The candidates are those
+// of the open documents, and the file at `uri` as it is now. If no handle is valid, the document at
+// `uri` keeps its version. The result may be null.
 std::shared_ptr<const ByteSource> SourceOfHandles(std::string_view text, std::string_view uri,
                                                   Session& session);
 

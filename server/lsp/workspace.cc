@@ -200,7 +200,7 @@ void Workspace::FollowHandles(Entry& entry) {
   if (!MayShowBinaryFile(entry.document->uri())) return;
   Analysis& analysis = entry.document->analysis();
   auto source = SourceOfHandles(analysis.document().Text(), entry.document->uri(), session_);
-  if (source == nullptr || source.get() == analysis.document().binary()) return;
+  if (source.get() == analysis.document().binary()) return;
   Options options = analysis.options();
   options.binary = std::move(source);
   analysis.SetOptions(std::move(options));

@@ -63,11 +63,11 @@ class BinaryView(ProgramTest):
                 self.assertEqual(self.errors(document), [])
 
     def test_a_field_that_the_schema_lacks_survives(self):
-        self.export(encoded('node { name: "a" op: "NoOp" }') + UNKNOWN_FIELD)
+        self.export(encoded(frozen_text(count=1)) + UNKNOWN_FIELD)
         document = self.open(self.path)
-        document.replace('"a"', '"b"')
+        document.replace('"scaled"', '"b"')
         self.save(document)
-        expected = encoded('node { name: "b" op: "NoOp" }') + UNKNOWN_FIELD
+        expected = encoded(frozen_text(count=1, output="b")) + UNKNOWN_FIELD
         self.assertEqual(self.path.read_bytes(), expected)
 
     def test_a_text_that_cannot_be_encoded_is_refused(self):

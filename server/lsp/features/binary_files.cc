@@ -10,6 +10,7 @@
 #include "core/document/file_kind.h"
 #include "core/document/unfolding.h"
 #include "core/support/input_error.h"
+#include "core/syntax/handle.h"
 #include "core/syntax/lexer.h"
 #include "core/text/quote.h"
 #include "protocol/uri.h"
@@ -74,7 +75,8 @@ WriteWarnings SaveAsBinary(const std::string& path, const FileStamp& stamp, std:
                            const std::shared_ptr<const ByteSource>& source) {
   FileContent content;
   try {
-    if (source != nullptr) source->Read(0, {});  // throws if the weights have been overwritten
+    // This read throws if the weights have been overwritten.
+    if (source != nullptr && text.find(kHandlePrefix) != text.npos) source->Read(0, {});
     content = BinaryContent(text, GuessKind(text).kind, source);
   } catch (const InputError& error) {
     throw InputError(AboutFile(path, fmt::format("not written: {}", error.what())));
