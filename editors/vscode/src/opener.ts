@@ -13,6 +13,8 @@ export class Opener implements vscode.Disposable {
   private readonly listeners: vscode.Disposable[];
   /** The tabs that were examined. Each is examined once, when it first shows. */
   private readonly examined = new WeakSet<vscode.Tab>();
+  /** Runs the examinations in turn, so that two never replace the same tab. */
+  private replacements = Promise.resolve();
   /** The documents that were given a language, so that the user can choose plain text again. */
   private readonly assigned = new WeakSet<vscode.TextDocument>();
   /** The binary files that were saved since the server started. */
@@ -63,27 +65,36 @@ export class Opener implements vscode.Disposable {
   }
 
   private examineTabs(): void {
-    for (const { activeTab: tab } of vscode.window.tabGroups.all) {
+    for (const { activeTab: tab, viewColumn } of vscode.window.tabGroups.all) {
       if (!(tab?.input instanceof vscode.TabInputText) || this.examined.has(tab)) continue;
       this.examined.add(tab);
       const { uri } = tab.input;
       if (uri.scheme !== "file" || !hasBinaryName(uri) || tab.isDirty) continue;
-      this.replaceIfGraph(tab, uri).catch((error: unknown) => {
-        void vscode.window.showWarningMessage(inert(messageOf(error)));
-      });
+      this.replacements = this.replacements
+        .then(() => this.replaceIfGraph(uri, viewColumn))
+        .catch((error: unknown) => void vscode.window.showWarningMessage(inert(messageOf(error))));
     }
   }
 
-  private async replaceIfGraph(tab: vscode.Tab, uri: vscode.Uri): Promise<void> {
-    if (!(await this.files.isBinaryGraph(uri))) return;
-    // While the file was read, the user may have closed the tab or moved to another one.
-    if (!tab.group.tabs.includes(tab)) return;
+  private async replaceIfGraph(uri: vscode.Uri, viewColumn: vscode.ViewColumn): Promise<void> {
+    // The tab is looked up after each wait: the user may close it, and VS Code renews Tab objects.
+    const findTab = () =>
+      vscode.window.tabGroups.all
+        .find((group) => group.viewColumn === viewColumn)
+        ?.tabs.find(
+          ({ input }) =>
+            input instanceof vscode.TabInputText && input.uri.toString() === uri.toString(),
+        );
+    if (!findTab() || !(await this.files.isBinaryGraph(uri))) return;
+    const tab = findTab();
+    if (!tab) return;
     await vscode.commands.executeCommand("vscode.open", uri.with({ scheme: BINARY_SCHEME }), {
-      viewColumn: tab.group.viewColumn,
+      viewColumn,
       preview: tab.isPreview,
       background: !tab.isActive,
     });
-    if (tab.group.tabs.includes(tab)) await vscode.window.tabGroups.close(tab, true);
+    const remaining = findTab(); // a preview tab has already been replaced
+    if (remaining) await vscode.window.tabGroups.close(remaining, true);
   }
 
   private assignLanguage(document: vscode.TextDocument): void {

@@ -32,6 +32,10 @@ export const BINARY_STEPS: Steps = {
       await code.shown(".monaco-hover", /0\.5/).waitFor(ONE_TRY);
     });
     await screenshot("binary-hover");
+    assert.equal(
+      await code.page.locator(".notification-list-item", { hasText: /tab/i }).count(),
+      0,
+    );
     await code.shown(".view-line > span > span", /^kernel$/).click();
     await code.run("GraphDef: Show the Graph Beside the Text");
     await code.preview.getByText("float[300000]").first().waitFor();
@@ -97,6 +101,7 @@ export const BINARY_STEPS: Steps = {
   async "binary: Save As writes another binary file"(code) {
     await code.open("frozen.pb", "Placeholder");
     await code.run("File: Save As...");
+    await code.shown(".quick-input-list .monaco-list-row", "frozen.pb").waitFor();
     await code.answer("Save As", code.pathOf("copy.pb"));
     await code.shown(".tab.active", "copy.pb").waitFor();
     await retry(() => {
@@ -122,6 +127,9 @@ export const BINARY_STEPS: Steps = {
     // The server answers in order, so it has examined foreign.pb once the next file shows as text.
     await code.shown(".explorer-item", "frozen.pb").dblclick();
     await code.shown(".view-line", "Placeholder").waitFor();
+    await retry(async () => {
+      assert.equal(await code.page.locator(".tab", { hasText: "frozen.pb" }).count(), 1);
+    });
     await code.shown(".tab", "foreign.pb").click();
     await code.shown(".monaco-editor-pane-placeholder", "binary").waitFor();
   },
