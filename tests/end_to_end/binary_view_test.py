@@ -136,6 +136,11 @@ class BinaryView(ProgramTest):
         text = self.save_as(self.open(self.path), "full.pbtxt").read_text()
         self.assertEqual(encoded(text), self.original)
 
+    def test_a_binary_file_with_another_extension_stays_binary(self):
+        path = self.write("model.graph", self.original)
+        self.save(self.open(path, "graphdef:"))
+        self.assertEqual(path.read_bytes(), self.original)
+
     def test_a_comment_is_not_dropped_silently(self):
         document = self.open(self.path)
         document.replace('"Mul"', '"Mul"  # elementwise')

@@ -44,7 +44,8 @@ Json ReadBinary(Session& /*session*/, const Json& params) {
     // Other programs use `.pb` and `.meta` too, so an empty file is a graph only in a SavedModel.
     const bool is_saved_model = std::filesystem::path(path).filename() == "saved_model.pb";
     GraphFile file = ReadGraphFile(path, {.has_binary_name = is_saved_model});
-    if (file.binary == nullptr) return nullptr;
+    // Saving the graph of an event file would discard the other events.
+    if (file.binary == nullptr || file.event_graphs > 0) return nullptr;
     return {{"revision", RevisionOf(file.stamp)}, {"text", std::move(file.text)}};
   } catch (const ForeignBinary&) {
     return nullptr;
@@ -117,9 +118,7 @@ Json WriteBinary(Session& session, const Json& params) {
                              "another name, or force the save to overwrite it"));
   }
   const auto source = SourceOfHandles(text, StringMember(params, "uri"), session);
-  for (const std::string& warning : HasBinaryName(path)
-                                        ? SaveAsBinary(path, stamp, text, source)
-                                        : SaveAsText(path, stamp, text, source.get())) {
+  for (const std::string& warning : HasAnyTextName(path) ? SaveAsText(path, stamp, text, source.get()) : SaveAsBinary(path, stamp, text, source)) {
     session.ShowMessage(MessageType::kWarning, warning);
   }
   return {{"revision", RevisionOf(StampOf(path))}};
