@@ -18,9 +18,11 @@ namespace {
 }
 
 bool HasSameContents(const FileStamp& before, const FileStamp& now) {
-  // Removing or replacing a file changes its status time and its link count, but not its contents.
+  // Removing a file, replacing it or changing its permissions advances its status time, but leaves
+  // its contents alone.
   return now.size == before.size && now.modified == before.modified &&
-         (now.status_changed == before.status_changed || now.links != before.links);
+         (now.status_changed == before.status_changed || now.links != before.links ||
+          now.mode != before.mode);
 }
 
 }  // namespace

@@ -32,7 +32,8 @@ FileStamp StampFromStatus(const struct stat& status) {
           .modified = Nanoseconds(status.st_mtim),
           .status_changed = Nanoseconds(status.st_ctim),
           .inode = status.st_ino,
-          .links = status.st_nlink};
+          .links = status.st_nlink,
+          .mode = status.st_mode};
 }
 
 void RefuseIfTooLarge(const std::string& path, size_t size) {

@@ -23,6 +23,7 @@ struct FileStamp {
   int64_t status_changed = 0;  // also advances when a program restores `modified`, as `cp -p` does
   uint64_t inode = 0;
   uint64_t links = 0;
+  uint32_t mode = 0;
 
   bool operator==(const FileStamp&) const = default;
 };

@@ -141,6 +141,15 @@ class BinaryView(ProgramTest):
         self.save(self.open(path, "graphdef:"))
         self.assertEqual(path.read_bytes(), self.original)
 
+    def test_a_read_only_file_can_be_saved_after_chmod(self):
+        self.path.chmod(0o444)
+        document = self.open(self.path)
+        self.errors(document)
+        self.path.chmod(0o644)
+        document.replace('"Mul"', '"Add"')
+        self.save(document, revision=None)
+        self.assertEqual(self.path.read_bytes(), self.original.replace(b"Mul", b"Add"))
+
     def test_a_comment_is_not_dropped_silently(self):
         document = self.open(self.path)
         document.replace('"Mul"', '"Mul"  # elementwise')

@@ -57,6 +57,21 @@ export const BINARY_STEPS: Steps = {
     await saveAndExpect(code, "frozen.pb", original);
   },
 
+  async "binary: a saved file can be saved again after a restart of the server"(code) {
+    const original = bytesOf(code, "frozen.pb");
+    await code.open("frozen.pb", "Placeholder");
+    await code.retype("image", "photo");
+    await saveAndExpect(code, "frozen.pb", original.replace("image", "photo"));
+    const handle = code.shown(".view-line", "folded_");
+    const before = await handle.textContent();
+    await code.run("GraphDef: Restart the Server");
+    await retry(async () => {
+      assert.notEqual(await handle.textContent(), before);
+    });
+    await code.retype("photo", "image");
+    await saveAndExpect(code, "frozen.pb", original);
+  },
+
   async "binary: a text with a syntax error is not saved"(code, { screenshot }) {
     const original = bytesOf(code, "frozen.pb");
     await code.open("frozen.pb", "Placeholder");

@@ -118,7 +118,8 @@ Json WriteBinary(Session& session, const Json& params) {
                              "another name, or force the save to overwrite it"));
   }
   const auto source = SourceOfHandles(text, StringMember(params, "uri"), session);
-  for (const std::string& warning : HasAnyTextName(path) ? SaveAsText(path, stamp, text, source.get()) : SaveAsBinary(path, stamp, text, source)) {
+  for (const std::string& warning : HasTextName(path) ? SaveAsText(path, stamp, text, source.get())
+                                                      : SaveAsBinary(path, stamp, text, source)) {
     session.ShowMessage(MessageType::kWarning, warning);
   }
   return {{"revision", RevisionOf(StampOf(path))}};

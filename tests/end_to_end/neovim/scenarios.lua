@@ -378,6 +378,22 @@ function scenarios.binary_follows_a_new_export()
   assert(#messages == 0 and bytes("followed.pb") == bytes("retrained.bin"), messages[1])
 end
 
+function scenarios.binary_can_be_saved_after_a_restart_of_the_server()
+  local original = edit_binary("restarted.pb")
+  vim.cmd([[%s/"Mul"/"Add"/ | silent write]])
+  local before = text()
+  vim.lsp.get_clients({ bufnr = 0 })[1]:stop()
+  await("the end of the server", function()
+    return #vim.lsp.get_clients({ name = "graphdef" }) == 0
+  end)
+  vim.bo.filetype = "pbtxt"
+  await("handles that name the saved file", function()
+    return text() ~= before
+  end)
+  vim.cmd([[%s/"Add"/"Mul"/ | silent write]])
+  assert(bytes("restarted.pb") == original)
+end
+
 function scenarios.binary_is_saved_under_other_names()
   local original = edit_binary("first.pb")
   vim.cmd("silent write full.pbtxt | silent saveas second.pb")
