@@ -178,7 +178,9 @@ class Configurator::State {
         Watch(path).size > kMaxConfigSize
             ? AboutFile(path, "it is larger than the limit of 1 MiB")
             : Load({.path = path, .on_command_line = config_path_.has_value()},
-                   [&](std::string_view text) { file = ParseConfigFile(text, path); });
+                   [&](const ByteSource& text) {
+                     file = ParseConfigFile(text.Bytes(0, text.size()), path);
+                   });
     if (!error.empty()) file.problems.push_back({.message = error});
     return file;
   }
