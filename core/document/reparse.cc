@@ -105,8 +105,9 @@ class Reparser {
     }
   }
 
-  // Returns the Container of a replaced opener that equals `opened`, or null. Reusing the Container
-  // avoids reparsing the blocks inside it.
+  // If the edit replaced the line that opens a container, such as `library {`, and the new line
+  // opens an equal one, returns the old Container, so that the blocks inside need no reparsing.
+  // Returns null otherwise.
   Container* Reusable(const Frame& opened) {
     const auto it = std::find_if(replaced_openers_.rbegin(), replaced_openers_.rend(),
                                  [&](const Frame* old) { return *old == opened; });

@@ -36,9 +36,11 @@ struct Choice {
 struct Parameter {
   std::string_view key;  // the key in Request::arguments and in the LSP command's argument
   ValueType type = ValueType::kText;
-  std::string_view usage;  // the command-line form: "OLD", "--function NAME" or "--force"
+  // The command line is parsed by this form: "OLD" is positional, "--function NAME" takes a value,
+  // and "--force" takes none.
+  std::string_view usage;
   std::string_view help;
-  bool required = false;
+  bool required = false;  // The refactor itself must refuse an empty list or an empty kChoices.
   std::span<const Choice> choices;
   std::string_view prompt;  // the question that VS Code asks; if empty, it does not ask
   Prefill prefill = Prefill::kNothing;

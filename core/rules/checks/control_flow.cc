@@ -95,7 +95,7 @@ class FrameChecker {
                  uint32_t other_frame) {
     context_
         .Report(odd, fmt::format("{} is {}, but {} is {}; a node's inputs must share a frame, so "
-                                 "pass it through an Enter or an Exit",
+                                 "pass one of them through an Enter or an Exit",
                                  Quoted(odd.symbol->name()), Where(odd_frame),
                                  Quoted(other.symbol->name()), Where(other_frame)))
         .WithNote(context_.SpanOf(other), "the other input");
