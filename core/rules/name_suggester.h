@@ -12,8 +12,11 @@
 
 namespace graphdef {
 
+class OpRegistry;
 struct Graph;
+struct Node;
 struct Reference;
+struct Scope;
 
 // Each lookup returns the closest existing name. It returns "" if no name is close, or after
 // kBudget lookups since the last RenewBudget().

@@ -103,11 +103,25 @@ function runLint(
 function settingsAsFlags(uri: vscode.Uri): string[] {
   const settings = vscode.workspace.getConfiguration("graphdef", uri);
   const flags: string[] = [];
-  for (const key of ["kind", "dialect", "weights", "ops", "external", "fetch", "tags", "signature"]) {
+  for (const key of [
+    "kind",
+    "dialect",
+    "weights",
+    "ops",
+    "external",
+    "fetch",
+    "tags",
+    "signature",
+  ]) {
     const values = [settings.get<string | string[] | null>(key) ?? []].flat();
     flags.push(...values.filter((value) => value !== "").map((value) => `--${key}=${value}`));
   }
-  for (const key of ["soft-placement", "ignore-colocation", "ignore-user-placement", "verify-data"]) {
+  for (const key of [
+    "soft-placement",
+    "ignore-colocation",
+    "ignore-user-placement",
+    "verify-data",
+  ]) {
     if (settings.get(key) === true) flags.push(`--${key}`);
   }
   if (settings.get("builtin-ops") === false) flags.push("--no-builtin-ops");

@@ -50,7 +50,7 @@ class RandomWriter {
   bool OneIn(int count) { return Below(count) == 0; }
 
   std::string UnknownField() {
-    const std::string field = Tagged(90, wire::Type::kVarint, "\x01");
+    std::string field = Tagged(90, wire::Type::kVarint, "\x01");
     if (OneIn(2)) return field;
     return Tagged(91, wire::Type::kGroupStart, field) + Tagged(91, wire::Type::kGroupEnd, "");
   }
