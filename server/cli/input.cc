@@ -64,6 +64,7 @@ InputText ReadSource(const Arguments& arguments, const std::string& path, Foldin
                                                .folding = folding});
   source.text = std::move(file.text);
   origin.stamp = file.stamp;
+  origin.configuration_files = std::move(configuration.files);
   origin.binary = file.binary != nullptr;
   origin.loss = std::move(file.loss);
   origin.event_graphs = file.event_graphs;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/analysis/analysis.h"
 #include "core/support/input_error.h"
@@ -26,6 +27,7 @@ struct Origin {
   std::string loss;
   size_t event_graphs = 0;  // see GraphFile::event_graphs
   FileStamp stamp;          // the file's size and modification time just before it was read
+  std::vector<std::string> configuration_files;  // see Configuration::files
 
   bool is_stdin() const { return path == "-"; }
 };

@@ -1,5 +1,9 @@
 #include "server/cli/write_output.h"
 
+#include <fmt/core.h>
+
+#include <string_view>
+
 #include "core/support/input_error.h"
 #include "server/cli/output.h"
 
@@ -21,9 +25,16 @@ void RewriteInput(const Origin& origin, const FileContent& content) {
 }
 
 void RefuseToReplaceInput(const std::string& path, const Origin& input) {
-  if (!WouldReplace(path, input.path)) return;
-  throw InputError(
-      AboutFile(path, "not written: the output would replace the input; name another file"));
+  const auto refuse = [&](const std::string& file, std::string_view description) {
+    if (!WouldReplace(path, file)) return;
+    throw InputError(AboutFile(
+        path,
+        fmt::format("not written: the output would replace {}; name another file", description)));
+  };
+  refuse(input.path, "the input");
+  for (const std::string& file : input.configuration_files) {
+    refuse(file, "the input's weights, op list or config file");
+  }
 }
 
 }  // namespace graphdef

@@ -208,11 +208,14 @@ Configuration Configurator::For(const std::string& path, const Settings& top) {
     result.excluded = file->Excludes(absolute);
     result.problems = file->problems;
     result.options.custom_rules = file->rules;
+    result.files.push_back(file->path);
   }
   settings.Overlay(top);
 
   state_->SetOps(settings, result);
   if (settings.weights) state_->SetWeights(*settings.weights, result);
+  for (const NamedFile& file : settings.ops) result.files.push_back(file.path);
+  if (settings.weights) result.files.push_back(settings.weights->path);
   Options& options = result.options;
   if (settings.kind) options.kind = *settings.kind;
   if (settings.dialect) options.dialect = *settings.dialect;

@@ -19,6 +19,7 @@ struct Configuration {
   bool excluded = false;
   bool deny_warnings = false;
   std::vector<ConfigProblem> problems;
+  std::vector<std::string> files;  // the paths of the config file, the op lists and the weights
 };
 
 // Loads and caches config files, op lists and weights. Graphs that name the same op lists or

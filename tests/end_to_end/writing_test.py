@@ -248,6 +248,24 @@ class DestinationTest(WritingTest):
                 self.assert_not_written(self.spawn(command, stdin=file), "would replace the input")
                 self.assertEqual(self.graph.read_text(), UNTIDY)
 
+    def test_no_result_replaces_a_file_that_was_read_with_the_input(self):
+        self.write("ops.pbtxt", 'op { name: "Mine" }\n')
+        self.call("convert", "g.pbtxt", "weights.pb")
+        self.write("net/g.pbtxt", GRAPH)
+        self.write("net/graphdef-ls.toml", 'weights = "../weights.pb"\n')
+        for command in (
+            "edit rename start a g.pbtxt --ops ops.pbtxt -o ./ops.pbtxt",
+            "edit rename start a g.pbtxt --weights weights.pb -o weights.pb",
+            "edit rename start a net/g.pbtxt -o net/graphdef-ls.toml",
+            "view g.pbtxt --ops ops.pbtxt --format dot -o ops.pbtxt",
+            "convert net/g.pbtxt weights.pb",
+        ):
+            with self.subTest(command):
+                target = self.folder / command.split()[-1]
+                before = target.read_bytes()
+                self.assertIn("would replace", self.call(*command.split(), status=2).stderr)
+                self.assertEqual(target.read_bytes(), before)
+
     def test_an_edit_into_its_input_keeps_the_format(self):
         misnamed = self.write("text.pb", GRAPH)
         self.call("edit", "rename", "start", "a", "text.pb", "-o", "text.pb")

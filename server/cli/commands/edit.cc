@@ -106,6 +106,7 @@ void Deliver(const Arguments& arguments, const Input& input, const std::vector<T
     if (!edits.empty()) WriteBack(input.origin, document.kind(), text);
     return;
   }
+  RefuseToReplaceInput(path, input.origin);
   WriteGraph(path, input.origin, document.kind(), text);
 }
 
