@@ -1,7 +1,10 @@
 #include "core/rules/name_suggester.h"
 
 #include <optional>
+#include <unordered_set>
+#include <vector>
 
+#include "core/graph/calls.h"
 #include "core/graph/dependents.h"
 #include "core/graph/name_syntax.h"
 #include "core/graph/scope.h"
@@ -88,6 +91,40 @@ std::string FindNodeName(const Scope& scope, std::string_view written, const Nod
   return std::string(speller.best());
 }
 
+// Returns whether `caller` calls `callee`, directly or through other functions.
+bool Calls(const Function& caller, const Function& callee) {
+  std::unordered_set<const Function*> seen = {&caller};
+  std::vector<const Function*> pending = {&caller};
+  while (!pending.empty()) {
+    const Function& function = *pending.back();
+    pending.pop_back();
+    for (const Node* node : function.scope.nodes) {
+      if (node->damaged) continue;
+      for (const Call& call : CallsOf(*node)) {
+        if (call.callee == &callee) return true;
+        if (call.callee != nullptr && seen.insert(call.callee).second)
+          pending.push_back(call.callee);
+      }
+    }
+  }
+  return false;
+}
+
+// Adds the library's functions to `speller`, and returns the best name to call from `scope`. Only
+// the best function is searched for recursion, so that a lookup takes linear time.
+std::string FindCalleeName(const Scope& scope, Speller speller) {
+  const std::string_view without_functions = speller.best();
+  for (const Function* function : scope.graph->functions) {
+    // Names are compared, because a library may hold identical copies of a function.
+    if (scope.function == nullptr || function->name() != scope.function->name())
+      speller.Consider(function->name());
+  }
+  const Function* best = scope.graph->FindFunction(speller.best());
+  const bool recurses =
+      best != nullptr && scope.function != nullptr && Calls(*best, *scope.function);
+  return std::string(recurses ? without_functions : speller.best());
+}
+
 }  // namespace
 
 std::string NameSuggester::NodeName(const Scope& scope, std::string_view written,
@@ -110,20 +147,17 @@ std::string NameSuggester::CachedNodeName(const Scope& scope, std::string_view w
   return it->second;
 }
 
-std::string NameSuggester::OpName(const OpRegistry& ops, const Graph& graph,
+std::string NameSuggester::OpName(const OpRegistry& ops, const Scope& scope,
                                   std::string_view written) {
   if (budget_-- <= 0) return "";
   Speller speller(written);
   for (const std::string_view name : ops.Names()) speller.Consider(name);
-  for (const Function* function : graph.functions) speller.Consider(function->name());
-  return std::string(speller.best());
+  return FindCalleeName(scope, speller);
 }
 
-std::string NameSuggester::FunctionName(const Graph& graph, std::string_view written) {
+std::string NameSuggester::FunctionName(const Scope& scope, std::string_view written) {
   if (budget_-- <= 0) return "";
-  Speller speller(written);
-  for (const Function* function : graph.functions) speller.Consider(function->name());
-  return std::string(speller.best());
+  return FindCalleeName(scope, Speller(written));
 }
 
 std::string NameSuggester::WeightName(const Weights& weights, std::string_view written) {

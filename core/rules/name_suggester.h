@@ -13,7 +13,6 @@
 namespace graphdef {
 
 class OpRegistry;
-struct Graph;
 struct Node;
 struct Reference;
 struct Scope;
@@ -34,8 +33,9 @@ class NameSuggester {
   // Like NodeName, for an input that names no node. It never suggests a node that depends on the
   // input's own node, because that would close a cycle.
   std::string InputName(const Reference& input);
-  std::string OpName(const OpRegistry& ops, const Graph& graph, std::string_view written);
-  std::string FunctionName(const Graph& graph, std::string_view written);
+  // These two never suggest a function whose call in `scope` would be recursive.
+  std::string OpName(const OpRegistry& ops, const Scope& scope, std::string_view written);
+  std::string FunctionName(const Scope& scope, std::string_view written);
   std::string WeightName(const Weights& weights, std::string_view written);
 
  private:

@@ -6,12 +6,12 @@
 namespace graphdef::rules::unknown_function {
 namespace {
 
-void Explain(Finding& finding, const Graph& graph, std::string_view name, bool can_fix,
+void Explain(Finding& finding, const Scope& scope, std::string_view name, bool can_fix,
              RuleContext& context) {
   finding.message = "the library has no function " + Quoted(name);
   if (context.model().ops().Find(name) != nullptr) {
     finding.message += "; an op has that name, but a function is required here";
-  } else if (const std::string likely = context.suggester().FunctionName(graph, name);
+  } else if (const std::string likely = context.suggester().FunctionName(scope, name);
              !likely.empty()) {
     finding.message += DidYouMean(likely);
     if (can_fix) finding.WithFix(ChangeTo(finding.span, likely));
@@ -30,7 +30,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
         context.model().ops().Find(call.callee_name) != nullptr)
       continue;
     const Field name = CalleeName(context.Syntax(node), call);
-    Explain(context.Report(node, CallSpan(context, call), ""), *node.scope->graph, call.callee_name,
+    Explain(context.Report(node, CallSpan(context, call), ""), *node.scope, call.callee_name,
             static_cast<bool>(name), context);
   }
 }
@@ -41,7 +41,8 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
   for (const Gradient& entry : GradientsOf(graph)) {
     for (const Gradient::Name* name : {&entry.function, &entry.gradient}) {
       if (graph.FindFunction(name->text) == nullptr)
-        Explain(context.Report(name->span, ""), graph, name->text, !name->text.empty(), context);
+        Explain(context.Report(name->span, ""), graph.scope, name->text, !name->text.empty(),
+                context);
     }
   }
 }

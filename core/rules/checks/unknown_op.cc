@@ -43,7 +43,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
   } else if (type.origin == OpOrigin::kUnknown) {
     Offer(context.Report(node, context.Syntax(node).op().value_span(),
                          "no op or function is named " + Quoted(type.op_name)),
-          context.suggester().OpName(ops, *node.scope->graph, type.op_name),
+          context.suggester().OpName(ops, *node.scope, type.op_name),
           "; declare a custom op with --ops");
   }
 }
