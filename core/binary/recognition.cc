@@ -23,7 +23,7 @@ size_t CountControlBytes(std::string_view bytes) {
 
 // Returns whether `name` is written like the name of an op, such as `Relu` or `_Arg`.
 bool LooksLikeOpName(std::string_view name) {
-  if (name.starts_with('_')) name.remove_prefix(1);
+  while (name.starts_with('_')) name.remove_prefix(1);
   return !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
          std::ranges::all_of(name, [](char c) { return IsWordCharacter(c) || c == '>'; });
 }
@@ -118,15 +118,17 @@ bool IsExactly(std::string_view bytes, std::string_view message) {
   return fit && fit->is_exact();
 }
 
-// An OpList of one op has the same bytes as a FunctionDef that has only a signature, so the name
-// decides. Ops with nothing but a name are also a GraphDef's nodes.
+// An OpList can have the same bytes as a FunctionDef with only a signature, a GraphDef whose nodes
+// have no op, or a MetaGraphDef with no graph. In those cases the first op's name decides.
 bool IsOpList(std::string_view bytes, const FirstFields& fields) {
   if (!fields.HasOnlyDelimited(1)) return false;
-  if (fields.count() == 1 && !LooksLikeOpName(RawPayload(RawPayload(bytes, 1), 1))) return false;
+  const bool has_op_name = LooksLikeOpName(RawPayload(RawPayload(bytes, 1), 1));
+  if (fields.count() == 1 && !has_op_name) return false;
   const int as_op_list = FitOf(bytes, *FindMessage("OpList")).value_or(Fit()).score();
   const auto fits_worse = [&](FileKind kind) {
     const std::optional<Fit> fit = FitOf(bytes, *RootMessage(kind));
-    return !fit || fit->score() < as_op_list;
+    if (!fit) return true;
+    return fit->score() == as_op_list ? has_op_name && !fit->has_node : fit->score() < as_op_list;
   };
   return as_op_list > 1 && fits_worse(FileKind::kGraph) && fits_worse(FileKind::kLibrary) &&
          fits_worse(FileKind::kMetaGraph);

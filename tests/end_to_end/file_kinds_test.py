@@ -76,6 +76,10 @@ class BinaryKinds(ProgramTest):
         for content, name in [
             (field(1, op_def("One")) + field(1, op_def("Two")), "OpList"),
             (field(1, op_def("One")), "OpList"),
+            (field(1, op_def("__Internal")), "OpList"),
+            (field(1, field(1, "Bare")), "OpList"),
+            (field(1, field(1, "One")) + field(1, field(1, "Two")), "OpList"),
+            (field(1, field(1, "One") + field(5, "A summary.")), "OpList"),
             (op_def("One"), "OpDef"),
             (field(1, "a") + field(2, "Relu") + field(3, "x"), "NodeDef"),
             (b"\x08\x01" + field(2, field(2, b"\x08\x01")) + field(4, b"\0" * 4), "TensorProto"),
@@ -97,6 +101,11 @@ class BinaryKinds(ProgramTest):
         self.assertIn("signature {", self.call("convert", "f.pb", "-").stdout)
         self.write("f.pb", field(1, op_def("One")))
         self.assertIn("signature {", self.call("convert", "--kind=FunctionDef", "f.pb", "-").stdout)
+
+    def test_a_node_without_an_op_is_read(self):
+        for name, options in [("a", []), ("One", ["--kind=GraphDef"])]:
+            self.write("g.pb", field(1, field(1, name)))
+            self.assertIn("[missing-op]", self.call("lint", *options, "g.pb", status=1).stdout)
 
     def test_a_small_graph_with_unknown_fields_is_checked(self):
         unknown = b"\x78\x01" + field(14, "new") + field(13, "newer")
