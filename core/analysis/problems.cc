@@ -67,6 +67,12 @@ void OfferFixes(Finding& finding, const Problem& problem, const Document& docume
                        .safe = true});
     }
     if (fixes_this_one) return;
+    if (problem.replacement) {
+      finding.WithNote(
+          problem.span,
+          "this is not fixed automatically, because it may be part of a value; check the "
+          "quotes and syntax errors up to this line, or change it by hand");
+    }
   }
   if (!problem.replacement) return;
   const std::string& text = *problem.replacement;

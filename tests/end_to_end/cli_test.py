@@ -167,6 +167,11 @@ class FixTest(ProgramTest):
         self.assertEqual(done.stdout, BROKEN)
         self.assertIn("[unknown-input]", done.stderr)
 
+    def test_says_why_it_left_a_comment(self):
+        done = self.call("lint", "--fix", "-", stdin='// a\n// 5" wide\n', status=1)
+        self.assertEqual(done.stdout, '# a\n// 5" wide\n')
+        self.assertIn("-:2:1: note: this is not fixed automatically", done.stderr)
+
     def test_says_what_it_left_undone(self):
         text = PLACEHOLDER.replace('"x"', '"n0"')
         chain = "".join(node(f"n{i + 1}", "IdentityN", [f"n{i}"]) for i in range(40))

@@ -31,6 +31,10 @@ def traced_chain(length):
 
 
 class Scaling(CappedTest):
+    def test_one_run_fixes_every_foreign_comment(self):
+        text = repeat(40_000, lambda i: "// c\n" + node(f"n{i}", "NoOp"))
+        self.assertTrue(self.run_on(text, "lint --fix").stdout == text.replace("//", "#"))
+
     def test_bypass_hands_debug_names_down_a_chain_without_copying_them(self):
         text = traced_chain(5000) + node("y", "Neg", ["n5000"], T)
         result = self.run_on(text, "edit bypass --pattern Identity")
