@@ -106,16 +106,20 @@ class Locator {
       }
     }
     in_named_functions_ = IndexBodies(named_functions_);
-    std::set<std::pair<std::string_view, std::string_view>> handled;
+    std::set<std::pair<std::string_view, std::string_view>> nodes;  // with their function's name
+    std::set<std::string_view> functions;
     for (const LogMention& mention : mentions) {
-      if (mention.kind != LogMention::kNode) {
-        AddFunction(mention);
-      } else if (handled.emplace(mention.name, latest_function_name_).second) {
-        AddNode(mention.name);
-      }
-      if (handled.size() + warned_.size() >= kMaxMentions) {
+      const bool is_node = mention.kind == LogMention::kNode;
+      if (is_node && !nodes.emplace(mention.name, latest_function_name_).second) continue;
+      if (!is_node && mention.kind != LogMention::kOp) functions.insert(mention.name);
+      if (nodes.size() + functions.size() > kMaxMentions) {
         result_.warnings.push_back(fmt::format("stopped after {} names", kMaxMentions));
         break;
+      }
+      if (is_node) {
+        AddNode(mention.name);
+      } else {
+        AddFunction(mention);
       }
     }
     return std::move(result_);

@@ -247,6 +247,14 @@ class SearchTest(unittest.TestCase):
             self.assertEqual((done.returncode, done.stdout), (1, ""))
             self.assertIn(message, done.stderr)
 
+    def test_locate_looks_up_as_many_names_as_its_limit(self):
+        log = "".join(f"{{{{node gone{i}}}}}\n" for i in range(999)) + "{{node x}}\n"
+        for more in ("", "{{node remote}}"):
+            done = run("locate", FAILING, stdin=log + more)
+            self.assertIn("{{node x}}", done.stdout)
+            self.assertNotIn("remote", done.stdout)
+            self.assertEqual("stopped after 1000 names" in done.stderr, bool(more))
+
     def test_both_are_server_commands(self):
         with Client() as client:
             document = client.open(Path(FAILING).read_text())
