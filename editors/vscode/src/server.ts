@@ -22,7 +22,7 @@ export const BINARY_SCHEME = "graphdef";
 const GRAPHS = [
   ...["file", "untitled"].flatMap((scheme) => [
     ...["pbtxt", "textproto", "prototext"].map((language) => ({ scheme, language })),
-    { scheme, pattern: "**/*.{pbtxt,PBTXT,txtpb,textproto}" },
+    { scheme, pattern: "**/*.{pbtxt,PBTXT,txtpb,textpb,textproto}" },
   ]),
   { scheme: BINARY_SCHEME, language: "pbtxt" },
 ];
