@@ -5,10 +5,12 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/checkpoint/key.h"
 #include "core/graph/calls.h"
 #include "core/graph/edges.h"
 #include "core/graph/fetches.h"
 #include "core/graph/node_syntax.h"
+#include "core/graph/object_graph.h"
 #include "core/names/name_sites.h"
 #include "core/shapes/shape_inference.h"
 
@@ -37,9 +39,40 @@ std::vector<std::string> StringsOf(const Node* constant) {
   return strings;
 }
 
+// Takes each variable's name from the object that its key leads to, or else from its node.
+void NameVariables(const Graph& graph, std::vector<CheckpointEntry>& entries) {
+  std::vector<SavedObject> objects;
+  if (graph.meta_graph != nullptr && graph.meta_graph->object_graph != nullptr) {
+    objects = ReadObjectGraph(*graph.scope.model, *graph.meta_graph->object_graph);
+  }
+  std::map<std::pair<int64_t, std::string_view>, int64_t> children;
+  for (int64_t id = 0; id < std::ssize(objects); ++id) {
+    for (const ObjectEdge& child : objects[id].children) {
+      children.try_emplace({id, child.label}, child.target);
+    }
+  }
+  const auto name_at = [&](const std::vector<std::string>& path) -> std::string {
+    int64_t id = 0;
+    for (const std::string& name : path) {
+      const auto child = children.find({id, name});
+      if (child == children.end()) return "";
+      id = child->second;
+    }
+    return id >= 0 && id < std::ssize(objects) ? objects[id].variable_name : "";
+  };
+  for (CheckpointEntry& entry : entries) {
+    const std::optional<CheckpointKey> key = DecodeCheckpointKey(entry.key);
+    if (key && !key->slot) entry.variable_name = name_at(key->object);
+    if (entry.variable_name.empty() && entry.variable != nullptr) {
+      entry.variable_name = entry.variable->name();
+    }
+  }
+}
+
 class EntryCollector {
  public:
-  EntryCollector(const ShapeInference* shapes, const Graph& graph) : shapes_(shapes) {
+  EntryCollector(const ShapeInference* shapes, const Graph& graph)
+      : shapes_(shapes), graph_(graph) {
     for (const Call& call : CallsIn(graph)) {
       if (call.by_op_name() || IsPartitionedCall(call.node->op())) {
         callers_.emplace(call.callee, call.node);
@@ -74,6 +107,7 @@ class EntryCollector {
     std::vector<CheckpointEntry> entries;
     entries.reserve(order_.size());
     for (CheckpointEntry* entry : order_) entries.push_back(std::move(*entry));
+    NameVariables(graph_, entries);
     return entries;
   }
 
@@ -176,6 +210,7 @@ class EntryCollector {
   }
 
   const ShapeInference* shapes_;  // If this is null, only variables get a shape.
+  const Graph& graph_;
   std::unordered_map<const Function*, const Node*> callers_;  // each function's first caller
   std::unordered_map<const Node*, std::vector<DataInput>> inputs_;
   std::unordered_map<const Node*, std::vector<std::string>> strings_;

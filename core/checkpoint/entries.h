@@ -15,6 +15,9 @@ struct CheckpointEntry {
   std::string key;
   std::string slice;               // `shape_and_slices`, for a part of a partitioned variable
   const Node* variable = nullptr;  // null if the value cannot be traced to a variable
+  // The variable's name in the program that saved it, or "" if that is unknown. The exporter may
+  // give the node another: `dense/kernel` of Keras 3 becomes `Variable_8`.
+  std::string variable_name;
   DataType dtype = DataType::kUnknown;
   Shape shape;  // for a part of a partitioned variable, the shape of that part
   // The RestoreV2 that reads the entry, and the node that assigns the result. Either may be null.

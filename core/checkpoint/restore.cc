@@ -56,6 +56,7 @@ std::vector<CheckpointEntry> EntriesOfDefaultSaver(const Graph& graph,
     const Shape* shape = node->type->ShapeAttr("shape");
     entries.push_back({.key = std::string(node->name()),
                        .variable = node,
+                       .variable_name = std::string(node->name()),
                        .dtype = node->type->Type("dtype"),
                        .shape = shape != nullptr ? *shape : Shape()});
   }
@@ -160,8 +161,8 @@ std::string VariableLabel(const CheckpointEntry& entry) {
   if (!key) return Quoted(entry.key);
   std::string path = PythonPath(key->object);
   if (key->slot) path = fmt::format("slot {} of {}", key->slot->name, path);
-  if (entry.variable == nullptr) return Printable(path);
-  return fmt::format("{} ({})", Quoted(entry.variable->name()), Printable(path));
+  if (entry.variable_name.empty()) return Printable(path);
+  return fmt::format("{} ({})", Quoted(entry.variable_name), Printable(path));
 }
 
 }  // namespace graphdef

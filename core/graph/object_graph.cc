@@ -113,6 +113,7 @@ std::vector<SavedObject> ReadObjectGraph(const Model& model, const Container& ob
     if (tree.damaged) continue;
     ReadEdges(tree.field(), bound, captures_left, objects[id]);
     ReadSlots(tree.field(), id, objects);
+    objects[id].variable_name = tree.field().Child("variable").Child("name").String();
   }
   NameFromRoot(objects);
   return objects;

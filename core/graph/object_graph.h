@@ -24,8 +24,9 @@ struct SavedObject {
   std::vector<ObjectEdge> dependencies;
   // True if `dependencies` lacks captured inputs, because the object graph has too many.
   bool lacks_captures = false;
-  int64_t parent = -1;  // The previous object on a shortest path from the root, or -1.
-  std::string name;     // This object's `local_name` in `parent`.
+  int64_t parent = -1;        // The previous object on a shortest path from the root, or -1.
+  std::string name;           // This object's `local_name` in `parent`.
+  std::string variable_name;  // Empty unless this object is a variable.
 };
 
 // Returns the saved objects, indexed by node_id.

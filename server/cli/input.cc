@@ -31,8 +31,9 @@ Origin Locate(const Arguments& arguments, const std::string& path) {
     const std::string file = (fs::path(path) / name).string();
     if (fs::exists(file, error)) return {file, file};
   }
-  throw InputError(
-      AboutFile(path, "it is a folder, and has no saved_model.pb or saved_model.pbtxt"));
+  throw InputError(AboutFile(path,
+                             "it is a folder, and has no saved_model.pb or saved_model.pbtxt; for "
+                             "a checkpoint, name its .meta file"));
 }
 
 FileContent BinaryFor(const std::string& path, const Origin& origin, FileKind kind,

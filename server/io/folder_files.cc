@@ -64,6 +64,11 @@ std::string FolderFiles::WhyMissing(const fs::path& name) {
                ? "is a git-annex link without its content; fetch that with `git annex get`"
                : fmt::format("is a link to {}, which is missing", Quoted(target.string()));
   }
+  // Some ways to download a model put all its files into one folder.
+  if (name.has_parent_path() && StampOf(PathOf(name.filename().string())).is_regular) {
+    return fmt::format("is missing; {} is beside the graph, so move it into {}",
+                       Quoted(name.filename().string()), Quoted(name.parent_path().string()));
+  }
   // Look for the first part of the path that is missing, under a name that differs in case or has
   // gained a suffix, as an unfinished download's has.
   fs::path absent = name;
@@ -72,7 +77,10 @@ std::string FolderFiles::WhyMissing(const fs::path& name) {
   }
   const std::string wanted = absent.filename().string();
   for (const std::string& sibling : List(absent.parent_path().string())) {
-    if (sibling != wanted && strncasecmp(sibling.c_str(), wanted.c_str(), wanted.size()) == 0) {
+    if (sibling == wanted || strncasecmp(sibling.c_str(), wanted.c_str(), wanted.size()) != 0)
+      continue;
+    // A file, such as variables.zip, cannot stand for a missing folder.
+    if (absent == name || fs::is_directory(folder_ / absent.parent_path() / sibling, error)) {
       return fmt::format("is missing; was {} meant to be named {}?", Quoted(sibling),
                          Quoted(wanted));
     }

@@ -1,5 +1,6 @@
 """`lint` on a folder says whether the model in it will load."""
 
+import json
 import math
 import os
 import shutil
@@ -69,6 +70,8 @@ class GraphTest(FolderTest):
         self.saved_model()
         shutil.rmtree(self.folder / "model/variables")
         self.assert_clean("model/saved_model.pbtxt")
+        done = self.call("lint", "--verify-data", "model/saved_model.pbtxt")
+        self.assertIn("name its folder to verify the variables", done.stderr)
         self.assert_finding(
             "unreadable-checkpoint", "index is missing", "model", "model/saved_model.pbtxt"
         )
@@ -107,6 +110,17 @@ class CheckpointTest(FolderTest):
         (self.folder / "model/variables").rename(self.folder / "model/Variables")
         self.assert_finding("unreadable-checkpoint", 'was "Variables" meant to be named')
 
+    def test_variables_beside_the_graph(self):
+        self.saved_model()
+        (self.folder / "model/variables").rename(self.folder / "elsewhere")
+        self.write("model/variables.zip", "")
+        self.assert_finding("unreadable-checkpoint", "is missing; copy the model's whole folder")
+        for path in list((self.folder / "elsewhere").iterdir()):
+            path.rename(self.folder / "model" / path.name)
+        self.assert_finding(
+            "unreadable-checkpoint", 'beside the graph, so move it into "variables"'
+        )
+
     def test_only_what_is_restored_matters(self):
         self.saved_model(stored={**WEIGHTS, "momentum": floats(0, shard=1)}, shards=2)
         (self.folder / "model/variables/variables.data-00001-of-00002").unlink()
@@ -128,6 +142,16 @@ class CheckpointTest(FolderTest):
     def test_object_based_model_names_its_variables(self):
         self.write("model/saved_model.pbtxt", (RECORDED / "saved_model.pbtxt").read_text())
         self.assert_finding("unreadable-checkpoint", '"dense/kernel" (root.layer.kernel)')
+
+    def test_variable_has_its_own_name_and_not_that_of_its_node(self):
+        text = (RECORDED / "saved_model.pbtxt").read_text()
+        self.write(
+            "model/saved_model.pbtxt", text.replace('true name: "dense/', 'true name: "head/')
+        )
+        self.assert_finding("unreadable-checkpoint", '"head/kernel" (root.layer.kernel)')
+        done = self.call("inspect", "checkpoint", "--format=json", "--key=head/kernel", "model")
+        (row,) = json.loads(done.stdout)
+        self.assertEqual((row["name"], row["variable"]), ("head/kernel", "dense/kernel"))
 
     def test_session_prunes_the_only_read_of_a_model_without_variables(self):
         key = "_CHECKPOINTABLE_OBJECT_GRAPH"

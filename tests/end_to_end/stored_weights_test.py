@@ -97,6 +97,8 @@ class TagsTest(FolderTest):
         self.assertTrue(text.startswith("saved_model_schema_version: 1\nmeta_graphs {"), text)
         self.assertNotIn("train_op", text)
         self.assert_clean("--tags=serve", "serve.pbtxt")
+        self.call("convert", "--tags=serve", "model", "serve.pb")
+        self.assertEqual(self.call("convert", "serve.pb", "-").stdout, text)
 
 
 class EditorTest(FolderTest):

@@ -118,7 +118,7 @@ Card DescribeKey(const std::string& text, const std::vector<CheckpointEntry>& en
   Card::Row types{.label = "Type"};
   for (const CheckpointEntry& entry : entries) {
     if (entry.key != text) continue;
-    if (entry.variable != nullptr) AddItem(variables, std::string(entry.variable->name()));
+    if (!entry.variable_name.empty()) AddItem(variables, entry.variable_name);
     AddItem(types, TypeText(entry.dtype, entry.shape), entry.slice.empty() ? "" : "a slice");
   }
   card.rows.push_back(std::move(variables));

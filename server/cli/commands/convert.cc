@@ -63,7 +63,7 @@ int Convert(const Arguments& arguments) {
   const std::string out = arguments.Value("OUT");
   RefuseToReplaceInput(out, source.origin);
   const bool to_binary = WantsBinary(arguments, source.origin);
-  if (to_binary == source.origin.binary) {
+  if (to_binary == source.origin.binary && !arguments.Has("--tags")) {
     throw InputError(fmt::format("{}: it is {} already", PrintablePath(source.origin.name),
                                  to_binary ? "binary" : "text"));
   }

@@ -43,6 +43,7 @@ class CheckpointPrinter {
     OrderedJson json = {
         {"key", entry.key},
         {"variable", entry.variable != nullptr ? OrderedJson(entry.variable->name()) : null},
+        {"name", entry.variable_name.empty() ? null : OrderedJson(entry.variable_name)},
         {"dtype", ToJson(entry.dtype)},
         {"shape", ToJson(entry.shape)},
         {"slice", entry.slice.empty() ? null : OrderedJson(entry.slice)},
@@ -58,7 +59,7 @@ class CheckpointPrinter {
   std::vector<std::string> CellsOf(const CheckpointRow& row) const {
     const CheckpointEntry& entry = row.entry;
     std::vector<std::string> cells = {
-        Shown(entry.key), entry.variable != nullptr ? Shown(entry.variable->name()) : "-",
+        Shown(entry.key), entry.variable_name.empty() ? "-" : Shown(entry.variable_name),
         DataTypeText(row.stored != nullptr ? row.stored->dtype : entry.dtype),
         ToString(row.stored != nullptr ? row.stored->shape() : entry.shape)};
     if (wants_statistics_) {
@@ -157,13 +158,16 @@ class CheckpointPrinter {
 void KeepChosenKeys(const Arguments& arguments, std::vector<CheckpointRow>& rows) {
   const std::vector<std::string>& wanted = arguments.Values("--key");
   const auto is_named = [](const CheckpointRow& row, std::string_view name) {
-    return row.entry.key == name ||
+    return row.entry.key == name || (!name.empty() && row.entry.variable_name == name) ||
            (row.entry.variable != nullptr && row.entry.variable->name() == name);
   };
   for (const std::string& name : wanted) {
     if (std::ranges::any_of(rows, [&](const auto& row) { return is_named(row, name); })) continue;
     Speller speller(name);
-    for (const CheckpointRow& row : rows) speller.Consider(row.entry.key);
+    for (const CheckpointRow& row : rows) {
+      speller.Consider(row.entry.key);
+      if (!row.entry.variable_name.empty()) speller.Consider(row.entry.variable_name);
+    }
     throw InputError(
         fmt::format("no key or variable is named {}{}", Quoted(name), DidYouMean(speller.best())));
   }

@@ -115,6 +115,11 @@ FileResult LintOrThrow(const LintJob& job) {
     const auto note = CheckGraphOptions(job.arguments, origin, *checked->analysis);
     if (note) result.notes.push_back(*note);
   }
+  if (job.arguments.Has("--verify-data") && !job.in_folder && IsLoadedWithFolder(job.path)) {
+    result.notes.push_back(PrintablePath(origin.name) +
+                           ": note: only the graph was checked; name its folder to verify the "
+                           "variables too");
+  }
   if (origin.binary && document.size() > 0) NoteBinary(origin, document.kind(), result);
   if (document.size() == 0 && !is_model) {
     result.notes.push_back(PrintablePath(origin.name) + ": note: it is empty");
