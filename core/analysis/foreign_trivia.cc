@@ -26,16 +26,18 @@ TriviaScan ScanTrivia(std::string_view text) {
 }
 
 // Returns whether `comment`, which starts with `//` at `offset`, may be something else even though
-// the text around it parses: the rest of a value, as in `"a"//b"` or `8//2`, or several lines that
-// end in a lone CR.
+// the text around it parses: the rest of a value, as in `"a"//b"`, `"gs:"//b` or `8//2`, or several
+// lines that end in a lone CR.
 bool MayNotBeComment(const Document& document, Offset offset, std::string_view comment) {
   constexpr Offset kReach = 8;
   const std::string before = ' ' + document.Text({offset - std::min(offset, kReach), offset});
   const size_t quotes = std::ranges::count(comment, '"');
   const size_t last_word = before.find_last_not_of(" \t");
   const bool follows_single_quote = last_word != std::string::npos && before[last_word] == '\'';
+  const bool touches_string = before.back() == '"' || before.back() == '\'';
+  const bool starts_with_text = comment.substr(2, 1).find_first_not_of(" \t\r") == 0;
   return IsWordCharacter(before.back()) || before.back() == ':' || quotes % 2 == 1 ||
-         (before.back() == '"' && quotes > 0) ||
+         (touches_string && (quotes > 0 || starts_with_text)) ||
          (follows_single_quote && comment.find('\'') != std::string_view::npos) ||
          comment.find_first_not_of(" \t\r", comment.find('\r')) != std::string_view::npos;
 }

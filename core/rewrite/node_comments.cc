@@ -24,6 +24,28 @@ Span CommentLines(std::string_view gap, Offset offset) {
   return {static_cast<Offset>(offset + begin), static_cast<Offset>(offset + end)};
 }
 
+// Returns the size of the indentation of the line of `text` that holds `at`.
+size_t IndentationAt(std::string_view text, size_t at) {
+  const size_t begin = text.rfind('\n', at) + 1;
+  return text.find_first_not_of(" \t", begin) - begin;
+}
+
+// Returns the size of the comment that starts `gap`, with the lines that continue it: those that
+// are indented by more than `indentation`. A suppression applies to the next field wherever it
+// starts, so it continues nothing.
+size_t SizeOfContinuedComment(std::string_view gap, size_t indentation) {
+  size_t end = gap.find('\n');
+  for (size_t next = 0; (next = gap.find('\n', end + 1)) != std::string_view::npos; end = next) {
+    const std::string_view line = gap.substr(end + 1, next - end - 1);
+    const size_t start = line.find_first_not_of(kWhiteSpace);
+    if (start == std::string_view::npos || start <= indentation ||
+        line.find("graphdef-ls:") != std::string_view::npos) {
+      break;
+    }
+  }
+  return gap.substr(0, end).find_last_not_of(kWhiteSpace) + 1;
+}
+
 }  // namespace
 
 NodeComments::NodeComments(const NodeSyntax& node) : tree_(node.tree()) {
@@ -37,8 +59,16 @@ NodeComments::NodeComments(const NodeSyntax& node) : tree_(node.tree()) {
     const std::string_view gap = tree_.Text({previous_end, span.begin});
     has_block_comment_ |= gap.find("/*") != std::string_view::npos;
     if (gap.find('\n') != std::string_view::npos) {
-      lines_.back().after = CommentAfter(gap, previous_end);
-      lines_.push_back({.tokens = span, .above = CommentLines(gap, previous_end)});
+      Span after = CommentAfter(gap, previous_end);
+      if (!after.empty()) {
+        const size_t indentation =
+            std::max(IndentationAt(tree_.text, previous_end - tree_.base - 1),
+                     IndentationAt(tree_.text, token.span.begin));
+        after.end = static_cast<Offset>(after.begin + SizeOfContinuedComment(gap, indentation));
+      }
+      lines_.back().after = after;
+      lines_.push_back(
+          {.tokens = span, .above = CommentLines(gap.substr(after.size()), after.end)});
     }
     lines_.back().tokens.end = span.end;
   }

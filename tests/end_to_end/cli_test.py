@@ -172,6 +172,26 @@ class FixTest(ProgramTest):
         self.assertEqual(done.stdout, '# a\n// 5" wide\n')
         self.assertIn("-:2:1: note: this is not fixed automatically", done.stderr)
 
+    def test_leaves_the_rest_of_a_string_that_is_closed_too_early(self):
+        for value in ['"gs:"//bucket/x', "'gs:'//bucket/x", '"a/b"//c']:
+            text = f'path: "a"// comment\npath: {value}\n'
+            done = self.call("lint", "--fix", "-", stdin=text, status=1)
+            self.assertEqual(done.stdout, text.replace("// comment", "# comment"))
+
+    def test_keeps_the_lines_of_a_comment_together(self):
+        def graph(*lines):
+            return CLEAN + PLACEHOLDER + 'node {\n  name: "y" op: "Neg"\n' + "".join(lines) + "}\n"
+
+        dtype = f"  {FLOAT}\n"
+        control = '  input: "^start"  # first line,\n                   # second line\n'
+        data = '  # above\n  input: "x"\n'
+        suppressed = '    # graphdef-ls: ignore[unknown-input]\n  input: "outside"\n'
+        for last in [data, suppressed]:
+            done = self.call("lint", "--fix", "-", stdin=graph(dtype, control, last))
+            self.assertEqual(done.stdout, graph(dtype, last, control))
+        done = self.call("lint", "--fix", "-", stdin=graph(data, control))
+        self.assertIn(control + "  attr {", done.stdout)
+
     def test_says_what_it_left_undone(self):
         text = PLACEHOLDER.replace('"x"', '"n0"')
         chain = "".join(node(f"n{i + 1}", "IdentityN", [f"n{i}"]) for i in range(40))

@@ -82,9 +82,9 @@ class Damager {
   }
 
   void AddQuoteFault() {
-    constexpr const char* kFaults[] = {R"(gs://kept")", R"("gs://kept)", R"("gs:"//kept")",
-                                       R"(//kept")",    "a\u00a0kept\"", "\"a\n//kept\"",
-                                       "gs://kept",     R"("a" //kept")"};
+    constexpr const char* kFaults[] = {R"(gs://kept")", R"("gs://kept)",  R"("gs:"//kept")",
+                                       R"(//kept")",    "a\u00a0kept\"",  "\"a\n//kept\"",
+                                       "gs://kept",     R"("a" //kept")", R"("gs:"//kept)"};
     Rewrite(R"re(^([^#\n]*?: )"\w+")re",
             std::string("\\1") + kFaults[random_() % std::size(kFaults)]);
   }
