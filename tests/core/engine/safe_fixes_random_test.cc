@@ -74,8 +74,9 @@ class Damager {
   }
 
   void AddComment(size_t number) {
-    const std::string comment = fmt::format("{} note {}{}", random_() % 2 == 0 ? "#" : "//", number,
-                                            random_() % 4 == 0 ? " graphdef-ls: ignore" : "");
+    std::string comment = fmt::format("{} note {}{}", random_() % 2 == 0 ? "#" : "//", number,
+                                      random_() % 4 == 0 ? " graphdef-ls: ignore" : "");
+    if (random_() % 3 == 0) comment += fmt::format("\n{:40}# continued", "");
     const std::string line =
         random_() % 2 == 0 ? R"(^ *input: "[^"\n]*"$)" : R"(^[^#/\n]*[^#/\s]$)";
     Rewrite(line, random_() % 2 == 0 ? "\\0  " + comment : comment + "\n\\0");
@@ -127,6 +128,11 @@ std::map<std::string, std::string> CommentOwners(const std::string& text) {
   return owners;
 }
 
+std::multiset<std::string> ContinuedComments(const std::string& text) {
+  static const RE2 kContinued(R"((note \d).*\n\s*# continued)");
+  return AllMatches(text, kContinued);
+}
+
 std::multiset<std::string> FindingsOf(const Report& report) {
   std::multiset<std::string> findings;
   for (const Finding& finding : report.findings)
@@ -171,6 +177,7 @@ TEST(SafeFixesOnRandomDamage, KeepStringsAndCommentsAndAddNoFinding) {
     const std::string fixed = FixTwice(text);
     EXPECT_EQ(StringsIn(fixed), StringsIn(text));
     EXPECT_EQ(CommentOwners(fixed), CommentOwners(text));
+    EXPECT_EQ(ContinuedComments(fixed), ContinuedComments(text));
     changed += fixed != text;
   }
   EXPECT_GT(changed, kTrials / 2);
