@@ -347,6 +347,18 @@ function scenarios.binary_is_edited_and_saved()
   assert(has(bytes("binary.dot"), "float[300000]"))
 end
 
+function scenarios.binary_that_is_edited_during_a_save_stays_modified()
+  local original = edit_binary("busy.pb")
+  vim.schedule(function() -- as the reply to an earlier request would
+    vim.cmd([[%s/"Mul"/"Add"/]])
+  end)
+  vim.cmd("silent write")
+  assert(has(text(), '"Add"') and bytes("busy.pb") == original)
+  assert(vim.bo.modified, "the edit counts as saved")
+  vim.cmd("silent write")
+  assert(not vim.bo.modified and bytes("busy.pb") == original:gsub("Mul", "Add"))
+end
+
 function scenarios.binary_with_a_syntax_error_is_not_saved()
   local original = edit_binary("unparsable.pb")
   vim.cmd("2s/name/nmae/")

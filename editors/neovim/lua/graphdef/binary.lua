@@ -137,6 +137,7 @@ local function write(event)
     return server.say("not written: the server is not running; see :checkhealth graphdef", vim.log.levels.ERROR)
   end
   vim.cmd("doautocmd <nomodeline> BufWritePre " .. vim.fn.fnameescape(path))
+  local changedtick = vim.b[buffer].changedtick
   local result, reason = request(client, buffer, "graphdef/writeBinary", {
     uri = vim.uri_from_fname(path),
     text = server.text_of(buffer),
@@ -148,7 +149,8 @@ local function write(event)
   if path == view.path then
     view.revision, view.written = result.revision, true
   end
-  if path == vim.api.nvim_buf_get_name(buffer) then
+  -- The reply to an earlier request, such as a rename, may have edited the buffer during the wait.
+  if path == vim.api.nvim_buf_get_name(buffer) and vim.b[buffer].changedtick == changedtick then
     vim.bo[buffer].modified = false
     if path ~= view.path then -- `:saveas` has renamed the buffer, so load the new file
       vim.schedule(function()
