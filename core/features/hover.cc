@@ -3,6 +3,7 @@
 #include "core/features/hover/checkpoint_hover.h"
 #include "core/features/hover/node_card.h"
 #include "core/features/hover/schema_card.h"
+#include "core/features/hover/weight_rows.h"
 #include "core/function_item/function_item.h"
 #include "core/graph/returns.h"
 #include "core/inspect/tensor_text.h"
@@ -62,33 +63,39 @@ std::optional<Card> NameCard(const Analysis& analysis, const NameUse& use) {
   return DescribeArgument(analysis, *use.function, signature.inputs[use.index]);
 }
 
-std::optional<Card> TensorCard(Field tensor) {
+bool IsNodeField(Field field) {
+  return field.message() != nullptr && field.message()->role == MessageRole::kNode;
+}
+
+std::optional<Card> TensorCard(const Analysis& analysis, Field tensor, const Node* node) {
   std::string value = TensorValueText(tensor);
   if (value.empty()) return std::nullopt;
   Card card{.headings = {SummarizeTensor(tensor)}};
   card.Add("Value", std::move(value));
+  if (node == nullptr) return card;
+  const Field attr = tensor.parent().parent();
+  if (attr.Child("key").String() == "value" && IsNodeField(attr.parent())) {
+    AddWeightRows(analysis, *node, card);
+  }
   return card;
 }
 
 // Describes a scalar value that is not the name of a node or function. `node` is the node that
 // contains `field`, or null.
-std::optional<Card> ValueCard(Field field, const Node* node) {
+std::optional<Card> ValueCard(const Analysis& analysis, Field field, const Node* node) {
   const Field parent = field.parent();
   if (parent.message() != nullptr && parent.message()->role == MessageRole::kTensor) {
-    return TensorCard(parent);
+    return TensorCard(analysis, parent, node);
   }
   if (node == nullptr) return std::nullopt;
-  const auto is_node = [](Field holder) {
-    return holder.message() != nullptr && holder.message()->role == MessageRole::kNode;
-  };
-  if (field.name() == "op" && is_node(parent) && node->type->op != nullptr) {
+  if (field.name() == "op" && IsNodeField(parent) && node->type->op != nullptr) {
     return DescribeOp(*node->type);
   }
   if (field.name() == "placeholder" && node->scope->function != nullptr) {
     return DescribeAttr(&node->scope->function->signature, field.String());
   }
   for (Field entry = parent; entry; entry = entry.parent()) {
-    if (entry.name() == "attr" && is_node(entry.parent())) {
+    if (entry.name() == "attr" && IsNodeField(entry.parent())) {
       return DescribeAttr(node->type->op, entry.Child("key").String());
     }
   }
@@ -119,7 +126,7 @@ std::optional<Hover> FieldHover(const Analysis& analysis, Offset offset) {
   if (field.kind() == ValueKind::kMessage || !field.value_span().Touches(offset)) {
     return std::nullopt;
   }
-  return At(field.value_span(), ValueCard(field, node));
+  return At(field.value_span(), ValueCard(analysis, field, node));
 }
 
 }  // namespace

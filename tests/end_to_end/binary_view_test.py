@@ -48,6 +48,12 @@ class BinaryView(ProgramTest):
             self.save(document)
             self.assertEqual(self.path.read_bytes(), self.original)
 
+    def test_hover_on_a_handle_shows_the_statistics(self):
+        document = self.open(self.path)
+        document.cursor = document.text.index("folded_")
+        hover = document.at_cursor("textDocument/hover")["contents"]["value"]
+        self.assertIn("min 0.5, max 0.5, mean 0.5, 0 NaN", hover)
+
     def test_every_save_keeps_the_weights_although_they_move(self):
         for count in (LARGE, 5000):
             self.export(encoded(frozen_text(count=count)))
