@@ -51,7 +51,6 @@ def header_lines() -> Iterator[str]:
     yield "# proto-message: tensorflow.OpList"
     yield f"# tensorflow-version: {tf.version.VERSION}"
     yield f"# graph-def-version: {tf.version.GRAPH_DEF_VERSION}"
-    yield f"# min-producer: {tf.version.GRAPH_DEF_VERSION_MIN_PRODUCER}"
     yield f"# unknown-attrs: {'ignored' if ignores_unknown_attrs() else 'refused'}"
     # A build without CUDA also lists a few GPU kernels, but it cannot use a GPU.
     yield f"# devices: {'CPU GPU' if tf.test.is_built_with_cuda() else 'CPU'}"

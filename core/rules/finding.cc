@@ -26,6 +26,11 @@ Finding& Finding::AsLimitNotice() {
   return As(Severity::kInfo);
 }
 
+Finding& Finding::AsSharedCause() {
+  has_shared_cause = true;
+  return *this;
+}
+
 Finding& Finding::WithNote(Span where, std::string text) {
   notes.push_back({where, std::move(text)});
   return *this;

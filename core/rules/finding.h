@@ -42,6 +42,9 @@ struct Finding {
   bool unnecessary = false;  // True if the span is unused code, which editors show faded.
   // True if the finding reports no fault, only that a limit left something unchecked.
   bool is_limit_notice = false;
+  // True if all findings with this code and message have one cause, such as an op that is too new.
+  // The command line's text output lists them as one entry.
+  bool has_shared_cause = false;
   Span span;
   std::string message;
   // The names of the node and function that contain the finding. Escape sequences are already
@@ -54,6 +57,7 @@ struct Finding {
   Finding& As(Severity level);
   // Makes this the notice of a limit: an info, whatever severity its rule is configured to have.
   Finding& AsLimitNotice();
+  Finding& AsSharedCause();
   Finding& WithNote(Span where, std::string text);
   Finding& WithFix(Fix fix);
   bool operator==(const Finding&) const = default;

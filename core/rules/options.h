@@ -16,6 +16,7 @@
 #include "core/rules/finding.h"
 #include "core/schema/op_registry.h"
 #include "core/schema/schema.h"
+#include "core/schema/target.h"
 #include "core/support/byte_source.h"
 
 namespace graphdef {
@@ -36,6 +37,9 @@ struct Options {
   std::optional<FileKind> kind;    // If unset, the file's kind is detected from its content.
   std::optional<Dialect> dialect;  // If unset, the dialect is detected from the content.
   std::shared_ptr<const OpRegistry> ops = OpRegistry::Builtin();
+  // The TensorFlows that must load the model, oldest first. If there are none, `ops` decides.
+  // Otherwise `ops` describes the nodes, and may have ops that a target lacks.
+  std::vector<Target> targets;
   std::shared_ptr<const Weights> weights;
   // The binary file that the text was printed from, which its handles refer to. Null for a text
   // file.

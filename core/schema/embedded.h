@@ -5,7 +5,8 @@
 
 namespace graphdef {
 
-std::string_view EmbeddedSchema();  // A binary FileDescriptorSet.
-std::string_view EmbeddedOps();     // An OpList in text format, one op per line, sorted by name.
+std::string_view EmbeddedSchema();    // A binary FileDescriptorSet.
+std::string_view EmbeddedOps();       // An OpList in text format, one op per line, sorted by name.
+std::string_view EmbeddedReleases();  // The ops and kernels of each built-in release, as ranges.
 
 }  // namespace graphdef

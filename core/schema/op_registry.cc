@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iterator>
 #include <mutex>
 #include <unordered_map>
 
 #include "core/schema/embedded.h"
 #include "core/schema/op_marks.h"
+#include "core/schema/release.h"
 #include "core/schema/schema.h"
 #include "core/support/arena.h"
 #include "core/support/input_error.h"
@@ -18,17 +20,24 @@
 namespace graphdef {
 namespace {
 
-// Returns the value of a `# key: value` comment at the top of an exported op list, or "".
-std::string_view Header(std::string_view op_list, std::string_view key) {
-  const std::string prefix = fmt::format("# {}: ", key);
-  const size_t at = op_list.substr(0, 1024).find(prefix);
-  if (at == std::string_view::npos) return "";
-  op_list.remove_prefix(at + prefix.size());
-  return op_list.substr(0, op_list.find_first_of("\r\n"));
+// Returns whether a node that is written for `older` is also complete for `newer`. TensorFlow
+// promises this for all but its experimental and internal ops.
+bool IsCompatible(const OpDef& older, const OpDef& newer) {
+  const auto same_arg = [](const ArgDef& a, const ArgDef& b) {
+    return a.name == b.name && a.is_list() == b.is_list() &&
+           (a.type == b.type || b.type == DataType::kUnknown);
+  };
+  return std::ranges::equal(older.inputs, newer.inputs, same_arg) &&
+         std::ranges::equal(older.outputs, newer.outputs, same_arg) &&
+         std::ranges::all_of(newer.attrs, [&](const AttrDef& attr) {
+           const AttrDef* old_attr = older.FindAttr(attr.name);
+           return old_attr != nullptr ? old_attr->type == attr.type
+                                      : attr.default_value.has_value();
+         });
 }
 
 int32_t GraphDefVersion(std::string_view op_list) {
-  return std::atoi(std::string(Header(op_list, "graph-def-version")).c_str());
+  return std::atoi(std::string(OpListHeader(op_list, "graph-def-version")).c_str());
 }
 
 class BuiltinOps {
@@ -90,6 +99,14 @@ class BuiltinOps {
 
 }  // namespace
 
+std::string_view OpListHeader(std::string_view op_list, std::string_view key) {
+  const std::string prefix = fmt::format("# {}: ", key);
+  const size_t at = op_list.substr(0, 1024).find(prefix);
+  if (at == std::string_view::npos) return "";
+  op_list.remove_prefix(at + prefix.size());
+  return op_list.substr(0, op_list.find_first_of("\r\n"));
+}
+
 bool IsInRawOps(std::string_view op) { return BuiltinOps::Get().LineOf(op).ends_with("}\n"); }
 
 bool IsTestOp(std::string_view op) { return BuiltinOps::Get().LineOf(op).ends_with("# test\n"); }
@@ -99,6 +116,7 @@ struct OpRegistry::State {
   int32_t graph_def_version = 0;
   Arena arena;
   std::unordered_map<std::string_view, OpDef> added;
+  std::vector<std::shared_ptr<const Release>> releases;  // The newest comes first.
 };
 
 OpRegistry::OpRegistry(bool with_builtin_ops) : state_(std::make_unique<State>()) {
@@ -114,7 +132,7 @@ std::shared_ptr<const OpRegistry> OpRegistry::Builtin() {
 }
 
 std::string_view OpRegistry::BuiltinTensorFlowVersion() {
-  return Header(EmbeddedOps(), "tensorflow-version");
+  return OpListHeader(EmbeddedOps(), "tensorflow-version");
 }
 
 void OpRegistry::Add(std::string_view op_list) {
@@ -132,19 +150,36 @@ void OpRegistry::Add(std::string_view op_list) {
   state_->graph_def_version = std::max(state_->graph_def_version, GraphDefVersion(op_list));
 }
 
+void OpRegistry::AddRelease(std::shared_ptr<const Release> release) {
+  state_->releases.insert(state_->releases.begin(), std::move(release));
+}
+
 const OpDef* OpRegistry::Find(std::string_view name) const {
   if (const auto it = state_->added.find(name); it != state_->added.end()) return &it->second;
-  return state_->with_builtin_ops ? BuiltinOps::Get().Find(name) : nullptr;
+  const OpDef* builtin = state_->with_builtin_ops ? BuiltinOps::Get().Find(name) : nullptr;
+  for (const std::shared_ptr<const Release>& release : state_->releases) {
+    const OpDef* op = release->FindOp(name);
+    if (op == nullptr) continue;
+    if (builtin == nullptr || release->graph_def_version >= state_->graph_def_version) return op;
+    return op == builtin || IsCompatible(*op, *builtin) ? builtin : op;
+  }
+  return builtin;
 }
 
 std::vector<std::string_view> OpRegistry::Names() const {
   std::vector<std::string_view> names;
   if (state_->with_builtin_ops) BuiltinOps::Get().AppendNames(names);
-  if (state_->added.empty()) return names;
+  if (state_->added.empty() && state_->releases.empty()) return names;
+  for (const std::shared_ptr<const Release>& release : state_->releases)
+    std::ranges::copy(release->OpNames(), std::back_inserter(names));
   for (const auto& [name, op] : state_->added) names.push_back(name);
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
+}
+
+bool OpRegistry::IsCustomOp(std::string_view name) const {
+  return state_->added.contains(name) && BuiltinOps::Get().LineOf(name).empty();
 }
 
 bool OpRegistry::has_builtin_ops() const { return state_->with_builtin_ops; }

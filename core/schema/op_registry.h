@@ -10,6 +10,11 @@
 
 namespace graphdef {
 
+class Release;
+
+// Returns the value of a `# key: value` comment at the top of an exported op list, or "".
+std::string_view OpListHeader(std::string_view op_list, std::string_view key);
+
 // The const methods are thread-safe. Each built-in op is decoded on its first lookup.
 class OpRegistry {
  public:
@@ -23,8 +28,15 @@ class OpRegistry {
   // InputError, with the line number, if the text has an error.
   void Add(std::string_view op_list);
 
+  // Adds the ops of a release that must load the graph; add the oldest release first. An op keeps
+  // its built-in signature if that is newer and accepts every node that the release accepts.
+  void AddRelease(std::shared_ptr<const Release> release);
+
   const OpDef* Find(std::string_view name) const;
   std::vector<std::string_view> Names() const;  // Sorted alphabetically.
+
+  // Returns whether the op comes from one of the user's op lists and is not a built-in one.
+  bool IsCustomOp(std::string_view name) const;
 
   bool has_builtin_ops() const;
   // Returns the GraphDef version of the TensorFlow that will load the graph: the highest version in

@@ -116,6 +116,9 @@ Verb& Verb::ReadsGraphs() {
          "syntax only), or auto to detect it from the content");
   Option("--dialect", "", "Check the graph for TensorFlow or for OpenCV's DNN module");
   parameters.back().choices = {"auto", "tensorflow", "opencv"};
+  ListOption("--target", "TARGET",
+             "The release that must load the model, such as tensorflow@2.4 or tf-serving@2.4, or a "
+             "file from export_tensorflow.py");
   RepeatedOption("--ops", "FILE", "Load more op definitions from a text or binary OpList file");
   Flag("--no-builtin-ops", "Use only the op definitions from --ops, not the built-in ones");
   ListOption("--tags", "TAG", "Use the meta graph of a SavedModel that has exactly these tags");

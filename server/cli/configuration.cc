@@ -34,6 +34,8 @@ Settings SettingsOf(const Arguments& arguments) {
   if (arguments.Has("--kind")) Check(settings.SetKind(arguments.Value("--kind")));
   if (arguments.Has("--dialect")) Check(settings.SetDialect(arguments.Value("--dialect")));
   for (const std::string& path : arguments.Values("--ops")) settings.ops.push_back(Typed(path));
+  for (const std::string& name : arguments.Values("--target"))
+    settings.targets.push_back({name, Typed(name)});
   if (arguments.Has("--no-builtin-ops")) settings.builtin_ops = false;
   if (arguments.Has("--weights")) settings.weights = Typed(arguments.Value("--weights"));
   settings.externals = arguments.Values("--external");

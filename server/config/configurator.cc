@@ -6,6 +6,7 @@
 #include <mutex>
 #include <new>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "core/binary/printer.h"
@@ -93,20 +94,40 @@ class Configurator::State {
     }
   }
 
+  void SetTargets(const Settings& settings, Configuration& result) {
+    std::vector<Target>& targets = result.options.targets;
+    for (const TargetSetting& setting : settings.targets) {
+      const LoadedTarget& loaded = TargetOf(setting);
+      RecordError(setting.file, loaded.error, result);
+      if (loaded.target && std::ranges::count(targets, loaded.target->label, &Target::label) == 0)
+        targets.push_back(*loaded.target);
+    }
+    std::ranges::stable_sort(targets, {}, [](const Target& target) {
+      return std::tuple(target.releases.front()->graph_def_version,
+                        target.releases.back()->graph_def_version, target.version);
+    });
+  }
+
+  // Call SetTargets first.
   void SetOps(const Settings& settings, Configuration& result) {
-    const bool builtin = settings.builtin_ops.value_or(true);
-    if (settings.ops.empty()) {
+    std::vector<std::shared_ptr<const Release>> releases;
+    for (const Target& target : result.options.targets)
+      releases.insert(releases.end(), target.releases.begin(), target.releases.end());
+    // A target says which ops the loader has, so the built-in ones only describe the nodes.
+    const bool builtin = settings.builtin_ops.value_or(true) || !releases.empty();
+    if (settings.ops.empty() && releases.empty()) {
       if (!builtin) result.problems.push_back({.message = kNoOps});
       return;
     }
     std::vector<std::string> paths;
     paths.reserve(settings.ops.size());
     for (const NamedFile& file : settings.ops) paths.push_back(file.path);
-    LoadedOps& loaded = ops_[{builtin, std::move(paths)}];
+    LoadedOps& loaded = ops_[{builtin, std::move(paths), releases}];
     // The errors are incomplete if an allocation failed during an earlier call.
-    if (loaded.errors.size() < settings.ops.size()) {
+    if (loaded.registry == nullptr || loaded.errors.size() < settings.ops.size()) {
       loaded.errors.clear();
       loaded.registry = std::make_shared<OpRegistry>(builtin);
+      for (const auto& release : releases) loaded.registry->AddRelease(release);
       uint64_t size = 0;
       for (const NamedFile& file : settings.ops) {
         size += Watch(file.path).size;
@@ -144,6 +165,7 @@ class Configurator::State {
     }
     stamps_.clear();
     files_.clear();
+    targets_.clear();
     ops_.clear();
     weights_.clear();
     return true;
@@ -155,6 +177,14 @@ class Configurator::State {
   static constexpr const char* kNoOps =
       "the built-in ops are turned off, and no op list is named to take their place";
 
+  // Whether the built-in ops are on, the paths of the op lists, and the targets' releases.
+  using OpsKey =
+      std::tuple<bool, std::vector<std::string>, std::vector<std::shared_ptr<const Release>>>;
+
+  struct LoadedTarget {
+    std::optional<Target> target;
+    std::string error;
+  };
   struct LoadedOps {
     std::shared_ptr<OpRegistry> registry;
     std::vector<std::string> errors;  // one for each file
@@ -168,6 +198,27 @@ class Configurator::State {
     auto [entry, is_new] = stamps_.try_emplace(path);
     if (is_new) entry->second = StampOf(path);
     return entry->second;
+  }
+
+  const LoadedTarget& TargetOf(const TargetSetting& setting) {
+    auto [entry, is_new] = targets_.try_emplace({setting.name, setting.file.path});
+    LoadedTarget& loaded = entry->second;
+    if (!is_new) return loaded;
+    try {
+      loaded.target = BuiltinTarget(setting.name);
+    } catch (const InputError& error) {
+      loaded.error = error.what();
+    }
+    if (loaded.target || !loaded.error.empty()) return loaded;
+    const NamedFile& file = setting.file;
+    loaded.error = Watch(file.path).size > kMaxOpListsSize
+                       ? AboutFile(file.path, "it is larger than the limit of 16 MiB")
+                       : Load(file, [&](std::string_view text) {
+                           loaded.target = ExportedTarget(text, setting.name);
+                         });
+    if (!loaded.target && !Watch(file.path).is_regular)
+      loaded.error += "; a target is a release such as tensorflow@2.4, or an exported file";
+    return loaded;
   }
 
   const ConfigFile& FileAt(const std::string& path) {
@@ -189,7 +240,8 @@ class Configurator::State {
   // Of every file that was read or looked for, so that Refresh can detect changes.
   std::map<std::string, FileStamp> stamps_;
   std::map<std::string, ConfigFile> files_;
-  std::map<std::pair<bool, std::vector<std::string>>, LoadedOps> ops_;
+  std::map<std::pair<std::string, std::string>, LoadedTarget> targets_;  // by name and path
+  std::map<OpsKey, LoadedOps> ops_;
   std::map<std::string, LoadedWeights> weights_;
 };
 
@@ -212,6 +264,7 @@ Configuration Configurator::For(const std::string& path, const Settings& top) {
   }
   settings.Overlay(top);
 
+  state_->SetTargets(settings, result);
   state_->SetOps(settings, result);
   if (settings.weights) state_->SetWeights(*settings.weights, result);
   for (const NamedFile& file : settings.ops) result.files.push_back(file.path);

@@ -72,6 +72,7 @@ std::string Settings::SetDialect(std::string_view name) {
 void Settings::Overlay(const Settings& above) {
   Replace(kind, above.kind);
   Replace(dialect, above.dialect);
+  if (!above.targets.empty()) targets = above.targets;
   Extend(ops, above.ops);
   Replace(builtin_ops, above.builtin_ops);
   Replace(weights, above.weights);

@@ -35,11 +35,18 @@ struct NamedFile {
   bool on_command_line = false;  // only a file named on the command line may be a pipe
 };
 
+// The name of a built-in target, or else the path of an exported one.
+struct TargetSetting {
+  std::string name;
+  NamedFile file;  // `name` read as a path
+};
+
 // One layer of settings. An unset field inherits its value from the layers below, and a list is
 // appended to theirs.
 struct Settings {
   std::optional<std::optional<FileKind>> kind;    // the inner optional is empty for "auto"
   std::optional<std::optional<Dialect>> dialect;  // the inner optional is empty for "auto"
+  std::vector<TargetSetting> targets;  // if there are any, they replace those of the layers below
   std::vector<NamedFile> ops;
   std::optional<bool> builtin_ops;
   std::optional<NamedFile> weights;
@@ -62,10 +69,10 @@ struct Settings {
   void Overlay(const Settings& above);
 };
 
-// Reads a JSON object with the keys of graphdef-ls.toml: kind, dialect, ops, builtin-ops, weights,
-// external, fetch, soft-placement, ignore-colocation, ignore-user-placement, deny-warnings, tags,
-// signature, verify-data and severity. Other keys, nulls and empty strings are skipped. Paths are
-// relative to `folder`.
+// Reads a JSON object with the keys of graphdef-ls.toml: kind, dialect, target, ops, builtin-ops,
+// weights, external, fetch, soft-placement, ignore-colocation, ignore-user-placement,
+// deny-warnings, tags, signature, verify-data and severity. Other keys, nulls and empty strings are
+// skipped. Paths are relative to `folder`.
 Settings SettingsFromJson(std::string_view json, const std::string& folder,
                           std::vector<ConfigProblem>& problems);
 

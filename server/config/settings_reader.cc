@@ -28,8 +28,8 @@ constexpr Switch kSwitches[] = {
     {"verify-data", &Settings::verify_data},
 };
 
-constexpr std::string_view kOtherKeys[] = {"kind",  "dialect",  "ops",  "weights",  "external",
-                                           "fetch", "severity", "tags", "signature"};
+constexpr std::string_view kOtherKeys[] = {"kind",  "dialect",  "ops",  "weights",   "external",
+                                           "fetch", "severity", "tags", "signature", "target"};
 
 }  // namespace
 
@@ -50,6 +50,9 @@ bool SettingsReader::Read(const ConfigValue& value, Settings& settings) {
     const std::string mistake =
         key == "kind" ? settings.SetKind(*name) : settings.SetDialect(*name);
     if (!mistake.empty()) problems.push_back(value.Problem(mistake));
+  } else if (key == "target") {
+    for (const ConfigValue* item : Strings(value))
+      settings.targets.push_back({item->text, File(*item)});
   } else if (key == "ops") {
     for (const ConfigValue* item : Strings(value)) settings.ops.push_back(File(*item));
   } else if (key == "weights") {

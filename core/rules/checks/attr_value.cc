@@ -1,5 +1,6 @@
 #include "core/rules/bound_attrs.h"
 #include "core/rules/rule_kit.h"
+#include "core/rules/targets.h"
 #include "core/schema/attr_limits.h"
 
 namespace graphdef::rules::attr_value {
@@ -14,8 +15,22 @@ std::string_view ShapeFault(const Shape& shape) {
   return fully_known && !shape.element_count() ? "it has 2^63 elements or more" : "";
 }
 
+bool IsOutOfLimits(const OpDef& op, std::string_view name, const AttrValue& value) {
+  const AttrDef* attr = op.FindAttr(name);
+  return attr != nullptr && attr->Accepts(value) &&
+         (FirstForbiddenItem(*attr, value) || IsBelowMinimum(*attr, value));
+}
+
+std::string FirstAllowing(const NodeType& type, std::string_view name, const AttrValue& value,
+                          const Refusal& refusal) {
+  return refusal.WayOut("allows it", type.op_name, [&](const OpDef& op) {
+    return op.FindAttr(name) != nullptr && !IsOutOfLimits(op, name, value);
+  });
+}
+
 void ReportForbidden(const Node& node, const NodeType& type, const AttrDef& attr,
-                     const AttrValue& value, size_t index, RuleContext& context) {
+                     const AttrValue& value, size_t index, const Refusal& refusal,
+                     RuleContext& context) {
   std::vector<std::string> allowed;
   for (const DataType dtype : attr.allowed.types()) allowed.push_back(DataTypeName(dtype));
   for (const std::string_view text : attr.allowed.strings()) allowed.push_back(Quoted(text));
@@ -25,13 +40,34 @@ void ReportForbidden(const Node& node, const NodeType& type, const AttrDef& attr
                                             : "it takes " + Joined(allowed, ", ", 24);
   Finding& finding = context.Report(
       node, context.Syntax(node).AttrValueSpan(attr.name),
-      fmt::format("attr {} of {} cannot be {}: {}", Quoted(attr.name), Printable(type.op_name),
+      fmt::format("attr {} of {} cannot be {}{}: {}{}", Quoted(attr.name), Printable(type.op_name),
                   is_type ? DataTypeName(value.types()[index]) : Quoted(value.strings()[index]),
-                  why));
+                  refusal.where, why, FirstAllowing(type, attr.name, value, refusal)));
+  refusal.Grade(finding);
   if (is_type || value.is_list || context.instantiation != nullptr) return;
   Speller speller(value.strings()[0]);
   for (const std::string_view text : attr.allowed.strings()) speller.Consider(text);
   if (!speller.best().empty()) finding.WithFix(ChangeTo(finding.span, speller.best()));
+}
+
+void CheckLimits(const Node& node, const NodeType& type, const Attr& written,
+                 RuleContext& context) {
+  const AttrValue& value = written.value;
+  const std::optional<Refusal> refusal = FindRefusalOfOp(
+      type, context, [&](const OpDef& op) { return IsOutOfLimits(op, written.name, value); });
+  if (!refusal) return;
+  const AttrDef& attr = *refusal->op->FindAttr(written.name);
+  if (const std::optional<size_t> index = FirstForbiddenItem(attr, value))
+    return ReportForbidden(node, type, attr, value, *index, *refusal, context);
+  const std::string what =
+      attr.is_list ? fmt::format("needs at least {}{}, but has {}", Counted(*attr.minimum, "item"),
+                                 refusal->where, value.size)
+                   : fmt::format("must be at least {}{}, but is {}", *attr.minimum, refusal->where,
+                                 value.ints()[0]);
+  refusal->Grade(
+      context.Report(node, context.Syntax(node).AttrValueSpan(attr.name),
+                     fmt::format("attr {} of {} {}{}", Quoted(attr.name), Printable(type.op_name),
+                                 what, FirstAllowing(type, attr.name, value, *refusal))));
 }
 
 void CheckForOpenCv(const Node& node, const NodeType& type, RuleContext& context) {
@@ -52,26 +88,17 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
   if (context.is_opencv()) return CheckForOpenCv(node, type, context);
   if (type.op == nullptr) return;
   for (const Attr* written : type.attrs) {
+    CheckLimits(node, type, *written, context);
+    if (written->value.shapes().empty()) continue;
     const AttrDef* attr = type.op->FindAttr(written->name);
-    const AttrValue& value = written->value;
-    if (attr == nullptr || !attr->Accepts(value)) continue;
-    const auto report = [&](const std::string& what) {
-      context.Report(
-          node, context.Syntax(node).AttrValueSpan(attr->name),
-          fmt::format("attr {} of {} {}", Quoted(attr->name), Printable(type.op_name), what));
-    };
-    if (const std::optional<size_t> index = FirstForbiddenItem(*attr, value)) {
-      ReportForbidden(node, type, *attr, value, *index, context);
-    } else if (IsBelowMinimum(*attr, value)) {
-      report(attr->is_list
-                 ? fmt::format("needs at least {}, but has {}", Counted(*attr->minimum, "item"),
-                               value.size)
-                 : fmt::format("must be at least {}, but is {}", *attr->minimum, value.ints()[0]));
-    }
-    for (const Shape& shape : value.shapes()) {
+    if (attr == nullptr || !attr->Accepts(written->value)) continue;
+    for (const Shape& shape : written->value.shapes()) {
       const std::string_view fault = ShapeFault(shape);
       if (fault.empty()) continue;
-      report(fmt::format("cannot be {}: {}", Printable(ToString({false, shape.dims}), 80), fault));
+      context.Report(
+          node, context.Syntax(node).AttrValueSpan(attr->name),
+          fmt::format("attr {} of {} cannot be {}: {}", Quoted(attr->name), Printable(type.op_name),
+                      Printable(ToString({false, shape.dims}), 80), fault));
       break;
     }
   }

@@ -1,4 +1,5 @@
 #include "core/rules/rule_kit.h"
+#include "core/rules/targets.h"
 
 namespace graphdef::rules::deprecated_op {
 namespace {
@@ -6,11 +7,15 @@ namespace {
 void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
   if (type.op == nullptr || !type.op->deprecated_since) return;
   const Graph& graph = *node.scope->graph;
-  if (graph.producer < *type.op->deprecated_since) return;
+  const std::optional<Refusal> refusal = FindRefusalOfOp(type, context, [&](const OpDef& op) {
+    return op.deprecated_since && graph.producer >= *op.deprecated_since;
+  });
+  if (!refusal) return;
   Finding& finding = context.Report(
       node, context.Syntax(node).op().value_span(),
       fmt::format("{} was removed in GraphDef version {}, and this graph's producer version is {}",
-                  Printable(type.op_name), *type.op->deprecated_since, graph.producer));
+                  Printable(type.op_name), *refusal->op->deprecated_since, graph.producer));
+  refusal->Grade(finding);
   if (graph.versions_block == nullptr) return;
   const Tree tree = context.document().Parse(*graph.versions_block);
   finding.WithNote(tree.field().name_span(), "the producer is set here");

@@ -1,9 +1,11 @@
+#include <functional>
 #include <map>
 
 #include "core/rewrite/node_comments.h"
 #include "core/rules/attr_inference.h"
 #include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
+#include "core/rules/targets.h"
 
 namespace graphdef::rules::missing_attr {
 namespace {
@@ -44,7 +46,12 @@ void OfferAttrs(Finding& finding, const Node& node, const NodeType& type,
           .safe = true};
   const Span closing_comments = NodeComments(context.Syntax(node)).last_line().above;
   for (const AttrDef* attr : missing) {
-    const std::optional<InferredAttr> inferred = InferAttr(node, *attr, context);
+    std::optional<InferredAttr> inferred = InferAttr(node, *attr, context);
+    // A target may require an attr that has a default in later releases.
+    if (const AttrValue* by_default = type.Find(attr->name)) {
+      if (std::optional<std::string> text = AttrValueText(*by_default))
+        inferred = {.value = std::move(*text), .is_certain = true};
+    }
     fix.safe &= inferred && inferred->is_certain;
     TextEdit edit =
         SetAttr(context, node, attr->name, inferred ? inferred->value : StartingValue(*attr, type));
@@ -68,22 +75,32 @@ void CheckForOpenCv(const Node& node, const NodeType& type, RuleContext& context
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
   if (context.is_opencv()) return CheckForOpenCv(node, type, context);
   if (type.op == nullptr) return;
+  const auto is_missing = [&](const AttrDef& attr) {
+    return !attr.default_value && type.FindWritten(attr.name) == nullptr;
+  };
+  const auto lacks_any = [&](const OpDef& op) { return std::ranges::any_of(op.attrs, is_missing); };
+  const std::optional<Refusal> refusal = FindRefusalOfOp(type, context, lacks_any);
+  if (!refusal) return;
   std::vector<const AttrDef*> missing;
   std::vector<std::string> names;
-  for (const AttrDef& attr : type.op->attrs) {
-    if (attr.default_value || type.FindWritten(attr.name) != nullptr) continue;
+  for (const AttrDef& attr : refusal->op->attrs) {
+    if (!is_missing(attr)) continue;
     missing.push_back(&attr);
     names.push_back(fmt::format("{} ({})", Quoted(attr.name), Printable(attr.type)));
   }
-  if (missing.empty()) return;
   Finding& finding = context.Report(
       node, context.Syntax(node).op().value_span(),
-      fmt::format("{} needs attr{} {}, which {} does not set", Printable(type.op_name),
-                  names.size() > 1 ? "s" : "", Joined(names),
-                  node.name().empty() ? "this node" : Quoted(node.name())));
+      fmt::format(
+          "{} needs attr{} {}{}, which {} does not set{}", Printable(type.op_name),
+          names.size() > 1 ? "s" : "", Joined(names), refusal->where,
+          node.name().empty() || refusal->release != nullptr ? "this node" : Quoted(node.name()),
+          refusal->WayOut("does without", type.op_name, std::not_fn(lacks_any))));
+  refusal->Grade(finding);
   for (const Attr* written : type.attrs) {
     const AttrDef* meant = LikelyAttr(type, written->name);
-    if (std::ranges::find(missing, meant) == missing.end()) continue;
+    if (meant == nullptr ||
+        std::ranges::find(missing, meant->name, &AttrDef::name) == missing.end())
+      continue;
     const Span key = context.Syntax(node).AttrKeySpan(written->name);
     finding.message += fmt::format("; is {} misspelt?", Quoted(written->name));
     finding.WithNote(key, "this attr is unknown").WithFix(ChangeTo(key, meant->name));

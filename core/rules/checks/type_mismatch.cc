@@ -1,4 +1,5 @@
 #include "core/rules/rule_kit.h"
+#include "core/rules/targets.h"
 #include "core/schema/attr_limits.h"
 
 namespace graphdef::rules::type_mismatch {
@@ -108,6 +109,28 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
   }
 }
 
+// Reports a type attr that a target ignores, when the input that it describes has another dtype
+// there. A target that refuses the attr is reported by unknown-attr.
+void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
+  if (type.origin != OpOrigin::kRegistered) return;
+  const std::optional<Refusal> refusal =
+      FindRefusal(context.options(), [&](const Release& release) -> std::optional<bool> {
+        const OpDef* op = SignatureIn(release, type, context);
+        if (op == nullptr || !release.ignores_unknown_attrs) return std::nullopt;
+        return FindRetypedInput(type, *op).has_value();
+      });
+  if (!refusal) return;
+  const RetypedInput input =
+      *FindRetypedInput(type, *SignatureIn(*refusal->release, type, context));
+  const auto keeps_types = [&](const OpDef& op) { return !FindRetypedInput(type, op); };
+  refusal->Grade(
+      context.Report(node, context.Syntax(node).op().value_span(),
+                     fmt::format("input {} of {} takes {}{}, not {}{}", Quoted(input.arg->name),
+                                 Printable(type.op_name), ShortDataTypeName(input.expected),
+                                 refusal->where, ShortDataTypeName(input.given),
+                                 refusal->WayOut("allows it", type.op_name, keeps_types))));
+}
+
 void CheckScope(const Scope& scope, RuleContext& context) {
   const Reference* list = FirstUnexpandedList(scope, context.instantiation);
   if (list == nullptr) return;
@@ -133,6 +156,7 @@ extern const Rule kRule{
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "b" op: "Neg" input: "a" attr { key: "T" value { type: DT_INT32 } } }
 )",
+    .check_attrs = CheckAttrs,
     .check_node = CheckNode,
     .check_scope = CheckScope,
 };

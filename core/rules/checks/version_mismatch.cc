@@ -1,7 +1,33 @@
+#include <functional>
+
 #include "core/rules/rule_kit.h"
+#include "core/rules/targets.h"
 
 namespace graphdef::rules::version_mismatch {
 namespace {
+
+void CheckTargets(Field versions, RuleContext& context) {
+  const Field least = versions.Child("min_consumer");
+  const auto is_too_old = [&](const Release& release) {
+    return release.graph_def_version < least.Int();
+  };
+  if (const std::optional<Refusal> refusal = FindRefusal(context.options(), is_too_old)) {
+    refusal->Grade(context.Report(
+        least.value_span(),
+        fmt::format("the graph needs GraphDef version {} or later, which is too new{}{}",
+                    least.Int(), refusal->where,
+                    refusal->WayOut("loads it", std::not_fn(is_too_old)))));
+  }
+  for (const Field bad : versions.children("bad_consumers")) {
+    const std::optional<Refusal> refusal =
+        FindRefusal(context.options(),
+                    [&](const Release& release) { return release.graph_def_version == bad.Int(); });
+    if (!refusal) continue;
+    refusal->Grade(context.Report(bad.value_span(),
+                                  fmt::format("bad_consumers rules out {}, the GraphDef version{}",
+                                              bad.Int(), refusal->where)));
+  }
+}
 
 void CheckGraph(const Graph& graph, RuleContext& context) {
   if (graph.versions_block == nullptr || graph.versions_block->damaged) return;
@@ -10,6 +36,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
   if (graph.producer < 0)
     context.Report(versions.Child("producer").value_span(),
                    "a producer version cannot be negative");
+  if (!context.options().targets.empty()) return CheckTargets(versions, context);
   const int32_t consumer = context.model().ops().graph_def_version();
   if (consumer == 0) return;
   if (const Field least = versions.Child("min_consumer"); least.Int() > consumer) {
@@ -35,9 +62,8 @@ extern const Rule kRule{
     .explanation =
         "`producer` is negative, `min_consumer` is above the GraphDef version of the "
         "TensorFlow that loads the graph, or `bad_consumers` lists that version. A producer newer "
-        "than that version is fine. The version compared is the built-in one, or that of the "
-        "exported "
-        "list given with `--ops --no-builtin-ops`.",
+        "than that version is fine. The version compared is the built-in one, that of each "
+        "`--target`, or that of the exported list given with `--ops --no-builtin-ops`.",
     .example = R"(versions { producer: 27 min_consumer: 99999 }
 )",
     .check_graph = CheckGraph,

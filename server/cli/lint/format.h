@@ -53,6 +53,10 @@ struct Format {
   std::string (*name)(const std::string& path) = nullptr;
   std::string (*begin)() = nullptr;
   void (*append)(const LintedFile& file, const Finding& finding, std::string& out) = nullptr;
+  // If this is set, only the first of the findings that share a cause goes to `append`, and the
+  // others go here right after it.
+  void (*append_same_cause)(const LintedFile& file, const std::vector<const Finding*>& others,
+                            std::string& out) = nullptr;
   std::string_view separator;
   std::string (*end)(const RunSummary& summary) = nullptr;
   bool needs_fingerprints = false;

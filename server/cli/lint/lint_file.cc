@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <exception>
+#include <map>
 #include <memory>
 #include <new>
 #include <optional>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "core/document/file_kind.h"
 #include "core/features/safe_fixes.h"
@@ -65,14 +68,35 @@ std::unique_ptr<FixedText> Check(const LintJob& job, InputText& source, FileResu
   return checked;
 }
 
-void Render(const LintJob& job, const LintedFile& file, const Report& report, FileResult& result) {
+// Returns each finding that gets an entry of its own, with the later ones that the entry covers.
+std::vector<std::pair<const Finding*, std::vector<const Finding*>>> Entries(const Report& report,
+                                                                            const Format& format) {
+  std::vector<std::pair<const Finding*, std::vector<const Finding*>>> entries;
+  std::map<std::tuple<std::string_view, Severity, std::string_view>, size_t> entry_of_cause;
   for (const Finding& finding : report.findings) {
+    size_t index = entries.size();
+    if (finding.has_shared_cause && format.append_same_cause != nullptr) {
+      index = entry_of_cause.try_emplace({finding.code, finding.severity, finding.message}, index)
+                  .first->second;
+    }
+    if (index == entries.size()) {
+      entries.emplace_back().first = &finding;
+    } else {
+      entries[index].second.push_back(&finding);
+    }
+  }
+  return entries;
+}
+
+void Render(const LintJob& job, const LintedFile& file, const Report& report, FileResult& result) {
+  for (const auto& [finding, others] : Entries(report, job.format)) {
     const bool is_first = result.output.empty();
     if (is_first || result.output.back().size() > kPieceSize) result.output.emplace_back();
     if (!is_first) result.output.back().reserve(kPieceSize + kPieceSize / 8);
     if (!is_first) result.output.back() += job.format.separator;
-    job.format.append(file, finding, result.output.back());
-    ++result.tally.findings.at(static_cast<size_t>(finding.severity));
+    job.format.append(file, *finding, result.output.back());
+    if (!others.empty()) job.format.append_same_cause(file, others, result.output.back());
+    ++result.tally.findings.at(static_cast<size_t>(finding->severity));
   }
 }
 

@@ -1,5 +1,8 @@
 // Findings as a compiler prints them: a line that editors can parse, then the source, underlined.
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <span>
 
 #include "core/text/quote.h"
 #include "server/cli/lint/format.h"
@@ -126,11 +129,28 @@ void AppendText(const LintedFile& file, const Finding& finding, std::string& out
     AppendEntry(file, {note.span, "", "note", kNoteStyle, note.message}, out);
 }
 
+void AppendSameCause(const LintedFile& file, const std::vector<const Finding*>& others,
+                     std::string& out) {
+  const size_t limit = file.origin.binary ? 20 : 100;  // A name is longer than a line number.
+  std::vector<std::string> places;
+  for (const Finding* finding : std::span(others).first(std::min(others.size(), limit))) {
+    const Position position = ShownPosition(file.document, finding->span.begin);
+    places.push_back(file.origin.binary
+                         ? PlaceByName(*finding)
+                         : fmt::format("{}:{}", position.line + 1, position.column + 1));
+  }
+  AppendStyled(file, kNoteStyle, out.append("      = "), "note");
+  out += fmt::format(": the same in {}: {}", Counted(std::ssize(others), "more place"),
+                     Joined(places, file.origin.binary ? "; " : ", ", limit));
+  out += others.size() > limit ? " and others, which --format json lists\n" : "\n";
+}
+
 }  // namespace
 
 const Format kTextFormat{
     .name = [](const std::string& path) { return PrintablePath(path); },
     .append = AppendText,
+    .append_same_cause = AppendSameCause,
     .separator = "\n",
 };
 
