@@ -213,8 +213,9 @@ class Configurator::State {
     const NamedFile& file = setting.file;
     loaded.error = Watch(file.path).size > kMaxOpListsSize
                        ? AboutFile(file.path, "it is larger than the limit of 16 MiB")
-                       : Load(file, [&](std::string_view text) {
-                           loaded.target = ExportedTarget(text, setting.name);
+                       : Load(file, [&](const ByteSource& source) {
+                           loaded.target =
+                               ExportedTarget(source.Bytes(0, source.size()), setting.name);
                          });
     if (!loaded.target && !Watch(file.path).is_regular)
       loaded.error += "; a target is a release such as tensorflow@2.4, or an exported file";
