@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Install TensorFlow's releases with micromamba, and merge their exports into core/schema/data.
 
-Each build is installed, exported with export_tensorflow.py and removed again. A build whose export
-is already in the folder is skipped, so an interrupted run can be continued.
+Each build is installed, exported with export_tensorflow.py and removed again. The data keeps the
+releases that are not named, so adding a release needs only that release.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ from pathlib import Path
 SCRIPTS = Path(__file__).resolve().parent
 DATA = SCRIPTS.parent / "core/schema/data"
 KERNEL = "# kernel: "
+RELEASE = "# release: "
 HEADER = """\
 # Written by scripts/export_releases.py.
 # A release's line has its version, its GraphDef version, what it does with an unknown attr, and
@@ -38,10 +39,6 @@ class Build:
     cuda: str = ""
 
     @property
-    def number(self) -> tuple[int, ...]:
-        return tuple(map(int, self.version.split(".")))
-
-    @property
     def release(self) -> str:
         return self.version.rpartition(".")[0]
 
@@ -51,33 +48,34 @@ class Build:
 
     @property
     def packages(self) -> list[str]:
-        number = self.number
+        number = version_number(self.version)
         variant = "cuda*" if self.cuda else "cpu*" if number >= (2, 6) else "*"
         pins = ["numpy<1.24"] if number < (2, 12) else ["numpy<2"] if number < (2, 18) else []
         return [f"tensorflow-base={self.version}={variant}", f"python={self.python}", *pins]
 
 
-# The CPU build of a release gives its ops and CPU kernels. A CUDA build adds the GPU kernels.
+# The CPU build of a release gives its ops and CPU kernels, and a CUDA build after it adds the GPU
+# kernels. The first build is also the one whose ops are used when no target is set.
 BUILDS = [
     Build("2.19.1", "3.12"),
-    Build("2.15.0", "3.11"),
-    Build("2.10.0", "3.10"),
-    Build("2.4.3", "3.8"),
-    Build("1.14.0", "3.7"),
-    Build("2.14.0", "3.11", cuda="11.8"),
     Build("2.18.0", "3.11"),
     Build("2.17.0", "3.11"),
     Build("2.16.2", "3.11"),
+    Build("2.15.0", "3.11"),
     Build("2.14.0", "3.11"),
+    Build("2.14.0", "3.11", cuda="11.8"),
     Build("2.13.1", "3.11"),
     Build("2.12.1", "3.11"),
     Build("2.11.1", "3.10"),
+    Build("2.10.0", "3.10"),
     Build("2.9.1", "3.10"),
     Build("2.8.1", "3.10"),
     Build("2.7.1", "3.8"),
     Build("2.6.0", "3.7"),
-    Build("1.13.1", "3.7"),
     Build("2.6.2", "3.8", cuda="11.2"),
+    Build("2.4.3", "3.8"),
+    Build("1.14.0", "3.7"),
+    Build("1.13.1", "3.7"),
 ]
 
 
@@ -154,63 +152,108 @@ def shortened(op_line: str) -> str:
     )
 
 
-def merge(exports: Path) -> str:
-    """Returns the text of releases.txt, in the format that HEADER describes."""
-    builds = sorted((b for b in BUILDS if (exports / b.file_name).exists()), key=lambda b: b.number)
-    cuda = {b.release: Export.read(exports / b.file_name) for b in builds if b.cuda}
-    builtin = Export.read(DATA / "ops.pbtxt")
-    releases = [build for build in builds if not build.cuda]
-    header = [HEADER]
+@dataclass
+class Release:
+    header: str  # Its version, its GraphDef version, and what it does with an unknown attr.
+    facts: set[tuple[str, str]]  # Each is an op's name with a signature in full, or with a kernel.
+
+    @property
+    def gpu_facts(self) -> set[tuple[str, str]]:
+        return {fact for fact in self.facts if fact[1].startswith("GPU")}
+
+
+def version_number(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")))
+
+
+def builtin_signatures(data: Path) -> dict[str, str]:
+    return {op: shortened(line) for op, line in Export.read(data / "ops.pbtxt").ops.items()}
+
+
+def read_releases(data: Path) -> dict[str, Release]:
+    builtin = builtin_signatures(data)
+    releases: dict[str, Release] = {}
+    for line in (data / "releases.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith(RELEASE):
+            words = line.removeprefix(RELEASE).split()
+            releases[words[0].rpartition(".")[0]] = Release(" ".join(words[:3]), set())
+        elif not line.startswith("#"):
+            op, span, text = line.split(" ", 2)
+            names = list(releases)
+            first, last = map(names.index, span.split("-"))
+            for name in names[first : last + 1]:
+                releases[name].facts.add((op, builtin[op] if text == "op" else text))
+    return releases
+
+
+def write_releases(releases: dict[str, Release], data: Path) -> None:
+    """Writes releases.txt in the format that HEADER describes."""
+    builtin = builtin_signatures(data)
+    names = sorted(releases, key=version_number)
+    lines = [HEADER]
     holders: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for index, build in enumerate(releases):
-        source = Export.read(exports / build.file_name)
-        header.append(
-            f"# release: {build.version} {source.header['graph-def-version']} "
-            f"{source.header['unknown-attrs']} {'CPU GPU' if build.release in cuda else 'CPU'}"
-        )
-        facts = {
-            (op, "op" if line == builtin.ops.get(op) else shortened(line))
-            for op, line in source.ops.items()
-        }
-        facts.update(kernel_facts(source, {"CPU", "DEFAULT"}))
-        if build.release in cuda:
-            facts.update(kernel_facts(cuda[build.release], {"GPU"}))
-        for fact in facts:
-            holders[fact].append(index)
-    lines = []
+    for index, name in enumerate(names):
+        release = releases[name]
+        lines.append(f"{RELEASE}{release.header} {'CPU GPU' if release.gpu_facts else 'CPU'}")
+        for op, text in release.facts:
+            holders[op, "op" if text == builtin.get(op) else text].append(index)
     for (op, text), indices in sorted(holders.items()):
         # Consecutive indices differ from their positions in the list by the same amount.
         for _, group in groupby(enumerate(indices), lambda pair: pair[1] - pair[0]):
-            run = [releases[index].release for _, index in group]
+            run = [names[index] for _, index in group]
             lines.append(f"{op} {run[0]}-{run[-1]} {text}")
-    return "\n".join(header + lines) + "\n"
+    (data / "releases.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def write_data(exports: Path) -> None:
-    newest = max((build for build in BUILDS if not build.cuda), key=lambda build: build.number)
-    lines = (exports / newest.file_name).read_text(encoding="utf-8").splitlines(keepends=True)
-    kept = ("# proto-message", "# tensorflow-version", "# graph-def-version", "op ")
-    ops = "".join(line for line in lines if line.startswith(kept))
-    (DATA / "ops.pbtxt").write_text(ops, encoding="utf-8")
-    (DATA / "releases.txt").write_text(merge(exports), encoding="utf-8")
+def merge(build: Build, path: Path, data: Path) -> None:
+    """Replaces the build's facts in the folder `data` with those of the export at `path`."""
+    source = Export.read(path)
+    releases = read_releases(data)
+    old = releases.get(build.release, Release("", set()))
+    if build.cuda:
+        old.facts = (old.facts - old.gpu_facts) | set(kernel_facts(source, {"GPU"}))
+    else:
+        header = (build.version, source.header["graph-def-version"], source.header["unknown-attrs"])
+        facts = {(op, shortened(line)) for op, line in source.ops.items()}
+        facts.update(kernel_facts(source, {"CPU", "DEFAULT"}), old.gpu_facts)
+        releases[build.release] = Release(" ".join(header), facts)
+    if build == BUILDS[0]:
+        lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
+        kept = ("# proto-message", "# tensorflow-version", "# graph-def-version", "op ")
+        ops = "".join(line for line in lines if line.startswith(kept))
+        (data / "ops.pbtxt").write_text(ops, encoding="utf-8")
+    write_releases(releases, data)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("exports", type=Path, help="the folder that keeps each build's export")
+    parser.add_argument(
+        "releases",
+        nargs="+",
+        choices=list(dict.fromkeys(["all", *(build.release for build in BUILDS)])),
+        metavar="RELEASE",
+        help="a release such as 2.4, or all",
+    )
+    parser.add_argument(
+        "--exports",
+        type=Path,
+        default=SCRIPTS.parent / "build/exports",
+        help="the folder that keeps each build's export; a build found there is not installed",
+    )
+    parser.add_argument("--data", type=Path, default=DATA, help="the folder to update")
     args = parser.parse_args()
     args.exports.mkdir(parents=True, exist_ok=True)
-    failed = []
     for build in BUILDS:
-        if not (args.exports / build.file_name).exists():
-            try:
-                export(build, args.exports / build.file_name)
-            except subprocess.CalledProcessError:
-                failed.append(build.file_name)
-    if failed:
-        print(f"These builds could not be exported: {', '.join(failed)}", file=sys.stderr)
-        return 1
-    write_data(args.exports)
+        if {"all", build.release}.isdisjoint(args.releases):
+            continue
+        path = args.exports / build.file_name
+        try:
+            if not path.exists():
+                export(build, path)
+        except (subprocess.CalledProcessError, FileNotFoundError) as error:
+            print(f"Could not export {build.file_name}: {error}", file=sys.stderr)
+            return 1
+        merge(build, path, args.data)
     return 0
 
 
