@@ -215,7 +215,7 @@ def merge(build: Build, path: Path, data: Path) -> None:
     else:
         header = (build.version, source.header["graph-def-version"], source.header["unknown-attrs"])
         facts = {(op, shortened(line)) for op, line in source.ops.items()}
-        facts.update(kernel_facts(source, {"CPU", "DEFAULT"}), old.gpu_facts)
+        facts.update(kernel_facts(source, {"CPU", "DEFAULT", "XLA_CPU"}), old.gpu_facts)
         releases[build.release] = Release(" ".join(header), facts)
     if build == BUILDS[0]:
         lines = path.read_text(encoding="utf-8").splitlines(keepends=True)

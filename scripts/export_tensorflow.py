@@ -83,11 +83,16 @@ def kernel_lines() -> Iterator[str]:
 
     A kernel's label is written as a constraint on `_kernel`, the attr that selects it.
     """
+    import tensorflow as tf
     from tensorflow.core.framework import types_pb2
     from tensorflow.python.framework import kernels
 
+    # Old releases have an XLA_CPU device, whose kernels are registered with the first session.
+    with tf.compat.v1.Session() as session:
+        present = {device.device_type for device in session.list_devices()}
+    devices = {"CPU", "GPU", "DEFAULT"} | (present & {"XLA_CPU"})
     for kernel in kernels.get_all_registered_kernels().kernel:
-        if kernel.device_type not in ("CPU", "GPU", "DEFAULT"):
+        if kernel.device_type not in devices:
             continue
         words = sorted(
             f"{constraint.name}={','.join(map(types_pb2.DataType.Name, types))}"
