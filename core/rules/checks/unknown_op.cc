@@ -109,8 +109,7 @@ extern const Rule kRule{
         "file's own `stripped_op_list` declares is checked against that signature, with one "
         "`info`, since the loader still needs its library. With `--target`, it also reports an op "
         "that the target lacks, and names the first release that has it. For OpenCV, whose users "
-        "can "
-        "register layers, this is a warning.",
+        "can register layers, this is a warning.",
     .example = R"(node { name: "a" op: "Noop" }
 )",
     .for_opencv = true,
