@@ -322,6 +322,9 @@ local function edit_binary(path)
   assert(vim.uv.fs_copyfile("frozen.pb", path))
   vim.cmd("silent edit " .. path)
   await_server()
+  -- The server holds the file only once it has handled didOpen, which a reply proves.
+  local params = { textDocument = vim.lsp.util.make_text_document_params() }
+  assert(vim.lsp.buf_request_sync(0, "textDocument/documentSymbol", params, 60000))
   return bytes(path)
 end
 
@@ -378,7 +381,7 @@ function scenarios.binary_that_changed_on_disk_is_saved_only_by_force()
   await_message("not written: it changed on disk")
   assert(vim.bo.modified and has(text(), '"Add"') and bytes("conflict.pb") == bytes("retrained.bin"))
   vim.cmd("silent write!")
-  assert(not vim.bo.modified and bytes("conflict.pb") == original:gsub("Mul", "Add"))
+  assert(not vim.bo.modified and bytes("conflict.pb") == original:gsub("Mul", "Add"), vim.inspect(messages))
 end
 
 function scenarios.binary_follows_a_new_export()
