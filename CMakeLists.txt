@@ -16,6 +16,9 @@ option(GRAPHDEF_WERROR "Treat warnings as errors" OFF)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${GRAPHDEF_WERROR}>:-Werror>)
+# GCC 12 can specialise a recursive function for the constant that only one of its callers passes.
+# In the binary printer, that drops all but the first part of a message.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-ipa-cp>)
 
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/generate.cmake)

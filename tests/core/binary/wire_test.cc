@@ -84,6 +84,13 @@ class RandomWriter {
   std::mt19937_64 random_;
 };
 
+TEST(Wire, MergesThePartsOfAMessageThatOccursTwice) {
+  const std::string shape =
+      Tagged(2, wire::Type::kDelimited, Tagged(2, wire::Type::kDelimited, "\x08\x07"));
+  EXPECT_EQ(BinaryToText(shape + shape, *FindMessage("TensorProto")).text,
+            "tensor_shape {\n  dim {\n    size: 7\n  }\n  dim {\n    size: 7\n  }\n}\n");
+}
+
 TEST(Wire, AgreesWithProtobufOnRandomMessages) {
   RandomWriter writer;
   for (const char* name : {"TensorProto", "AttrValue", "NodeDef", "FunctionDef", "MetaGraphDef",
