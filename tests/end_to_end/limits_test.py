@@ -342,7 +342,9 @@ class LargeGraphs(LimitsTest):
         case = node("i", "Placeholder", rest=attr("dtype", "type: DT_INT32")) + node(
             "case", "Case", ["i"], lists + attr("branches", f"list {{ {branches} }}")
         )
+        misspelt = repeat(WIDE, lambda i: f"# graphdef-ls: ignore-file[a{i}]\n")
         for code, status, text in [
+            ("invalid-suppression", 0, misspelt + X),
             ("unknown-attr", 0, node("a", "NoOp", rest=attrs)),
             ("unknown-function", 1, case),
             ("output-index", 1, X + node("y", "AddN", ["x:3"] * WIDE, T + attr("N", f"i: {WIDE}"))),
@@ -362,7 +364,7 @@ class LargeGraphs(LimitsTest):
         ignored = repeat(
             WIDE,
             lambda i: (
-                f"# graphdef-ls: ignore-file[a{i}]\n# graphdef-ls: ignore\n" + node(f"n{i}", "Gone")
+                "# graphdef-ls: ignore-file[cycle]\n# graphdef-ls: ignore\n" + node(f"n{i}", "Gone")
             ),
         )
         for name, text in [

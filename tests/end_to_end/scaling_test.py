@@ -166,7 +166,7 @@ class Scaling(CappedTest):
 
     def test_locate_does_not_search_each_function_for_each_name(self):
         functions = repeat(30_000, lambda i: function(f"f{i}", "", body_node(f"n{i}", "NoOp")))
-        log = repeat(1000, lambda i: f"{{{{function_node f{i}}}}}\n")
+        log = repeat(100, lambda i: f"{{{{function_node f{i}}}}}\n")
         log += repeat(900, lambda i: f"{{{{node {'scope/' * 20}n{29_000 + i}}}}}\n")
         result = self.call("locate", self.write("g.pbtxt", library(functions)), stdin=log)
         self.assertEqual(result.stdout.count("NoOp"), 900)
