@@ -40,6 +40,9 @@ struct Options {
   // The TensorFlows that must load the model, oldest first. If there are none, `ops` decides.
   // Otherwise `ops` describes the nodes, and may have ops that a target lacks.
   std::vector<Target> targets;
+  // The machine that runs the model: kCpu has no GPU, and kGpu has both devices. If unset, kernels
+  // are not checked.
+  std::optional<DeviceType> device;
   std::shared_ptr<const Weights> weights;
   // The binary file that the text was printed from, which its handles refer to. Null for a text
   // file.

@@ -52,13 +52,14 @@ struct OpKernels {
     }
     if (device == "CPU" || device == "DEFAULT") by_device[0].push_back(kernel);
     if (device == "GPU" || device == "DEFAULT") by_device[1].push_back(kernel);
+    if (device == "XLA_CPU") by_device[2].push_back(kernel);
   }
 
   std::span<const Kernel> On(DeviceType device) const {
     return by_device.at(static_cast<size_t>(device));
   }
 
-  std::array<std::vector<Kernel>, 2> by_device;
+  std::array<std::vector<Kernel>, 3> by_device;
 };
 
 // A line of core/schema/data/releases.txt, whose format scripts/export_releases.py describes.

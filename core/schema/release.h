@@ -13,7 +13,9 @@
 
 namespace graphdef {
 
-enum class DeviceType : uint8_t { kCpu, kGpu };
+// Before 2.4, a build with XLA also gives each session an XLA_CPU device, which has its own
+// kernels.
+enum class DeviceType : uint8_t { kCpu, kGpu, kXlaCpu };
 
 // The placer may choose a kernel for a node if the node's `_kernel` attr equals `label`, and each
 // constraint allows every dtype in the attr that it names.
@@ -42,7 +44,7 @@ class Release {
   // The result says nothing unless knows_kernels(device) is true.
   virtual std::span<const Kernel> Kernels(std::string_view op, DeviceType device) const = 0;
   bool knows_kernels(DeviceType device) const {
-    return device == DeviceType::kCpu || knows_gpu_kernels;
+    return device != DeviceType::kGpu || knows_gpu_kernels;
   }
 
   std::string name;  // The major and minor version, such as "2.4".

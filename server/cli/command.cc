@@ -119,6 +119,9 @@ Verb& Verb::ReadsGraphs() {
   ListOption("--target", "TARGET",
              "The release that must load the model, such as tensorflow@2.4 or tf-serving@2.4, or a "
              "file from export_tensorflow.py");
+  Option("--device", "",
+         "Check that each node has a kernel on a machine without a GPU (cpu) or with one (gpu)");
+  parameters.back().choices = {"cpu", "gpu"};
   RepeatedOption("--ops", "FILE", "Load more op definitions from a text or binary OpList file");
   Flag("--no-builtin-ops", "Use only the op definitions from --ops, not the built-in ones");
   ListOption("--tags", "TAG", "Use the meta graph of a SavedModel that has exactly these tags");

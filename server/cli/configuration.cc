@@ -33,6 +33,7 @@ Settings SettingsOf(const Arguments& arguments) {
   Settings settings;
   if (arguments.Has("--kind")) Check(settings.SetKind(arguments.Value("--kind")));
   if (arguments.Has("--dialect")) Check(settings.SetDialect(arguments.Value("--dialect")));
+  if (arguments.Has("--device")) Check(settings.SetDevice(arguments.Value("--device")));
   for (const std::string& path : arguments.Values("--ops")) settings.ops.push_back(Typed(path));
   for (const std::string& name : arguments.Values("--target"))
     settings.targets.push_back({name, Typed(name)});

@@ -273,6 +273,7 @@ Configuration Configurator::For(const std::string& path, const Settings& top) {
   Options& options = result.options;
   if (settings.kind) options.kind = *settings.kind;
   if (settings.dialect) options.dialect = *settings.dialect;
+  options.device = settings.device;
   options.externals = std::move(settings.externals);
   options.fetches = std::move(settings.fetches);
   options.severities = std::move(settings.severities);

@@ -69,10 +69,18 @@ std::string Settings::SetDialect(std::string_view name) {
   return "";
 }
 
+std::string Settings::SetDevice(std::string_view name) {
+  if (name != "cpu" && name != "gpu")
+    return fmt::format("the device must be cpu or gpu, not {}", Quoted(name));
+  device = name == "cpu" ? DeviceType::kCpu : DeviceType::kGpu;
+  return "";
+}
+
 void Settings::Overlay(const Settings& above) {
   Replace(kind, above.kind);
   Replace(dialect, above.dialect);
   if (!above.targets.empty()) targets = above.targets;
+  Replace(device, above.device);
   Extend(ops, above.ops);
   Replace(builtin_ops, above.builtin_ops);
   Replace(weights, above.weights);

@@ -47,6 +47,7 @@ struct Settings {
   std::optional<std::optional<FileKind>> kind;    // the inner optional is empty for "auto"
   std::optional<std::optional<Dialect>> dialect;  // the inner optional is empty for "auto"
   std::vector<TargetSetting> targets;  // if there are any, they replace those of the layers below
+  std::optional<DeviceType> device;
   std::vector<NamedFile> ops;
   std::optional<bool> builtin_ops;
   std::optional<NamedFile> weights;
@@ -65,12 +66,13 @@ struct Settings {
   // Each setter returns an error message if `name` is invalid, or "" on success.
   std::string SetKind(std::string_view name);
   std::string SetDialect(std::string_view name);
+  std::string SetDevice(std::string_view name);
 
   void Overlay(const Settings& above);
 };
 
-// Reads a JSON object with the keys of graphdef-ls.toml: kind, dialect, target, ops, builtin-ops,
-// weights, external, fetch, soft-placement, ignore-colocation, ignore-user-placement,
+// Reads a JSON object with the keys of graphdef-ls.toml: kind, dialect, target, device, ops,
+// builtin-ops, weights, external, fetch, soft-placement, ignore-colocation, ignore-user-placement,
 // deny-warnings, tags, signature, verify-data and severity. Other keys, nulls and empty strings are
 // skipped. Paths are relative to `folder`.
 Settings SettingsFromJson(std::string_view json, const std::string& folder,

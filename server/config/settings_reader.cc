@@ -28,8 +28,9 @@ constexpr Switch kSwitches[] = {
     {"verify-data", &Settings::verify_data},
 };
 
-constexpr std::string_view kOtherKeys[] = {"kind",  "dialect",  "ops",  "weights",   "external",
-                                           "fetch", "severity", "tags", "signature", "target"};
+constexpr std::string_view kOtherKeys[] = {"kind",      "dialect", "ops",      "weights",
+                                           "external",  "fetch",   "severity", "tags",
+                                           "signature", "target",  "device"};
 
 }  // namespace
 
@@ -44,11 +45,12 @@ bool SettingsReader::Read(const ConfigValue& value, Settings& settings) {
     }
     return true;
   }
-  if (key == "kind" || key == "dialect") {
+  if (key == "kind" || key == "dialect" || key == "device") {
     const std::optional<std::string> name = String(value);
     if (!name) return true;
-    const std::string mistake =
-        key == "kind" ? settings.SetKind(*name) : settings.SetDialect(*name);
+    const std::string mistake = key == "kind"      ? settings.SetKind(*name)
+                                : key == "dialect" ? settings.SetDialect(*name)
+                                                   : settings.SetDevice(*name);
     if (!mistake.empty()) problems.push_back(value.Problem(mistake));
   } else if (key == "target") {
     for (const ConfigValue* item : Strings(value))
