@@ -1,0 +1,50 @@
+// Finds the releases of TensorFlow that load a model, and what stops the others.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/analysis/analysis.h"
+
+namespace graphdef {
+
+// The findings of one release that have the same cause.
+struct Obstacle {
+  Finding first;
+  std::string op;    // Empty if the finding is not about a node.
+  std::string attr;  // Empty if the finding is not about one attr.
+  size_t count = 0;
+};
+
+enum class Loads : uint8_t {
+  kYes,
+  kWithWarnings,
+  kUnknown,  // The release is not built in, and only one of its two neighbours loads the model.
+  kNo,
+};
+
+struct ReleaseVerdict {
+  std::string version;
+  Loads loads = Loads::kYes;
+  std::vector<Obstacle> obstacles;  // Errors come first, and then the more frequent.
+
+  bool is_loaded() const { return loads <= Loads::kWithWarnings; }
+};
+
+// Each list has a verdict for every one of TargetVersions().
+struct Compatibility {
+  std::vector<ReleaseVerdict> cpu;
+  std::vector<ReleaseVerdict> gpu;
+};
+
+// The op registry of `analysis` must have the ops of every built-in release, and its only target
+// must be the newest. An error that does not depend on the release stops every release.
+Compatibility CompatibilityOf(Analysis& analysis);
+
+// Returns the refusing releases that are nearest to one that loads the model, oldest first. If none
+// loads it, returns the newest of those with the fewest errors.
+std::vector<const ReleaseVerdict*> Boundaries(const std::vector<ReleaseVerdict>& verdicts);
+
+}  // namespace graphdef
