@@ -86,6 +86,7 @@ class Logs(ProgramTest):
                 (0, "inspect", "summary"),
                 (0, "inspect", "tensors"),
                 (0, "inspect", "order"),
+                (1, "inspect", "compat"),
                 (0, "inspect", "order", "--of=objects"),
                 (0, "inspect", "checkpoint"),
                 (0, "inspect", "node", "--", text),

@@ -35,6 +35,13 @@ void ReadOption(const std::string& option, Options& options) {
     options.tags.insert(option.substr(4));
   } else if (option.starts_with("signature=")) {
     options.signature = option.substr(10);
+  } else if (option.starts_with("device=")) {
+    options.device = option == "device=gpu" ? DeviceType::kGpu : DeviceType::kCpu;
+  } else if (option.starts_with("build=")) {
+    const std::string name = option.substr(6);
+    options.targets.push_back(ExportedTarget(ReadSource("tests/fixtures/builds/" + name), name));
+  } else if (option.starts_with("fetch=")) {
+    options.fetches.push_back(option.substr(6));
   } else if (option == "verify-data") {
     options.verify_data = true;
   } else {

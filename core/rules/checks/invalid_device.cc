@@ -43,7 +43,7 @@ extern const Rule kRule{
     .explanation =
         "A device is any of `/job:NAME`, `/replica:N`, `/task:N` and `/device:TYPE:N`, or the"
         " older `/cpu:N` and `/gpu:N`. `/device:cpu:0` is a warning: it parses, but types are"
-        " upper case. Whether a device exists depends on the machine, and is not checked.",
+        " upper case. With `--device`, `no-kernel` checks that the machine has the device.",
     .example = R"(node { name: "a" op: "NoOp" device: "GPU:0" }
 )",
     .check_attrs = CheckAttrs,

@@ -112,6 +112,7 @@ function settingsAsFlags(uri: vscode.Uri): string[] {
     "fetch",
     "tags",
     "signature",
+    "device",
   ]) {
     const values = [settings.get<string | string[] | null>(key) ?? []].flat();
     flags.push(...values.filter((value) => value !== "").map((value) => `--${key}=${value}`));
