@@ -91,12 +91,16 @@ const Release* NearestReleaseWithKernels(const Release& release, DeviceType devi
   return nearest;
 }
 
+std::span<const Kernel> KernelsOf(const Release& release, std::string_view op, DeviceType device) {
+  return release.Kernels(op == "AccumulateNV2" ? "AssignAdd" : op, device);
+}
+
 std::optional<bool> HasKernel(const Release& release, const NodeType& type, DeviceType device) {
   const OpDef* op = type.callee == nullptr ? release.FindOp(type.op_name) : nullptr;
   if (op == nullptr || !release.knows_kernels(device) || !HasValidDtypes(type, *op))
     return std::nullopt;
   const std::string_view label = KernelLabel(type);
-  return std::ranges::any_of(release.Kernels(type.op_name, device), [&](const Kernel& kernel) {
+  return std::ranges::any_of(KernelsOf(release, type.op_name, device), [&](const Kernel& kernel) {
     return kernel.label == label &&
            std::ranges::all_of(kernel.constraints, [&](const Kernel::Constraint& constraint) {
              return Satisfies(type, *op, constraint);
@@ -105,7 +109,7 @@ std::optional<bool> HasKernel(const Release& release, const NodeType& type, Devi
 }
 
 std::string KernelTypesText(const Release& release, std::string_view op, DeviceType device) {
-  const std::span<const Kernel> kernels = release.Kernels(op, device);
+  const std::span<const Kernel> kernels = KernelsOf(release, op, device);
   if (std::ranges::count(kernels, "", &Kernel::label) == 0) return "";
   const TypesByAttr accepted = AcceptedTypes(kernels, "");
   return accepted.empty() ? "any dtype" : TypesByAttrText(accepted);
@@ -114,7 +118,7 @@ std::string KernelTypesText(const Release& release, std::string_view op, DeviceT
 KernelMismatch ExplainKernelMismatch(const Release& release, const NodeType& type,
                                      DeviceType device) {
   const OpDef& op = *release.FindOp(type.op_name);
-  const std::span<const Kernel> kernels = release.Kernels(type.op_name, device);
+  const std::span<const Kernel> kernels = KernelsOf(release, type.op_name, device);
   const std::string_view label = KernelLabel(type);
   if (std::ranges::count(kernels, label, &Kernel::label) == 0)
     return {.attr = "_kernel", .given = "_kernel = " + Quoted(label)};

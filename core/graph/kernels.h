@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,10 @@ std::string_view DeviceTypeName(DeviceType device);  // Returns "CPU", "GPU" or 
 // Returns `release` if it knows its kernels for the device, or is the user's build. Otherwise
 // returns the nearest built-in release that knows them, or null.
 const Release* NearestReleaseWithKernels(const Release& release, DeviceType device);
+
+// Like Release::Kernels, but for an op that TensorFlow replaces before placement, it returns the
+// kernels of the replacement.
+std::span<const Kernel> KernelsOf(const Release& release, std::string_view op, DeviceType device);
 
 // Returns whether a kernel for the device accepts the node's dtypes. Returns nullopt if the answer
 // is unknown: the release lacks the op or does not know the device's kernels, or a dtype is

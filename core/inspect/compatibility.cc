@@ -59,7 +59,7 @@ class ObstacleList {
   std::vector<Obstacle> Sorted() const {
     std::vector<Obstacle> sorted;
     sorted.reserve(obstacles_.size());
-    for (const auto& [key, obstacle] : obstacles_) NameOpAndAttr(sorted.emplace_back(obstacle));
+    for (const auto& [key, obstacle] : obstacles_) NameSubject(sorted.emplace_back(obstacle));
     std::ranges::stable_sort(sorted, {}, [](const Obstacle& obstacle) {
       return std::tuple(obstacle.first.severity, SIZE_MAX - obstacle.count,
                         obstacle.first.span.begin);
@@ -68,15 +68,21 @@ class ObstacleList {
   }
 
  private:
-  void NameOpAndAttr(Obstacle& obstacle) const {
+  void NameSubject(Obstacle& obstacle) const {
     const Offset at = obstacle.first.span.begin;
     const Node* node = model_->NodeOf(model_->document().BlockAt(at));
     if (node == nullptr) return;
-    obstacle.op = node->op();
     const NodeSyntax syntax(*node);
+    const auto is_marked = [&](Field field) {
+      return field && field.span().begin <= at && at < field.span().end;
+    };
+    if (is_marked(syntax.device())) {
+      obstacle.device = node->type->device;
+      return;
+    }
+    obstacle.op = node->op();
     for (const Attr* attr : node->type->attrs) {
-      const Field entry = syntax.attr(attr->name);
-      if (entry && entry.span().begin <= at && at < entry.span().end) obstacle.attr = attr->name;
+      if (is_marked(syntax.attr(attr->name))) obstacle.attr = attr->name;
     }
   }
 

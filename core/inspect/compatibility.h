@@ -13,8 +13,9 @@ namespace graphdef {
 // The findings of one release that have the same cause.
 struct Obstacle {
   Finding first;
-  std::string op;    // Empty if the finding is not about a node.
-  std::string attr;  // Empty if the finding is not about one attr.
+  std::string op;      // Empty if the finding is about a device, or not about a node.
+  std::string attr;    // Empty if the finding is not about one attr.
+  std::string device;  // Empty if the finding is not about a device that a node asks for.
   size_t count = 0;
 };
 

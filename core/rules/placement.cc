@@ -25,11 +25,6 @@ constexpr std::string_view kUnpin =
 
 constexpr DeviceSet SetOf(DeviceType device) { return 1U << static_cast<unsigned>(device); }
 
-// TensorFlow replaces these ops with others before it places the graph.
-bool IsRewrittenBeforePlacement(const NodeType& type) {
-  return type.op_name == "AccumulateNV2" || IsCompiledByXla(type);
-}
-
 // Returns whether the node asks for a layout that TensorFlow's default CPU kernel refuses.
 bool HasGpuDataFormat(const NodeType& type, const Release& release) {
   constexpr auto kFamilies =
@@ -124,7 +119,7 @@ class PlacementChecker {
     TypeFacts facts{.kernels = present_,
                     .requested = DevicesFor(request),
                     .absent_address = AbsentAddress(type, request)};
-    if (IsRewrittenBeforePlacement(type) || !HasKernelOn(type, DeviceType::kCpu)) return facts;
+    if (IsCompiledByXla(type) || !HasKernelOn(type, DeviceType::kCpu)) return facts;
     for (const DeviceType device : kDeviceTypes) {
       if ((present_ & SetOf(device)) != 0 && HasKernelOn(type, device) == false)
         facts.kernels &= ~SetOf(device);
@@ -143,7 +138,7 @@ class PlacementChecker {
   Cause MissingKernel(const NodeType& type, DeviceType device, std::string_view devices) const {
     const Release& source = device == DeviceType::kGpu ? *gpu_release_ : release_;
     Cause cause{.statement = fmt::format("{} has no {} kernel", Printable(type.op_name), devices)};
-    if (source.Kernels(type.op_name, device).empty()) return cause;
+    if (KernelsOf(source, type.op_name, device).empty()) return cause;
     const KernelMismatch mismatch = ExplainKernelMismatch(source, type, device);
     cause.attr = mismatch.attr;
     cause.statement += " for " + mismatch.given;
@@ -162,7 +157,7 @@ class PlacementChecker {
 
   std::shared_ptr<const Cause> NoKernel(const NodeType& type) const {
     const bool only_gpu_has_op =
-        has_gpu() && release_.Kernels(type.op_name, DeviceType::kCpu).empty();
+        has_gpu() && KernelsOf(release_, type.op_name, DeviceType::kCpu).empty();
     Cause cause = MissingKernel(type, only_gpu_has_op ? DeviceType::kGpu : DeviceType::kCpu,
                                 has_gpu() ? "CPU or GPU" : "CPU");
     if (!has_gpu() && HasKernelOn(type, DeviceType::kGpu) == true)
@@ -176,14 +171,15 @@ class PlacementChecker {
                            request.replica > 0 || request.task > 0;
     const bool is_extra_cpu = !options_.soft_placement && request.type == "CPU" && request.id > 0;
     if (!is_remote && !is_extra_cpu) return nullptr;
-    return std::make_shared<Cause>(Cause{
-        .kind = PlacementFault::kAbsentDevice,
-        .statement = fmt::format("{} has no device {}",
-                                 is_remote ? "a single machine" : "by default a session",
-                                 Printable(type.device)),
-        .advice =
-            std::string(is_remote ? "; remove the request with `edit strip --devices`" : kUnpin),
-        .is_certain = is_remote});
+    return std::make_shared<Cause>(
+        Cause{.kind = PlacementFault::kAbsentDevice,
+              .statement = fmt::format("{} has no device {}",
+                                       is_remote ? "a single machine" : "by default a session",
+                                       Printable(type.device)),
+              .advice = std::string(is_remote ? "; unless the graph runs in a cluster, remove the "
+                                                "request with `edit strip --devices`"
+                                              : kUnpin),
+              .is_certain = false});
   }
 
   static std::shared_ptr<const Cause> DataFormat(const NodeType& type) {

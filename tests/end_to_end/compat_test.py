@@ -70,6 +70,8 @@ class CompatTest(unittest.TestCase):
         text = 'node { name: "a" op: "NoOp" device: "/gpu:0" }'
         found = answer(text)
         self.assertEqual((found["cpu"]["newest"], found["gpu"]["newest"]), (None, "2.19"))
+        (cause,) = release(found["cpu"], "2.19")["causes"]
+        self.assertEqual((cause["op"], cause["device"]), (None, "/gpu:0"))
         self.assertEqual(answer(text, "--soft-placement")["cpu"]["newest"], "2.19")
 
     def test_min_consumer_is_a_boundary(self):

@@ -37,6 +37,8 @@ void ReadOption(const std::string& option, Options& options) {
     options.signature = option.substr(10);
   } else if (option.starts_with("device=")) {
     options.device = option == "device=gpu" ? DeviceType::kGpu : DeviceType::kCpu;
+  } else if (option.starts_with("target=")) {
+    options.targets.push_back(*BuiltinTarget(option.substr(7)));
   } else if (option.starts_with("build=")) {
     const std::string name = option.substr(6);
     options.targets.push_back(ExportedTarget(ReadSource("tests/fixtures/builds/" + name), name));

@@ -35,12 +35,13 @@ OrderedJson ObstaclesToJson(const ReleaseVerdict& verdict, const Document& docum
     return text.empty() ? OrderedJson() : OrderedJson(text);
   };
   OrderedJson list = OrderedJson::array();
-  for (const auto& [first, op, attr, count] : verdict.obstacles) {
+  for (const auto& [first, op, attr, device, count] : verdict.obstacles) {
     const Position position = ShownPosition(document, first.span.begin);
     list.push_back({{"severity", SeverityName(first.severity)},
                     {"code", first.code},
                     {"op", or_null(op)},
                     {"attr", or_null(attr)},
+                    {"device", or_null(device)},
                     {"count", count},
                     {"line", position.line + 1},
                     {"column", position.column + 1},
@@ -94,7 +95,7 @@ ObstacleTable TableOf(const ReleaseVerdict& verdict, const Input& input) {
   constexpr size_t kMaxRows = 20;
   ObstacleTable table{.heading =
                           (verdict.is_loaded() ? "Warnings in " : "Refused by ") + verdict.version};
-  for (const auto& [first, op, attr, count] : verdict.obstacles) {
+  for (const auto& [first, op, attr, device, count] : verdict.obstacles) {
     if (!verdict.is_loaded() && first.severity != Severity::kError) break;
     if (table.rows.size() == kMaxRows) {
       table.rows.push_back({"...", "see --format json"});
@@ -107,7 +108,7 @@ ObstacleTable TableOf(const ReleaseVerdict& verdict, const Input& input) {
     }
     if (first.node || first.function) place.push_back(lint::PlaceByName(first));
     table.rows.push_back({std::string(first.code),
-                          Printable(op) + (attr.empty() ? "" : "." + Printable(attr)),
+                          Printable(op + device) + (attr.empty() ? "" : "." + Printable(attr)),
                           Counted(static_cast<long long>(count), "place"), Joined(place)});
   }
   return table;
