@@ -21,7 +21,9 @@ def graph(dtype, *ops, inputs=1):
 
 def run(*arguments, stdin="", cwd=None):
     command = [SERVER, *arguments]
-    return subprocess.run(command, input=stdin, cwd=cwd, capture_output=True, text=True, check=False)
+    return subprocess.run(
+        command, input=stdin, cwd=cwd, capture_output=True, text=True, check=False
+    )
 
 
 def compat(text, *options):
@@ -75,7 +77,9 @@ class CompatTest(unittest.TestCase):
         self.assertEqual(answer(text, "--soft-placement")["cpu"]["newest"], "2.19")
 
     def test_min_consumer_is_a_boundary(self):
-        verdicts = answer(graph("DT_FLOAT") + "versions { producer: 2129 min_consumer: 2129 }")["cpu"]
+        verdicts = answer(graph("DT_FLOAT") + "versions { producer: 2129 min_consumer: 2129 }")[
+            "cpu"
+        ]
         self.assertEqual(verdicts["oldest"], "2.19")
         (cause,) = release(verdicts, verdicts["boundaries"][0])["causes"]
         self.assertEqual((cause["code"], cause["op"]), ("version-mismatch", None))
