@@ -125,17 +125,30 @@ bool InstantiatesBranchesLazily(const NodeType& type) {
          !type.Bool("_lower_using_switch_merge").value_or(false);
 }
 
+// Returns a call of each function that a program may call after tf.saved_model.load.
+std::vector<Call> SavedFunctionCalls(const Graph& graph) {
+  std::vector<Call> calls;
+  if (graph.meta_graph == nullptr || graph.meta_graph->object_graph == nullptr) return calls;
+  const Model& model = *graph.scope.model;
+  for (const Block* block : model.FieldsOf(*graph.meta_graph->object_graph, "concrete_functions")) {
+    const Tree tree = model.document().Parse(*block);
+    calls.push_back({.callee = graph.FindFunction(tree.field().Child("key").String())});
+  }
+  return calls;
+}
+
 class CallFollower {
  public:
   CallFollower(Execution& execution, const Interrupt& interrupt)
       : execution_(execution), interrupt_(interrupt) {}
 
-  // Adds the functions that the scopes call, directly or not. Branches come last, so a function
-  // that is also called outside a branch is not marked as conditional.
-  void Run() {
+  // Adds the functions that the scopes call, directly or not. Branches and `optional_calls` come
+  // last, so a function that is also called in another way is not marked as conditional.
+  void Run(std::vector<Call> optional_calls) {
+    optional_calls_ = std::move(optional_calls);
     size_t next = 0;
     for (; next < execution_.scopes.size(); ++next) FollowCallsIn(next);
-    for (const Call& call : branches_) Add(call, /*is_conditional=*/true);
+    for (const Call& call : optional_calls_) Add(call, /*is_conditional=*/true);
     for (; next < execution_.scopes.size(); ++next) FollowCallsIn(next);
   }
 
@@ -183,7 +196,7 @@ class CallFollower {
       if (!type.refers_to_functions() || !RunsItsFunctions(*node, type)) continue;
       for (Call& call : CallsOf(*node, type)) {
         if (!caller.is_conditional && InstantiatesBranchesLazily(type)) {
-          branches_.push_back(std::move(call));
+          optional_calls_.push_back(std::move(call));
         } else {
           Add(call, caller.is_conditional);
         }
@@ -194,7 +207,7 @@ class CallFollower {
   Execution& execution_;
   const Interrupt& interrupt_;
   std::map<const Function*, Facts> functions_;
-  std::vector<Call> branches_;
+  std::vector<Call> optional_calls_;
   size_t instantiated_nodes_ = 0;
 };
 
@@ -214,11 +227,16 @@ Execution ExecutionOf(const Graph& graph, std::string_view signature,
   for (const auto& [feeds, roots] : runs) AddNeeded(roots, feeds, needed, interrupt);
   execution.scopes.push_back({.scope = &graph.scope, .nodes = std::move(needed)});
   CallFollower follower(execution, interrupt);
-  if (graph.scope.nodes.empty()) {
-    for (const Function* function : graph.functions)
-      follower.Add({.callee = function}, /*is_conditional=*/false);
+  if (graph.scope.nodes.empty() && graph.meta_graph == nullptr) {
+    std::set<const Function*> called;
+    for (const Call& call : CallsIn(graph)) {
+      if (call.callee != call.node->scope->function) called.insert(call.callee);
+    }
+    for (const Function* function : graph.functions) {
+      if (!called.contains(function)) follower.Add({.callee = function}, /*is_conditional=*/false);
+    }
   }
-  follower.Run();
+  follower.Run(runs.empty() ? SavedFunctionCalls(graph) : std::vector<Call>());
   return execution;
 }
 

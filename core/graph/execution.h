@@ -17,7 +17,7 @@ struct ExecutedScope {
   const Instantiation* instantiation = nullptr;  // Null unless the scope is a generic function.
   NodeSet nodes;
   // True if the scope is reached only through a branch that TensorFlow leaves alone until it is
-  // taken.
+  // taken, or through a saved function that the program may never call.
   bool is_conditional = false;
 };
 
@@ -27,7 +27,7 @@ struct Execution {
   // Functions that XLA compiles or that another machine runs are omitted.
   std::vector<ExecutedScope> scopes;
   // False if neither a signature nor a fetch says what is wanted. All of the graph's nodes then
-  // count as run, and so does every function of a file that has only functions.
+  // count as run, and so do a SavedModel's saved functions and those of a bare library.
   bool has_fetches = false;
   std::deque<Instantiation> instantiations;
 };
