@@ -61,6 +61,14 @@ class CompatTest(unittest.TestCase):
             ["Refused by 1.14 on CPU and GPU:", 'unknown-op Xlog1py 2 places line 2, node "n0"'],
         )
 
+    def test_text_has_one_row_for_an_attr_whatever_its_values(self):
+        text = graph("DT_FLOAT", "MatMul", "MatMul", inputs=2)
+        for name, value in (("n0", "true"), ("n1", "false")):
+            attr = f'attr {{ key: "grad_a" value {{ b: {value} }} }}'
+            text = text.replace(f'name: "{name}"', f'name: "{name}" {attr}')
+        rows = [" ".join(line.split()) for line in compat(text).stdout.splitlines()]
+        self.assertIn('unknown-attr MatMul.grad_a 2 places line 2, node "n0"', rows)
+
     def test_a_release_in_the_middle_may_refuse(self):
         verdicts = answer(graph("DT_COMPLEX64", "Atan"))["cpu"]
         loads = [release(verdicts, name)["loads"] for name in ("1.14", "2.4", "2.19")]

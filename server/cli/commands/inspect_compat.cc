@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "core/inspect/compatibility.h"
@@ -91,12 +92,31 @@ struct ObstacleTable {
   bool operator==(const ObstacleTable&) const = default;
 };
 
+// Joins the obstacles that differ only in their messages, which a table does not show. A refusing
+// release keeps only its errors.
+std::vector<Obstacle> ShownObstacles(const ReleaseVerdict& verdict) {
+  std::vector<Obstacle> shown;
+  std::map<std::array<std::string_view, 4>, size_t> index_of;
+  for (const Obstacle& obstacle : verdict.obstacles) {
+    if (!verdict.is_loaded() && obstacle.first.severity != Severity::kError) break;
+    const auto [entry, is_new] = index_of.try_emplace(
+        {obstacle.first.code, obstacle.op, obstacle.attr, obstacle.device}, shown.size());
+    if (is_new) {
+      shown.push_back(obstacle);
+      continue;
+    }
+    Obstacle& joined = shown[entry->second];
+    joined.count += obstacle.count;
+    if (obstacle.first.span.begin < joined.first.span.begin) joined.first = obstacle.first;
+  }
+  return shown;
+}
+
 ObstacleTable TableOf(const ReleaseVerdict& verdict, const Input& input) {
   constexpr size_t kMaxRows = 20;
   ObstacleTable table{.heading =
                           (verdict.is_loaded() ? "Warnings in " : "Refused by ") + verdict.version};
-  for (const auto& [first, op, attr, device, count] : verdict.obstacles) {
-    if (!verdict.is_loaded() && first.severity != Severity::kError) break;
+  for (const auto& [first, op, attr, device, count] : ShownObstacles(verdict)) {
     if (table.rows.size() == kMaxRows) {
       table.rows.push_back({"...", "see --format json"});
       break;
