@@ -75,6 +75,10 @@ class ScopeBypass {
     };
     for (const Node* node : analysis_.OrderOf(scope_).sorted) {
       if (waiting.erase(node) == 0) continue;
+      if (IsRemovableCopyHint(*node)) {
+        bypassed_nodes_.try_emplace(node);
+        continue;
+      }
       BypassedNode bypassed = DescribeBypassed(*node);
       if (const std::string reason = Obstacle(*node, bypassed); !reason.empty()) {
         refuse(*node, reason);
@@ -99,6 +103,7 @@ class ScopeBypass {
       Rewire(*node, edits);
     }
     outcome_.bypassed += RemoveOtherNodes(scope_, kept, edits);
+    if (scope_.function != nullptr) RemoveStaleControlReturns(*scope_.function, kept, edits);
   }
 
  private:

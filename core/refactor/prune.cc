@@ -1,8 +1,11 @@
 #include "core/refactor/prune.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
+#include "core/graph/edges.h"
+#include "core/graph/returns.h"
 #include "core/names/reachable_functions.h"
 
 namespace graphdef::refactor {
@@ -51,6 +54,27 @@ size_t RemoveOtherNodes(const Scope& scope, const NodeSubset& kept, EditSet& edi
   }
   RemoveStaleColocations(scope, kept, edits);
   return removed;
+}
+
+bool IsRemovableCopyHint(const Node& node) {
+  return node.op() == "DisableCopyOnRead" && node.input_count == 1 &&
+         node.inputs().front().symbol->argument >= 0 &&
+         std::ranges::all_of(UsesOf(*node.symbol), &Reference::is_control);
+}
+
+void RemoveStaleControlReturns(const Function& function, const NodeSubset& kept, EditSet& edits) {
+  std::set<std::string> control_outputs;
+  for (const Return& entry : ReturnsOf(function)) {
+    const Node* node = entry.is_control ? function.scope.FindNode(entry.value) : nullptr;
+    if (node == nullptr || kept.Has(*node)) continue;
+    edits.Remove(*entry.block);
+    if (!entry.superseded) control_outputs.insert(entry.key);
+  }
+  if (control_outputs.empty() || function.signature_block == nullptr) return;
+  const Tree signature = edits.document().Parse(*function.signature_block);
+  for (const Field output : signature.field().children("control_output")) {
+    if (control_outputs.contains(output.String())) edits.Remove(output);
+  }
 }
 
 NamedNodes NodesNamedOutside(const Graph& graph) {

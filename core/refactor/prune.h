@@ -34,6 +34,13 @@ void RemoveStaleColocations(const Scope& scope, const NodeSubset& kept, EditSet&
 // the number of removed nodes.
 size_t RemoveOtherNodes(const Scope& scope, const NodeSubset& kept, EditSet& edits);
 
+// Returns whether `node` is a DisableCopyOnRead of a function's argument that waits for nothing. It
+// changes no value and orders no other nodes, so it can go together with every control edge to it.
+bool IsRemovableCopyHint(const Node& node);
+
+// Removes the `control_ret` entries that name a node outside `kept`, and their control outputs.
+void RemoveStaleControlReturns(const Function& function, const NodeSubset& kept, EditSet& edits);
+
 // Maps each node that is named outside of nodes (by a function return, a signature, a collection,
 // the saver or a saved object) to one block that names it. Covers a graph and its functions.
 using NamedNodes = std::unordered_map<const Node*, const Block*>;

@@ -25,10 +25,14 @@ Options OptionsForChecking(const Analysis& analysis) {
   return options;
 }
 
-std::vector<Finding> ErrorsIn(std::string text, const Options& options) {
+std::vector<Finding> FindingsIn(std::string text, const Options& options) {
   Analysis analysis(std::move(text), options);
   analysis.RunPendingPasses();
-  std::vector<Finding> findings = analysis.Diagnose().findings;
+  return analysis.Diagnose().findings;
+}
+
+std::vector<Finding> ErrorsIn(std::string text, const Options& options) {
+  std::vector<Finding> findings = FindingsIn(std::move(text), options);
   std::erase_if(findings, [](const Finding& each) { return each.severity != Severity::kError; });
   return findings;
 }
@@ -87,6 +91,10 @@ Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::s
   if (errors.empty()) return result;
   throw Refusal(fmt::format("the edit would add {}{}{}", Counted(std::ssize(errors), "error"),
                             errors.size() > 1 ? "; the first is " : ": ", Explain(errors.front())));
+}
+
+std::vector<Finding> FindingsAfter(const Analysis& analysis, const std::vector<TextEdit>& edits) {
+  return FindingsIn(ApplyEdits(analysis.document().Text(), edits), OptionsForChecking(analysis));
 }
 
 void RequireSoundSyntax(const Document& document) {

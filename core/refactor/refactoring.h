@@ -16,6 +16,8 @@ struct Refactoring {
   // Messages about what the edits remove that the user may still need. An editor shows them, and
   // asks, before it applies the edits.
   std::vector<std::string> warnings;
+  // True if the edits are sound, but errors remain that the refactor was asked to remove.
+  bool leaves_errors = false;
 };
 
 // Thrown when a refactor's arguments are valid, but applying it would break the graph.
@@ -26,6 +28,9 @@ struct Refusal : InputError {
 // Lints the edited text and builds the result; every refactor calls this last. Throws Refusal if
 // the edits would add an error that the original text does not have.
 Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes = {});
+
+// Returns the findings of the text after `edits`, whatever rules the user has turned off.
+std::vector<Finding> FindingsAfter(const Analysis& analysis, const std::vector<TextEdit>& edits);
 
 // Throws Refusal if the document has a syntax error that may have hidden a node's input.
 void RequireSoundSyntax(const Document& document);

@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "core/rewrite/node_comments.h"
+#include "core/rewrite/older_forms.h"
 #include "core/rules/rule_kit.h"
 #include "core/rules/targets.h"
 
@@ -93,6 +94,7 @@ void CheckTargets(const Node& node, const NodeType& type, const Attr& attr, cons
   finding.message += refusal->WayOut(
       "has it", type.op_name, [&](const OpDef& op) { return op.FindAttr(attr.name) != nullptr; });
   if (is_default) finding.message += "; it has its default value, so `lint --fix` can remove it";
+  if (!is_default && IsHintAttr(type.op_name, attr.name)) finding.message += kRetargetAdvice;
   if (known == nullptr && meant != nullptr) {
     finding.message += DidYouMean(meant->name);
     finding.WithFix(ChangeTo(finding.span, meant->name));

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "core/rewrite/older_forms.h"
 #include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
 #include "core/rules/targets.h"
@@ -48,6 +49,7 @@ bool CheckTargets(const Node& node, const NodeType& type, RuleContext& context) 
                   ? "; if the loader has a library for it, export the target again with --load"
                   : "; if the loader has a library for it, declare it with --ops";
   }
+  if (HasOlderForm(type.op_name)) way_out += kRetargetAdvice;
   refusal->Grade(context.Report(
       node, context.Syntax(node).op().value_span(),
       fmt::format("there is no op {}{}{}", Quoted(type.op_name), refusal->where, way_out)));

@@ -133,7 +133,7 @@ int RunRefactor(const refactor::Declaration& declaration, const Arguments& argum
   }
   for (const std::string& warning : result.warnings) PrintWarning(warning);
   for (const std::string& note : result.notes) PrintNote(note);
-  return kExitClean;
+  return result.leaves_errors ? kExitFindings : kExitClean;
 }
 
 void AddRefactor(const refactor::Declaration& declaration, Verbs& verbs) {

@@ -5,6 +5,7 @@
 
 #include "core/analysis/analysis.h"
 #include "core/features/safe_fixes.h"
+#include "core/refactor/retarget.h"
 #include "server/lsp/diagnostics.h"
 #include "server/lsp/feature.h"
 
@@ -38,6 +39,25 @@ std::vector<const Finding*> FindingsAt(const Report& report, Span range) {
 
 bool HasSafeFix(const Finding& finding) { return std::ranges::any_of(finding.fixes, &Fix::safe); }
 
+// Returns the rewrite of the finding's node for the targets, and then that of the whole graph.
+// Rules do not attach this fix, because it needs shapes and is too costly to make for every node.
+std::vector<CodeAction> RetargetActions(const Analysis& analysis, const Finding& finding) {
+  if (!finding.has_shared_cause) return {};
+  const Node* node = analysis.model().NodeOf(analysis.document().BlockAt(finding.span.begin));
+  std::optional<Fix> fix = node != nullptr ? refactor::RetargetFix(analysis, *node) : std::nullopt;
+  if (!fix) return {};
+  std::vector<CodeAction> actions;
+  if (finding.code == "unknown-op" || finding.fixes.empty()) {
+    actions.push_back(
+        {.title = std::move(fix->title), .kind = kQuickFixKind, .edits = std::move(fix->edits)});
+  }
+  actions.push_back(
+      {.title = "Rewrite the whole graph for " + analysis.options().targets.front().label,
+       .kind = kQuickFixKind,
+       .command = "graphdef.edit.retarget"});
+  return actions;
+}
+
 std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Span range) {
   if (!document.why_unreadable().empty()) return {};
   const Report report = document.analysis().Diagnose(kMaxDiagnostics);
@@ -50,6 +70,7 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
 
   std::vector<CodeAction> actions;
   bool any_is_safe = false;
+  bool offers_retarget = false;
   for (const Finding* finding : findings) {
     if (actions.size() >= kMaxQuickFixes) break;
     const auto diagnostic =
@@ -62,6 +83,12 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
                          .preferred = fix.safe});
     }
     any_is_safe |= HasSafeFix(*finding);
+    if (offers_retarget) continue;
+    for (CodeAction& action : RetargetActions(document.analysis(), *finding)) {
+      action.diagnostic = diagnostic;
+      actions.push_back(std::move(action));
+      offers_retarget = true;
+    }
   }
   if (any_is_safe && std::ranges::count_if(report.findings, HasSafeFix) > 1) {
     actions.push_back({.title = kFixAllTitle, .kind = kQuickFixKind, .command = kFixAllCommand});
