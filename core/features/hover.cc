@@ -2,6 +2,7 @@
 
 #include "core/features/hover/checkpoint_hover.h"
 #include "core/features/hover/node_card.h"
+#include "core/features/hover/release_rows.h"
 #include "core/features/hover/schema_card.h"
 #include "core/features/hover/weight_rows.h"
 #include "core/function_item/function_item.h"
@@ -89,14 +90,19 @@ std::optional<Card> ValueCard(const Analysis& analysis, Field field, const Node*
   }
   if (node == nullptr) return std::nullopt;
   if (field.name() == "op" && IsNodeField(parent) && node->type->op != nullptr) {
-    return DescribeOp(*node->type);
+    Card card = DescribeOp(*node->type);
+    AddOpHistory(node->op(), analysis.options().targets, card);
+    return card;
   }
   if (field.name() == "placeholder" && node->scope->function != nullptr) {
     return DescribeAttr(&node->scope->function->signature, field.String());
   }
   for (Field entry = parent; entry; entry = entry.parent()) {
     if (entry.name() == "attr" && IsNodeField(entry.parent())) {
-      return DescribeAttr(node->type->op, entry.Child("key").String());
+      const std::string key = entry.Child("key").String();
+      std::optional<Card> card = DescribeAttr(node->type->op, key);
+      if (card) AddAttrHistory(node->op(), key, analysis.options().targets, *card);
+      return card;
     }
   }
   return std::nullopt;

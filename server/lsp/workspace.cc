@@ -11,6 +11,7 @@
 #include "server/io/files.h"
 #include "server/io/unreadable.h"
 #include "server/lsp/binary_view.h"
+#include "server/lsp/target_status.h"
 
 namespace graphdef {
 namespace {
@@ -89,6 +90,7 @@ void Workspace::Open(Json& params) {
                                             .config_problems = std::move(configuration.problems)};
     Load(entry, TakeText(params["textDocument"]), std::move(configuration.options));
     entry.document->set_version(VersionOf(params, 0));
+    NotifyOfTargets(session_, *entry.document);
     ShowConfigProblems();
     if (!entry.excluded) WarnOfSavedForm(session_, *entry.document);
   } catch (const std::exception& error) {
@@ -245,6 +247,7 @@ void Workspace::Reconfigure(Entry& entry) {
   entry.excluded = configuration.excluded;
   entry.config_problems = std::move(configuration.problems);
   entry.document->analysis().SetOptions(std::move(configuration.options));
+  NotifyOfTargets(session_, *entry.document);
   entry.publisher.Restart();
 }
 

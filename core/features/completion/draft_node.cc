@@ -105,10 +105,18 @@ DataType TypeOfAttr(const DraftField& node, const AttrDef& attr, const Scope& sc
 
 }  // namespace
 
-const OpDef* SignatureOf(const DraftField& holder, const Scope& scope) {
-  if (HasType(holder, "NodeDef")) return FindOp(holder.StringOf("op"), scope);
-  if (HasType(holder, "NameAttrList")) return FindOp(holder.StringOf("name"), scope);
-  return nullptr;
+const OpDef* SignatureOf(const DraftField& holder, const Scope& scope,
+                         std::span<const Target> targets) {
+  const OpDef* op = nullptr;
+  if (HasType(holder, "NodeDef")) op = FindOp(holder.StringOf("op"), scope);
+  if (HasType(holder, "NameAttrList")) op = FindOp(holder.StringOf("name"), scope);
+  return op != nullptr ? &InOldestTarget(*op, targets) : nullptr;
+}
+
+const OpDef& InOldestTarget(const OpDef& op, std::span<const Target> targets) {
+  const OpDef* oldest =
+      targets.empty() ? nullptr : targets.front().releases.front()->FindOp(op.name);
+  return oldest != nullptr ? *oldest : op;
 }
 
 const DraftField* AttrEntryAround(const DraftField& field) {
@@ -123,9 +131,10 @@ std::string AttrKeyAround(const DraftField& field) {
   return entry != nullptr ? entry->StringOf("key") : "";
 }
 
-const AttrDef* AttrDefAround(const DraftField& field, const Scope& scope) {
+const AttrDef* AttrDefAround(const DraftField& field, const Scope& scope,
+                             std::span<const Target> targets) {
   const DraftField* entry = AttrEntryAround(field);
-  const OpDef* op = entry != nullptr ? SignatureOf(*entry->parent, scope) : nullptr;
+  const OpDef* op = entry != nullptr ? SignatureOf(*entry->parent, scope, targets) : nullptr;
   return op != nullptr ? op->FindAttr(entry->StringOf("key")) : nullptr;
 }
 

@@ -9,18 +9,25 @@
 
 #include "core/features/completion/draft.h"
 #include "core/graph/scope.h"
+#include "core/schema/target.h"
 
 namespace graphdef::completion {
 
 // Returns the signature that declares the attrs of `holder`: the op of a node, or the function
 // named by a `func` value. Returns null if the signature is unknown or `holder` is neither.
-const OpDef* SignatureOf(const DraftField& holder, const Scope& scope);
+const OpDef* SignatureOf(const DraftField& holder, const Scope& scope,
+                         std::span<const Target> targets = {});
+
+// Returns the signature of `op` in the oldest target, which has the fewest attrs and dtypes.
+// Returns `op` itself if there is no target, or that one lacks the op.
+const OpDef& InOldestTarget(const OpDef& op, std::span<const Target> targets);
 
 // Returns the `attr` entry that contains `field`, which may be the attr's `value`, its `list`, or a
 // direct child of either. Returns null for any other field.
 const DraftField* AttrEntryAround(const DraftField& field);
 std::string AttrKeyAround(const DraftField& field);
-const AttrDef* AttrDefAround(const DraftField& field, const Scope& scope);
+const AttrDef* AttrDefAround(const DraftField& field, const Scope& scope,
+                             std::span<const Target> targets);
 
 // LengthAttr returns the attr that sets how many tensors `arg` takes. DefaultLength returns the
 // count that applies when the node omits that attr.

@@ -20,8 +20,9 @@ std::string Describe(const AttrDef& attr) {
 // Calls `offer` for each attr that `holder` lacks, passing the dtype that the inputs of `holder`
 // imply for that attr.
 template <typename Offer>
-void ForEachLacking(const DraftField& holder, const Scope& scope, const Offer& offer) {
-  const OpDef* op = SignatureOf(holder, scope);
+void ForEachLacking(const DraftField& holder, const Context& context, const Offer& offer) {
+  const Scope& scope = *context.scope;
+  const OpDef* op = SignatureOf(holder, scope, context.targets());
   if (op == nullptr) return;
   std::unordered_set<std::string> written;
   for (const DraftField* entry : holder.children) {
@@ -33,6 +34,20 @@ void ForEachLacking(const DraftField& holder, const Scope& scope, const Offer& o
     const bool is_type = attr.kind == AttrKind::kType && !attr.is_list;
     offer(*op, attr, is_type ? fed[attr.name] : DataType::kUnknown);
   }
+}
+
+// Returns the names of the registered ops that every target has, sorted alphabetically.
+std::vector<std::string_view> OpsOfTargets(const OpRegistry& ops, std::span<const Target> targets) {
+  std::vector<std::string_view> names = ops.Names();
+  for (const Target& target : targets) {
+    for (const std::shared_ptr<const Release>& release : target.releases) {
+      const std::vector<std::string_view> known = release->OpNames();
+      std::erase_if(names, [&](std::string_view name) {
+        return !std::ranges::binary_search(known, name) && !ops.IsCustomOp(name);
+      });
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -67,7 +82,7 @@ void OfferOps(const Context& context, Offers& offers) {
     if (graph.FindFunction(function->name()) != function) continue;
     consider({function->name(), &function->signature, CompletionKind::kFunction});
   }
-  for (const std::string_view name : model.ops().Names()) {
+  for (const std::string_view name : OpsOfTargets(model.ops(), context.targets())) {
     // Hide TensorFlow's test ops, such as `Binary`, unless the file uses the name or the user's own
     // op list defines it.
     if (IsTestOp(name) && !used.contains(name) &&
@@ -85,7 +100,9 @@ void OfferOps(const Context& context, Offers& offers) {
   const bool is_new = draft.message->Child("input") == nullptr &&
                       draft.message->Child("attr") == nullptr && offers.options().snippets;
   offers.TakeFrom(candidates, [&](const Candidate& candidate) {
-    const OpDef& op = candidate.op != nullptr ? *candidate.op : *model.ops().Find(candidate.name);
+    const OpDef& op = candidate.op != nullptr
+                          ? *candidate.op
+                          : InOldestTarget(*model.ops().Find(candidate.name), context.targets());
     CompletionItem item =
         offers.String(candidate.name, candidate.kind, ToString(op),
                       is_new ? NodeBody(op, draft.on_opening_line ? " " : "\n") : Snippet());
@@ -99,7 +116,7 @@ void OfferAttrKeys(const Context& context, Offers& offers) {
   const DraftField& holder = *entry.parent;
   const bool lacks_value = entry.Child("value") == nullptr;
   const std::string_view separator = context.draft.on_opening_line ? " " : "\n";
-  ForEachLacking(holder, *context.scope, [&](const OpDef& op, const AttrDef& attr, DataType fed) {
+  ForEachLacking(holder, context, [&](const OpDef& op, const AttrDef& attr, DataType fed) {
     Snippet value;
     if (lacks_value) AppendAttrValue(op, attr, fed, value.Text(separator));
     offers.Consider(offers.String(attr.name, CompletionKind::kAttr, Describe(attr), value),
@@ -116,7 +133,7 @@ void OfferAttrKeys(const Context& context, Offers& offers) {
 }
 
 void OfferAttrEntries(const Context& context, Offers& offers) {
-  ForEachLacking(*context.draft.message, *context.scope,
+  ForEachLacking(*context.draft.message, context,
                  [&](const OpDef& op, const AttrDef& attr, DataType fed) {
                    const Snippet entry = AttrEntry(op, attr, fed);
                    offers.Consider(offers.FromSnippet("attr " + std::string(attr.name),
@@ -126,7 +143,7 @@ void OfferAttrEntries(const Context& context, Offers& offers) {
 }
 
 void OfferAttrStrings(const Context& context, Offers& offers) {
-  const AttrDef* attr = AttrDefAround(*context.draft.field, *context.scope);
+  const AttrDef* attr = AttrDefAround(*context.draft.field, *context.scope, context.targets());
   if (attr == nullptr) return;
   for (const std::string_view allowed : attr->allowed.strings()) {
     const bool is_default =

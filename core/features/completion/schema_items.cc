@@ -63,13 +63,16 @@ std::string_view LikelyField(const Context& context) {
     const auto type = dtype != nullptr ? DataTypeFromName(dtype->value) : std::nullopt;
     return type ? ValueFieldOf(*type) : "";
   }
-  const AttrDef* attr = context.scope != nullptr ? AttrDefAround(message, *context.scope) : nullptr;
+  const AttrDef* attr = context.scope != nullptr
+                            ? AttrDefAround(message, *context.scope, context.targets())
+                            : nullptr;
   return attr != nullptr ? FieldFor(*attr, message) : "";
 }
 
 void OfferDataTypes(const Context& context, const EnumInfo& types, Offers& offers) {
   const DraftField& field = *context.draft.field;
-  const AttrDef* attr = context.scope != nullptr ? AttrDefAround(field, *context.scope) : nullptr;
+  const AttrDef* attr =
+      context.scope != nullptr ? AttrDefAround(field, *context.scope, context.targets()) : nullptr;
   std::span<const DataType> allowed;
   DataType fed = DataType::kUnknown;
   if (attr != nullptr) {

@@ -14,6 +14,8 @@ struct Context {
   const Analysis& analysis;
   const Draft& draft;
   const Scope* scope = nullptr;  // never null when completing a string value
+
+  std::span<const Target> targets() const { return analysis.options().targets; }
 };
 
 // Defined in schema_items.cc.
