@@ -61,6 +61,8 @@ void Passes::Apply(const Model& model, const Splice& splice, const ModelChanges&
     const Scope* scope = model.ScopeOf(*container);
     if (container->role() == MessageRole::kFunction) MarkStale(*scope);
     if (container->role() == MessageRole::kLibrary) MarkStale({Kind::kGraph, scope->graph});
+    if (container->role() == MessageRole::kObjectGraph)
+      MarkStale({Kind::kGraph, model.MetaGraphOf(*container)->graph});
     if (container->role() == MessageRole::kMetaGraph) {
       const MetaGraph* meta_graph = model.MetaGraphOf(*container);
       MarkStale({Kind::kMetaGraph, meta_graph});

@@ -45,7 +45,7 @@ struct Rule {
   // This hook may read all nodes of one graph or function body, and that function's signature and
   // `ret` entries.
   void (*check_scope)(const Scope& scope, RuleContext& context) = nullptr;
-  // This hook may read one graph and all its functions.
+  // This hook may read one graph, all its functions, and the meta graph around it.
   void (*check_graph)(const Graph& graph, RuleContext& context) = nullptr;
   // This hook may read one MetaGraphDef and its graph.
   void (*check_meta_graph)(const MetaGraph& meta_graph, RuleContext& context) = nullptr;

@@ -1,4 +1,4 @@
-"""`inspect compat`, and `--device` on the command line and in the config file."""
+"""`inspect compat`, and `--device` as a flag, a config key and an editor setting."""
 
 import json
 import subprocess
@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from lsp_client import SERVER
+from lsp_client import SERVER, Client
 
 
 def graph(dtype, *ops, inputs=1):
@@ -110,6 +110,30 @@ class DeviceTest(unittest.TestCase):
             Path(folder, "g.pbtxt").write_text('node { name: "a" op: "NoOp" device: "/gpu:0" }')
             self.assertIn("[no-kernel]", run("lint", "g.pbtxt", cwd=folder).stdout)
             self.assertEqual(run("lint", "--device=gpu", "g.pbtxt", cwd=folder).returncode, 0)
+
+    def test_an_editor_follows_the_setting_and_the_saved_functions(self):
+        text = """graph_def { library { function {
+          signature { name: "f" control_output: "c" }
+          node_def { name: "c" op: "NoOp" device: "/gpu:0" }
+          control_ret { key: "c" value: "c" }
+        } } }
+        object_graph_def {
+          nodes { }
+          concrete_functions { key: "g" value { } }
+        }"""
+        with Client(options={"device": "cpu"}) as client:
+            document = client.open(text)
+
+            def codes():
+                return [diagnostic["code"] for diagnostic in document.diagnostics()]
+
+            self.assertNotIn("no-kernel", codes())
+            document.replace('key: "g"', 'key: "f"')
+            self.assertEqual(codes(), ["no-kernel"])
+            settings = {"graphdef": {"device": "gpu"}}
+            client.notify("workspace/didChangeConfiguration", {"settings": settings})
+            document.replace('"/gpu:0"', '"/GPU:0"')
+            self.assertEqual(codes(), [])
 
     def test_another_device_is_refused(self):
         done = run("lint", "--no-config", "--device=tpu", "-")
