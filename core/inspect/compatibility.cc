@@ -97,8 +97,11 @@ size_t RefusalCount(const ReleaseVerdict& verdict) {
 
 ReleaseVerdict VerdictFrom(const std::string& version, const ObstacleList& list) {
   ReleaseVerdict verdict{.version = version, .obstacles = list.Sorted()};
-  if (!verdict.obstacles.empty())
-    verdict.loads = RefusalCount(verdict) > 0 ? Loads::kNo : Loads::kWithWarnings;
+  if (RefusalCount(verdict) > 0) {
+    verdict.loads = Loads::kNo;
+  } else if (!verdict.obstacles.empty()) {
+    verdict.loads = verdict.has_probable_error() ? Loads::kUnknown : Loads::kWithWarnings;
+  }
   return verdict;
 }
 
@@ -135,6 +138,11 @@ void CheckGraphs(std::string_view code, RuleContext& context, ObstacleList& obst
 }
 
 }  // namespace
+
+bool ReleaseVerdict::has_probable_error() const {
+  return std::ranges::any_of(
+      obstacles, [](const Obstacle& obstacle) { return obstacle.first.is_probable_error; });
+}
 
 Compatibility CompatibilityOf(Analysis& analysis) {
   const Model& model = analysis.model();

@@ -22,7 +22,9 @@ struct Obstacle {
 enum class Loads : uint8_t {
   kYes,
   kWithWarnings,
-  kUnknown,  // The release is not built in, and only one of its two neighbours loads the model.
+  // The release is not built in and one of its neighbours refuses the model, or it has a probable
+  // error.
+  kUnknown,
   kNo,
 };
 
@@ -32,6 +34,7 @@ struct ReleaseVerdict {
   std::vector<Obstacle> obstacles;  // Errors come first, and then the more frequent.
 
   bool is_loaded() const { return loads <= Loads::kWithWarnings; }
+  bool has_probable_error() const;
 };
 
 // Each list has a verdict for every one of TargetVersions().

@@ -45,6 +45,9 @@ struct Finding {
   // True if all findings with this code and message have one cause, such as an op that is too new.
   // The command line's text output lists them as one entry.
   bool has_shared_cause = false;
+  // True for a warning that would be an error if the release's facts were not borrowed from
+  // another.
+  bool is_probable_error = false;
   Span span;
   std::string message;
   // The names of the node and function that contain the finding. Escape sequences are already

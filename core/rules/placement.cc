@@ -149,9 +149,9 @@ class PlacementChecker {
     return cause;
   }
 
-  void DoubtIfGpuKernelsAreBorrowed(Cause& cause) const {
+  void NoteBorrowedKernels(Cause& cause) const {
     if (!has_gpu() || gpu_release_ == &release_ || gpu_release_ == nullptr) return;
-    cause.is_certain = false;
+    cause.has_borrowed_kernels = true;
     cause.advice += fmt::format(" (the GPU kernels are those of {})", gpu_release_->name);
   }
 
@@ -162,7 +162,7 @@ class PlacementChecker {
                                 has_gpu() ? "CPU or GPU" : "CPU");
     if (!has_gpu() && HasKernelOn(type, DeviceType::kGpu) == true)
       cause.advice += "; it runs on a machine with a GPU (--device gpu)";
-    DoubtIfGpuKernelsAreBorrowed(cause);
+    NoteBorrowedKernels(cause);
     return std::make_shared<Cause>(std::move(cause));
   }
 
@@ -200,8 +200,10 @@ class PlacementChecker {
     // When Grappler inlines a function, it places the body softly.
     const bool may_be_excused = in_function() && cause->kind != PlacementFault::kNoKernel;
     const bool is_error = cause->is_certain && !scope_->is_conditional && !may_be_excused;
-    faults_.push_back({&node, &TypeOf(node, scope_->instantiation), cause,
-                       is_error ? Severity::kError : Severity::kWarning, partner});
+    faults_.push_back(
+        {&node, &TypeOf(node, scope_->instantiation), cause,
+         is_error && !cause->has_borrowed_kernels ? Severity::kError : Severity::kWarning,
+         is_error && cause->has_borrowed_kernels, partner});
   }
 
   // Reports what is wrong with the node whatever its group. Returns the devices that suit it.
@@ -272,7 +274,7 @@ class PlacementChecker {
     cause.statement = fmt::format("{} asks for a {}, but {}",
                                   asks_itself ? "this node" : "the colocation group of this node",
                                   request.type, cause.statement);
-    if (device == DeviceType::kGpu) DoubtIfGpuKernelsAreBorrowed(cause);
+    if (device == DeviceType::kGpu) NoteBorrowedKernels(cause);
     cause.advice += kUnpin;
     return std::make_shared<Cause>(std::move(cause));
   }
@@ -291,7 +293,7 @@ class PlacementChecker {
         .statement = fmt::format(
             "this {} runs only on {}, but must share a device with a {} that runs only on {}",
             Printable(node.op()), where(node), Printable(partner.op()), where(partner))};
-    DoubtIfGpuKernelsAreBorrowed(cause);
+    NoteBorrowedKernels(cause);
     if (!options_.ignore_colocation)
       cause.advice += "; if `_class` joins them, remove it with `edit strip --colocations`";
     return std::make_shared<Cause>(std::move(cause));

@@ -28,14 +28,16 @@ struct PlacementFault {
     std::string_view attr;  // The attr at fault, if there is just one.
     std::string statement;  // A message puts the name of the release between this and `advice`.
     std::string advice;
-    bool is_certain = true;
+    bool is_certain = true;  // False if a cluster, a config or a build may let the node run.
+    bool has_borrowed_kernels = false;  // True if it rests on another release's GPU kernels.
   };
 
   const Node* node = nullptr;
   const NodeType* type = nullptr;  // The node's type, with placeholders replaced.
   std::shared_ptr<const Cause> cause;
   Severity severity = Severity::kError;
-  const Node* partner = nullptr;  // The node of its colocation group that needs another device.
+  bool is_probable_error = false;  // As in Finding.
+  const Node* partner = nullptr;   // The node of its colocation group that needs another device.
 };
 
 // `machine` is kCpu for a machine without a GPU, and kGpu for one with both devices. The placer

@@ -72,7 +72,7 @@ void Report(const FaultByRelease& faults, RuleContext& context) {
     });
   }
   Finding& finding = context.Report(*fault.node, FaultSpan(fault, context), std::move(message));
-  finding.As(fault.severity).AsSharedCause();
+  finding.As(fault.severity).AsSharedCause().is_probable_error = fault.is_probable_error;
   if (refusal) refusal->Grade(finding);
   if (fault.partner != nullptr) {
     finding.WithNote(context.SpanOf(*fault.partner),

@@ -93,12 +93,13 @@ struct ObstacleTable {
 };
 
 // Joins the obstacles that differ only in their messages, which a table does not show. A refusing
-// release keeps only its errors.
+// release keeps only its errors, and an unknown one its probable errors.
 std::vector<Obstacle> ShownObstacles(const ReleaseVerdict& verdict) {
   std::vector<Obstacle> shown;
   std::map<std::array<std::string_view, 4>, size_t> index_of;
   for (const Obstacle& obstacle : verdict.obstacles) {
-    if (!verdict.is_loaded() && obstacle.first.severity != Severity::kError) break;
+    if (verdict.loads == Loads::kNo && obstacle.first.severity != Severity::kError) break;
+    if (verdict.loads == Loads::kUnknown && !obstacle.first.is_probable_error) continue;
     const auto [entry, is_new] = index_of.try_emplace(
         {obstacle.first.code, obstacle.op, obstacle.attr, obstacle.device}, shown.size());
     if (is_new) {
@@ -114,8 +115,9 @@ std::vector<Obstacle> ShownObstacles(const ReleaseVerdict& verdict) {
 
 ObstacleTable TableOf(const ReleaseVerdict& verdict, const Input& input) {
   constexpr size_t kMaxRows = 20;
+  const std::string refused = verdict.loads == Loads::kNo ? "Refused by " : "Probably refused by ";
   ObstacleTable table{.heading =
-                          (verdict.is_loaded() ? "Warnings in " : "Refused by ") + verdict.version};
+                          (verdict.is_loaded() ? "Warnings in " : refused) + verdict.version};
   for (const auto& [first, op, attr, device, count] : ShownObstacles(verdict)) {
     if (table.rows.size() == kMaxRows) {
       table.rows.push_back({"...", "see --format json"});
@@ -138,6 +140,11 @@ std::vector<ObstacleTable> TablesOf(const Verdicts& verdicts, const Input& input
   std::vector<ObstacleTable> tables;
   for (const ReleaseVerdict* verdict : Boundaries(verdicts))
     tables.push_back(TableOf(*verdict, input));
+  const auto doubtful =
+      std::find_if(verdicts.rbegin(), verdicts.rend(), [](const ReleaseVerdict& verdict) {
+        return verdict.loads == Loads::kUnknown && verdict.has_probable_error();
+      });
+  if (doubtful != verdicts.rend()) tables.push_back(TableOf(*doubtful, input));
   const auto warned = std::ranges::find(verdicts.rbegin(), verdicts.rend(), Loads::kWithWarnings,
                                         &ReleaseVerdict::loads);
   if (warned != verdicts.rend()) tables.push_back(TableOf(*warned, input));
