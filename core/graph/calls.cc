@@ -40,4 +40,8 @@ bool IsPartitionedCall(std::string_view op) {
   return op == "PartitionedCall" || op == "StatefulPartitionedCall";
 }
 
+bool IsDirect(const Call& call) {
+  return call.by_op_name() || (call.attr == "f" && IsPartitionedCall(call.node->op()));
+}
+
 }  // namespace graphdef

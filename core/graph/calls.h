@@ -29,4 +29,8 @@ std::vector<Call> CallsIn(const Graph& graph);
 
 bool IsPartitionedCall(std::string_view op);
 
+// Whether the call is made by op name or by a partitioned call. Such a call runs once whenever its
+// node does, and TensorFlow's importer infers the shapes in its callee.
+bool IsDirect(const Call& call);
+
 }  // namespace graphdef

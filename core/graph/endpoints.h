@@ -16,7 +16,8 @@ struct Endpoint {
     kSignatureInput,
     kSignatureOutput,
     kCollection,
-    kVariable,  // the name is in a serialized VariableDef, and `span` covers that whole message
+    kVariable,  // the name is in a serialized message, such as a VariableDef, and `span` covers all
+                // of it
     kSaver,
     kAsset,
   };

@@ -8,6 +8,7 @@
 
 #include "core/graph/model.h"
 #include "core/graph/name_syntax.h"
+#include "core/graph/returns.h"
 
 namespace graphdef {
 namespace {
@@ -104,6 +105,16 @@ Ancestry AncestryOf(const Scope& scope, std::span<const Node* const> roots,
     }
   }
   return ancestry;
+}
+
+NodeSet NodesThatRun(const Function& function, const Interrupt& interrupt) {
+  std::vector<const Node*> roots;
+  for (const Return& entry : ReturnsOf(function)) {
+    if (entry.superseded) continue;
+    roots.push_back(function.scope.FindNode(
+        entry.is_control ? entry.value : ParseInput(entry.value, /*in_function=*/true).name));
+  }
+  return AncestryOf(function.scope, roots, interrupt).nodes;
 }
 
 NodeSet InitAndSaverNodes(const Scope& scope, std::span<const Endpoint> endpoints,

@@ -33,6 +33,10 @@ struct Ancestry {
 Ancestry AncestryOf(const Scope& scope, std::span<const Node* const> roots,
                     const Interrupt& interrupt = {});
 
+// Returns the nodes of a function's body that its `ret` and `control_ret` entries depend on. The
+// runtime may prune all others.
+NodeSet NodesThatRun(const Function& function, const Interrupt& interrupt = {});
+
 // Returns the nodes that are run separately to initialise, fill, save or restore a graph's state,
 // and the NoOps that group them. No fetch depends on them, but the fetches would fail without them.
 NodeSet InitAndSaverNodes(const Scope& scope, std::span<const Endpoint> endpoints,

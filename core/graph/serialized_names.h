@@ -22,7 +22,17 @@ const SerializedLayout* LayoutOfAny(std::string_view type_url);
 struct SerializedEndpoint {
   int field_number = 0;  // in the innermost message that contains the endpoint
   std::string text;      // `node` or `node:index`
+  // A context lists the `values` that it knows. Those from outside it are also the keys of its
+  // `external_values`, and TensorFlow does not look them up.
+  bool is_context_value = false;
+  bool is_external_key = false;
 };
+
+// Returns the name of the message type, such as "VariableDef".
+std::string_view MessageName(const SerializedLayout& layout);
+
+// Returns the name of the first field that TensorFlow needs and `bytes` lacks, or "".
+std::string_view MissingField(const SerializedLayout& layout, std::string_view bytes);
 
 // Returns the non-empty endpoints in `bytes`, or nullopt if `bytes` is not a protobuf message.
 std::optional<std::vector<SerializedEndpoint>> ReadEndpoints(const SerializedLayout& layout,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/graph/calls.h"
+#include "core/graph/fetches.h"
 #include "core/shapes/function_fields.h"
 
 namespace graphdef::shapes {
@@ -177,13 +178,15 @@ CallResult CallInference::Walk(const Function& function, Summary& summary,
       answer.limit = result.fault->reason;
       continue;
     }
-    const bool refused = result.fault->kind == ShapeFault::Kind::kRefused;
-    const ShapeFault*& first = refused ? answer.refused : answer.deduced;
-    if (first == nullptr && (refused || !summary.has_switch)) {
+    const auto keep_first = [&](const ShapeFault*& first) {
+      if (first != nullptr) return;
       auto& fault = values_.arena().New<ShapeFault>();
       fault = {.callee_node = node, .callee_fault = result.fault};
       first = &fault;
-    }
+    };
+    if (result.fault->kind == ShapeFault::Kind::kRefused) keep_first(answer.refused);
+    if (summary.runs.empty()) summary.runs = NodesThatRun(function, *interrupt_);
+    if (!summary.has_switch && summary.runs[node->position]) keep_first(answer.deduced);
   }
 
   if (!summary.returned) summary.returned = ReturnedNames(function);

@@ -37,6 +37,7 @@ class CallInference : public CallResolver {
     bool has_switch = false;
     bool is_shallow = false;  // its calls nest at most kMaxCallDepth deep, so none recurses
     std::optional<std::vector<std::string>> returned;
+    std::vector<bool> runs;  // the result of NodesThatRun; empty until a node has a fault
     std::unordered_map<std::string, CallResult> answers;  // keyed by arguments and attr values
   };
 

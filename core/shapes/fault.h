@@ -30,7 +30,8 @@ struct ShapeFault {
   Kind kind = Kind::kRefused;
   std::string_view reason;  // printed after the op's name, such as "needs rank 2"
   std::span<const Operand> operands;
-  std::string_view attr;  // the attr to report the error on, if any
+  std::string_view attr;   // the attr to report the error on, if any
+  bool by_kernel = false;  // a kernel check found the error, and no shape function did
 
   // Set if the error occurs inside a function that the node calls: the failing node in the
   // function's body, and that node's error.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/schema/attr_limits.h"
+#include "core/shapes/kernels/kernel_checks.h"
 #include "core/text/quote.h"
 
 namespace graphdef::shapes {
@@ -97,7 +98,8 @@ const NodeResult& NodeInference::Infer(const Graph& graph, const NodeType& type,
 NodeInference::TypeFacts NodeInference::FactsOf(const NodeType& type) {
   if (type.id >= facts_.size()) facts_.resize(type.id + 1);
   TypeFacts& facts = facts_[type.id];
-  if (!facts.examined || type.id == 0) facts = {FindShapeFunction(type), true, HasValidAttrs(type)};
+  if (!facts.examined || type.id == 0)
+    facts = {FindShapeFunction(type), FindKernelCheck(type), true, HasValidAttrs(type)};
   return facts;
 }
 
@@ -107,15 +109,18 @@ const NodeResult& NodeInference::Compute(const Graph& graph, const NodeType& typ
   if (!facts.has_sound_attrs) return unknown();
   Draft draft{.other_outputs = unknown_views_};
   if (facts.function != nullptr && type.outputs.known) {
-    draft = RunFunction(*facts.function, graph, type, inputs);
+    draft = RunFunction(*facts.function, graph, type, inputs, declarations);
+  }
+  if (facts.kernel_check != nullptr && draft.fault == nullptr) {
+    RunKernelCheck(*facts.kernel_check, graph, type, inputs, draft);
   }
   if (declarations != Declarations::kIgnored) ApplyDeclarations(type, declarations, draft);
   return Intern(draft);
 }
 
 NodeInference::Draft NodeInference::RunFunction(const ShapeFunction& function, const Graph& graph,
-                                                const NodeType& type,
-                                                std::span<const Views> inputs) {
+                                                const NodeType& type, std::span<const Views> inputs,
+                                                Declarations declarations) {
   const OpContext::Environment environment{values_, calls_, graph};
   OpContext best(environment, type, OneView(inputs, &Views::best), /*as_importer=*/false);
   function.Run(best);
@@ -133,17 +138,33 @@ NodeInference::Draft NodeInference::RunFunction(const ShapeFunction& function, c
   if (best.failed()) best.fault()->kind = ShapeFault::Kind::kDeduced;
   const OpContext& ours = best.failed() ? imported : best;
   for (int64_t i = 0; i < std::max(ours.outputs_set(), imported.outputs_set()); ++i) {
-    draft.outputs.push_back(Reconcile(ours.Output(i), imported.Output(i)));
+    draft.outputs.push_back(Reconcile(ours.Output(i), imported.Output(i), declarations));
   }
-  draft.other_outputs = Reconcile(ours.other_outputs(), imported.other_outputs());
+  draft.other_outputs = Reconcile(ours.other_outputs(), imported.other_outputs(), declarations);
   return draft;
 }
 
-// Refines our result with the importer's. The importer trusts some shape attrs without checking
-// them, so its result is used if the two conflict.
-Views NodeInference::Reconcile(const Value* best, const Value* imported) {
-  if (best != imported) best = values_.Refine(best, Dims(imported->shape));
-  return {best != nullptr ? best : imported, imported};
+void NodeInference::RunKernelCheck(const ShapeFunction& check, const Graph& graph,
+                                   const NodeType& type, std::span<const Views> inputs,
+                                   Draft& draft) {
+  OpContext op({values_, calls_, graph}, type, OneView(inputs, &Views::best),
+               /*as_importer=*/false);
+  check.Run(op);
+  if (!op.failed()) return;
+  op.fault()->kind = ShapeFault::Kind::kDeduced;
+  op.fault()->by_kernel = true;
+  draft.fault = op.fault();
+  for (Views& output : draft.outputs) output.best = output.imported;
+}
+
+// Refines our result with the importer's. The two can conflict, because the importer trusts some
+// shape attrs without checking them. Then the importer's is the one to show. The shapes inside a
+// call are never shown, so there ours is kept, which is what the next kernel gets.
+Views NodeInference::Reconcile(const Value* best, const Value* imported,
+                               Declarations declarations) {
+  const Value* refined = best != imported ? values_.Refine(best, Dims(imported->shape)) : best;
+  if (refined == nullptr) refined = declarations == Declarations::kIgnored ? best : imported;
+  return {refined, imported};
 }
 
 void NodeInference::ApplyDeclarations(const NodeType& type, Declarations declarations,

@@ -49,6 +49,7 @@ class NodeInference {
  private:
   struct TypeFacts {
     const ShapeFunction* function = nullptr;
+    const ShapeFunction* kernel_check = nullptr;
     bool examined = false;
     bool has_sound_attrs = false;
   };
@@ -69,8 +70,10 @@ class NodeInference {
   const NodeResult& Compute(const Graph& graph, const NodeType& type, std::span<const Views> inputs,
                             Declarations declarations);
   Draft RunFunction(const ShapeFunction& function, const Graph& graph, const NodeType& type,
-                    std::span<const Views> inputs);
-  Views Reconcile(const Value* best, const Value* imported);
+                    std::span<const Views> inputs, Declarations declarations);
+  void RunKernelCheck(const ShapeFunction& check, const Graph& graph, const NodeType& type,
+                      std::span<const Views> inputs, Draft& draft);
+  Views Reconcile(const Value* best, const Value* imported, Declarations declarations);
   void ApplyDeclarations(const NodeType& type, Declarations declarations, Draft& draft);
   const NodeResult& Intern(const Draft& draft);
 

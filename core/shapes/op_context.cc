@@ -223,19 +223,26 @@ bool OpContext::MayFold(std::initializer_list<int64_t> operands) {
   return !failed() && (all_known || MayDeduce());
 }
 
-Values OpContext::Call(const FuncValue& callee, const Values& arguments, bool always_runs) {
+Values OpContext::Call(const FuncValue& callee, const Values& arguments, bool is_direct) {
   const CallResult call = environment_.calls.Call(environment_.graph, callee, arguments);
   const ShapeFault* fault = call.refused == nullptr && MayDeduce() ? call.deduced : call.refused;
-  if (fault != nullptr && always_runs && !failed()) {
-    fault_ = &values().arena().New<ShapeFault>();
-    *fault_ = *fault;
-  }
+  if (is_direct) FailInCallee(fault);
   if (!call.limit.empty()) ReachLimit(call.limit);
   Values results;
   for (const Views& result : call.results) {
     results.push_back(MayDeduce() ? result.best : values().WithoutElements(result.imported));
   }
   return results;
+}
+
+const ShapeFault* OpContext::FaultWhenRun(const FuncValue& callee, const Values& arguments) const {
+  return environment_.calls.Call(environment_.graph, callee, arguments).deduced;
+}
+
+void OpContext::FailInCallee(const ShapeFault* fault) {
+  if (fault == nullptr || failed()) return;
+  fault_ = &values().arena().New<ShapeFault>();
+  *fault_ = *fault;
 }
 
 const Value* OpContext::Output(int64_t output) const {

@@ -25,7 +25,7 @@ using Values = std::vector<const Value*>;
 struct CallResult {
   std::vector<Views> results;  // empty if the callee cannot be inferred
   // The first shape error in the function's body that TensorFlow's importer detects, and the first
-  // that only our inference detects.
+  // error of any kind in a node that runs whenever the function does.
   const ShapeFault* refused = nullptr;
   const ShapeFault* deduced = nullptr;
   std::string_view limit;  // the limit that left some shapes in the call unknown, if any
@@ -39,10 +39,6 @@ class CallResolver {
  public:
   virtual ~CallResolver() = default;
   virtual CallResult Call(const Graph& graph, const FuncValue& callee, const Values& arguments) = 0;
-
-  // Whether a fault in the body of a While is a fault of the While, as if every loop ran at least
-  // once.
-  bool assumes_loops_run = false;
 };
 
 // A shape function can assume that the node has all its inputs, and all its attrs with their
@@ -142,10 +138,13 @@ class OpContext {
   // when all their elements are known.
   bool MayFold(std::initializer_list<int64_t> operands);
 
-  // Infers the results of a function call. Errors in the callee are reported only if `always_runs`,
+  // Infers the results of a function call. Errors in the callee are recorded only if `is_direct`,
   // which is false for a branch or a loop body.
-  Values Call(const FuncValue& callee, const Values& arguments, bool always_runs);
-  bool assumes_loops_run() const { return environment_.calls.assumes_loops_run; }
+  Values Call(const FuncValue& callee, const Values& arguments, bool is_direct);
+  // Returns the error that a branch or a loop body is sure to raise if it runs, or null.
+  const ShapeFault* FaultWhenRun(const FuncValue& callee, const Values& arguments) const;
+  // Records an error of a callee. Does nothing if `fault` is null.
+  void FailInCallee(const ShapeFault* fault);
 
   // The accessors below are for the code that runs a shape function, not for the function itself.
   const Value* Output(int64_t output) const;

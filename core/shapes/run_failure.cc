@@ -44,7 +44,6 @@ std::optional<RunFailure> FindRunFailure(const Graph& graph, const std::vector<b
 
     explicit Inference(const Model& model) : calls(model, orders, values, nodes) {}
   } inference(*graph.scope.model);
-  inference.calls.assumes_loops_run = true;
   inference.calls.Prepare(interrupt);
 
   // A node that has no result may not run, because it follows a Switch or a node that is invalid.

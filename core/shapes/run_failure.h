@@ -18,7 +18,7 @@ struct RunFailure {
 
 // Infers the shapes of `graph` anew, with the variables in `held` holding tensors of those shapes.
 // Returns the first node that cannot take its inputs, among those that always run when the nodes in
-// `needed` do. Each While is taken to run its body. `needed` is indexed by Node::position.
+// `needed` do. `needed` is indexed by Node::position.
 std::optional<RunFailure> FindRunFailure(const Graph& graph, const std::vector<bool>& needed,
                                          const std::unordered_map<const Node*, Shape>& held,
                                          const Interrupt& interrupt);

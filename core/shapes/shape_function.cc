@@ -1,7 +1,6 @@
 #include "core/shapes/shape_function.h"
 
 #include <array>
-#include <unordered_map>
 
 #include "core/shapes/ops/families.h"
 #include "core/shapes/pattern.h"
@@ -9,11 +8,16 @@
 namespace graphdef::shapes {
 namespace {
 
-using Index = std::unordered_map<std::string_view, const ShapeFunction*>;
+bool MakesDataset(const NodeType& type) {
+  return type.op_name.find("Dataset") != std::string_view::npos && type.outputs.size() == 1 &&
+         type.op->outputs[0].type == DataType::kVariant;
+}
 
-Index IndexByOp() {
-  Index index(1024);
-  for (const ShapeFunctions family : AllFamilies()) {
+}  // namespace
+
+FunctionsByOp IndexByOp(std::span<const ShapeFunctions> families) {
+  FunctionsByOp index(1024);
+  for (const ShapeFunctions family : families) {
     for (const ShapeFunction& function : family) {
       for (std::string_view ops = function.ops; !ops.empty();) {
         index.emplace(TakeWord(ops), &function);
@@ -22,13 +26,6 @@ Index IndexByOp() {
   }
   return index;
 }
-
-bool MakesDataset(const NodeType& type) {
-  return type.op_name.find("Dataset") != std::string_view::npos && type.outputs.size() == 1 &&
-         type.op->outputs[0].type == DataType::kVariant;
-}
-
-}  // namespace
 
 void ShapeFunction::Run(OpContext& op) const {
   if (!pattern.empty()) ApplyPattern(pattern, op);
@@ -47,7 +44,7 @@ std::span<const ShapeFunctions> AllFamilies() {
 const ShapeFunction* FindShapeFunction(const NodeType& type) {
   if (type.callee != nullptr) return &kCallByOpName;
   if (type.origin != OpOrigin::kRegistered) return nullptr;
-  static const Index index = IndexByOp();
+  static const FunctionsByOp index = IndexByOp(AllFamilies());
   if (const auto found = index.find(type.op_name); found != index.end()) return found->second;
   return MakesDataset(type) ? &kDatasetOp : nullptr;
 }

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string_view>
+#include <unordered_map>
 
 #include "core/shapes/op_context.h"
 
@@ -25,6 +26,9 @@ struct ShapeFunction {
 using ShapeFunctions = std::span<const ShapeFunction>;
 
 std::span<const ShapeFunctions> AllFamilies();
+
+using FunctionsByOp = std::unordered_map<std::string_view, const ShapeFunction*>;
+FunctionsByOp IndexByOp(std::span<const ShapeFunctions> families);
 
 // Returns null if the op has no shape function.
 const ShapeFunction* FindShapeFunction(const NodeType& type);

@@ -15,7 +15,8 @@ const Value* ValueTable::Get(const Dims& shape, std::span<const int64_t> element
   const std::span<const Dim> sizes = shape.sizes();
   uint32_t hash = HashItems(elements, HashItems(sizes, shape.ranked() ? 1 : 0));
   for (const Held& item : held) {
-    hash = HashItems(std::span(&item.value, 1), hash + static_cast<uint64_t>(item.type));
+    hash = HashItems(std::span(&item.value, 1), hash + static_cast<uint64_t>(item.type) +
+                                                    (static_cast<uint64_t>(item.length) << 8));
   }
   const Value* found = values_.Find(hash, [&](const Value& value) {
     return value.shape.unknown_rank != shape.ranked() &&
@@ -41,7 +42,8 @@ const Value* ValueTable::Relax(const Value* a, const Value* b) {
   if (std::ranges::equal(a->held, b->held, {}, &Held::type, &Held::type)) {
     for (size_t i = 0; i < a->held.size(); ++i) {
       const Dims shape = Relaxed(Dims(a->held[i].value->shape), Dims(b->held[i].value->shape));
-      held.push_back({Get(shape), a->held[i].type});
+      const Dim length = a->held[i].length == b->held[i].length ? a->held[i].length : kUnknownDim;
+      held.push_back({Get(shape), a->held[i].type, length});
     }
   }
   return Get(Relaxed(Dims(a->shape), Dims(b->shape)), elements, held);

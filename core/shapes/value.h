@@ -20,6 +20,7 @@ struct Value;
 struct Held {
   const Value* value = nullptr;
   DataType type = DataType::kUnknown;
+  Dim length = kUnknownDim;  // for a tensor list, the number of its elements
 
   bool operator==(const Held&) const = default;
 };

@@ -16,6 +16,7 @@ class FrameChecker {
   void Visit(const Node& node) {
     if (node.damaged) return;
     uint32_t frame = InputFrame(node, false);
+    if (frame != kUnknown && frame != kRoot) CheckNextIterations(node);
     switch (node.type->flow) {
       case FlowRole::kEnter:
         frame = Enter(node, frame);
@@ -64,6 +65,23 @@ class FrameChecker {
 
   std::string Where(uint32_t frame) const {
     return frame == kRoot ? "outside any loop" : "in frame " + Quoted(frames_[frame].name);
+  }
+
+  void CheckNextIterations(const Node& node) {
+    // The runtime's own nodes, such as _Send, may follow any node.
+    if (node.type->flow == FlowRole::kMerge || node.op().starts_with('_')) return;
+    for (const Reference& input : node.inputs()) {
+      const Node* source = input.target();
+      if (source == nullptr || source->type->flow != FlowRole::kNextIteration) continue;
+      context_
+          .Report(input,
+                  fmt::format("{} is a NextIteration, which gives nothing in a loop's first "
+                              "iteration, so {} does not run in it; read the loop's Merge or the "
+                              "NextIteration's input instead",
+                              Quoted(source->name()), Quoted(node.name())))
+          .As(Severity::kWarning);
+      return;
+    }
   }
 
   uint32_t InputFrame(const Node& node, bool with_back_edges) {
@@ -167,7 +185,9 @@ extern const Rule kRule{
         "An Enter puts its consumers into the frame that it names, and an Exit takes them out"
         " again. All the inputs of a node, control inputs included, must come from one frame."
         " A frame has a name, one parent and at most one LoopCond, and a loop's Merge has one"
-        " input from outside.",
+        " input from outside.\n\n"
+        "It is a warning when a NextIteration feeds anything but a Merge. The graph loads, but that"
+        " node misses the first iteration, and a loop that waits for it returns nothing.",
     .example =
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "exit" op: "Exit" input: "a" attr { key: "T" value { type: DT_FLOAT } } }

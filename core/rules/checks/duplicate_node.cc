@@ -20,6 +20,11 @@ const ArgRange* ArgumentBehind(std::string_view name, const Ports& ports, std::s
   return nullptr;
 }
 
+std::string ReturnNodeMessage(std::string_view name, const ArgRange& output) {
+  return fmt::format("TensorFlow gives the name {} to the node that returns output {}",
+                     Quoted(name), Quoted(output.def->name));
+}
+
 void CheckAgainstSignature(const Node& node, const Function& function, RuleContext& context) {
   const Instantiation* instance = context.instantiation;
   const ArgRange* input =
@@ -36,9 +41,7 @@ void CheckAgainstSignature(const Node& node, const Function& function, RuleConte
     const ArgRange* output = ArgumentBehind(
         node.name(), instance != nullptr ? instance->results() : function.results, "_RetVal");
     if (output == nullptr) return;
-    context.Report(node, context.SpanOf(node),
-                   fmt::format("TensorFlow gives the name {} to the node that returns output {}",
-                               Quoted(node.name()), Quoted(output->def->name)));
+    context.Report(node, context.SpanOf(node), ReturnNodeMessage(node.name(), *output));
   }
 }
 
@@ -67,6 +70,21 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
   }
 }
 
+void CheckInputNames(const Scope& scope, RuleContext& context) {
+  const Function* function = scope.function;
+  if (function == nullptr || function->signature_damaged) return;
+  const Instantiation* instance = context.instantiation;
+  const std::span<const ArgDef> inputs = function->signature.inputs;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].is_list() || inputs[i].name.find("_RetVal") == std::string_view::npos) continue;
+    const ArgRange* output = ArgumentBehind(
+        inputs[i].name, instance != nullptr ? instance->results() : function->results, "_RetVal");
+    if (output == nullptr) continue;
+    context.Report(function, context.SignatureSpan(*function, "input_arg", i),
+                   ReturnNodeMessage(inputs[i].name, *output));
+  }
+}
+
 }  // namespace
 
 extern const Rule kRule{
@@ -75,13 +93,15 @@ extern const Rule kRule{
     .explanation =
         "Node names are case-sensitive, and must be unique within a graph or a function. In a "
         "function they must also differ from the nodes that TensorFlow generates: `x` for an input "
-        "`x`, and `y_RetVal` for an output `y`. For OpenCV, a constant may be in the text or in "
+        "`x`, and `y_RetVal` for an output `y`. Nor may an input be named `y_RetVal`. For OpenCV, "
+        "a constant may be in the text or in "
         "the weights file, but not in both.",
     .example = R"(node { name: "a" op: "NoOp" }
 node { name: "a" op: "NoOp" }
 )",
     .for_opencv = true,
     .check_node = CheckNode,
+    .check_scope = CheckInputNames,
 };
 
 }  // namespace graphdef::rules::duplicate_node

@@ -100,35 +100,52 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
   }
 }
 
-void CheckRecursion(const Graph& graph,
-                    const std::unordered_map<const Function*, uint32_t>& numbers,
-                    RuleContext& context) {
+// Reports each cycle among the calls for which `counts` holds, and returns whether there is one.
+bool ReportCycles(const Graph& graph, const std::unordered_map<const Function*, uint32_t>& numbers,
+                  bool (*counts)(const Call&), std::string_view problem, Severity severity,
+                  RuleContext& context) {
   Digraph calls;
   std::vector<Call> edges;
   for (const Function* function : graph.functions) {
     calls.AddVertex();
     for (const Node* node : function->scope.nodes) {
       context.interrupt().Poll();
-      if (node->damaged || (node->type->callee == nullptr && !IsPartitionedCall(node->op())))
-        continue;
+      if (node->damaged || !node->type->refers_to_functions()) continue;
       for (Call& call : CallsOf(*node)) {
-        if (call.callee == nullptr ||
-            (!call.by_op_name() && (call.attr != "f" || node->type->callee != nullptr)))
-          continue;
+        if (call.callee == nullptr || !counts(call)) continue;
         calls.AddEdge(numbers.at(call.callee));
         edges.push_back(std::move(call));
       }
     }
   }
-  for (const std::vector<uint32_t>& cycle : calls.Cycles(context.interrupt())) {
+  const std::vector<std::vector<uint32_t>> cycles = calls.Cycles(context.interrupt());
+  for (const std::vector<uint32_t>& cycle : cycles) {
     const std::string path = CyclePath(cycle.size(), [&](size_t i) {
       return std::string(edges[cycle[i]].node->scope->function->name());
     });
     const Call& closing = edges[cycle.back()];
-    context.Report(
-        *closing.node, CallSpan(context, closing),
-        fmt::format("this call recurses without a condition, which crashes TensorFlow: {}", path));
+    context.Report(*closing.node, CallSpan(context, closing), fmt::format("{}: {}", problem, path))
+        .As(severity);
   }
+  return !cycles.empty();
+}
+
+void CheckRecursion(const Graph& graph,
+                    const std::unordered_map<const Function*, uint32_t>& numbers,
+                    RuleContext& context) {
+  if (ReportCycles(graph, numbers, IsDirect,
+                   "this call recurses without a condition, which crashes TensorFlow",
+                   Severity::kError, context)) {
+    return;
+  }
+  const bool has_objects = graph.meta_graph != nullptr && graph.meta_graph->object_graph != nullptr;
+  if (!has_objects && context.document().kind() != FileKind::kSavedModel) return;
+  // A model without objects is usually loaded into a session, which accepts recursion.
+  ReportCycles(
+      graph, numbers,
+      [](const Call& call) { return call.by_op_name() || call.node->type->callee == nullptr; },
+      "`tf.saved_model.load` refuses recursive functions, so write this as a While",
+      has_objects ? Severity::kError : Severity::kWarning, context);
 }
 
 void CheckGradientCycles(const Graph& graph, RuleContext& context) {
@@ -177,7 +194,8 @@ extern const Rule kRule{
         "types "
         "that the node lists, and a While's `cond` returns one tensor. A callee's attrs go "
         "inside the `func` value. Recursion without a condition crashes TensorFlow, and "
-        "Python refuses gradients that form a cycle.",
+        "Python refuses gradients that form a cycle. `tf.saved_model.load` refuses all recursion, "
+        "which is an error in an object-based model and a warning in any other SavedModel.",
     .example = R"(signature {
   name: "F"
   input_arg { name: "x" type: DT_FLOAT }

@@ -42,6 +42,12 @@ void CheckValue(const Function& function, const Return& entry, const Ports& resu
     report("TensorFlow cannot return a list input directly; pass it through an IdentityN");
     return;
   }
+  if (const DataType given = source.TypeAt(); output.def->is_ref && source.count > 0 &&
+                                              given != DataType::kUnknown &&
+                                              given == WithoutRef(given)) {
+    report("the output is declared with is_ref, but the value is not a ref; remove is_ref");
+    return;
+  }
   const bool varies = output.types != nullptr ||
                       (source.count > 0 && source.ports->ArgAt(source.first)->types != nullptr);
   for (int64_t i = 0; i < (varies ? source.count : std::min<int64_t>(source.count, 1)); ++i) {

@@ -27,9 +27,18 @@ void CheckArgs(const Function& function, std::span<const ArgDef> args, std::stri
   for (size_t i = 0; i < args.size(); ++i) {
     const std::string fault =
         names.insert(args[i].name).second ? FaultOf(args[i], function, bound) : "is declared twice";
-    if (!fault.empty())
+    if (!fault.empty()) {
       context.Report(&function, context.SignatureSpan(function, part, i),
                      fmt::format("{} {} {}", part, Quoted(args[i].name), fault));
+    } else if (args[i].is_ref && part == "input_arg") {
+      context
+          .Report(&function, context.SignatureSpan(function, part, i),
+                  fmt::format("input_arg {} is a ref, so a call fails unless Grappler inlines it "
+                              "and the body only reads the value; remove is_ref, or pass a "
+                              "DT_RESOURCE handle",
+                              Quoted(args[i].name)))
+          .As(Severity::kWarning);
+    }
   }
 }
 
@@ -75,7 +84,9 @@ extern const Rule kRule{
         "Two inputs, outputs or attrs share a name, an argument has an invalid name or no "
         "type, its type or length comes from an attr that is neither declared nor passed by a "
         "caller, an attr has an "
-        "unknown type, or a call makes a list argument empty.",
+        "unknown type, or a call makes a list argument empty.\n\n"
+        "An input with `is_ref` is a warning: the runtime cannot pass a ref to a function, but "
+        "Grappler may inline the call first.",
     .example = R"(signature {
   name: "F"
   input_arg { name: "x" type_attr: "T" }

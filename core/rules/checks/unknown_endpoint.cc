@@ -4,6 +4,7 @@
 
 #include "core/graph/endpoints.h"
 #include "core/graph/object_graph.h"
+#include "core/graph/serialized_names.h"
 #include "core/names/lookup.h"
 #include "core/rules/rule_kit.h"
 #include "core/syntax/lexer.h"
@@ -25,6 +26,7 @@ std::string Owner(const Endpoint& endpoint) {
     case Endpoint::kCollection:
       return "collection " + Quoted(endpoint.owner);
     case Endpoint::kVariable:
+      if (endpoint.key.empty()) return "a name in collection " + Quoted(endpoint.owner);
       return fmt::format("the {} of a variable in collection {}", endpoint.key,
                          Quoted(endpoint.owner));
     case Endpoint::kSaver:
@@ -55,7 +57,7 @@ void CheckEndpoint(const Endpoint& endpoint, const Scope& scope, Severity severi
     const std::string likely = context.suggester().NodeName(scope, spelling.name);
     spelling.name = likely;
     Suggest(finding, context, scope, likely, ToString(spelling));
-    // The name is inside a serialized VariableDef, and the fix would overwrite all of it.
+    // The name is inside a serialized message, and the fix would overwrite all of it.
     if (endpoint.place == Endpoint::kVariable) finding.fixes.clear();
   } else if (spelling.index >= 0 && source.status == Source::kIndexOutOfRange) {
     report(source.ports->args.empty()
@@ -149,8 +151,53 @@ void CheckRequiredParts(Field field, Severity of_signatures, RuleContext& contex
   }
 }
 
+// Checks the names in a collection of control flow contexts or queue runners, which Python looks up
+// on import. A context lists every tensor in its loop or branch, so it gets at most one finding.
+void CheckSerializedNames(Field collection, const Scope& scope, RuleContext& context) {
+  const std::string key = collection.Child("key").String();
+  if (key != "while_context" && key != "cond_context" && key != "queue_runners") return;
+  for (const Field value : collection.Child("value").Child("bytes_list").children("value")) {
+    context.interrupt().Poll();
+    const auto names = ReadEndpoints(*LayoutOfCollection(key), value.String());
+    if (!names) continue;
+    std::unordered_set<std::string_view> external;
+    for (const SerializedEndpoint& name : *names) {
+      if (name.is_external_key) external.insert(name.text);
+    }
+    const size_t before = context.findings.size();
+    for (const SerializedEndpoint& name : *names) {
+      if (name.is_external_key || (name.is_context_value && external.contains(name.text))) continue;
+      const size_t end = name.is_context_value ? name.text.find(':') : std::string::npos;
+      CheckEndpoint(
+          {Endpoint::kVariable, nullptr, key, "", name.text.substr(0, end), value.value_span()},
+          scope, Severity::kError, context);
+      if (context.findings.size() > before) break;
+    }
+  }
+}
+
+// Without a graph no name can resolve, so only the first is reported.
+void CheckWithoutGraph(const MetaGraph& meta_graph, RuleContext& context) {
+  if (!context.options().externals.empty()) return;
+  for (const Block* block : context.model().FieldsOf(*meta_graph.container)) {
+    if (block->damaged || block->field() == nullptr) return;  // It may be a misspelt `graph_def`.
+  }
+  for (const Endpoint& endpoint : EndpointsOf(context.model(), meta_graph)) {
+    if (endpoint.text.empty()) continue;
+    context
+        .Report(endpoint.span, fmt::format("{} is {}, but the meta graph has no graph_def",
+                                           Owner(endpoint), Quoted(endpoint.text)))
+        .As(IsInSignature(endpoint) && meta_graph.object_graph != nullptr ? Severity::kWarning
+                                                                          : Severity::kError);
+    return;
+  }
+}
+
 void CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) {
-  if (meta_graph.graph == nullptr) return;
+  if (meta_graph.graph == nullptr) {
+    CheckWithoutGraph(meta_graph, context);
+    return;
+  }
   const Scope& scope = meta_graph.graph->scope;
   const Severity of_signatures =
       meta_graph.object_graph != nullptr ? Severity::kWarning : Severity::kError;
@@ -162,6 +209,8 @@ void CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) {
     if (block->role != BlockRole::kField || block->damaged || block->field() == nullptr) continue;
     const Tree tree = context.document().Parse(*block);
     CheckRequiredParts(tree.field(), of_signatures, context);
+    if (block->field()->name == "collection_def")
+      CheckSerializedNames(tree.field(), scope, context);
     const std::string key =
         block->field()->is_map ? tree.field().Child("key").String() : std::to_string(block->index);
     for (const Endpoint& endpoint :
@@ -248,7 +297,8 @@ extern const Rule kRule{
         "Each such name is written `node` or `node:index`; a signature's inputs need the index, "
         "and must"
         " include every Placeholder that its outputs depend on. The names inside serialized "
-        "variables are checked too, and so are the `node_id`s of the object graph. In an "
+        "variables, control flow contexts and queue runners are checked too, and so are the "
+        "`node_id`s of the object graph. In an "
         "object-based SavedModel, which Python loads without its signatures, a problem in a "
         "signature is only a warning. A `--fetch` that names nothing is an error. For the `fetch` "
         "setting, which may cover many graphs, that is an info.",

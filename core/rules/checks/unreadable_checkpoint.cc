@@ -89,7 +89,7 @@ meta_graphs {
     }
   }
   # The serialized VariableDef of "bias:0".
-  collection_def { key: "variables" value { bytes_list { value: "\n\006bias:0" } } }
+  collection_def { key: "variables" value { bytes_list { value: "\n\006bias:0\022\004bias" } } }
 }
 )",
     .check_shapes = Check,

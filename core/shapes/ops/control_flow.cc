@@ -1,6 +1,8 @@
 // Shape functions for ops that forward tensors: identities, loops, conditionals and calls.
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "core/shapes/ops/families.h"
 
 namespace graphdef::shapes {
@@ -66,7 +68,7 @@ void CallOnce(OpContext& op, const FuncValue& callee) {
   if (op.BoolAttr("_disable_call_shape_inference") && !op.MayDeduce()) return;
   Values arguments;
   for (int64_t i = 0; i < op.input_count(); ++i) arguments.push_back(Passed(op, i, true));
-  SetResults(op, op.Call(callee, arguments, /*always_runs=*/true));
+  SetResults(op, op.Call(callee, arguments, /*is_direct=*/true));
 }
 
 void CallByOpName(OpContext& op) {
@@ -88,34 +90,67 @@ bool ApplyOutputShapes(OpContext& op) {
   return true;
 }
 
+// Returns the index of the branch that an If or a Case takes, if its first input is known.
+std::optional<size_t> TakenBranch(const OpContext& op, size_t count) {
+  const std::optional<int64_t> selector = op.Number(0);
+  if (!selector || op.In(0).rank() != 0) return std::nullopt;
+  if (op.name().ends_with("If")) return *selector != 0 ? 0 : 1;
+  return *selector >= 0 && std::cmp_less(*selector, count) ? static_cast<size_t>(*selector)
+                                                           : count - 1;
+}
+
 void Branches(OpContext& op) {
   ApplyOutputShapes(op);
   if (!op.MayDeduce()) return;
-  std::optional<Values> results;
+  std::vector<FuncValue> branches;
   for (const std::string_view attr : {"then_branch", "else_branch", "branches"}) {
-    const AttrValue* branches = op.type().Find(attr);
-    if (branches == nullptr) continue;
-    for (const FuncValue& branch : branches->funcs()) {
-      Values own = op.Call(branch, op.InputsFrom(1), /*always_runs=*/false);
-      if (std::ssize(own) != op.output_count()) return;
-      for (size_t i = 0; results && i < own.size(); ++i) {
-        own[i] = op.values().Relax(own[i], (*results)[i]);
-      }
-      results = std::move(own);
+    if (const AttrValue* value = op.type().Find(attr)) {
+      branches.insert(branches.end(), value->funcs().begin(), value->funcs().end());
     }
   }
+  const Values arguments = op.InputsFrom(1);
+  const std::optional<size_t> taken = TakenBranch(op, branches.size());
+  std::optional<Values> results;
+  for (size_t branch = 0; branch < branches.size(); ++branch) {
+    // A branch that fails returns nothing, so it does not affect the outputs.
+    if (const ShapeFault* fault = op.FaultWhenRun(branches[branch], arguments)) {
+      if (taken == branch || (!results && branch + 1 == branches.size())) op.FailInCallee(fault);
+      continue;
+    }
+    Values own = op.Call(branches[branch], arguments, /*is_direct=*/false);
+    if (std::ssize(own) != op.output_count()) return;
+    for (size_t i = 0; results && i < own.size(); ++i) {
+      own[i] = op.values().Relax(own[i], (*results)[i]);
+    }
+    results = std::move(own);
+  }
   if (results) SetResults(op, *results);
+}
+
+// A loop is taken to run unless its condition is known to be false at the start: one that works
+// only with no iterations is not what its author meant.
+void CheckFirstIteration(OpContext& op, const FuncValue& condition, const FuncValue& body) {
+  const Values arguments = op.InputsFrom(0);
+  op.FailInCallee(op.FaultWhenRun(condition, arguments));
+  const ShapeFault* fault = op.FaultWhenRun(body, arguments);
+  if (fault == nullptr) return;
+  const Values goes_on = op.Call(condition, arguments, /*is_direct=*/false);
+  const bool stops = goes_on.size() == 1 && goes_on[0]->shape.dims.empty() &&
+                     goes_on[0]->elements.size() == 1 && goes_on[0]->elements[0] == 0;
+  if (!stops) op.FailInCallee(fault);
 }
 
 void While(OpContext& op) {
   if (!ApplyOutputShapes(op)) {
     for (int64_t i = 0; i < op.input_count(); ++i) op.Set(i, op.In(i));
   }
+  const FuncValue* condition = op.type().Func("cond");
   const FuncValue* body = op.type().Func("body");
-  if (body == nullptr || !op.MayDeduce()) return;
+  if (condition == nullptr || body == nullptr || !op.MayDeduce()) return;
+  CheckFirstIteration(op, *condition, *body);
   Values invariants = op.InputsFrom(0);
   for (int round = 0; round < kMaxLoopRounds; ++round) {
-    Values next = op.Call(*body, invariants, /*always_runs=*/round == 0 && op.assumes_loops_run());
+    Values next = op.Call(*body, invariants, /*is_direct=*/false);
     if (next.size() != invariants.size()) return;
     for (size_t i = 0; i < next.size(); ++i) next[i] = op.values().Relax(next[i], invariants[i]);
     if (next == invariants) {

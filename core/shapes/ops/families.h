@@ -25,6 +25,9 @@ ShapeFunctions VariableOps();
 void Broadcasting(OpContext& op);                              // broadcasts inputs 0 and 1
 void SetFromShapesAttr(OpContext& op, std::string_view attr);  // `attr` has one shape per output
 
+// Returns the length of the tensor list in input 0, or kUnknownDim.
+Dim ListLength(const OpContext& op);
+
 // Shape functions that are not looked up by op name: for function calls and for dataset ops.
 extern const ShapeFunction kCallByOpName;
 extern const ShapeFunction kDatasetOp;

@@ -31,32 +31,46 @@ Dims ListElement(OpContext& op) {
   return op.Contents(0);
 }
 
-void SetList(OpContext& op, const Dims& element) {
-  op.SetHandle(0, element, op.type().Type("element_dtype"));
+void SetList(OpContext& op, const Dims& element, Dim length = kUnknownDim) {
+  const Held held{op.values().Get(element), op.type().Type("element_dtype"),
+                  std::max(length, kUnknownDim)};
+  op.Set(0, op.values().Get(Dims::Scalar(), {}, std::span(&held, 1)));
 }
 
-void NewList(OpContext& op) { SetList(op, ElementShape(op, 0)); }
+void NewList(OpContext& op) {
+  SetList(op, ElementShape(op, 0),
+          op.name() == "EmptyTensorList" ? 0 : op.Number(1).value_or(kUnknownDim));
+}
 
 void ListFromTensor(OpContext& op) {
   const Dims element = ElementShape(op, 1);
   op.Merge(op.In(0).From(1), element);
-  SetList(op, element);
+  SetList(op, element, op.In(0)[0]);
 }
 
 void ListScatter(OpContext& op) { SetList(op, ElementShape(op, 2)); }
 void ListSplit(OpContext& op) { SetList(op, ElementShape(op, 1)); }
-void SameList(OpContext& op) { op.Set(0, op.values().Get(Dims::Scalar(), {}, op.Input(0)->held)); }
+
+// The shape function of the ops that keep a list's element shape and may change its length.
+void SameList(OpContext& op) {
+  std::vector<Held> held(op.Input(0)->held.begin(), op.Input(0)->held.end());
+  const Dim length =
+      op.name() == "TensorListResize" ? op.Number(1).value_or(kUnknownDim) : kUnknownDim;
+  for (Held& item : held) item.length = std::max(length, kUnknownDim);
+  op.Set(0, op.values().Get(Dims::Scalar(), {}, held));
+}
 
 // The shape function of the ops that store their last input in a list.
 void Store(OpContext& op) {
   const Dims element = ListElement(op);
   op.Merge(op.In(op.input_count() - 1), element);
-  SetList(op, element);
+  const Dim length = op.BoolAttr("resize_if_index_out_of_bounds") ? kUnknownDim : ListLength(op);
+  SetList(op, element, op.name() == "TensorListPushBack" ? DimSum(length, 1) : length);
 }
 
 void PopBack(OpContext& op) {
   const Dims element = ListElement(op);
-  SetList(op, element);
+  SetList(op, element, ListLength(op) - 1);
   op.Set(1, op.MayDeduce() ? Merged(element, ElementShape(op, 1)).value_or(element) : element);
 }
 
@@ -133,6 +147,10 @@ constexpr ShapeFunction kListOps[] = {
 };
 
 }  // namespace
+
+Dim ListLength(const OpContext& op) {
+  return op.Input(0)->held.empty() ? kUnknownDim : op.Input(0)->held[0].length;
+}
 
 ShapeFunctions ListOps() { return kListOps; }
 
