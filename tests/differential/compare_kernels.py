@@ -198,7 +198,8 @@ def ask_tensorflow(count: int, seed: int, wanted: list[str]) -> Iterator[Case]:
                 inspect.unwrap(getattr(tf.raw_ops, op.name))(*inputs, **attrs)
             except tf.errors.OpError as error:
                 refusal = re.sub(r"\{\{.*?\}\} ?", "", error.message).split("\n")[0][:140]
-            shown = [x.tolist() if x.dtype == np.int32 else x.shape for x in tf.nest.flatten(inputs)]
+            tensors = tf.nest.flatten(inputs)
+            shown = [x.tolist() if x.dtype == np.int32 else x.shape for x in tensors]
             yield {
                 "op": op.name,
                 "name": name,

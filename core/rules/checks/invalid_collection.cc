@@ -34,19 +34,20 @@ bool CanBeSaved(std::string_view name, const Scope& scope) {
          (source.node->op().starts_with("Variable") || source.node->op() == "ReadVariableOp");
 }
 
-void CheckVariableNames(const MetaGraph& meta_graph, Field node_list, RuleContext& context) {
+void CheckVariableNames(const MetaGraph& meta_graph, std::string_view key, Field node_list,
+                        RuleContext& context) {
   const FieldRange names = node_list.children("value");
   if (names.size() == 0 || meta_graph.graph == nullptr || meta_graph.object_graph != nullptr)
     return;
   bool imports = true;
-  if (context.model().FieldsOf(*meta_graph.container, "saver_def").empty()) {
+  if (key == "variables" && context.model().FieldsOf(*meta_graph.container, "saver_def").empty()) {
     for (const Field name : names) imports &= CanBeSaved(name.String(), meta_graph.graph->scope);
   }
   context
       .Report(node_list.name_span(),
-              fmt::format("collection \"variables\" must be a bytes_list of VariableDefs, and {} "
+              fmt::format("collection {} must be a bytes_list of VariableDefs, and {} "
                           "fails on this node_list; remove it, or export the model again",
-                          imports ? "`tf.saved_model.load`" : "every Python loader"))
+                          Quoted(key), imports ? "`tf.saved_model.load`" : "every Python loader"))
       .As(imports ? Severity::kWarning : Severity::kError);
 }
 
@@ -63,7 +64,9 @@ void CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) {
     const Tree tree = context.document().Parse(*block);
     const Field value = tree.field().Child("value");
     CheckMessages(key, value.Child("bytes_list"), context);
-    if (key == "variables") CheckVariableNames(meta_graph, value.Child("node_list"), context);
+    if (key == "variables" || key == "local_variables") {
+      CheckVariableNames(meta_graph, key, value.Child("node_list"), context);
+    }
   }
 }
 
@@ -77,9 +80,9 @@ extern const Rule kRule{
         "`while_context`, `cond_context`, `queue_runners` and `savers`. They stop at bytes that "
         "are "
         "not such a message, and at a message that lacks one of its names.\n\n"
-        "A `node_list` under `variables` is a warning if `import_meta_graph` still accepts it: "
-        "when "
-        "there is a `saver_def`, or when it names only the outputs of ref variables.",
+        "`tf.saved_model.load` also fails on a `node_list` under `variables` or `local_variables`. "
+        "That is a warning if `import_meta_graph` still accepts it, and an error if the saver that "
+        "it builds cannot take those nodes.",
     .example = R"(graph_def { node { name: "a" op: "NoOp" } }
 collection_def { key: "variables" value { bytes_list { value: "weights" } } }
 )",
