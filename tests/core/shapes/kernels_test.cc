@@ -2,6 +2,9 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
+#include "core/shapes/kernels/kernel_checks.h"
 #include "core/shapes/pattern.h"
 #include "tests/core/shapes/graph_text.h"
 
@@ -58,6 +61,20 @@ TEST(KernelChecks, RefuseOneOfTwoCloseCalls) {
     EXPECT_EQ(Refusals(OneNode(pair.op, pair.runs, pair.attrs)), "");
     EXPECT_EQ(Refusals(OneNode(pair.op, pair.fails, pair.attrs)),
               fmt::format("warning n: {} {}", pair.op, pair.message));
+  }
+}
+
+TEST(KernelChecks, NameRegisteredOpsOnce) {
+  std::set<std::string_view> seen;
+  for (const shapes::ShapeFunctions checks :
+       {shapes::IndexChecks(), shapes::OperandChecks(), shapes::WindowChecks()}) {
+    for (const shapes::ShapeFunction& check : checks) {
+      for (std::string_view names = check.ops; !names.empty();) {
+        const std::string_view name = shapes::TakeWord(names);
+        EXPECT_TRUE(seen.insert(name).second && OpRegistry::Builtin()->Find(name) != nullptr)
+            << name;
+      }
+    }
   }
 }
 
