@@ -10,6 +10,7 @@
 #include "core/document/file_kind.h"
 #include "core/rules/name_suggester.h"
 #include "core/rules/opencv.h"
+#include "core/rules/remedies.h"
 #include "core/shapes/shape_inference.h"
 #include "core/support/input_error.h"
 
@@ -237,6 +238,7 @@ Report Analysis::Diagnose(size_t cap) {
 
   SortAndCap(report, cap);
   for (Finding& finding : report.findings) {
+    finding.remedy = RemedyOf(finding, state_->options);
     if (!state_->options.fixes) {
       finding.fixes = {};
     } else if (std::optional<Fix> fix = loaded.suppressions.FixFor(finding)) {

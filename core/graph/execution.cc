@@ -36,14 +36,6 @@ void AddNeeded(std::vector<const Node*> pending, const FedTensors& feeds, NodeSe
   }
 }
 
-bool IsRunByLoader(const Endpoint& endpoint) {
-  if (endpoint.place == Endpoint::kSaver) return endpoint.key == "restore_op_name";
-  return endpoint.place == Endpoint::kCollection
-             ? endpoint.owner == "saved_model_main_op" || endpoint.owner == "legacy_init_op"
-             : endpoint.place == Endpoint::kSignatureOutput &&
-                   endpoint.owner == "__saved_model_init_op";
-}
-
 // Returns the nodes to fetch, grouped by the tensors that are fed at the same time. The result is
 // empty if there is neither a signature nor a fetch.
 std::map<FedTensors, std::vector<const Node*>> RunsOf(const Graph& graph,

@@ -81,6 +81,14 @@ bool IsFetch(const Endpoint& endpoint) {
          (endpoint.place == Endpoint::kCollection && endpoint.owner == "train_op");
 }
 
+bool IsRunByLoader(const Endpoint& endpoint) {
+  if (endpoint.place == Endpoint::kSaver) return endpoint.key == "restore_op_name";
+  return endpoint.place == Endpoint::kCollection
+             ? endpoint.owner == "saved_model_main_op" || endpoint.owner == "legacy_init_op"
+             : endpoint.place == Endpoint::kSignatureOutput &&
+                   endpoint.owner == "__saved_model_init_op";
+}
+
 const Node* FindEndpointNode(const Scope& scope, std::string_view endpoint) {
   const InputSpelling spelling = ParseInput(endpoint, /*in_function=*/false);
   return spelling.malformed ? nullptr : scope.FindNode(spelling.name);

@@ -42,6 +42,9 @@ NodeSet NodesThatRun(const Function& function, const Interrupt& interrupt = {});
 NodeSet InitAndSaverNodes(const Scope& scope, std::span<const Endpoint> endpoints,
                           const Interrupt& interrupt = {});
 
+// Returns whether a SavedModel's loader runs the endpoint: it is the restore op or the init op.
+bool IsRunByLoader(const Endpoint& endpoint);
+
 bool IsVariableOp(std::string_view op);
 bool IsAssignOp(std::string_view op);
 

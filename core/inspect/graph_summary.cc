@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "core/graph/device.h"
 #include "core/graph/edges.h"
 #include "core/graph/fetches.h"
+#include "core/graph/outputs.h"
 #include "core/names/name_sites.h"
 #include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
@@ -19,63 +19,6 @@ namespace {
 
 // Limits the outputs listed for one node, because its attrs can declare billions of them.
 constexpr int64_t kMaxOutputsOfNode = 100;
-
-bool IsInputOp(std::string_view op) {
-  return op == "Placeholder" || op == "PlaceholderV2" || op == "PlaceholderWithDefault" ||
-         op == "_Arg";
-}
-
-bool HasConsumers(const Node& node) {
-  for (const Reference* use = node.symbol->first_use; use != nullptr; use = use->next_use) {
-    if (use->kind != ReferenceKind::kColocation) return true;
-  }
-  return false;
-}
-
-// Whether `node` is the read that TensorFlow adds to every variable, even to an unused one.
-bool IsVariableSnapshot(const Node& node) {
-  if (node.op() == "ReadVariableOp") return node.name().ends_with("/Read/ReadVariableOp");
-  const Node* source = node.input_count > 0 ? node.inputs()[0].target() : nullptr;
-  return source != nullptr && IsVariableOp(source->op()) && node.name().ends_with("/read");
-}
-
-// Returns the LoopCond of the loop that an Exit node belongs to, or null for any other node.
-const Node* LoopOf(const Node& exit) {
-  if (exit.type->flow != FlowRole::kExit || exit.input_count == 0) return nullptr;
-  const Node* gate = exit.inputs()[0].target();
-  return gate != nullptr && gate->input_count > 1 ? gate->inputs()[1].target() : nullptr;
-}
-
-// Recognizes nodes that TensorFlow's cond, while_loop, gradient and variable code creates and
-// leaves unused. They have no consumers, but are not outputs of the graph.
-class UnusedByproducts {
- public:
-  explicit UnusedByproducts(const Scope& scope) {
-    for (const Node* node : scope.nodes) {
-      const Node* loop = LoopOf(*node);
-      if (loop != nullptr && HasConsumers(*node)) consumed_loops_.insert(loop);
-      const std::string_view op = node->op();
-      trains_ = trains_ || op.starts_with("Apply") || op.starts_with("ResourceApply") ||
-                op.starts_with("SparseApply") || op.starts_with("ResourceSparseApply");
-    }
-  }
-
-  bool Contains(const Node& sink) const {
-    const std::string_view name = sink.name();
-    if (name.ends_with("/switch_t") || name.ends_with("/switch_f")) return true;
-    // In a graph without an optimizer, an unused gradient may be an intended output.
-    if (trains_ && name.find("_grad/") != std::string_view::npos) return true;
-    return consumed_loops_.contains(LoopOf(sink)) || IsVariableSnapshot(sink);
-  }
-
- private:
-  std::unordered_set<const Node*> consumed_loops_;
-  bool trains_ = false;
-};
-
-bool IsComputed(const Node& node) {
-  return !IsInputOp(node.op()) && !IsVariableOp(node.op()) && node.op() != "Const";
-}
 
 GraphSummary::Tensor TensorOf(const Analysis& analysis, const Node& node, int64_t port) {
   return {.name = fmt::format("{}:{}", node.name(), port),
@@ -103,18 +46,10 @@ void AddOutputs(const Analysis& analysis, const Node& sink, GraphSummary& summar
 
 void GuessInputsAndOutputs(const Analysis& analysis, const Graph& graph, GraphSummary& summary) {
   const Scope& scope = graph.scope;
-  const NodeSet init_and_saver = InitAndSaverNodes(scope, EndpointsAround(graph));
-  const UnusedByproducts byproducts(scope);
-  std::vector<const Node*> sinks;
-  for (const Node* node : scope.nodes) {
-    if (init_and_saver[node->position] || HasConsumers(*node)) continue;
-    // Unused placeholders are skipped, because freezing a graph can leave dozens of them.
-    if (IsInputOp(node->op()) && node->op() != "_Arg") continue;
-    sinks.push_back(node);
-    if (IsComputed(*node) && !byproducts.Contains(*node)) AddOutputs(analysis, *node, summary);
-  }
+  const Sinks sinks = SinksOf(graph);
+  for (const Node* node : sinks.outputs) AddOutputs(analysis, *node, summary);
   // Only placeholders that a sink depends on are inputs, which excludes the saver's file name.
-  const NodeSet used = AncestryOf(scope, sinks).nodes;
+  const NodeSet used = AncestryOf(scope, sinks.all).nodes;
   for (const Node* node : scope.nodes) {
     if (used[node->position] && IsInputOp(node->op())) {
       summary.inputs.push_back(TensorOf(analysis, *node, 0));
@@ -220,6 +155,7 @@ void ReadVersions(const Tree& tree, GraphSummary& summary) {
 GraphSummary SummarizeGraph(const Analysis& analysis, const Graph& graph) {
   GraphSummary summary;
   GuessInputsAndOutputs(analysis, graph, summary);
+  summary.initializers = InitializersOf(graph);
   CountNodes(graph, summary);
   if (graph.meta_graph != nullptr) ReadMetaGraph(analysis.model(), *graph.meta_graph, summary);
   if (graph.versions_block != nullptr) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/analysis/analysis.h"
+#include "core/graph/resources.h"
 
 namespace graphdef {
 
@@ -37,6 +38,7 @@ struct GraphSummary {
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
   std::vector<Signature> signatures;
+  std::vector<GraphInitializer> initializers;
   std::vector<std::string> warnings;  // what a limit left out of `outputs`
 
   // The next four fields also count the nodes in function bodies.

@@ -6,23 +6,12 @@
 #include <map>
 
 #include "core/graph/edges.h"
+#include "core/graph/ref_ops.h"
 #include "core/refactor/prune.h"
 #include "core/text/quote.h"
 
 namespace graphdef::refactor {
 namespace {
-
-// Returns the non-ref equivalent of `op`, or an empty string if it has none.
-std::string_view NonRefEquivalent(std::string_view op) {
-  static const std::map<std::string_view, std::string_view> kEquivalents = {
-      {"Assign", "Identity"}, {"AssignAdd", "Add"},
-      {"AssignSub", "Sub"},   {"RefEnter", "Enter"},
-      {"RefExit", "Exit"},    {"RefIdentity", "Identity"},
-      {"RefMerge", "Merge"},  {"RefNextIteration", "NextIteration"},
-      {"RefSwitch", "Switch"}};
-  const auto found = kEquivalents.find(op);
-  return found != kEquivalents.end() ? found->second : "";
-}
 
 bool NeedsRef(const Reference& edge) {
   const Node& node = *edge.user;

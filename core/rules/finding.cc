@@ -41,4 +41,14 @@ Finding& Finding::WithFix(Fix fix) {
   return *this;
 }
 
+Finding& Finding::WithRemedy(const Remedy& way_out) {
+  remedy = &way_out;
+  return *this;
+}
+
+std::string MessageWithHelp(const Finding& finding) {
+  if (finding.help().empty()) return finding.message;
+  return (finding.message + "\nhelp: ").append(finding.help());
+}
+
 }  // namespace graphdef

@@ -33,6 +33,17 @@ struct Fix {
   bool operator==(const Fix&) const = default;
 };
 
+// The way out of a finding, where that is more than an edit on the spot. Findings point to it, so
+// it must have static storage.
+struct Remedy {
+  std::string_view help;  // One line of plain text, without a full stop.
+  // If an `edit` command is the remedy, these are the title of its code action, its name, and the
+  // choice to pass, as in `edit strip --devices`.
+  std::string_view action;
+  std::string_view refactor;
+  std::string_view choice;
+};
+
 // One diagnostic. Its messages are single lines of plain text, in which anything quoted from the
 // user's file has its unprintable characters escaped.
 struct Finding {
@@ -56,6 +67,8 @@ struct Finding {
   std::optional<std::string> function;
   std::vector<Note> notes;
   std::vector<Fix> fixes;
+  // If the rule leaves this null, Analysis::Diagnose fills in the rule's own remedy.
+  const Remedy* remedy = nullptr;
 
   Finding& As(Severity level);
   // Makes this the notice of a limit: an info, whatever severity its rule is configured to have.
@@ -63,7 +76,12 @@ struct Finding {
   Finding& AsSharedCause();
   Finding& WithNote(Span where, std::string text);
   Finding& WithFix(Fix fix);
+  Finding& WithRemedy(const Remedy& way_out);
+  std::string_view help() const { return remedy != nullptr ? remedy->help : ""; }
   bool operator==(const Finding&) const = default;
 };
+
+// Returns the message and its help line, for a place that shows each finding by itself.
+std::string MessageWithHelp(const Finding& finding);
 
 }  // namespace graphdef

@@ -19,9 +19,8 @@ using DeviceSet = uint8_t;  // Has one bit for each DeviceType.
 
 constexpr std::array kDeviceTypes = {DeviceType::kCpu, DeviceType::kGpu, DeviceType::kXlaCpu};
 constexpr DeviceSet kAnyDevice = 0b111;
-constexpr std::string_view kUnpin =
-    "; remove the request with `edit strip --devices`, or pass --soft-placement if the graph runs "
-    "with allow_soft_placement";
+constexpr std::string_view kSoftPlacementAdvice =
+    "; pass --soft-placement if the graph runs with allow_soft_placement";
 
 constexpr DeviceSet SetOf(DeviceType device) { return 1U << static_cast<unsigned>(device); }
 
@@ -171,15 +170,14 @@ class PlacementChecker {
                            request.replica > 0 || request.task > 0;
     const bool is_extra_cpu = !options_.soft_placement && request.type == "CPU" && request.id > 0;
     if (!is_remote && !is_extra_cpu) return nullptr;
-    return std::make_shared<Cause>(
-        Cause{.kind = PlacementFault::kAbsentDevice,
-              .statement = fmt::format("{} has no device {}",
-                                       is_remote ? "a single machine" : "by default a session",
-                                       Printable(type.device)),
-              .advice = std::string(is_remote ? "; unless the graph runs in a cluster, remove the "
-                                                "request with `edit strip --devices`"
-                                              : kUnpin),
-              .is_certain = false});
+    return std::make_shared<Cause>(Cause{
+        .kind = PlacementFault::kAbsentDevice,
+        .statement = fmt::format("{} has no device {}",
+                                 is_remote ? "a single machine" : "by default a session",
+                                 Printable(type.device)),
+        .advice = std::string(is_remote ? "; that is a fault unless the graph runs in a cluster"
+                                        : kSoftPlacementAdvice),
+        .is_certain = false});
   }
 
   static std::shared_ptr<const Cause> DataFormat(const NodeType& type) {
@@ -261,7 +259,7 @@ class PlacementChecker {
           .kind = PlacementFault::kAbsentDevice,
           .statement =
               fmt::format("this node asks for a {}, which the machine lacks", Printable(type)),
-          .advice = std::string(kUnpin)});
+          .advice = std::string(kSoftPlacementAdvice)});
     }
     return cause;
   }
@@ -275,7 +273,7 @@ class PlacementChecker {
                                   asks_itself ? "this node" : "the colocation group of this node",
                                   request.type, cause.statement);
     if (device == DeviceType::kGpu) NoteBorrowedKernels(cause);
-    cause.advice += kUnpin;
+    cause.advice += kSoftPlacementAdvice;
     return std::make_shared<Cause>(std::move(cause));
   }
 
@@ -294,8 +292,6 @@ class PlacementChecker {
             "this {} runs only on {}, but must share a device with a {} that runs only on {}",
             Printable(node.op()), where(node), Printable(partner.op()), where(partner))};
     NoteBorrowedKernels(cause);
-    if (!options_.ignore_colocation)
-      cause.advice += "; if `_class` joins them, remove it with `edit strip --colocations`";
     return std::make_shared<Cause>(std::move(cause));
   }
 

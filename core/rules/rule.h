@@ -23,6 +23,7 @@ struct Rule {
   std::string_view code;
   Severity severity = Severity::kError;
   std::string_view summary;      // A one-line description of the rule.
+  Remedy remedy;                 // For the findings that name no remedy of their own.
   std::string_view explanation;  // The rule's documentation, in Markdown.
   std::string_view example;      // A complete file that triggers the rule.
   bool for_tensorflow = true;

@@ -11,6 +11,7 @@
 #include "core/graph/edges.h"
 #include "core/graph/fetches.h"
 #include "core/rules/context.h"
+#include "core/rules/remedies.h"
 #include "core/shapes/op_context.h"
 #include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
@@ -123,6 +124,7 @@ Finding& ReportFault(const Node& node, const ShapeFault& fault,
       fault.attr.empty() ? context.SpanOf(node) : context.Syntax(node).AttrKeySpan(fault.attr);
   Finding& finding = context.Report(node, span, std::move(message));
   finding.notes = std::move(notes);
+  if (fault.attr == "_output_shapes") finding.WithRemedy(remedies::kStripOutputShapes);
   return finding;
 }
 

@@ -33,7 +33,11 @@ const Release* RefusingRelease(const Target& target,
 }  // namespace
 
 Finding& Refusal::Grade(Finding& finding) const {
+  static constexpr Remedy kRetarget{
+      .help =
+          "`graphdef-ls edit retarget` rewrites what it can for the target, and lists the rest"};
   if (release != nullptr) finding.AsSharedCause();
+  if (release != nullptr && finding.remedy == nullptr) finding.WithRemedy(kRetarget);
   return is_certain ? finding : finding.As(Severity::kWarning);
 }
 

@@ -287,6 +287,12 @@ Configuration Configurator::For(const std::string& path, const Settings& top) {
   return result;
 }
 
+std::optional<std::string> Configurator::FileFor(const std::string& path) {
+  const std::lock_guard lock(state_->mutex);
+  const ConfigFile* file = state_->FileFor(Absolute(path));
+  return file != nullptr ? std::optional(file->path) : std::nullopt;
+}
+
 bool Configurator::Excludes(const std::string& path) {
   const std::string absolute = Absolute(path);
   const std::lock_guard lock(state_->mutex);

@@ -36,6 +36,9 @@ class Configurator {
   // input is reported in `problems`, never thrown.
   Configuration For(const std::string& path, const Settings& top = {});
 
+  // Returns the path of the config file that applies to the graph at `path`, if there is one.
+  std::optional<std::string> FileFor(const std::string& path);
+
   // Whether the config file excludes this file or folder. Reads no op lists or weights.
   bool Excludes(const std::string& path);
 

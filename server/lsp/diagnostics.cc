@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/analysis/analysis.h"
+#include "core/analysis/suppressions.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -54,7 +55,11 @@ Json ToDiagnostic(const Finding& finding, const OpenDocument& document,
   if (finding.unnecessary && client.Has("textDocument.publishDiagnostics.tagSupport")) {
     diagnostic["tags"].push_back(kUnnecessaryTag);
   }
-  std::string message = finding.message;
+  // Most findings have a fix that only suppresses them. Any other fix or action is help enough.
+  const bool has_action = finding.fixes.size() > 1 ||
+                          (!finding.fixes.empty() && !CanBeSuppressed(finding)) ||
+                          (finding.remedy != nullptr && !finding.remedy->action.empty());
+  std::string message = has_action ? finding.message : MessageWithHelp(finding);
   for (const Note& note : finding.notes) {
     if (client.Has("textDocument.publishDiagnostics.relatedInformation")) {
       diagnostic["relatedInformation"].push_back(

@@ -96,7 +96,7 @@ class TagsTest(FolderTest):
         text = (self.folder / "serve.pbtxt").read_text()
         self.assertTrue(text.startswith("saved_model_schema_version: 1\nmeta_graphs {"), text)
         self.assertNotIn("train_op", text)
-        self.assert_clean("--tags=serve", "serve.pbtxt")
+        self.assertEqual(self.codes("--tags=serve", "serve.pbtxt", status=0), ["missing-signature"])
         self.call("convert", "--tags=serve", "model", "serve.pb")
         self.assertEqual(self.call("convert", "serve.pb", "-").stdout, text)
 

@@ -87,6 +87,9 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 extern const Rule kRule{
     .code = "attr-type",
     .summary = "An attr's value is of the wrong kind.",
+    .remedy =
+        {.help =
+             "write the value in the field of its kind, such as `i`, `f`, `s`, `type` or `list`"},
     .explanation =
         "TensorFlow does not convert attr values: `i: 1` is not a float, and a scalar is not a "
         "list. All items of a list must be of one kind. A `placeholder` value is only allowed "

@@ -143,6 +143,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 extern const Rule kRule{
     .code = "attr-value",
     .summary = "An attr has a value that the op does not allow.",
+    .remedy = {.help = "give the attr a value that the op allows"},
     .explanation =
         "A type or string is not among the allowed ones, a number or a list's length is below"
         " the minimum, a shape is impossible, or a function's `placeholder` names an attr "

@@ -151,6 +151,8 @@ extern const Rule kRule{
     .code = "checkpoint-mismatch",
     .summary =
         "A checkpoint lacks a variable of the graph, or holds it with another dtype or shape.",
+    .remedy = {.help = "`graphdef-ls inspect checkpoint` shows both sides; take the graph and the "
+                       "checkpoint from one export"},
     .explanation =
         "Each key that the restore op reads must be in the index, with the same dtype. A "
         "partitioned variable must have the same full shape, and the stored slices must cover it. "

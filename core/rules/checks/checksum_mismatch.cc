@@ -41,6 +41,8 @@ void Check(RuleContext& context) {
 extern const Rule kRule{
     .code = "checksum-mismatch",
     .summary = "The bytes of a restored tensor do not have the checksum that the index records.",
+    .remedy = {.help = "copy or download the checkpoint's `.index` and `.data` files again, all "
+                       "from one export"},
     .explanation =
         "TensorFlow checks each tensor as it restores it. This rule does the same under "
         "`--verify-data`. Without that option, it checks only the first few megabytes of a shard "

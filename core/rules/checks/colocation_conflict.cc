@@ -1,3 +1,4 @@
+#include "core/rules/remedies.h"
 #include "core/rules/rule_kit.h"
 
 namespace graphdef::rules::colocation_conflict {
@@ -30,6 +31,7 @@ void Report(const ColocationConflict& conflict, RuleContext& context) {
   if (!conflict.tie->is_data()) {
     if (first.scope->function != nullptr) finding.As(Severity::kWarning);
     finding.message += "; pass --soft-placement if the graph runs with allow_soft_placement";
+    finding.WithRemedy(remedies::kStripColocations);
   }
   for (const Node* node : {&first, &second}) {
     if (node == &first && conflict.overridden) continue;
@@ -56,6 +58,7 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 extern const Rule kRule{
     .code = "colocation-conflict",
     .summary = "Nodes that must share a device ask for different ones.",
+    .remedy = remedies::kStripDevices,
     .explanation =
         "Nodes joined by a `_class` entry, or by an edge that carries a ref or a resource, must be "
         "placed on one device. A conflict through `_class`, or between two variables, is an error; "

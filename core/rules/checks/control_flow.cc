@@ -181,6 +181,8 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 extern const Rule kRule{
     .code = "control-flow",
     .summary = "The frames of a while loop do not fit together.",
+    .remedy = {.help = "bring each tensor into a loop through an Enter with that loop's "
+                       "`frame_name`, and out of it through an Exit"},
     .explanation =
         "An Enter puts its consumers into the frame that it names, and an Exit takes them out"
         " again. All the inputs of a node, control inputs included, must come from one frame."

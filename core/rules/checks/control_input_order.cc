@@ -90,6 +90,7 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 extern const Rule kRule{
     .code = "control-input-order",
     .summary = "A data input follows a control input.",
+    .remedy = {.help = "put the data inputs first; for OpenCV, remove the control inputs"},
     .explanation =
         "Control inputs (`^node`) must come after all data inputs. OpenCV does not support control "
         "inputs and reads them as data inputs, so in an OpenCV graph every control input is "

@@ -52,6 +52,7 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 extern const Rule kRule{
     .code = "cycle",
     .summary = "Nodes depend on one another in a cycle.",
+    .remedy = {.help = "remove one of the inputs on the cycle; `graphdef-ls view --node` draws it"},
     .explanation =
         "Control inputs count too. The only legal cycle is a while loop, closed by a data edge "
         "from a NextIteration to a Merge that also has an input from outside the loop. The message "

@@ -26,6 +26,8 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
 extern const Rule kRule{
     .code = "deprecated-op",
     .summary = "An op was removed at or before the graph's producer version.",
+    .remedy = {.help = "replace the op with its successor, or restore the `versions` that the "
+                       "graph was written with"},
     .explanation =
         "A removed op is valid only in graphs whose `versions.producer` is lower than the version "
         "that removed it. A graph without `versions` has producer 0, so it may use every removed "

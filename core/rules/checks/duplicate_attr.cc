@@ -41,6 +41,7 @@ extern const Rule kRule{
     .code = "duplicate-attr",
     .severity = Severity::kWarning,
     .summary = "An attr is given twice.",
+    .remedy = {.help = "remove the entry that you do not mean"},
     .explanation = "The last entry silently replaces the others, so only the last is checked.",
     .example = R"(node {
   name: "a"

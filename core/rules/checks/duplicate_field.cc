@@ -46,6 +46,7 @@ void CheckContainer(const Container& container, RuleContext& context) {
 extern const Rule kRule{
     .code = "duplicate-field",
     .summary = "A field that holds one value is given twice.",
+    .remedy = {.help = "remove the value that you do not mean"},
     .explanation =
         "Setting two members of one `oneof`, such as `i` and `f` in an attr's value, is also an "
         "error. A repeated key in a map such as `ret` or `signature_def` is a warning: the last "

@@ -122,6 +122,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 extern const Rule kRule{
     .code = "duplicate-function",
     .summary = "Two different functions have the same name.",
+    .remedy = {.help = "remove one definition, or give it another name and change its callers"},
     .explanation =
         "Identical copies are fine, whatever the order of their nodes and however their tensors "
         "are encoded. A function cannot be "

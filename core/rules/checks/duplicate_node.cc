@@ -90,6 +90,7 @@ void CheckInputNames(const Scope& scope, RuleContext& context) {
 extern const Rule kRule{
     .code = "duplicate-node",
     .summary = "Two nodes have the same name.",
+    .remedy = {.help = "remove one of the nodes, or give it another name and change its consumers"},
     .explanation =
         "Node names are case-sensitive, and must be unique within a graph or a function. In a "
         "function they must also differ from the nodes that TensorFlow generates: `x` for an input "

@@ -189,6 +189,8 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 extern const Rule kRule{
     .code = "function-call",
     .summary = "A function does not fit the node that calls it.",
+    .remedy = {.help = "`graphdef-ls inspect function` shows what a function takes and returns; "
+                       "make the call agree with it"},
     .explanation =
         "The functions called by PartitionedCall, If, Case and While must take and return the "
         "types "

@@ -132,6 +132,8 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 extern const Rule kRule{
     .code = "function-return",
     .summary = "A function's `ret` or `control_ret` does not match its signature.",
+    .remedy = {.help = "give each output one `ret` entry, whose value is an argument or "
+                       "`node:output_name:index`"},
     .explanation =
         "It is an error if an output has no `ret` entry, or if the entry's value names no existing "
         "tensor or has the wrong type or length. It is a warning if a `ret` key is not a declared "

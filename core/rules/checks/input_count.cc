@@ -74,6 +74,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
 extern const Rule kRule{
     .code = "input-count",
     .summary = "A node has too few or too many data inputs.",
+    .remedy = {.help = "add or remove inputs, or correct the attr that gives a list's length"},
     .explanation =
         "A list argument takes as many tensors as its attr (`N`, or a list of types) says. "
         "Control inputs do not count. In a function body `node:output_name` refers to all the "

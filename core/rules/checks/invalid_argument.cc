@@ -6,6 +6,8 @@ extern const Rule kRule{
     .code = "invalid-argument",
     .severity = Severity::kWarning,
     .summary = "The graph imports, but a node's kernel is sure to refuse an input or an attr.",
+    .remedy = {.help = "correct the attr or the input; `graphdef-ls inspect node` shows the node's "
+                       "attrs and the shapes that it gets"},
     .explanation =
         "Kernels check more than the importer does. They refuse a stride in the batch dimension, a "
         "repeated axis, a vector where a scalar belongs, a constant index that is out of range and "

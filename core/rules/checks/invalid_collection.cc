@@ -75,6 +75,8 @@ void CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) {
 extern const Rule kRule{
     .code = "invalid-collection",
     .summary = "A well-known collection does not hold the messages that Python decodes from it.",
+    .remedy = {.help =
+                   "export the meta graph again, or remove the collection if no loader needs it"},
     .explanation =
         "Python's loaders decode each entry of `variables` and the other variable collections, "
         "`while_context`, `cond_context`, `queue_runners` and `savers`. They stop at bytes that "

@@ -40,6 +40,11 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 extern const Rule kRule{
     .code = "invalid-device",
     .summary = "A device name is malformed.",
+    .remedy =
+        {.help = "correct the name, or remove every device with `graphdef-ls edit strip --devices`",
+         .action = "Remove every node's device",
+         .refactor = "strip",
+         .choice = "devices"},
     .explanation =
         "A device is any of `/job:NAME`, `/replica:N`, `/task:N` and `/device:TYPE:N`, or the"
         " older `/cpu:N` and `/gpu:N`. `/device:cpu:0` is a warning: it parses, but types are"

@@ -26,6 +26,8 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 extern const Rule kRule{
     .code = "invalid-name",
     .summary = "A node's name is missing or has a forbidden character.",
+    .remedy = {.help = "use only letters, digits and `._-/`; `graphdef-ls edit rename` changes a "
+                       "name with all its uses"},
     .explanation =
         "A name starts with a letter, a digit or `.`, and goes on with those, `_`, `-` and "
         "`/`. Several such names may be joined by `>`. A leading `_` is accepted, because "

@@ -80,6 +80,8 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 extern const Rule kRule{
     .code = "invalid-signature",
     .summary = "A function's signature cannot be instantiated.",
+    .remedy = {.help = "give each argument a name of its own and a type, and declare the attrs "
+                       "that the types use"},
     .explanation =
         "Two inputs, outputs or attrs share a name, an argument has an invalid name or no "
         "type, its type or length comes from an attr that is neither declared nor passed by a "

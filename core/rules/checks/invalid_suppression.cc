@@ -9,6 +9,7 @@ extern const Rule kRule{
     .code = kInvalidSuppression,
     .severity = Severity::kWarning,
     .summary = "A suppression comment does not do what it seems to.",
+    .remedy = {.help = "write `# graphdef-ls: ignore[CODE]`; `graphdef-ls rules` lists the codes"},
     .explanation =
         "A code without square brackets is read as a reason, so the comment suppresses every "
         "rule. A misspelt code or directive suppresses nothing. Only a comment that names "

@@ -112,6 +112,8 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 extern const Rule kRule{
     .code = "invalid-tensor",
     .summary = "A Const's tensor contradicts itself or its node.",
+    .remedy = {.help = "make the tensor's `dtype`, `tensor_shape` and values agree with one "
+                       "another and with the node's `dtype`"},
     .explanation =
         "Errors: a dimension is negative, the rank is over 254, the tensor's dtype is absent or "
         "differs from the "

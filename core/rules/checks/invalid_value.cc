@@ -6,6 +6,9 @@ namespace graphdef::rules::invalid_value {
 extern const Rule kRule{
     .code = "invalid-value",
     .summary = "A value does not fit its field.",
+    .remedy =
+        {.help =
+             "write a value of the field's type; strings need quotes, and enum names have none"},
     .explanation =
         "For example an unknown enum name, an integer out of range, a fraction for an integer"
         " or a string without quotes. Invalid UTF-8 in a `string` field is a warning, since "

@@ -41,6 +41,11 @@ extern const Rule kRule{
     .code = "malformed-colocation",
     .severity = Severity::kWarning,
     .summary = "`_class` is not a list of `loc:@node` strings.",
+    .remedy = {.help = "write `list { s: \"loc:@node\" }`, or remove every `_class` with "
+                       "`graphdef-ls edit strip --colocations`",
+               .action = "Remove every colocation",
+               .refactor = "strip",
+               .choice = "colocations"},
     .explanation =
         "An entry without `loc:@` is ignored, which is a warning. A `_class` that is not a "
         "list of strings is an error: Python's importer refuses it.",

@@ -34,6 +34,8 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 extern const Rule kRule{
     .code = "malformed-input",
     .summary = "An input string does not have a valid form.",
+    .remedy = {.help = "write `node`, `node:1` or `^node`; in a function body, `argument` or "
+                       "`node:output_name:0`"},
     .explanation =
         "In a graph an input is `node`, `node:1` or `^node`. In a function body it is "
         "`argument`, `argument:1`, `node:output_name`, `node:output_name:1` or `^node`.",

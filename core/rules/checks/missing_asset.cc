@@ -36,6 +36,7 @@ void Check(RuleContext& context) {
 extern const Rule kRule{
     .code = "missing-asset",
     .summary = "A file that a SavedModel lists is not in its `assets` folder.",
+    .remedy = {.help = "copy the `assets` folder from the original export along with the model"},
     .explanation =
         "The loader gives the path of each asset to the graph, whose ops open it, for example to "
         "fill a vocabulary table.\n\n"

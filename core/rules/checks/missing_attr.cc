@@ -115,6 +115,9 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 extern const Rule kRule{
     .code = "missing-attr",
     .summary = "An attr without a default is not set.",
+    .remedy =
+        {.help =
+             "add the attr; editors offer a quick fix that infers its value where the inputs tell"},
     .explanation =
         "TensorFlow never infers an attr from the inputs, not even `T` or `N`. OpenCV requires "
         "attrs only on LeakyRelu, Squeeze, PriorBox and DetectionOutput.",

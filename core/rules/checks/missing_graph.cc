@@ -42,6 +42,8 @@ void Check(RuleContext& context) {
 extern const Rule kRule{
     .code = "missing-graph",
     .summary = "A SavedModel's folder has no graph that a loader can read.",
+    .remedy = {.help = "take `saved_model.pb` from the original export; `graphdef-ls convert` "
+                       "turns text into binary and back"},
     .explanation =
         "A loader reads `saved_model.pb` as a binary SavedModel, or else `saved_model.pbtxt` as a "
         "text one. This rule reports a folder that has a model's `variables` but neither file, and "

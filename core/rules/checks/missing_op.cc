@@ -15,6 +15,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 extern const Rule kRule{
     .code = "missing-op",
     .summary = "A node has no op.",
+    .remedy = {.help = "add `op: \"Name\"` to the node"},
     .explanation =
         "Every node needs an `op`: the name of a registered op or of a function in the "
         "library.",

@@ -53,6 +53,8 @@ extern const Rule kRule{
     .code = "nan-weight",
     .severity = Severity::kWarning,
     .summary = "A variable or a constant holds a NaN.",
+    .remedy = {.help = "export a checkpoint from before the training diverged; `graphdef-ls "
+                       "inspect checkpoint --statistics` shows which variables are affected"},
     .explanation =
         "TensorFlow loads such a model, and the NaN then spreads to its outputs. This rule runs "
         "only under `--verify-data`. It reads every restored variable, and every `Const` that is "

@@ -3,6 +3,7 @@
 
 #include "core/graph/kernels.h"
 #include "core/rules/placement.h"
+#include "core/rules/remedies.h"
 #include "core/rules/rule_kit.h"
 #include "core/rules/targets.h"
 
@@ -30,6 +31,7 @@ void CheckPythonCalls(const Execution& execution, RuleContext& context) {
                               "with TensorFlow ops and export again",
                               node->op()))
           .As(Severity::kWarning)
+          .WithRemedy(remedies::kInMessage)
           .AsSharedCause();
     }
   }
@@ -43,6 +45,15 @@ Span FaultSpan(const PlacementFault& fault, RuleContext& context) {
     return syntax.device().value_span();
   return !cause.attr.empty() && syntax.attr(cause.attr) ? syntax.AttrValueSpan(cause.attr)
                                                         : syntax.op().value_span();
+}
+
+const Remedy* RemedyFor(PlacementFault::Kind kind, const Options& options) {
+  if (kind == PlacementFault::kAbsentDevice || kind == PlacementFault::kNoKernelOnRequestedDevice)
+    return &remedies::kStripDevices;
+  if (kind == PlacementFault::kDataFormat) return &remedies::kInMessage;
+  return kind == PlacementFault::kNoCommonDevice && !options.placement.ignore_colocation
+             ? &remedies::kStripColocations
+             : nullptr;
 }
 
 // The same fault of one node, in each release that has it.
@@ -73,6 +84,7 @@ void Report(const FaultByRelease& faults, RuleContext& context) {
   }
   Finding& finding = context.Report(*fault.node, FaultSpan(fault, context), std::move(message));
   finding.As(fault.severity).AsSharedCause().is_probable_error = fault.is_probable_error;
+  finding.remedy = RemedyFor(cause.kind, context.options());
   if (refusal) refusal->Grade(finding);
   if (fault.partner != nullptr) {
     finding.WithNote(context.SpanOf(*fault.partner),
@@ -118,6 +130,8 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 extern const Rule kRule{
     .code = "no-kernel",
     .summary = "No kernel on the machine can run a node.",
+    .remedy = {.help = "cast the inputs to a dtype that has a kernel, or run the model where "
+                       "`graphdef-ls inspect compat` says that it loads"},
     .explanation =
         "With `--device cpu` or `--device gpu`, each node must have a kernel for its dtypes on a "
         "device that the machine has, that the node asks for, and that suits the rest of its "

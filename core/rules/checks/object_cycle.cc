@@ -50,6 +50,7 @@ void CheckContainer(const Container& container, RuleContext& context) {
 extern const Rule kRule{
     .code = "object-cycle",
     .summary = "A SavedModel's objects cannot be loaded in any order.",
+    .remedy = {.help = "remove one of the dependencies on the cycle, or export the model again"},
     .explanation =
         "The `children` of objects may form cycles, but the objects that must be loaded before "
         "another may not. Those are an object's `dependencies`, a function's captured inputs, a "

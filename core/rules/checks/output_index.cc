@@ -26,6 +26,8 @@ void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context)
 extern const Rule kRule{
     .code = "output-index",
     .summary = "An input names an output that its node does not have.",
+    .remedy = {.help = "`graphdef-ls inspect node` lists a node's outputs; to only wait for a "
+                       "node, write `^node`"},
     .explanation =
         "Outputs are counted from 0. In a function body the output is named, and the index "
         "counts within it. A node without outputs, such as a NoOp, can only be a control "

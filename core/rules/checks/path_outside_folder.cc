@@ -51,6 +51,8 @@ extern const Rule kRule{
     .code = "path-outside-folder",
     .severity = Severity::kWarning,
     .summary = "The path of an asset, an index or a shard leads out of the model's folder.",
+    .remedy =
+        {.help = "copy the file into the model's folder, and name it by a path inside that folder"},
     .explanation =
         "A loader follows such a path, so the model breaks when its folder is copied, and a "
         "stranger's model could read one of your files. The file is not read, and so not "

@@ -24,6 +24,8 @@ extern const Rule kRule{
     .code = "placeholder-in-function",
     .severity = Severity::kWarning,
     .summary = "A function's result depends on a Placeholder in its body.",
+    .remedy = {.help =
+                   "make the Placeholder an `input_arg` of the function, and pass it at each call"},
     .explanation =
         "A session feeds only the nodes of the top-level graph. The model loads, and the call "
         "fails with \"You must feed a value for placeholder tensor\". A Placeholder that no `ret` "

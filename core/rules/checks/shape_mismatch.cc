@@ -6,6 +6,8 @@ extern const Rule kRule{
     .code = "shape-mismatch",
     .summary =
         "A node's inputs have shapes that its op cannot take, or contradict `_output_shapes`.",
+    .remedy = {.help = "`graphdef-ls inspect tensors` lists every shape; correct the node where "
+                       "the wrong one starts"},
     .explanation =
         "TensorFlow infers every shape when it imports a graph, and refuses the graph if an op "
         "cannot take its inputs or if `_output_shapes` disagrees with the result. The notes show "

@@ -17,6 +17,8 @@ extern const Rule kRule{
     .code = "stale-checkpoint-state",
     .severity = Severity::kWarning,
     .summary = "The `checkpoint` file names a checkpoint that is not in its folder.",
+    .remedy = {.help = "set `model_checkpoint_path` in the `checkpoint` file to a prefix in that "
+                       "folder, without a directory"},
     .explanation =
         "`tf.train.latest_checkpoint` reads `model_checkpoint_path` from that file, and returns "
         "`None` if nothing is there. The path is often absolute, so it goes stale when the folder "

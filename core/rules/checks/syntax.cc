@@ -6,6 +6,8 @@ namespace graphdef::rules::syntax {
 extern const Rule kRule{
     .code = "syntax",
     .summary = "The file is not protobuf text format.",
+    .remedy = {.help = "correct the first syntax error and check again; if the file is not "
+                       "protobuf text, list it under `exclude` in graphdef-ls.toml"},
     .explanation =
         "A brace, quote, colon or comma is missing or out of place. Comments start with `#`. "
         "A node with such an error keeps its name and is otherwise left unchecked, so the "

@@ -1,9 +1,19 @@
+#include "core/graph/ref_ops.h"
 #include "core/rules/rule_kit.h"
 #include "core/rules/targets.h"
 #include "core/schema/attr_limits.h"
 
 namespace graphdef::rules::type_mismatch {
 namespace {
+
+constexpr Remedy kFixRefOps{
+    .help = "freezing left ops that need a variable; `graphdef-ls edit fix-ref-ops` replaces them",
+    .action = "Fix the ref ops of this frozen graph (results may change)",
+    .refactor = "fix-ref-ops"};
+constexpr Remedy kNeedsVariable{
+    .help =
+        "if freezing made a constant of this variable, freeze the original model again, with its "
+        "functions inlined and without the ops that update the variable"};
 
 bool IsMismatch(const DataInput& input, DataType expected) {
   return input.type != DataType::kUnknown && expected != DataType::kUnknown &&
@@ -81,6 +91,11 @@ void Report(const Node& node, const NodeType& type, const std::vector<DataInput>
               : Reason(type, arg)));
   if (input.node != nullptr)
     finding.WithNote(context.SpanOf(*input.node), Quoted(input.node->name()) + " is defined here");
+  if (lacks_ref && node.scope->function == nullptr && !NonRefEquivalent(type.op_name).empty()) {
+    finding.WithRemedy(kFixRefOps);
+  } else if (lacks_ref || expected == DataType::kResource) {
+    finding.WithRemedy(kNeedsVariable);
+  }
   if (IsRef(expected) || context.instantiation != nullptr || !context.options().fixes) return;
   OfferAttr(finding, node, arg, WithoutRef(input.type), inputs, context);
   OfferCast(finding, node, inputs, position, context);
@@ -148,6 +163,9 @@ void CheckScope(const Scope& scope, RuleContext& context) {
 extern const Rule kRule{
     .code = "type-mismatch",
     .summary = "An input's dtype is not the one that the op expects.",
+    .remedy =
+        {.help =
+             "correct the node's type attr, or insert a Cast; editors offer both as quick fixes"},
     .explanation =
         "TensorFlow converts nothing and never infers an attr from the inputs, so a type attr"
         " that is left out has its default. A ref (`float_ref`) may feed a plain input, but a"

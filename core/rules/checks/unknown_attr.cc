@@ -126,6 +126,7 @@ extern const Rule kRule{
     .code = "unknown-attr",
     .severity = Severity::kWarning,
     .summary = "The op has no attr of this name.",
+    .remedy = {.help = "correct the name, or remove the attr"},
     .explanation =
         "TensorFlow logs an unknown attr and ignores it, so a misspelt attr silently takes its "
         "default. Names that start with `_` are not checked. It is an `info` in a graph from "

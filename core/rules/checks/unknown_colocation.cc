@@ -1,6 +1,7 @@
 #include <cctype>
 #include <unordered_set>
 
+#include "core/rules/remedies.h"
 #include "core/rules/rule_kit.h"
 #include "core/rules/traced_name.h"
 
@@ -96,6 +97,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 extern const Rule kRule{
     .code = "unknown-colocation",
     .summary = "A `loc:@` entry names no node.",
+    .remedy = remedies::kStripColocations,
     .explanation =
         "Such an entry is often left behind when a node is renamed or removed. A colocation must "
         "name a node, never a tensor such as `a:0`. In a function body, where TensorFlow does not "

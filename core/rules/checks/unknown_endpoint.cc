@@ -2,8 +2,10 @@
 #include <set>
 #include <unordered_set>
 
-#include "core/graph/endpoints.h"
+#include "core/checkpoint/assets.h"
+#include "core/graph/fetches.h"
 #include "core/graph/object_graph.h"
+#include "core/graph/outputs.h"
 #include "core/graph/serialized_names.h"
 #include "core/names/lookup.h"
 #include "core/rules/rule_kit.h"
@@ -69,10 +71,16 @@ void CheckEndpoint(const Endpoint& endpoint, const Scope& scope, Severity severi
   }
 }
 
-// Reports each Placeholder that a signature's outputs depend on but that is not among its inputs.
-// `seen` starts as the nodes that the loader feeds by itself (the assets).
-void CheckFeeds(std::span<const Endpoint> signature, std::unordered_set<const Node*> seen,
-                const Scope& scope, RuleContext& context) {
+constexpr Remedy kFeed{.help =
+                           "add the Placeholder to the signature's inputs, or make it a Const or a "
+                           "PlaceholderWithDefault"};
+constexpr Remedy kFeedLoader{
+    .help = "export again with the value as a constant, or the file as an asset"};
+
+// Reports each Placeholder that a signature's outputs or the init op depend on, and nothing feeds.
+void CheckFeeds(std::span<const Endpoint> signature, const std::unordered_set<const Node*>& assets,
+                const Scope& scope, Severity severity, RuleContext& context) {
+  std::unordered_set<const Node*> seen;
   for (const Endpoint& endpoint : signature) {
     if (endpoint.place != Endpoint::kSignatureInput) continue;
     const Node* node = scope.FindNode(ParseInput(endpoint.text, false).name);
@@ -81,20 +89,25 @@ void CheckFeeds(std::span<const Endpoint> signature, std::unordered_set<const No
     seen.insert(node);
   }
   for (const Endpoint& output : signature) {
-    if (output.place != Endpoint::kSignatureOutput) continue;
+    const bool is_init_op = output.place != Endpoint::kSaver && IsRunByLoader(output) &&
+                            context.document().kind() == FileKind::kSavedModel;
+    if (!is_init_op && !IsCallerOutput(output)) continue;
     std::vector<const Node*> pending = {scope.FindNode(ParseInput(output.text, false).name)};
     while (!pending.empty()) {
       context.interrupt().Poll();
       const Node* node = pending.back();
       pending.pop_back();
-      if (node == nullptr || !seen.insert(node).second) continue;
+      if (node == nullptr || assets.contains(node) || !seen.insert(node).second) continue;
       for (const Reference& input : node->inputs()) pending.push_back(input.target());
-      if (node->op() != "Placeholder") continue;
+      if (node->op() != "Placeholder" && node->op() != "PlaceholderV2") continue;
       context
           .Report(output.span,
-                  fmt::format(
-                      "{} depends on the Placeholder {}, which is not among the signature's inputs",
-                      Owner(output), Quoted(node->name())))
+                  fmt::format("{} depends on the Placeholder {}, which {}",
+                              is_init_op ? "the init op" : Owner(output), Quoted(node->name()),
+                              is_init_op ? "the loader does not feed, since it is no asset"
+                                         : "is not among the signature's inputs"))
+          .As(is_init_op ? Severity::kWarning : severity)
+          .WithRemedy(is_init_op ? kFeedLoader : kFeed)
           .WithNote(context.SpanOf(*node), "the Placeholder is here");
     }
   }
@@ -204,7 +217,6 @@ void CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) {
   // Endpoints by field name and map key. As in protobuf, a later map entry replaces an earlier one
   // with the same key.
   std::map<std::pair<std::string_view, std::string>, std::vector<Endpoint>> entries;
-  std::unordered_set<const Node*> assets;
   for (const Block* block : context.model().FieldsOf(*meta_graph.container)) {
     if (block->role != BlockRole::kField || block->damaged || block->field() == nullptr) continue;
     const Tree tree = context.document().Parse(*block);
@@ -213,21 +225,16 @@ void CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& context) {
       CheckSerializedNames(tree.field(), scope, context);
     const std::string key =
         block->field()->is_map ? tree.field().Child("key").String() : std::to_string(block->index);
-    for (const Endpoint& endpoint :
-         entries[{block->field()->name, key}] = EndpointsOf(context.model(), *block)) {
-      if (endpoint.place == Endpoint::kAsset)
-        assets.insert(scope.FindNode(ParseInput(endpoint.text, false).name));
-    }
+    entries[{block->field()->name, key}] = EndpointsOf(context.model(), *block);
   }
+  std::unordered_set<const Node*> assets;
+  for (const Asset& asset : AssetsOf(*meta_graph.graph)) assets.insert(asset.node);
   for (const auto& [key, endpoints] : entries) {
     for (const Endpoint& endpoint : endpoints) {
       CheckEndpoint(endpoint, scope, IsInSignature(endpoint) ? of_signatures : Severity::kError,
                     context);
     }
-    if (key.first == "signature_def" && !key.second.starts_with("__saved_model_") &&
-        meta_graph.object_graph == nullptr) {
-      CheckFeeds(endpoints, assets, scope, context);
-    }
+    CheckFeeds(endpoints, assets, scope, of_signatures, context);
   }
 }
 
@@ -293,6 +300,8 @@ extern const Rule kRule{
     .code = "unknown-endpoint",
     .summary =
         "A signature, a collection, the saver or a fetch names a tensor that the graph lacks.",
+    .remedy = {.help = "`graphdef-ls inspect summary` lists the graph's likely inputs and outputs; "
+                       "`graphdef-ls edit rename` renames a node without breaking its endpoints"},
     .explanation =
         "Each such name is written `node` or `node:index`; a signature's inputs need the index, "
         "and must"
@@ -301,7 +310,8 @@ extern const Rule kRule{
         "`node_id`s of the object graph. In an "
         "object-based SavedModel, which Python loads without its signatures, a problem in a "
         "signature is only a warning. A `--fetch` that names nothing is an error. For the `fetch` "
-        "setting, which may cover many graphs, that is an info.",
+        "setting, which may cover many graphs, that is an info. An init op that needs a "
+        "Placeholder other than an asset is a warning.",
     .example = R"(graph_def { node { name: "train" op: "NoOp" } }
 collection_def { key: "train_op" value { node_list { value: "trian" } } }
 )",

@@ -6,6 +6,8 @@ namespace graphdef::rules::unknown_field {
 extern const Rule kRule{
     .code = "unknown-field",
     .summary = "A message has no field of this name.",
+    .remedy = {.help = "correct the name, or remove the field; if the file is not a TensorFlow "
+                       "graph, pass --kind foreign"},
     .explanation =
         "Field names are case-sensitive. A graph's nodes are called `node`, and a function's "
         "`node_def`.",

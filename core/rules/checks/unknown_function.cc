@@ -52,6 +52,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 extern const Rule kRule{
     .code = "unknown-function",
     .summary = "A `func` attr or a `gradient` entry names no function of the library.",
+    .remedy = {.help = "copy the function into the graph's `library`, or correct the name"},
     .explanation =
         "The function must exist even for a branch that is never taken. SymbolicGradient may also "
         "name a "

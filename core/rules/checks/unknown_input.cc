@@ -1,4 +1,5 @@
 #include "core/rules/opencv.h"
+#include "core/rules/remedies.h"
 #include "core/rules/rule_kit.h"
 
 namespace graphdef::rules::unknown_input {
@@ -74,6 +75,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
       continue;
     }
     Finding& finding = context.Report(input, WhyUnresolved(source, SpellingOf(input), *node.scope));
+    if (node.scope->function == nullptr) finding.WithRemedy(remedies::kExternal);
     SuggestNode(finding, input, context);
     if (context.options().fixes) OfferPlaceholder(finding, input, type, context);
   }
@@ -84,6 +86,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
 extern const Rule kRule{
     .code = "unknown-input",
     .summary = "An input names no node.",
+    .remedy = {.help = "correct the name, or add the node"},
     .explanation =
         "A function body sees its own nodes and arguments, never the graph's. Declare inputs "
         "that live in another graph with `--external`. In an OpenCV graph only a node's first"

@@ -106,6 +106,8 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 extern const Rule kRule{
     .code = "unknown-op",
     .summary = "An op is neither registered nor a function of the library.",
+    .remedy =
+        {.help = "correct the op's name, or make the op known to the program that loads the graph"},
     .explanation =
         "Op names are case-sensitive. Declare custom ops with `--ops`. An op that only the "
         "file's own `stripped_op_list` declares is checked against that signature, with one "

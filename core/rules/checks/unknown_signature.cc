@@ -32,6 +32,8 @@ void Check(RuleContext& context) {
 extern const Rule kRule{
     .code = "unknown-signature",
     .summary = "A SavedModel has no signature with the name that `--signature` asks for.",
+    .remedy = {.help = "ask for a signature that `graphdef-ls inspect summary` lists, or export "
+                       "again with this one in `signatures`"},
     .explanation =
         "The model loads, but every request for that signature fails. With `--tags`, the chosen "
         "meta graph must have the signature; without, any meta graph may.",

@@ -14,6 +14,7 @@ void Check(RuleContext& context) {
 extern const Rule kRule{
     .code = "unknown-tags",
     .summary = "A SavedModel has no meta graph with the tags that `--tags` asks for.",
+    .remedy = {.help = "pass the tags of one meta graph to the loader and to --tags"},
     .explanation =
         "A loader takes the first meta graph whose tags are exactly those that it asks for, in any "
         "order. One with more tags does not match.",

@@ -115,6 +115,10 @@ extern const Rule kRule{
     .code = "unneeded-node",
     .severity = Severity::kHint,
     .summary = "No fetch depends on the node (editors only)",
+    .remedy = {.help = "`graphdef-ls edit strip --unused-nodes` removes every such node",
+               .action = "Remove every node that no fetch needs",
+               .refactor = "strip",
+               .choice = "unused-nodes"},
     .explanation =
         "Editors fade the nodes that play no part in computing the fetches: the `train_op` "
         "collection, the outputs of the signatures, and the `fetch` setting. Initialisers, the "

@@ -72,6 +72,8 @@ void Check(RuleContext& context) {
 extern const Rule kRule{
     .code = "unreadable-checkpoint",
     .summary = "A checkpoint's index or shard is missing, cut short, damaged or only a pointer.",
+    .remedy = {.help = "copy the checkpoint's `.index` and `.data` files again from the original "
+                       "export; in a Git clone, run `git lfs pull`"},
     .explanation =
         "The restore op opens the `.index` file, and each `.data` shard that holds one of its "
         "tensors. A clone made without Git LFS has short text pointers in their place; `git lfs "

@@ -59,6 +59,8 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
 extern const Rule kRule{
     .code = "version-mismatch",
     .summary = "The graph's `versions` rule out this TensorFlow.",
+    .remedy = {.help = "load the graph with a newer TensorFlow, or export it again with the one "
+                       "that must load it"},
     .explanation =
         "`producer` is negative, `min_consumer` is above the GraphDef version of the "
         "TensorFlow that loads the graph, or `bad_consumers` lists that version. A producer newer "

@@ -53,6 +53,20 @@ Table SignatureRows(const GraphSummary::Signature& signature) {
   return rows;
 }
 
+Table InitializerRows(const GraphSummary& summary) {
+  Table rows;
+  for (const GraphInitializer& initializer : summary.initializers) {
+    std::vector<std::string> counts;
+    for (const auto& [kind, count] : initializer.fills) {
+      counts.push_back(Counted(count, NounOf(kind)));
+    }
+    rows.push_back({Shown(initializer.node->name()), Shown(initializer.node->op()),
+                    (initializer.is_restore_op ? "restores " : "fills ") + Joined(counts) +
+                        (initializer.is_run_by_loader ? "; the loader runs it" : "")});
+  }
+  return rows;
+}
+
 Table CountRows(const GraphSummary::Counts& counts) {
   Table rows;
   for (const auto& [name, count] : counts) rows.push_back({Shown(name), std::to_string(count)});
@@ -99,6 +113,7 @@ void PrintSummaryAsText(const Model& model, const Graph& graph, const GraphSumma
     const std::string method = signature.method.empty() ? "" : " (" + signature.method + ")";
     PrintSection("Signature " + Shown(signature.name + method), SignatureRows(signature));
   }
+  PrintSection("Initialisers, to run first", InitializerRows(summary));
   PrintSection("Devices", CountRows(summary.devices));
   Table functions;
   for (const Function* function : graph.functions) {
@@ -128,6 +143,20 @@ OrderedJson CountsToJson(const GraphSummary::Counts& counts) {
   return OrderedJson::object_t(counts.begin(), counts.end());
 }
 
+OrderedJson InitializersToJson(const GraphSummary& summary) {
+  OrderedJson json = OrderedJson::array();
+  for (const GraphInitializer& initializer : summary.initializers) {
+    OrderedJson fills = OrderedJson::object();
+    for (const auto& [kind, count] : initializer.fills) fills[std::string(NounOf(kind))] = count;
+    json.push_back({{"name", initializer.node->name()},
+                    {"op", initializer.node->op()},
+                    {"fills", fills},
+                    {"restores", initializer.is_restore_op},
+                    {"run_by_loader", initializer.is_run_by_loader}});
+  }
+  return json;
+}
+
 void PrintSummaryAsJson(const Model& model, const Graph& graph, const GraphSummary& summary) {
   OrderedJson signatures = OrderedJson::array();
   for (const GraphSummary::Signature& signature : summary.signatures) {
@@ -154,6 +183,7 @@ void PrintSummaryAsJson(const Model& model, const Graph& graph, const GraphSumma
              {"inputs", TensorsToJson(summary.inputs, "op")},
              {"outputs", TensorsToJson(summary.outputs, "op")},
              {"signatures", signatures},
+             {"initializers", InitializersToJson(summary)},
              {"devices", CountsToJson(summary.devices)},
              {"functions", functions},
              {"ops", CountsToJson(summary.ops)}});

@@ -36,6 +36,10 @@ std::string_view Dialects(const Rule& rule) {
   return rule.for_tensorflow ? "TensorFlow and OpenCV" : "OpenCV";
 }
 
+std::string HelpOf(const Rule& rule) {
+  return help::Wrapped(fmt::format("Help: {}.", rule.remedy.help));
+}
+
 void PrintList(const Rules& rules) {
   size_t width = 0;
   for (const Rule* rule : rules) width = std::max(width, rule->code.size());
@@ -46,18 +50,20 @@ void PrintList(const Rules& rules) {
 }
 
 void PrintExplanation(const Rule& rule) {
-  Print(fmt::format("{} ({}, for {} graphs)\n{}\n\n{}\n\nExample:\n\n{}\n", rule.code,
+  Print(fmt::format("{} ({}, for {} graphs)\n{}\n\n{}\n\n{}\n\nExample:\n\n{}\n", rule.code,
                     SeverityName(rule.severity), Dialects(rule), rule.summary,
-                    help::Wrapped(Trimmed(rule.explanation)), Trimmed(rule.example)));
+                    help::Wrapped(Trimmed(rule.explanation)), HelpOf(rule), Trimmed(rule.example)));
 }
 
 void PrintRulesAsJson(const Rules& rules) {
   Print("[");
   for (const Rule* rule : rules) {
     Print(fmt::format(
-        R"({}{{"code": "{}", "severity": "{}", "summary": {}, "explanation": {}, "example": {}}})",
+        R"({}{{"code": "{}", "severity": "{}", "summary": {}, "explanation": {}, "example": {}, )"
+        R"("help": {}}})",
         rule == rules.front() ? "\n" : ",\n", rule->code, SeverityName(rule->severity),
-        JsonString(rule->summary), JsonString(rule->explanation), JsonString(rule->example)));
+        JsonString(rule->summary), JsonString(rule->explanation), JsonString(rule->example),
+        JsonString(rule->remedy.help)));
   }
   Print("]\n");
 }
@@ -71,9 +77,10 @@ void PrintMarkdown(const Rules& rules, bool with_index) {
     }
   }
   for (const Rule* rule : rules) {
-    Print(fmt::format("\n## {}\n\nSeverity: {}. For {} graphs.\n\n{}\n\n```textproto\n{}\n```\n",
-                      rule->code, SeverityName(rule->severity), Dialects(*rule),
-                      help::Wrapped(Trimmed(rule->explanation)), Trimmed(rule->example)));
+    Print(fmt::format(
+        "\n## {}\n\nSeverity: {}. For {} graphs.\n\n{}\n\n{}\n\n```textproto\n{}\n```\n",
+        rule->code, SeverityName(rule->severity), Dialects(*rule),
+        help::Wrapped(Trimmed(rule->explanation)), HelpOf(*rule), Trimmed(rule->example)));
   }
 }
 

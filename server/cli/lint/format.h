@@ -57,6 +57,8 @@ struct Format {
   // others go here right after it.
   void (*append_same_cause)(const LintedFile& file, const std::vector<const Finding*>& others,
                             std::string& out) = nullptr;
+  // If this is set, it follows the first entry of a file that has each remedy.
+  void (*append_help)(const LintedFile& file, std::string_view help, std::string& out) = nullptr;
   std::string_view separator;
   std::string (*end)(const RunSummary& summary) = nullptr;
   bool needs_fingerprints = false;

@@ -48,7 +48,8 @@ void AppendGithub(const LintedFile& file, const Finding& finding, std::string& o
   } else if (const std::string names = PlaceByName(finding); !names.empty()) {
     place += ": " + names;
   }
-  fmt::format_to(sink, "::{}\n", Escaped(place + ": " + finding.message, kSpecialInMessage));
+  fmt::format_to(sink, "::{}\n",
+                 Escaped(place + ": " + MessageWithHelp(finding), kSpecialInMessage));
 }
 
 std::string EndGithub(const RunSummary& summary) {

@@ -32,7 +32,8 @@ void AppendJson(const LintedFile& file, const Finding& finding, std::string& out
     AppendRegion(file.RegionOf(note.span), out);
     out.append(", \"message\": ").append(JsonString(note.message)).append("}");
   }
-  out += "]}";
+  out.append("], \"help\": ").append(finding.help().empty() ? "null" : JsonString(finding.help()));
+  out += '}';
 }
 
 }  // namespace

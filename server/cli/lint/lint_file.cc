@@ -7,6 +7,7 @@
 #include <memory>
 #include <new>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -89,6 +90,7 @@ std::vector<std::pair<const Finding*, std::vector<const Finding*>>> Entries(cons
 }
 
 void Render(const LintJob& job, const LintedFile& file, const Report& report, FileResult& result) {
+  std::set<std::string_view> shown_help = {""};
   for (const auto& [finding, others] : Entries(report, job.format)) {
     const bool is_first = result.output.empty();
     if (is_first || result.output.back().size() > kPieceSize) result.output.emplace_back();
@@ -96,6 +98,8 @@ void Render(const LintJob& job, const LintedFile& file, const Report& report, Fi
     if (!is_first) result.output.back() += job.format.separator;
     job.format.append(file, *finding, result.output.back());
     if (!others.empty()) job.format.append_same_cause(file, others, result.output.back());
+    if (job.format.append_help != nullptr && shown_help.insert(finding->help()).second)
+      job.format.append_help(file, finding->help(), result.output.back());
     ++result.tally.findings.at(static_cast<size_t>(finding->severity));
   }
 }

@@ -111,7 +111,7 @@ void AppendSarif(const LintedFile& file, const Finding& finding, std::string& ou
   const std::string place = file.origin.binary ? PlaceByName(finding) : "";
   fmt::format_to(sink, R"({}{{"ruleId": "{}", "level": "{}", "message": {}, "locations": [{{)",
                  '\n', finding.code, Level(finding.severity),
-                 Message(place.empty() ? finding.message : place + ": " + finding.message));
+                 Message((place.empty() ? "" : place + ": ") + MessageWithHelp(finding)));
   AppendPhysicalLocation(file, finding.span, out);
   AppendLogicalLocation(finding, out);
   out += R"(}], "relatedLocations": [)";

@@ -145,12 +145,18 @@ void AppendSameCause(const LintedFile& file, const std::vector<const Finding*>& 
   out += others.size() > limit ? " and others, which --format json lists\n" : "\n";
 }
 
+void AppendHelp(const LintedFile& file, std::string_view help, std::string& out) {
+  AppendStyled(file, kNoteStyle, out.append("      = "), "help");
+  out.append(": ").append(help).append("\n");
+}
+
 }  // namespace
 
 const Format kTextFormat{
     .name = [](const std::string& path) { return PrintablePath(path); },
     .append = AppendText,
     .append_same_cause = AppendSameCause,
+    .append_help = AppendHelp,
     .separator = "\n",
 };
 

@@ -1,13 +1,20 @@
-// Code actions that apply one finding's fix, or all the safe fixes at once.
+// Code actions that apply one finding's fix or remedy, or all the safe fixes at once.
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <optional>
+#include <set>
 
 #include "core/analysis/analysis.h"
 #include "core/features/safe_fixes.h"
 #include "core/refactor/retarget.h"
+#include "core/rules/remedies.h"
+#include "protocol/uri.h"
+#include "server/lsp/binary_view.h"
+#include "server/lsp/declare_external.h"
 #include "server/lsp/diagnostics.h"
 #include "server/lsp/feature.h"
+#include "server/lsp/refactor_command.h"
 
 namespace graphdef::features {
 namespace {
@@ -16,6 +23,7 @@ constexpr const char* kQuickFixKind = "quickfix";
 constexpr const char* kFixAllKind = "source.fixAll.graphdef";
 constexpr const char* kFixAllCommand = "graphdef.fixAll";
 constexpr const char* kFixAllTitle = "Apply all safe fixes";
+constexpr const char* kDeclareExternalCommand = "graphdef.declareExternal";
 constexpr size_t kMaxQuickFixes = 50;
 
 // Expands `range` to whole lines, so that a fix is offered even if the cursor is not exactly on the
@@ -58,6 +66,20 @@ std::vector<CodeAction> RetargetActions(const Analysis& analysis, const Finding&
   return actions;
 }
 
+// Returns the action that carries out `remedy`, unless that is work for the user.
+std::optional<CodeAction> RemedyAction(const Remedy& remedy, const Session& session,
+                                       const OpenDocument& document) {
+  if (&remedy == &remedies::kExternal && PathOfUri(FileUriOf(document.uri()))) {
+    return CodeAction{.title = "Declare the missing inputs as external in graphdef-ls.toml",
+                      .kind = kQuickFixKind,
+                      .command = kDeclareExternalCommand};
+  }
+  if (remedy.refactor.empty() || !session.client().Has("workspace.applyEdit")) return std::nullopt;
+  return CodeAction{.title = std::string(remedy.action),
+                    .kind = kQuickFixKind,
+                    .command = RefactorCommand(remedy.refactor, remedy.choice)};
+}
+
 std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Span range) {
   if (!document.why_unreadable().empty()) return {};
   const Report report = document.analysis().Diagnose(kMaxDiagnostics);
@@ -71,6 +93,7 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
   std::vector<CodeAction> actions;
   bool any_is_safe = false;
   bool offers_retarget = false;
+  std::set<std::string> offered_commands;
   for (const Finding* finding : findings) {
     if (actions.size() >= kMaxQuickFixes) break;
     const auto diagnostic =
@@ -81,6 +104,12 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
                          .edits = fix.edits,
                          .diagnostic = diagnostic,
                          .preferred = fix.safe});
+    }
+    std::optional<CodeAction> remedy;
+    if (finding->remedy != nullptr) remedy = RemedyAction(*finding->remedy, session, document);
+    if (remedy && offered_commands.insert(remedy->command).second) {
+      remedy->diagnostic = diagnostic;
+      actions.push_back(std::move(*remedy));
     }
     any_is_safe |= HasSafeFix(*finding);
     if (offers_retarget) continue;
@@ -153,6 +182,7 @@ void InstallQuickFix(Registry& registry) {
   registry.OnCodeActions(kQuickFixKind, QuickFixes);
   registry.OnCodeActions(kFixAllKind, FixAllAction);
   registry.OnCommand(kFixAllCommand, FixAll);
+  registry.OnCommand(kDeclareExternalCommand, DeclareExternal);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "core/document/unfolding.h"
@@ -16,6 +15,7 @@
 #include "server/io/graph_file.h"
 #include "server/lsp/binary_view.h"
 #include "server/lsp/feature.h"
+#include "server/lsp/refactor_command.h"
 
 namespace graphdef {
 namespace refactor {
@@ -37,18 +37,6 @@ namespace {
 
 using refactor::Declaration;
 using refactor::ValueType;
-
-// "graphdef.edit.fixRefOps" for "fix-ref-ops".
-std::string RefactorCommand(std::string_view name) {
-  std::string command = "graphdef.edit.";
-  char previous = 0;
-  for (const char letter : name) {
-    if (letter != '-')
-      command += previous == '-' ? static_cast<char>(std::toupper(letter)) : letter;
-    previous = letter;
-  }
-  return command;
-}
 
 // A request without arguments, on the graph at `position` if there is one, else on the main graph.
 refactor::Request RefactorRequest(const OpenDocument& document, const Json& params) {
@@ -195,7 +183,7 @@ std::vector<CodeAction> SourceActions(Session& /*session*/, OpenDocument& docume
     for (const auto& choice : parameter->choices) {
       actions.push_back({.title = fmt::format("{} {}", action.title, choice.name),
                          .kind = fmt::format("{}.{}", action.kind, choice.name),
-                         .command = fmt::format("{}.{}", action.command, choice.name)});
+                         .command = RefactorCommand(declaration->name, choice.name)});
     }
   }
   return actions;
@@ -206,7 +194,7 @@ void InstallChoiceCommands(const Declaration& declaration, Registry& registry) {
   const refactor::Parameter* parameter = SourceActionChoices(declaration);
   if (parameter == nullptr) return;
   for (const auto& choice : parameter->choices) {
-    registry.OnCommand(fmt::format("{}.{}", RefactorCommand(declaration.name), choice.name),
+    registry.OnCommand(RefactorCommand(declaration.name, choice.name),
                        [&declaration, parameter, &choice](Session& session, const Json& params) {
                          return ExecuteRefactor(declaration, session,
                                                 {{"textDocument", Member(params, "textDocument")},

@@ -66,6 +66,8 @@ TEST_P(EachRule, FiresOnItsExample) {
   EXPECT_EQ(findings[0].code, GetParam());
 }
 
+TEST_P(EachRule, NamesARemedy) { EXPECT_NE(FindRule(GetParam())->remedy.help, ""); }
+
 TEST_P(EachRule, HasFixturesThatFireAndStaySilent) {
   bool fires = false;
   bool silent = false;

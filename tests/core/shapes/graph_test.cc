@@ -48,10 +48,11 @@ TEST(Folding, BehindASwitchOnlyTheImportersFaultsCount) {
 }
 
 TEST(Mismatch, IsReportedOnceWithTheOriginOfEachShape) {
-  Analysis analysis(GraphText(SourceText("x", "[2,3]") + SourceText("v", "v[4,5]") +
-                              NodeText("r", "Relu", "x") +
-                              NodeText("w", "ReadVariableOp", "v", "@dtype=DT_FLOAT") +
-                              NodeText("m", "MatMul", "r w") + NodeText("next", "MatMul", "m x")));
+  Analysis analysis(
+      GraphText(SourceText("x", "[2,3]") + SourceText("v", "v[4,5]") + NodeText("r", "Relu", "x") +
+                NodeText("w", "ReadVariableOp", "v", "@dtype=DT_FLOAT") +
+                NodeText("m", "MatMul", "r w") + NodeText("next", "MatMul", "m x")),
+      {.severities = {{"uninitialized-state", std::nullopt}}});
   analysis.RunPendingPasses();
   const std::vector<Finding> findings = analysis.Diagnose().findings;
   ASSERT_EQ(findings.size(), 1U);
