@@ -91,7 +91,8 @@ class ExtensionTest(unittest.TestCase):
         graph = write(folder / "model.pbtxt", (EXTENSION / "test" / "model.pbtxt").read_text())
         write(folder / "on disk.pbtxt", 'node { name: "a" op: "NoSuchOp" }\n')
         write(folder / "standard.txtpb", 'node { name: "a" op: "NoSuchOp" }\n')
-        write(folder / "training.pbtxt", (ROOT / "examples" / "training.pbtxt").read_text())
+        for name in ("training.pbtxt", "exported.pbtxt"):
+            write(folder / name, (ROOT / "examples" / name).read_text())
         write_editor_models(folder)
         trace = self.home / "it-ran"
         decoy = write(folder / ".vscode" / "graphdef-ls", f"#!/bin/sh\ntouch '{trace}'\n")

@@ -8,6 +8,7 @@ import { Preview } from "./preview/preview";
 import { REFACTOR_COMMANDS, runRefactor } from "./refactors";
 import { locate, query } from "./search";
 import { BINARY_SCHEME, isGraph, Server } from "./server";
+import { TargetStatus } from "./target_status";
 
 let running: Server | undefined;
 
@@ -16,6 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const preview = new Preview(context.extensionUri, server);
   const linter = new DiskLinter(context);
   const opener = new Opener(server);
+  const targetStatus = new TargetStatus(server);
 
   function command(name: string, run: (argument: unknown) => Promise<void> | void): void {
     const guarded = async (argument: unknown) => {
@@ -41,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
       uri instanceof vscode.Uri ? [uri] : ((await vscode.window.showOpenDialog(options)) ?? []);
     if (chosen) await opener.open(chosen);
   });
+  command("selectTarget", () => targetStatus.select(activeGraphEditor().document));
   command("showPreview", () => {
     preview.show(activeGraphEditor());
   });
@@ -58,6 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
     preview,
     linter,
     opener,
+    targetStatus,
     vscode.workspace.onDidOpenTextDocument(startForGraph),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (!server.wasStarted) return;

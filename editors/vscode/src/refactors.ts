@@ -38,6 +38,7 @@ export const REFACTOR_COMMANDS = [
   "removeOutputs",
   "renameScope",
   "replaceInput",
+  "retarget",
   "sort",
   "strip",
 ];

@@ -31,15 +31,29 @@ export function isGraph(document: vscode.TextDocument): boolean {
   return vscode.languages.match(GRAPHS, document) > 0;
 }
 
+/** The parameters of the notification `graphdef/targets`. */
+export interface Targets {
+  uri: string;
+  /** The labels of the document's targets, oldest first. */
+  targets: string[];
+  device: "cpu" | "gpu" | null;
+  /** The TensorFlow version that decides if there is no target. */
+  builtin: string;
+  /** The versions that a target may name, oldest first. */
+  releases: string[];
+}
+
 export class Server {
   /** Unset until a graph is opened. It resolves to undefined if the server failed to start. */
   private client: Promise<LanguageClient | undefined> | undefined;
   private readonly log = vscode.window.createOutputChannel("GraphDef", { log: true });
   private readonly started = new vscode.EventEmitter<void>();
   readonly onDidStart = this.started.event;
+  private readonly targets = new vscode.EventEmitter<Targets>();
+  readonly onDidSetTargets = this.targets.event;
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    context.subscriptions.push(this.log, this.started);
+    context.subscriptions.push(this.log, this.started, this.targets);
   }
 
   /** Starts the server, unless that has been tried already. */
@@ -126,6 +140,17 @@ export class Server {
         },
       },
     );
+    client.registerFeature({
+      fillClientCapabilities: (capabilities) => {
+        capabilities.experimental = { graphdefTargets: true };
+      },
+      initialize: () => undefined,
+      getState: () => ({ kind: "static" }),
+      clear: () => undefined,
+    });
+    client.onNotification("graphdef/targets", (targets: Targets) => {
+      this.targets.fire(targets);
+    });
     client.onNotification(ShowMessageNotification.type, showMessage);
     client.onRequest(ShowMessageRequest.type, askToConfirm);
     client.onDidChangeState(({ newState }) => {
