@@ -91,7 +91,8 @@ std::optional<Card> ValueCard(const Analysis& analysis, Field field, const Node*
   if (node == nullptr) return std::nullopt;
   if (field.name() == "op" && IsNodeField(parent) && node->type->op != nullptr) {
     Card card = DescribeOp(*node->type);
-    AddOpHistory(node->op(), analysis.options().targets, card);
+    if (analysis.dialect() != Dialect::kOpenCv)
+      AddOpHistory(node->op(), analysis.options().targets, card);
     return card;
   }
   if (field.name() == "placeholder" && node->scope->function != nullptr) {
@@ -101,7 +102,8 @@ std::optional<Card> ValueCard(const Analysis& analysis, Field field, const Node*
     if (entry.name() == "attr" && IsNodeField(entry.parent())) {
       const std::string key = entry.Child("key").String();
       std::optional<Card> card = DescribeAttr(node->type->op, key);
-      if (card) AddAttrHistory(node->op(), key, analysis.options().targets, *card);
+      if (card && analysis.dialect() != Dialect::kOpenCv)
+        AddAttrHistory(node->op(), key, analysis.options().targets, *card);
       return card;
     }
   }

@@ -207,6 +207,8 @@ class InTheEditor(ProgramTest):
         op = self.hover(node("a", "DisableCopy$0OnRead"), "2.4", "2.19")
         self.assertRegex(op, r"First TensorFlow:\*\* (between 2\.\d and )?2\.10\n")
         self.assertIn("**Missing from:** `TensorFlow 2.4`\n", op)
+        product = self.hover(node("a", "Mat$0Mul"))
+        self.assertLess(product.index("kernels"), product.index("Attrs"))
         attr = self.hover(node("a", "Conv2D", **{"explicit_$0paddings": "list {}"}))
         self.assertIn("**First TensorFlow:** 1.14", attr)
         self.assertNotIn("kernels", attr)
@@ -236,7 +238,8 @@ class InTheEditor(ProgramTest):
             actions = document.request("textDocument/codeAction", **place)
             return {action["title"]: action for action in actions}
 
-        fix = actions_at("BatchMatMulV3")["Replace BatchMatMulV3 with BatchMatMulV2"]
+        fix = next(iter(actions_at("BatchMatMulV3").values()))
+        self.assertEqual(fix["title"], "Replace BatchMatMulV3 with BatchMatMulV2")
         document.client.apply(fix["edit"])
         self.assertEqual(codes(document.diagnostics()), ["unknown-attr"])
         command = actions_at("grad_a")["Rewrite the whole graph for TensorFlow 2.4"]["command"]

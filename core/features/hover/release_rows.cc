@@ -56,8 +56,11 @@ void AddOpHistory(std::string_view op, std::span<const Target> targets, Card& ca
   const auto has_op = [&](const Release& release) { return release.FindOp(op) != nullptr; };
   const Release* release = ReleaseForKernels(targets, has_op);
   if (release == nullptr) return;
+  const auto earlier_rows = std::ssize(card.rows);
   AddReleaseRows(targets, has_op, card);
   AddKernelRows(*release, op, card);
+  // An op's list of attrs may fill the whole hover, so these rows go above it.
+  std::rotate(card.rows.begin(), card.rows.begin() + earlier_rows, card.rows.end());
 }
 
 void AddAttrHistory(std::string_view op, std::string_view attr, std::span<const Target> targets,

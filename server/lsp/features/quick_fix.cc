@@ -55,7 +55,8 @@ std::vector<CodeAction> RetargetActions(const Analysis& analysis, const Finding&
   std::optional<Fix> fix = node != nullptr ? refactor::RetargetFix(analysis, *node) : std::nullopt;
   if (!fix) return {};
   std::vector<CodeAction> actions;
-  if (finding.code == "unknown-op" || finding.fixes.empty()) {
+  // The findings about attrs have fixes of their own.
+  if (finding.code == "unknown-op") {
     actions.push_back(
         {.title = std::move(fix->title), .kind = kQuickFixKind, .edits = std::move(fix->edits)});
   }
@@ -98,6 +99,13 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
     if (actions.size() >= kMaxQuickFixes) break;
     const auto diagnostic =
         std::make_shared<const Json>(ToDiagnostic(*finding, document, session.client()));
+    if (!offers_retarget) {
+      for (CodeAction& action : RetargetActions(document.analysis(), *finding)) {
+        action.diagnostic = diagnostic;
+        actions.push_back(std::move(action));
+        offers_retarget = true;
+      }
+    }
     for (const Fix& fix : finding->fixes) {
       actions.push_back({.title = fix.title,
                          .kind = kQuickFixKind,
@@ -112,12 +120,6 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
       actions.push_back(std::move(*remedy));
     }
     any_is_safe |= HasSafeFix(*finding);
-    if (offers_retarget) continue;
-    for (CodeAction& action : RetargetActions(document.analysis(), *finding)) {
-      action.diagnostic = diagnostic;
-      actions.push_back(std::move(action));
-      offers_retarget = true;
-    }
   }
   if (any_is_safe && std::ranges::count_if(report.findings, HasSafeFix) > 1) {
     actions.push_back({.title = kFixAllTitle, .kind = kQuickFixKind, .command = kFixAllCommand});
