@@ -256,8 +256,10 @@ export const STEPS: Steps = {
     });
     await screenshot("retarget");
     await code.page.keyboard.press("ArrowDown");
+    await code.shown(".action-widget .monaco-list-row.focused", "the whole graph").waitFor();
     await code.page.keyboard.press("Enter");
     await code.beside("exported.pbtxt").saveAndCheck((text) => {
+      assert.match(text, /op: "BatchMatMulV2"/);
       assert.doesNotMatch(text, /BatchMatMulV3|grad_a/);
     });
 

@@ -126,7 +126,9 @@ export class Workbench {
     await retry(async () => {
       await this.page.keyboard.press("Control+s");
       await sleep(250);
-      check(fs.readFileSync(this.file, "utf8"));
+      const text = fs.readFileSync(this.file, "utf8");
+      if (text === "") throw new Error("The file is being written");
+      check(text);
     });
   }
 
