@@ -3,6 +3,8 @@ set(data ${CMAKE_CURRENT_SOURCE_DIR}/schema/data)
 graphdef_embed(sources core/schema/embedded.h EmbeddedSchema ${data}/schema.binpb)
 graphdef_embed(sources core/schema/embedded.h EmbeddedOps ${data}/ops.pbtxt)
 graphdef_embed(sources core/schema/embedded.h EmbeddedReleases ${data}/releases.txt)
+graphdef_embed(sources core/shapes/probed_patterns.h EmbeddedShapePatterns
+               ${CMAKE_CURRENT_SOURCE_DIR}/shapes/data/patterns.txt)
 graphdef_table(sources core/rules/rule.h AllRules Rule rules::<file>::kRule rules/checks)
 graphdef_table(sources core/refactor/declaration.h AllRefactors refactor::Declaration
                refactor::<file>::kRefactor refactor/declarations)

@@ -55,6 +55,7 @@ Dims Dims::With(int64_t axis, Dim size) const {
 
 Dims Dims::Before(int64_t axis) const { return axis == 0 ? Scalar() : Part(0, axis); }
 Dims Dims::From(int64_t axis) const { return Part(axis, rank()); }
+Dims Dims::Drop(int64_t count) const { return From(std::min(count, rank())); }
 
 Dims Dims::Part(int64_t begin, int64_t end) const {
   Dims part;

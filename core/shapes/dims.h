@@ -45,6 +45,7 @@ class Dims {
   Dims With(int64_t axis, Dim size) const;
   Dims Before(int64_t axis) const;
   Dims From(int64_t axis) const;
+  Dims Drop(int64_t count) const;  // like From, but a scalar if there are too few dimensions
 
   // The index of the op input that this shape came from, for error messages; -1 if there is none.
   int64_t origin = -1;

@@ -123,13 +123,13 @@ NodeInference::Draft NodeInference::RunFunction(const ShapeFunction& function, c
                                                 Declarations declarations) {
   const OpContext::Environment environment{values_, calls_, graph};
   OpContext best(environment, type, OneView(inputs, &Views::best), /*as_importer=*/false);
-  function.Run(best);
+  function.RunWithProbed(best);
 
   std::optional<OpContext> second_run;
   if (best.asked_to_deduce() ||
       std::ranges::any_of(inputs, [](const Views& in) { return in.best != in.imported; })) {
     second_run.emplace(environment, type, OneView(inputs, &Views::imported), /*as_importer=*/true);
-    function.Run(*second_run);
+    function.RunWithProbed(*second_run);
   }
   const OpContext& imported = second_run ? *second_run : best;
   if (imported.failed()) return {.other_outputs = unknown_views_, .fault = imported.fault()};

@@ -64,6 +64,7 @@ std::optional<Ints> OpContext::Elements(int64_t input) const {
 }
 
 std::optional<Ints> OpContext::Constant(int64_t input) const {
+  if (Input(input)->is_placeholder) return std::nullopt;  // even if it has no elements
   std::optional<Ints> elements = Elements(input);
   if (elements && std::ranges::count(*elements, kUnknownElement) > 0) return std::nullopt;
   return elements;
@@ -137,6 +138,11 @@ void OpContext::ExpectDim(const Dims& shape, int64_t axis, Dim size) {
   Fail(fmt::format("needs a dimension of size {}, but gets {}", size, shape[axis]), {shape.origin});
 }
 
+void OpContext::ExpectKnown(bool is_known, int64_t input, std::string_view what) {
+  if (is_known || !Input(input)->is_placeholder) return;
+  Fail(fmt::format("needs to know {} at import, but a placeholder hides it", what), {input});
+}
+
 Dims OpContext::Broadcast(const Dims& a, const Dims& b) {
   if (!a.ranked() || !b.ranked()) return {};
   const int64_t rank = std::max(a.rank(), b.rank());
@@ -155,6 +161,14 @@ Dims OpContext::Broadcast(const Dims& a, const Dims& b) {
     }
   }
   return Dims(std::move(sizes));
+}
+
+Dim OpContext::Quotient(Dim size, Dim divisor, int64_t input) {
+  if (size < 0 || divisor <= 0) return kUnknownDim;
+  if (size % divisor != 0) {
+    Fail(fmt::format("needs a multiple of {}, but gets {}", divisor, size), {input});
+  }
+  return size / divisor;
 }
 
 std::optional<int64_t> OpContext::Axis(int64_t axis, int64_t rank, int64_t input) {
@@ -186,6 +200,14 @@ void OpContext::FailAttr(std::string_view attr, std::string_view reason,
   fault_->attr = values().arena().Copy(attr);
 }
 
+int64_t OpContext::IntAttrAtLeast(std::string_view attr, int64_t minimum) {
+  const int64_t value = IntAttr(attr);
+  if (value < minimum) {
+    FailAttr(attr, fmt::format("needs {} to be {} or more, but gets {}", attr, minimum, value));
+  }
+  return std::max(value, minimum);
+}
+
 void OpContext::ReachLimit(std::string_view limit) {
   if (limit_ != nullptr) return;
   Arena& arena = values().arena();
@@ -204,12 +226,22 @@ int64_t OpContext::settable_outputs() const {
 void OpContext::Set(int64_t output, const Value* value) {
   if (output >= settable_outputs()) return;
   if (output >= outputs_set()) outputs_.resize(output + 1);
-  outputs_[output] = value;
+  outputs_[output] = inputs_.empty() ? value : values().Forwarded(value);
 }
 
 void OpContext::SetHandle(int64_t output, const Dims& contents, DataType type, const Dims& handle) {
   const Held held{values().Get(contents), type};
   Set(output, values().Get(handle, {}, std::span(&held, 1)));
+}
+
+void OpContext::Refine(int64_t output, const Dims& shape) {
+  const Value* refined = values().Refine(Output(output), shape);
+  Set(output, refined != nullptr ? refined : Output(output));
+}
+
+void OpContext::RefineFrom(int64_t first, const Dims& shape) {
+  for (int64_t output = first; output < outputs_set(); ++output) Refine(output, shape);
+  if (const Value* refined = values().Refine(other_outputs_, shape)) other_outputs_ = refined;
 }
 
 bool OpContext::MayFold(std::initializer_list<int64_t> operands) {
@@ -223,8 +255,13 @@ bool OpContext::MayFold(std::initializer_list<int64_t> operands) {
   return !failed() && (all_known || MayDeduce());
 }
 
+Values OpContext::Forwarded(Values arguments) const {
+  for (const Value*& argument : arguments) argument = values().Forwarded(argument);
+  return arguments;
+}
+
 Values OpContext::Call(const FuncValue& callee, const Values& arguments, bool is_direct) {
-  const CallResult call = environment_.calls.Call(environment_.graph, callee, arguments);
+  const CallResult call = environment_.calls.Call(environment_.graph, callee, Forwarded(arguments));
   const ShapeFault* fault = call.refused == nullptr && MayDeduce() ? call.deduced : call.refused;
   if (is_direct) FailInCallee(fault);
   if (!call.limit.empty()) ReachLimit(call.limit);
@@ -236,7 +273,7 @@ Values OpContext::Call(const FuncValue& callee, const Values& arguments, bool is
 }
 
 const ShapeFault* OpContext::FaultWhenRun(const FuncValue& callee, const Values& arguments) const {
-  return environment_.calls.Call(environment_.graph, callee, arguments).deduced;
+  return environment_.calls.Call(environment_.graph, callee, Forwarded(arguments)).deduced;
 }
 
 void OpContext::FailInCallee(const ShapeFault* fault) {

@@ -110,7 +110,12 @@ class OpContext {
   Dims Merge(const Dims& a, const Dims& b);
   Dim MergeDim(const Dims& a, int64_t a_axis, const Dims& b, int64_t b_axis);
   void ExpectDim(const Dims& shape, int64_t axis, Dim size);
+  // TensorFlow's importer refuses some ops unless it knows `what` of an input. It may know more
+  // than we do, so `is_known` being false is a failure only if the input is a Placeholder.
+  void ExpectKnown(bool is_known, int64_t input, std::string_view what);
   Dims Broadcast(const Dims& a, const Dims& b);
+  // Divides `size`, which belongs to input `input` and must be a multiple of `divisor`.
+  Dim Quotient(Dim size, Dim divisor, int64_t input = 0);
   // Normalizes `axis` to [0, rank). Records a failure and returns nullopt if it is out of range.
   std::optional<int64_t> Axis(int64_t axis, int64_t rank, int64_t input);
 
@@ -119,6 +124,8 @@ class OpContext {
   void Fail(std::string_view reason, std::initializer_list<int64_t> inputs = {});
   void FailAttr(std::string_view attr, std::string_view reason,
                 std::initializer_list<int64_t> inputs = {});
+  // Reads an int attr, and records an error if it is less than `minimum`.
+  int64_t IntAttrAtLeast(std::string_view attr, int64_t minimum);
   bool failed() const { return fault_ != nullptr; }
   // Records that a limit left some shapes unknown. `limit` is printed after "because".
   void ReachLimit(std::string_view limit);
@@ -134,6 +141,10 @@ class OpContext {
   void SetHandle(int64_t output, const Dims& contents, DataType type,
                  const Dims& handle = Dims::Scalar());
   void SetOthers(const Dims& shape) { other_outputs_ = values().Get(shape); }
+  // These add `shape` to what is known of an output, or of all outputs from `first` on. An output
+  // that contradicts it stays as it is. RefineFrom requires that the earlier outputs are set.
+  void Refine(int64_t output, const Dims& shape);
+  void RefineFrom(int64_t first, const Dims& shape);
   // Whether to constant-fold an output from the inputs `operands`. TensorFlow's importer folds only
   // when all their elements are known.
   bool MayFold(std::initializer_list<int64_t> operands);
@@ -155,6 +166,8 @@ class OpContext {
   bool asked_to_deduce() const { return asked_to_deduce_; }
 
  private:
+  Values Forwarded(Values arguments) const;
+
   Environment environment_;
   const NodeType& type_;
   Values inputs_;

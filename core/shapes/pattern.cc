@@ -8,7 +8,7 @@
 namespace graphdef::shapes {
 namespace {
 
-bool IsRun(std::string_view item) { return item[0] >= 'A' && item[0] <= 'Z'; }
+bool IsRun(std::string_view item) { return item == "*" || (item[0] >= 'A' && item[0] <= 'Z'); }
 bool IsNamedDim(std::string_view item) { return item[0] >= 'a' && item[0] <= 'z'; }
 std::string_view Inside(std::string_view word) { return word.substr(1, word.size() - 2); }
 
@@ -40,6 +40,8 @@ class Matcher {
       Dims size{op_.AsDim(input)};
       size.origin = input;
       MatchDim(word.substr(1), size, 0);
+    } else if (word[0] == '<') {
+      op_.InAtMost(input, FixedDim(word.substr(2)));
     } else if (word != "_") {
       Match(word, op_.In(input));
     }
@@ -66,6 +68,7 @@ class Matcher {
   }
 
   void Match(std::string_view word, const Dims& given) {
+    if (word == "*") return;
     if (IsRun(word)) {
       Run(word) = op_.Merge(Run(word), given);
       return;
@@ -102,14 +105,6 @@ class Matcher {
   std::array<Dims, 26> dims_;  // each dimension is a rank-1 Dims, which records its `origin`
 };
 
-}  // namespace
-
-std::string_view TakeWord(std::string_view& text, char separator) {
-  const std::string_view word = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(word.size() + 1, text.size()));
-  return word;
-}
-
 void ApplyPattern(std::string_view pattern, OpContext& op) {
   Matcher matcher(op);
   std::span<const ArgRange> inputs = op.type().inputs.args;
@@ -124,11 +119,27 @@ void ApplyPattern(std::string_view pattern, OpContext& op) {
     if (pattern.empty()) return;
     const Dims shape = matcher.Build(TakeWord(pattern));
     if (pattern.empty()) {
-      op.SetOthers(shape);
+      op.RefineFrom(output.begin, shape);
     } else {
       if (output.begin + output.count > op.settable_outputs()) return;
-      for (int64_t i = 0; i < output.count; ++i) op.Set(output.begin + i, shape);
+      for (int64_t i = 0; i < output.count; ++i) op.Refine(output.begin + i, shape);
     }
+  }
+}
+
+}  // namespace
+
+std::string_view TakeWord(std::string_view& text, char separator) {
+  const std::string_view word = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(word.size() + 1, text.size()));
+  return word;
+}
+
+void ApplyPatterns(std::string_view patterns, OpContext& op) {
+  while (!patterns.empty() && !op.failed()) {
+    std::string_view pattern = TakeWord(patterns, ';');
+    if (pattern.starts_with(' ')) pattern.remove_prefix(1);
+    ApplyPattern(pattern, op);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/shapes/ops/families.h"
 #include "core/shapes/pattern.h"
+#include "core/shapes/probed_patterns.h"
 
 namespace graphdef::shapes {
 namespace {
@@ -28,15 +29,21 @@ FunctionsByOp IndexByOp(std::span<const ShapeFunctions> families) {
 }
 
 void ShapeFunction::Run(OpContext& op) const {
-  if (!pattern.empty()) ApplyPattern(pattern, op);
+  ApplyPatterns(pattern, op);
   if (code != nullptr && !op.failed()) code(op);
+}
+
+void ShapeFunction::RunWithProbed(OpContext& op) const {
+  Run(op);
+  if (op.type().origin == OpOrigin::kRegistered) ApplyPatterns(ProbedPatterns(op.name()), op);
 }
 
 std::span<const ShapeFunctions> AllFamilies() {
   static const std::array families = {
-      ControlFlowOps(), ConvolutionOps(), ElementwiseOps(), ImageOps(),  InputOps(),
-      JoiningOps(),     LayerOps(),       ListOps(),        MatrixOps(), ReductionOps(),
-      ReshapingOps(),   SlicingOps(),     SourceOps(),      SparseOps(), VariableOps(),
+      ControlFlowOps(), ConvolutionOps(), CsrOps(),    DiagonalOps(),  DistributedOps(),
+      ElementwiseOps(), ImageOps(),       InputOps(),  JoiningOps(),   LayerOps(),
+      ListOps(),        MatrixOps(),      RaggedOps(), ReductionOps(), ReshapingOps(),
+      SlicingOps(),     SourceOps(),      SparseOps(), TreeOps(),      VariableOps(),
   };
   return families;
 }
@@ -46,7 +53,9 @@ const ShapeFunction* FindShapeFunction(const NodeType& type) {
   if (type.origin != OpOrigin::kRegistered) return nullptr;
   static const FunctionsByOp index = IndexByOp(AllFamilies());
   if (const auto found = index.find(type.op_name); found != index.end()) return found->second;
-  return MakesDataset(type) ? &kDatasetOp : nullptr;
+  if (MakesDataset(type)) return &kDatasetOp;
+  static constexpr ShapeFunction kOnlyProbed{"", ""};
+  return ProbedPatterns(type.op_name).empty() ? nullptr : &kOnlyProbed;
 }
 
 }  // namespace graphdef::shapes

@@ -18,6 +18,8 @@ struct ShapeFunction {
       : ops(names), pattern(text), code(function) {}
 
   void Run(OpContext& op) const;
+  // Also applies the op's probed patterns, so a shape function need not repeat what they say.
+  void RunWithProbed(OpContext& op) const;
 
   std::string_view ops;      // op names, separated by spaces
   std::string_view pattern;  // see pattern.h

@@ -6,7 +6,7 @@
 namespace graphdef::shapes {
 
 const Value* ValueTable::Get(const Dims& shape, std::span<const int64_t> elements,
-                             std::span<const Held> held) {
+                             std::span<const Held> held, bool is_placeholder) {
   if (shape.rank() > kMaxRank) return unknown_;
   if (std::ssize(elements) > kMaxElements || std::ssize(elements) != shape.count() ||
       std::ranges::all_of(elements, [](int64_t element) { return element == kUnknownElement; })) {
@@ -19,13 +19,13 @@ const Value* ValueTable::Get(const Dims& shape, std::span<const int64_t> element
                                                     (static_cast<uint64_t>(item.length) << 8));
   }
   const Value* found = values_.Find(hash, [&](const Value& value) {
-    return value.shape.unknown_rank != shape.ranked() &&
+    return value.shape.unknown_rank != shape.ranked() && value.is_placeholder == is_placeholder &&
            std::ranges::equal(value.shape.dims, sizes) &&
            std::ranges::equal(value.elements, elements) && std::ranges::equal(value.held, held);
   });
   if (found != nullptr) return found;
   auto& value = arena_.New<Value>();
-  value = {{!shape.ranked(), Keep(sizes)}, Keep(elements), Keep(held)};
+  value = {{!shape.ranked(), Keep(sizes)}, Keep(elements), Keep(held), is_placeholder};
   values_.Insert(hash, &value);
   return &value;
 }
@@ -51,11 +51,15 @@ const Value* ValueTable::Relax(const Value* a, const Value* b) {
 
 const Value* ValueTable::Refine(const Value* value, const Dims& shape) {
   const std::optional<Dims> merged = Merged(Dims(value->shape), shape);
-  return merged ? Get(*merged, value->elements, value->held) : nullptr;
+  return merged ? Get(*merged, value->elements, value->held, value->is_placeholder) : nullptr;
 }
 
 const Value* ValueTable::WithoutElements(const Value* value) {
   return value->elements.empty() ? value : Get(Dims(value->shape), {}, value->held);
+}
+
+const Value* ValueTable::Forwarded(const Value* value) {
+  return value->is_placeholder ? Get(Dims(value->shape)) : value;
 }
 
 }  // namespace graphdef::shapes

@@ -31,6 +31,8 @@ struct Value {
   // other tensors.
   std::span<const int64_t> elements;
   std::span<const Held> held;
+  // Set for the output of a Placeholder, of which TensorFlow's importer knows no more than we do.
+  bool is_placeholder = false;
 };
 
 // Two inference results for one tensor: `best` is everything that we can infer, and `imported` is
@@ -55,13 +57,15 @@ class ValueTable {
   const Value* unknown() const { return unknown_; }
   // Returns the interned value. `elements` is ignored unless its size is the shape's element count.
   const Value* Get(const Dims& shape, std::span<const int64_t> elements = {},
-                   std::span<const Held> held = {});
+                   std::span<const Held> held = {}, bool is_placeholder = false);
 
   // Returns the most specific value that covers both `a` and `b`: whatever differs is unknown.
   const Value* Relax(const Value* a, const Value* b);
   // Returns `value` with its shape merged with `shape`, or null if the two shapes conflict.
   const Value* Refine(const Value* value, const Dims& shape);
   const Value* WithoutElements(const Value* value);
+  // Returns `value` as the output of a node that passes it on.
+  const Value* Forwarded(const Value* value);
 
   template <typename T>
   std::span<const T> Keep(std::span<const T> items) {

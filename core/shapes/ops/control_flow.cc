@@ -185,7 +185,8 @@ void Argument(OpContext& op) {
 }
 
 constexpr ShapeFunction kControlFlowOps[] = {
-    {"IdentityN", IdentityN},
+    {"IdentityN XlaOptimizationBarrier TPUAnnotateTensorsWithDynamicShape TPUCopyWithDynamicShape",
+     IdentityN},
     {"Identity RefIdentity Snapshot StopGradient PreventGradient DebugGradientIdentity "
      "DebugGradientRefIdentity",
      Identity},
@@ -193,24 +194,14 @@ constexpr ShapeFunction kControlFlowOps[] = {
      "DebugIdentity DebugIdentityV2 DebugIdentityV3 XlaSharding",
      PassThrough},
     {"Switch RefSwitch", Switch},
-    {"_SwitchN", "S [] -> S"},
     {"Merge RefMerge", Merge},
     {"Enter RefEnter", Enter},
-    {"LoopCond", "[] -> []"},
     {"EnsureShape", EnsureShape},
     {"PartitionedCall StatefulPartitionedCall", PartitionedCall},
     {"If StatelessIf Case StatelessCase", Branches},
     {"While StatelessWhile", While},
     {"SymbolicGradient", SymbolicGradient},
     {"_Arg _DeviceArg", Argument},
-    {"FakeParam", "-> {shape}"},
-    {"ToBool", "-> []"},
-    {"TPUReplicatedInput", "S -> S"},
-    {"TPUReplicatedOutput CrossReplicaSum CollectivePermute CollectiveReduce CollectiveReduceV2 "
-     "CollectiveReduceV3 NcclAllReduce NcclBroadcast",
-     "S -> S"},
-    {"CollectiveBcastSend CollectiveBcastRecv", "-> {shape}"},
-    {"TPUCompilationResult", "-> []"},
 };
 
 }  // namespace

@@ -8,10 +8,8 @@
 namespace graphdef::shapes {
 namespace {
 
-void SameAsInput(OpContext& op) { op.Set(0, op.In(0)); }
-
 void FoldedUnary(OpContext& op) {
-  SameAsInput(op);
+  op.Set(0, op.In(0));
   if (!op.MayFold({0})) return;
   Ints elements = op.Elements(0).value_or(Ints());
   for (int64_t& element : elements) {
@@ -27,7 +25,7 @@ void Cast(OpContext& op) {
 }
 
 void ConstantLike(OpContext& op) {
-  SameAsInput(op);
+  op.Set(0, op.In(0));
   if (!op.MayFold({0})) return;
   op.Set(0, op.In(0), Ints(op.In(0).count(), op.name() == "OnesLike" ? 1 : 0));
 }
@@ -134,19 +132,6 @@ void Bitcast(OpContext& op) {
 }
 
 constexpr ShapeFunction kElementwiseOps[] = {
-    {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e "
-     "BesselJ0 BesselJ1 BesselK0 BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize Ceil "
-     "CheckNumerics CheckNumericsV2 ClipByValue ComplexAbs Conj Cos Cosh Cumprod Cumsum "
-     "CumulativeLogsumexp DataFormatDimMap DataFormatVecPermute Dawsn DecodeBase64 "
-     "DecodeCompressed Digamma Elu EncodeBase64 Erf Erfc Erfinv Exp Expint Expm1 Floor FresnelCos "
-     "FresnelSin Imag Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p MatrixBandPart "
-     "Ndtri PopulationCount RandomShuffle Real Reciprocal Relu Relu6 Rint Round Rsqrt Selu Sigmoid "
-     "Sin Sinh Softplus Softsign Spence Sqrt StaticRegexFullMatch StaticRegexReplace "
-     "StatelessShuffle StringLength StringLower StringStrip StringToHashBucket "
-     "StringToHashBucketFast StringToHashBucketStrong StringToNumber StringUpper Tan Tanh "
-     "UnicodeScript UnicodeTranscode InvGrad ReciprocalGrad RsqrtGrad SigmoidGrad SqrtGrad "
-     "TanhGrad FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient",
-     SameAsInput},
     {"Abs LogicalNot Neg Sign Square", FoldedUnary},
     {"Cast", Cast},
     {"ZerosLike OnesLike", ConstantLike},
@@ -158,14 +143,9 @@ constexpr ShapeFunction kElementwiseOps[] = {
      "Maximum Minimum Mod Mul Pow Sub TruncateDiv TruncateMod",
      FoldedBinary},
     {"Equal NotEqual", Equality},
-    {"ApproximateEqual EluGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad SoftplusGrad SoftsignGrad",
-     "S S -> S"},
-    {"RegexFullMatch", "S [] -> S"},
-    {"RegexReplace", "S [] [] -> S"},
     {"Select", Select},
     {"SelectV2", SelectV2},
     {"AddN", AddN},
-    {"AccumulateNV2", "-> {shape}"},
     {"Betainc StringJoin", ScalarsOrSame},
     {"Bitcast", Bitcast},
 };

@@ -7,6 +7,9 @@ namespace graphdef::shapes {
 
 ShapeFunctions ControlFlowOps();
 ShapeFunctions ConvolutionOps();
+ShapeFunctions CsrOps();
+ShapeFunctions DiagonalOps();
+ShapeFunctions DistributedOps();
 ShapeFunctions ElementwiseOps();
 ShapeFunctions ImageOps();
 ShapeFunctions InputOps();
@@ -14,11 +17,13 @@ ShapeFunctions JoiningOps();
 ShapeFunctions LayerOps();
 ShapeFunctions ListOps();
 ShapeFunctions MatrixOps();
+ShapeFunctions RaggedOps();
 ShapeFunctions ReductionOps();
 ShapeFunctions ReshapingOps();
 ShapeFunctions SlicingOps();
 ShapeFunctions SourceOps();
 ShapeFunctions SparseOps();
+ShapeFunctions TreeOps();
 ShapeFunctions VariableOps();
 
 // Shape functions that several families use.

@@ -9,8 +9,8 @@ namespace {
 
 void Decode(OpContext& op) {
   op.In(0, 0);
+  const Dim channels = op.IntAttrAtLeast("channels", 0);
   if (op.BoolAttr("expand_animations")) return;  // the rank may be 3 or 4
-  const Dim channels = op.IntAttr("channels");
   op.Set(0, Dims{kUnknownDim, kUnknownDim, channels > 0 ? channels : kUnknownDim});
 }
 
@@ -46,6 +46,11 @@ void CombinedSuppression(OpContext& op) {
   op.Set(2, Dims{batch, count});
 }
 
+void DrawBoxes(OpContext& op) {
+  const Dim channels = op.In(0)[3];
+  if (channels == 0 || channels == 2 || channels > 4) op.Fail("needs 1, 3 or 4 channels", {0});
+}
+
 void DecodeWav(OpContext& op) {
   op.Set(0, Dims{std::max(op.IntAttr("desired_samples"), kUnknownDim),
                  std::max(op.IntAttr("desired_channels"), kUnknownDim)});
@@ -53,9 +58,9 @@ void DecodeWav(OpContext& op) {
 
 void Spectrogram(OpContext& op) {
   const Dims audio = op.In(0, 2);
-  const Dim window = op.IntAttr("window_size");
-  const Dim stride = op.IntAttr("stride");
-  if (window < 2 || window > INT32_MAX || stride < 1) return;
+  const Dim window = op.IntAttrAtLeast("window_size", 2);
+  const Dim stride = op.IntAttrAtLeast("stride", 1);
+  if (window > INT32_MAX) return;
   Dim frames = kUnknownDim;
   if (audio[0] >= 0) frames = audio[0] < window ? 0 : 1 + (audio[0] - window) / stride;
   op.Set(0, Dims{audio[1], frames, 1 + static_cast<Dim>(std::bit_ceil<uint64_t>(window)) / 2});
@@ -63,37 +68,21 @@ void Spectrogram(OpContext& op) {
 
 constexpr ShapeFunction kImageOps[] = {
     {"DecodeJpeg DecodePng DecodeBmp DecodeImage DecodeAndCropJpeg", Decode},
-    {"DecodeGif", "[] -> [?,?,?,3]"},
-    {"EncodeJpeg EncodeJpegVariableQuality", "[?,?,?] -> []"},
-    {"EncodePng", "[S,?,?,?] -> S"},
-    {"ExtractJpegShape", "[] -> [3]"},
     {"ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad "
      "ScaleAndTranslate ImageProjectiveTransformV2 ImageProjectiveTransformV3 ExtractGlimpse "
      "ExtractGlimpseV2",
      Resize},
     {"QuantizedResizeBilinear", "_ _ [] [] -> _ []", Resize},
-    {"ResizeBilinearGrad ResizeBicubicGrad ScaleAndTranslateGrad", "_ S -> S"},
     {"CropAndResize", "[?,?,?,?] [?,4] [?] -> _", CropAndResize},
     {"CropAndResizeGradImage", "_ _ _ =[a,b,c,d] -> [a,b,c,d]"},
-    {"CropAndResizeGradBoxes", "_ _ S -> S"},
-    {"AdjustHue AdjustSaturation", "[S,h,w,c] -> [S,h,w,c]"},
-    {"AdjustContrast AdjustContrastv2", "[S,h,w,c] [] -> [S,h,w,c]"},
     {"RGBToHSV HSVToRGB", "[S,3] -> [S,3]"},
-    {"DrawBoundingBoxes DrawBoundingBoxesV2", "S -> S"},
-    {"SampleDistortedBoundingBox SampleDistortedBoundingBoxV2 StatelessSampleDistortedBoundingBox",
-     "[3] [?,?,4] -> [3] [3] [1,1,4]"},
-    {"NonMaxSuppression", "[n,4] [n] [] -> [?]"},
-    {"NonMaxSuppressionV2", "[n,4] [n] [] [] -> [?]"},
-    {"NonMaxSuppressionV3", "[n,4] [n] [] [] [] -> [?]"},
+    {"DrawBoundingBoxes", DrawBoxes},
     {"NonMaxSuppressionV4", "[n,4] [n] [] [] [] -> [?] []", PaddedSuppression},
     {"NonMaxSuppressionV5", "[n,4] [n] [] [] [] [] -> [?] [?] []", PaddedSuppression},
-    {"NonMaxSuppressionWithOverlaps", "[n,n] [n] [] -> [?]"},
     {"CombinedNonMaxSuppression", "[b,n,?,4] [b,n,?] [] [] -> _ _ _ [b]", CombinedSuppression},
 
     {"DecodeWav", "[] -> _ []", DecodeWav},
-    {"EncodeWav", "[?,?] [] -> []"},
     {"AudioSpectrogram", Spectrogram},
-    {"Mfcc", "[c,t,?] [] -> [c,t,{dct_coefficient_count}]"},
 };
 
 }  // namespace

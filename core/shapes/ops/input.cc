@@ -10,6 +10,13 @@ void ShapesFromAttr(OpContext& op) {
   SetFromShapesAttr(op, op.type().Find("shapes") != nullptr ? "shapes" : "output_shapes");
 }
 
+// Unlike the other ops with a list of shapes, these may list too few.
+void ListedShapes(OpContext& op) {
+  const std::span<const Shape> shapes =
+      op.ShapesAttr(op.name() == "XlaCustomCallV2" ? "result_shapes" : "shapes");
+  for (int64_t i = 0; i < std::ssize(shapes); ++i) op.Set(i, Dims(shapes[i]));
+}
+
 // Stores the component shapes in the queue's handle for the dequeue ops to use. TensorFlow's
 // importer does not do this.
 void Queue(OpContext& op) {
@@ -24,11 +31,11 @@ void Queue(OpContext& op) {
 
 void Dequeue(OpContext& op) {
   const std::span<const Held> components = op.Input(0)->held;
-  if (std::ssize(components) != op.output_count()) return;
   Dims batch = Dims::Scalar();
   if (op.input_count() > 1) {
     batch = Dims{op.name() == "QueueDequeueManyV2" ? op.AsDim(1) : kUnknownDim};
   }
+  if (std::ssize(components) != op.output_count()) return;
   for (int64_t i = 0; i < op.output_count(); ++i) {
     op.Set(i, batch + Dims(components[i].value->shape));
   }
@@ -50,10 +57,32 @@ void ParseFeatures(OpContext& op, const std::string& prefix, const Dims& outer) 
   SetArgument(op, prefix + "sparse_shapes", Dims{rank});
   SetArgument(op, prefix + "ragged_values", Dims{kUnknownDim});
   SetArgument(op, prefix + "ragged_row_splits", Dims{DimSum(outer.count(), 1)});
+  const ArgRange* indices = op.type().outputs.Find(prefix + "sparse_indices");
+  const ArgRange* values = op.type().outputs.Find(prefix + "sparse_values");
+  if (indices != nullptr && values != nullptr && indices->count != values->count) {
+    op.FailAttr(prefix + "sparse_types",
+                fmt::format("needs {} entries in {}sparse_types, but gets {}", indices->count,
+                            prefix, values->count));
+  }
   const ArgRange* dense = op.type().outputs.Find(prefix + "dense_values");
   const std::span<const Shape> shapes = op.ShapesAttr(prefix + "dense_shapes");
-  if (dense == nullptr || dense->count != std::ssize(shapes)) return;
-  for (int64_t i = 0; i < dense->count; ++i) op.Set(dense->begin + i, outer + Dims(shapes[i]));
+  if (dense == nullptr) return;
+  if (dense->count != std::ssize(shapes)) {
+    op.FailAttr(prefix + "dense_shapes",
+                fmt::format("needs {} shapes in {}dense_shapes, but gets {}", dense->count, prefix,
+                            shapes.size()));
+    return;
+  }
+  for (int64_t i = 0; i < dense->count; ++i) {
+    const Dims shape(shapes[i]);
+    if (prefix.empty() && !shape.Drop(1).is_full()) {
+      op.FailAttr("dense_shapes",
+                  fmt::format("allows only the first dimension of a dense shape to be unknown, but "
+                              "gets {}",
+                              ToString(shape)));
+    }
+    op.Set(dense->begin + i, outer + shape);
+  }
 }
 
 void ParseExample(OpContext& op) {
@@ -64,7 +93,7 @@ void ParseExampleV2(OpContext& op) { ParseFeatures(op, "", op.InAtMost(0, 1)); }
 void ParseSingleExample(OpContext& op) { ParseFeatures(op, "", op.In(0, 0)); }
 
 void ParseSequenceExample(OpContext& op) {
-  const Dims batch = op.InAtMost(0, 1);
+  const Dims batch = op.name() == "ParseSingleSequenceExample" ? op.In(0, 0) : op.InAtMost(0, 1);
   ParseFeatures(op, "context_", batch);
   ParseFeatures(op, "feature_list_", batch + Dims{kUnknownDim});
   SetArgument(op, "feature_list_dense_lengths", batch);
@@ -75,11 +104,26 @@ void ParseSequenceExample(OpContext& op) {
 void DecodePaddedRaw(OpContext& op) {
   const Dim bytes = op.AsDim(1);
   const int size = ElementSize(op.type().Type("out_type"));
-  op.Set(0, op.In(0) + Dims{bytes < 0 || size == 0 ? kUnknownDim : bytes / size});
+  op.Set(0, op.In(0) + Dims{op.Quotient(bytes, size, 1)});
 }
 
-void SaveV2(OpContext& op) {
-  for (const int64_t input : {1, 2}) op.ExpectDim(op.In(input), 0, op.input_count() - 3);
+void DecodeProto(OpContext& op) {
+  op.Set(0, op.In(0) + Dims{op.output_count() - 1});
+  op.SetOthers(op.In(0) + Dims{kUnknownDim});
+}
+
+void CheckRecordDefaults(OpContext& op) {
+  const ArgRange* defaults = op.type().inputs.Find("record_defaults");
+  if (defaults == nullptr) return;
+  for (int64_t input = defaults->begin; input < defaults->begin + defaults->count; ++input) {
+    if (op.InAtMost(input, 1)[0] > 1) op.Fail("needs at most one default for a column", {input});
+  }
+}
+
+// The vectors between the file name and the tensors have an entry for each tensor.
+void Save(OpContext& op) {
+  const int64_t first = op.name() == "Save" ? 2 : 3;
+  for (int64_t i = 1; i < first; ++i) op.ExpectDim(op.In(i, 1), 0, op.input_count() - first);
 }
 
 void HashTable(OpContext& op) {
@@ -93,63 +137,31 @@ void HashTable(OpContext& op) {
 void LookUp(OpContext& op) { op.Set(0, op.In(1) + op.Contents(0)); }
 
 constexpr ShapeFunction kInputOps[] = {
-    {"Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 "
-     "AnonymousIteratorV3 IteratorFromStringHandle IteratorFromStringHandleV2 "
-     "IteratorToStringHandle IteratorGetNextAsOptional IteratorGetDevice MultiDeviceIterator "
-     "MultiDeviceIteratorInit MultiDeviceIteratorToStringHandle "
-     "MultiDeviceIteratorFromStringHandle OptionalFromValue OptionalNone OptionalHasValue "
-     "DummySeedGenerator DummyMemoryCache DummyIterationCounter AnonymousSeedGenerator "
-     "AnonymousRandomSeedGenerator AnonymousMemoryCache DatasetCardinality DatasetToGraph "
-     "DatasetToGraphV2 MutexV2 MutexLock",
-     "-> []"},
     {"IteratorGetNext IteratorGetNextSync OptionalGetValue DatasetToSingleElement "
      "MultiDeviceIteratorGetNextFromShard",
      "[] ->", ShapesFromAttr},
-    {"ReduceDataset InfeedDequeueTuple OutfeedDequeueTuple OutfeedDequeueTupleV2", ShapesFromAttr},
+    {"ReduceDataset OutfeedDequeueTuple OutfeedDequeueTupleV2 GetElementAtIndex "
+     "UncompressElement",
+     ShapesFromAttr},
+    {"InfeedDequeueTuple XlaCustomCallV2", ListedShapes},
 
     {"FIFOQueueV2 PaddingFIFOQueueV2 RandomShuffleQueueV2", Queue},
     {"QueueDequeueV2 QueueDequeueManyV2 QueueDequeueUpToV2", Dequeue},
-    {"FIFOQueue PaddingFIFOQueue RandomShuffleQueue PriorityQueue WholeFileReader TextLineReader "
-     "TFRecordReader FixedLengthRecordReader IdentityReader HashTable MutableHashTable Barrier "
-     "ConditionalAccumulator SparseConditionalAccumulator",
-     "-> [2]"},
-    {"PriorityQueueV2 QueueSize QueueIsClosed QueueIsClosedV2 WholeFileReaderV2 TextLineReaderV2 "
-     "TFRecordReaderV2 FixedLengthRecordReaderV2 IdentityReaderV2 ReaderRead ReaderReadV2 "
-     "ReaderNumRecordsProduced ReaderNumRecordsProducedV2 ReaderNumWorkUnitsCompleted "
-     "ReaderNumWorkUnitsCompletedV2 AccumulatorNumAccumulated",
-     "-> []"},
-    {"QueueSizeV2", "S -> S"},
-    {"ReaderReadUpTo ReaderReadUpToV2 MatchingFiles", "-> [?]"},
-    {"ReadFile", "[] -> []"},
 
     {"ParseExample", ParseExample},
     {"ParseExampleV2", ParseExampleV2},
     {"ParseSingleExample", ParseSingleExample},
     {"ParseSequenceExample ParseSequenceExampleV2 ParseSingleSequenceExample",
      ParseSequenceExample},
-    {"DecodeCSV DecodeJSONExample", "S -> S"},
-    {"DecodeRaw", "S -> [S,?]"},
+    {"DecodeCSV CSVDataset CSVDatasetV2 ExperimentalCSVDataset", CheckRecordDefaults},
     {"DecodePaddedRaw", DecodePaddedRaw},
-    {"SerializeTensor StringFormat", "-> []"},
-    {"StringSplit StringSplitV2", "[?] [] -> [?,2] [?] [2]"},
-    {"StringNGrams", "[?] [n] -> [?] [n]"},
-    {"UnicodeDecode UnicodeDecodeWithOffsets UnicodeEncode", "-> [?]"},
+    {"DecodeProtoV2", DecodeProto},
     {"Substr", Broadcasting},
 
     {"HashTableV2 MutableHashTableV2 MutableHashTableOfTensorsV2", HashTable},
-    {"MutableDenseHashTableV2 AnonymousHashTable AnonymousMutableHashTable LookupTableSize "
-     "LookupTableSizeV2",
-     "-> []"},
     {"LookupTableFindV2", "[] ->", LookUp},
 
-    {"SaveV2", "[] [?] [?] ->", SaveV2},
-    {"RestoreV2", "[] [n] [n] -> _"},
-    {"MergeV2Checkpoints", "[?] [] ->"},
-    {"ShardedFilename", "[] [] [] -> []"},
-    {"ShardedFilespec", "[] [] -> []"},
-    {"ScalarSummary HistogramSummary ImageSummary AudioSummary AudioSummaryV2 TensorSummary "
-     "TensorSummaryV2 MergeSummary SummaryWriter",
-     "-> []"},
+    {"Save SaveSlices SaveV2", Save},
 };
 
 }  // namespace

@@ -84,6 +84,10 @@ void Concat(OpContext& op) { Concatenate(op, 1, op.input_count(), 0); }
 void ConcatV2(OpContext& op) { Concatenate(op, 0, op.input_count() - 1, op.input_count() - 1); }
 void QuantizedConcat(OpContext& op) { Concatenate(op, 1, 1 + op.input_count() / 3, 0); }
 
+void QuantizedConcatV2(OpContext& op) {
+  Concatenate(op, 0, op.input_count() / 3, op.input_count() / 3);
+}
+
 void ConcatOffset(OpContext& op) {
   const std::optional<int64_t> given = op.Number(0);
   Dim offset = 0;
@@ -129,6 +133,7 @@ void Split(OpContext& op) {
 void SplitV(OpContext& op) {
   const Dims input = op.InAtLeast(0, 1);
   op.SetOthers(Dims::OfRank(input.rank()));
+  if (op.Constant(2)) op.In(2, 0);
   const std::optional<int64_t> given = op.Number(2);
   if (!given || !input.ranked()) return;
   const std::optional<int64_t> axis = op.Axis(*given, input.rank(), 0);
@@ -199,14 +204,25 @@ void DynamicStitch(OpContext& op) {
   op.Set(0, shape, elements);
 }
 
+void ParallelConcat(OpContext& op) {
+  const Dims shape = op.ShapeAttr("shape");
+  if (!shape.is_full()) op.FailAttr("shape", "needs a fully known shape");
+  for (int64_t i = 0; i < op.input_count(); ++i) {
+    op.ExpectKnown(op.In(i).is_full(), i, "the whole shape");
+    op.Merge(shape.With(0, 1), op.In(i));
+  }
+  op.Set(0, shape);
+}
+
 constexpr ShapeFunction kJoiningOps[] = {
     {"Pack", Pack},
     {"Unpack", Unpack},
     {"Concat", Concat},
-    {"ConcatV2", ConcatV2},
+    {"ConcatV2 RiscConcat", ConcatV2},
     {"QuantizedConcat", "_ _ [] [] -> _ []", QuantizedConcat},
+    {"QuantizedConcatV2", QuantizedConcatV2},
     {"ConcatOffset", ConcatOffset},
-    {"ParallelConcat", "-> {shape}"},
+    {"ParallelConcat", ParallelConcat},
     {"Split", Split},
     {"SplitV", SplitV},
     {"DynamicPartition", DynamicPartition},

@@ -1,4 +1,6 @@
 // Shape functions for biases, normalization, losses, recurrent cells and quantization.
+#include <algorithm>
+
 #include "core/shapes/ops/families.h"
 
 namespace graphdef::shapes {
@@ -64,11 +66,9 @@ void SoftmaxCrossEntropy(OpContext& op) {
   op.Set(1, shape);
 }
 
-Dim Quarter(Dim size) { return size < 0 ? kUnknownDim : size / 4; }
-
 void BlockLstm(OpContext& op) {
   const Dims input = op.In(1, 3);
-  op.SetOthers(Dims{input[0], input[1], Quarter(op.In(8, 1)[0])});
+  op.SetOthers(Dims{input[0], input[1], op.Quotient(op.In(8, 1)[0], 4, 8)});
 }
 
 void LstmCellGrad(OpContext& op) { op.Set(1, Dims{op.In(0)[0], DimProduct(op.In(1)[1], 4)}); }
@@ -96,7 +96,6 @@ Dims QuantisationRange(OpContext& op, int64_t first) {
   const Dims high = op.In(first + 1, rank);
   if (axis == -1) return low;
   const Dims input = op.InAtLeast(0, std::min(axis, kMaxRank) + 1);
-
   return {op.MergeDim(input, axis, high, 0)};
 }
 
@@ -105,49 +104,38 @@ void Quantise(OpContext& op) {
   op.SetOthers(QuantisationRange(op, 1));
 }
 
+void QuantiseGradient(OpContext& op) {
+  const Dims range = QuantisationRange(op, 2);
+  for (const int64_t output : {1, 2}) op.Refine(output, range);
+}
+
+void UniformQuantizedConvolution(OpContext& op) {
+  const int64_t rank = std::max(op.In(0).rank(), op.In(1).rank());
+  if (op.In(0).ranked() && op.In(1).ranked()) op.In(1, op.In(0).rank());
+  op.Set(0, Dims::OfRank(rank));
+}
+
 constexpr ShapeFunction kLayerOps[] = {
     {"BiasAdd BiasAddV1", BiasAdd},
     {"BiasAddGrad", BiasAddGrad},
     {"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3 _FusedBatchNormEx", FusedBatchNorm},
     {"FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3", FusedBatchNormGrad},
-    {"BatchNormWithGlobalNormalization", "[n,h,w,c] [c] [c] [c] [c] -> [n,h,w,c]"},
-    {"LRN", "[n,h,w,c] -> [n,h,w,c]"},
-    {"LRNGrad", "[n,h,w,c] [n,h,w,c] [n,h,w,c] -> [n,h,w,c]"},
 
-    {"Softmax LogSoftmax", "[S,c] -> [S,c]"},
     {"SoftmaxCrossEntropyWithLogits", SoftmaxCrossEntropy},
-    {"SparseSoftmaxCrossEntropyWithLogits", "[b,c] [b] -> [b] [b,c]"},
-    {"InTopK InTopKV2", "[b,?] [b] -> [b]"},
-    {"CTCLoss CTCLossV2", "[t,b,c] [n,?] [n] [b] -> [b] [t,b,c]"},
-    {"CTCGreedyDecoder", "[?,b,?] [b] -> [?,2] [?] [2] [b,1]"},
-    {"CTCBeamSearchDecoder", "[?,b,?] [b] -> [?,2] [?] [2] [b,{top_paths}]"},
 
-    {"LSTMBlockCell", "[b,?] [?,c] -> [b,c]"},
     {"LSTMBlockCellGrad", "[b,?] [?,c] -> [b,c] _ [c]", LstmCellGrad},
     {"BlockLSTM BlockLSTMV2", BlockLstm},
-    {"BlockLSTMGrad BlockLSTMGradV2",
-     "_ [t,b,x] [c,d] [e,f] [g,h] [i] [j] [k] [l] -> [t,b,x] [c,d] [e,f] [g,h] [i] [j] [k] [l]"},
-    {"GRUBlockCell", "[b,?] [?,c] -> [b,c]"},
     {"CudnnRNN CudnnRNNV2 CudnnRNNV3", CudnnRnn},
-    {"CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", "X H C P -> X H C P"},
-    {"CudnnRNNParamsSize", "[] [] [] -> [1]"},
-    {"CudnnRNNCanonicalToParams CudnnRNNCanonicalToParamsV2", "-> [?]"},
 
-    {"FakeQuantWithMinMaxVars", "S [] [] -> S"},
-    {"FakeQuantWithMinMaxVarsGradient", "S S [] [] -> S []"},
     {"FakeQuantWithMinMaxVarsPerChannel", "[S,c] [c] [c] -> [S,c]"},
     {"FakeQuantWithMinMaxVarsPerChannelGradient", "[S,c] [S,c] [c] [c] -> [S,c] [c]"},
     {"QuantizeV2 Dequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 "
      "QuantizeAndDequantizeV4",
      Quantise},
-    {"QuantizeAndDequantize UniformQuantize UniformDequantize UniformRequantize", "S -> S"},
-    {"QuantizeAndDequantizeV4Grad", "S S R R -> S R"},
-    {"QuantizedRelu QuantizedRelu6 QuantizeDownAndShrinkRange QuantizedInstanceNorm",
-     "S [] [] -> S []"},
-    {"Requantize", "S [] [] [] [] -> S []"},
-    {"RequantizationRange", "_ [] [] -> []"},
+    {"QuantizeAndDequantizeV4Grad", "S S R R -> S R", QuantiseGradient},
     {"QuantizedBiasAdd", "_ _ [] [] [] [] -> _ []", BiasAdd},
-    {"QuantizedAdd QuantizedMul", "-> _ []", Broadcasting},
+    {"QuantizedAdd QuantizedMul UniformQuantizedAdd", Broadcasting},
+    {"UniformQuantizedConvolution UniformQuantizedConvolutionHybrid", UniformQuantizedConvolution},
 };
 
 }  // namespace

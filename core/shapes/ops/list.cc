@@ -11,6 +11,7 @@ namespace {
 Dims ElementShape(OpContext& op, int64_t input) {
   const Dims given = op.InAtMost(input, 1);
   if (given.rank() == 1) return op.AsShape(input);
+  op.ExpectKnown(given.rank() != 0, input, "the value of a scalar shape");
   if (const std::optional<int64_t> number = op.Number(input); number && *number != -1) {
     op.Fail(fmt::format("needs a shape or the scalar -1, but gets {}", *number), {input});
   }
@@ -49,7 +50,12 @@ void ListFromTensor(OpContext& op) {
 }
 
 void ListScatter(OpContext& op) { SetList(op, ElementShape(op, 2)); }
-void ListSplit(OpContext& op) { SetList(op, ElementShape(op, 1)); }
+
+void ListSplit(OpContext& op) {
+  const Dims element = ElementShape(op, 1);
+  op.Merge(op.In(0).With(0, kUnknownDim), element);
+  SetList(op, element);
+}
 
 // The shape function of the ops that keep a list's element shape and may change its length.
 void SameList(OpContext& op) {
@@ -63,7 +69,9 @@ void SameList(OpContext& op) {
 // The shape function of the ops that store their last input in a list.
 void Store(OpContext& op) {
   const Dims element = ListElement(op);
-  op.Merge(op.In(op.input_count() - 1), element);
+  if (op.name() == "TensorListSetItem" || op.MayDeduce()) {
+    op.Merge(op.In(op.input_count() - 1), element);
+  }
   const Dim length = op.BoolAttr("resize_if_index_out_of_bounds") ? kUnknownDim : ListLength(op);
   SetList(op, element, op.name() == "TensorListPushBack" ? DimSum(length, 1) : length);
 }
@@ -127,23 +135,13 @@ constexpr ShapeFunction kListOps[] = {
     {"TensorListStack", Stack},
     {"TensorListConcat TensorListConcatV2", ConcatList},
     {"TensorListElementShape", ListElementShape},
-    {"TensorListLength", "-> []"},
 
     {"TensorArrayV3", "[] -> [2] []", NewArray},
     {"TensorArrayGradV3", "[2] -> [2] []", ArrayGradient},
-    {"TensorArrayGradWithShape", "[2] -> [2] []"},
     {"TensorArrayReadV3", "[2] [] [] -> _", ArrayRead},
     {"TensorArrayWriteV3", "[2] [] _ [] -> []", ArrayWrite},
     {"TensorArrayGatherV3", "[2] [?] [] -> _", ArrayGather},
     {"TensorArrayScatterV3", "[2] [n] [n,S] [] -> []", ArrayScatter},
-    {"TensorArrayConcatV3 TensorArrayConcatV2", "[2] [] -> _ [?]"},
-    {"TensorArraySplitV3 TensorArraySplitV2", "[2] _ [?] [] -> []"},
-    {"TensorArraySizeV3 TensorArraySizeV2", "[2] -> []"},
-    {"TensorArrayV2", "[] -> [2]"},
-    {"TensorArrayGradV2", "[2] -> [2]"},
-    {"TensorArrayWriteV2 TensorArrayScatterV2", "[2] -> []"},
-    {"StackPush StackPushV2", "_ +S -> S"},
-    {"Stack StackV2", "-> [2]"},
 };
 
 }  // namespace

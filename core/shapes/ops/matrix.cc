@@ -80,40 +80,15 @@ void Einsum(OpContext& op) {
 
 Dim Smaller(Dim a, Dim b) { return a == 0 || b == 0 ? 0 : std::min(a, b); }
 
-void MatrixDiagPart(OpContext& op) {
-  const Dims input = op.InAtLeast(0, 2);
-  if (op.input_count() > 1 && op.Number(1) != 0) return;  // only the main diagonal is inferred
-  op.Set(0, input.Before(-2) + Dims{Smaller(input[-2], input[-1])});
-}
-
-void MatrixDiag(OpContext& op) {
-  const Dims input = op.InAtLeast(0, 1);
-  // MatrixDiagV2 and MatrixDiagV3 also take the diagonal's index and the output size as inputs.
-  if (op.input_count() > 1) {
-    if (op.Number(1) != 0) return;
-    const std::optional<int64_t> rows = op.Number(2);
-    const std::optional<int64_t> columns = op.Number(3);
-    if (rows != -1 || columns != -1) {
-      const auto size = [](std::optional<int64_t> given) {
-        return given > 0 ? *given : kUnknownDim;
-      };
-      op.Set(0, input.Before(-1) + Dims{size(rows), size(columns)});
-      return;
-    }
-  }
-  op.Set(0, input + Dims{input[-1]});
-}
-
-void DiagPart(OpContext& op) {
-  const Dims input = op.In(0);
-  if (input.rank() <= 0 || input.rank() % 2 != 0) return;
-  op.Set(0, op.Merge(input.Before(input.rank() / 2), input.From(input.rank() / 2)));
-}
-
 void TriangularSolve(OpContext& op) {
   const Dims matrix = op.InAtLeast(0, 2);
   const Dims right = op.InAtLeast(1, 2);
-  const Dims size{op.MergeDim(matrix, -2, matrix, -1)};
+  const bool is_banded = op.name().starts_with("Banded");
+  if (is_banded && matrix[-1] >= 0 && matrix[-2] > matrix[-1]) {
+    op.Fail(fmt::format("cannot fit {} bands into a matrix of size {}", matrix[-2], matrix[-1]),
+            {0});
+  }
+  const Dims size{is_banded ? matrix[-1] : op.MergeDim(matrix, -2, matrix, -1)};
   op.Set(0, op.Broadcast(matrix.Before(-2), right.Before(-2)) +
                 Dims{op.MergeDim(size, 0, right, -2), right[-1]});
 }
@@ -157,27 +132,22 @@ void RealFft(OpContext& op) {
 }
 
 constexpr ShapeFunction kMatrixOps[] = {
-    {"MatMul SparseMatMul _FusedMatMul", MatMul},
-    {"QuantizedMatMul", "_ _ [] [] [] [] -> _ []", MatMul},
+    {"MatMul RiscDot SparseMatMul _FusedMatMul", MatMul},
+    {"QuantizedMatMul QuantizedMatMulWithBias QuantizedMatMulWithBiasAndDequantize "
+     "QuantizedMatMulWithBiasAndRelu QuantizedMatMulWithBiasAndReluAndRequantize "
+     "QuantizedMatMulWithBiasAndRequantize",
+     MatMul},
     {"BatchMatMul BatchMatMulV2 BatchMatMulV3", BatchMatMul},
     {"Einsum", Einsum},
     {"Cross", "[S,3] [S,3] -> [S,3]"},
-    {"Diag", "[n,S] -> [n,S,n,S]"},
-    {"DiagPart", DiagPart},
-    {"MatrixDiag MatrixDiagV2 MatrixDiagV3", MatrixDiag},
-    {"MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3", MatrixDiagPart},
-    {"MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3", "[S,m,n] -> [S,m,n]"},
     {"Cholesky CholeskyGrad MatrixInverse MatrixLogarithm MatrixSquareRoot", "[S,n,n] -> [S,n,n]"},
-    {"MatrixDeterminant LogMatrixDeterminant", "[S,n,n] -> S"},
     {"Lu", "[S,n,n] -> [S,n,n] [S,n]"},
     {"SelfAdjointEigV2 Eig", "[S,n,n] -> [S,n] [S,n,n]", Eigenvectors},
     {"MatrixSolve", "[S,n,n] [S,n,k] -> [S,n,k]"},
     {"MatrixSolveLs", "[S,m,n] [S,m,k] [] -> [S,n,k]"},
-    {"MatrixTriangularSolve", TriangularSolve},
+    {"MatrixTriangularSolve BandedTriangularSolve", TriangularSolve},
+    {"TridiagonalSolve", "[S,3,m] [S,m,?] ->"},
     {"Qr Svd", Decompose},
-    {"FFT IFFT", "[S,a] -> [S,a]"},
-    {"FFT2D IFFT2D", "[S,a,b] -> [S,a,b]"},
-    {"FFT3D IFFT3D", "[S,a,b,c] -> [S,a,b,c]"},
     {"RFFT RFFT2D RFFT3D IRFFT IRFFT2D IRFFT3D", RealFft},
 };
 

@@ -66,13 +66,15 @@ void DenseBincount(OpContext& op) {
   if (input.rank() > 0) op.Set(0, input.Before(-1) + Dims{size});
 }
 
+void Histogram(OpContext& op) {
+  if (op.Number(2) == 0) op.Fail("needs at least one bin", {2});
+}
+
 constexpr ShapeFunction kReductionOps[] = {
     {"Sum Prod Mean Max Min All Any EuclideanNorm ReduceJoin", Reduce},
     {"ArgMax ArgMin", ArgExtreme},
-    {"L2Loss", "-> []"},
-    {"Bincount", "_ #n -> [n]"},
     {"DenseBincount", DenseBincount},
-    {"HistogramFixedWidth", "_ [2] #n -> [n]"},
+    {"HistogramFixedWidth", "_ [2] #n -> [n]", Histogram},
 };
 
 }  // namespace

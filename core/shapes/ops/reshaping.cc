@@ -103,6 +103,11 @@ void InvertPermutation(OpContext& op) {
   op.Set(0, op.In(0), inverse);
 }
 
+void Reverse(OpContext& op) {
+  if (const Dim rank = op.In(1)[0]; rank >= 0) op.Set(0, op.In(0, rank));
+  op.InAtMost(0, 8);
+}
+
 void ReverseV2(OpContext& op) {
   const Dims input = op.In(0);
   const std::optional<Ints> axes = op.Constant(1);
@@ -124,7 +129,8 @@ void ReverseSequence(OpContext& op) {
   const Dims lengths = op.In(1, 1);
   if (!input.ranked()) return;
   const std::optional<int64_t> batch = op.Axis(op.IntAttr("batch_dim"), input.rank(), 0);
-  op.Axis(op.IntAttr("seq_dim"), input.rank(), 0);
+  const int64_t sequence = op.IntAttr("seq_dim");
+  if (sequence >= 0 || op.MayDeduce()) op.Axis(sequence, input.rank(), 0);
   if (batch) op.Set(0, input.With(*batch, op.MergeDim(input, *batch, lengths, 0)));
 }
 
@@ -155,6 +161,7 @@ void BroadcastTo(OpContext& op) {
 // `sign` is 1 to add the padding, or -1 for MirrorPadGrad, which removes it.
 void Padded(OpContext& op, int64_t sign) {
   const Dims paddings = op.In(1, 2);
+  if (sign < 0 && paddings[0] < 0) return;
   op.ExpectDim(paddings, 1, 2);
   const Dims input = paddings[0] >= 0 ? op.In(0, paddings[0]) : op.In(0);
   const std::optional<Ints> amounts = op.Constant(1);
@@ -176,17 +183,12 @@ void Padded(OpContext& op, int64_t sign) {
 void Pad(OpContext& op) { Padded(op, 1); }
 void PadGradient(OpContext& op) { Padded(op, -1); }
 
-Dim Quotient(OpContext& op, Dim size, Dim divisor) {
-  if (size < 0 || divisor <= 0) return kUnknownDim;
-  if (size % divisor != 0) {
-    op.Fail(fmt::format("needs a multiple of {}, but gets {}", divisor, size), {0});
-  }
-  return size / divisor;
-}
-
 void MoveDepth(OpContext& op) {
   const std::string_view format = op.StringAttr("data_format");
-  if (format == "NCHW_VECT_C") return;
+  if (format == "NCHW_VECT_C") {
+    op.Set(0, Dims::OfRank(5).With(0, op.In(0, 5)[0]).With(4, 4));
+    return;
+  }
   Dims shape = op.In(0, 4);
   const Dim block = op.IntAttr("block_size");
   const int64_t depth = format == "NCHW" ? 1 : 3;
@@ -194,7 +196,7 @@ void MoveDepth(OpContext& op) {
     const Dim factor = axis == depth ? DimProduct(block, block) : block;
     const bool grows = (axis == depth) == (op.name() == "SpaceToDepth");
     shape = shape.With(axis,
-                       grows ? DimProduct(shape[axis], factor) : Quotient(op, shape[axis], factor));
+                       grows ? DimProduct(shape[axis], factor) : op.Quotient(shape[axis], factor));
   }
   op.Set(0, shape);
 }
@@ -209,12 +211,12 @@ void MoveBatch(OpContext& op, const Dims& block, int64_t margins) {
   if (op.failed() || !shape.ranked()) return;
   const std::optional<Ints> amounts = op.Constant(margins);
   shape = shape.With(
-      0, to_batch ? DimProduct(shape[0], block.count()) : Quotient(op, shape[0], block.count()));
+      0, to_batch ? DimProduct(shape[0], block.count()) : op.Quotient(shape[0], block.count()));
   for (int64_t i = 0; i < block.rank(); ++i) {
     const Dim margin = amounts ? DimSum((*amounts)[2 * i], (*amounts)[2 * i + 1]) : kUnknownDim;
     Dim size = kUnknownDim;
     if (to_batch) {
-      size = Quotient(op, DimSum(shape[i + 1], margin), block[i]);
+      size = op.Quotient(DimSum(shape[i + 1], margin), block[i]);
     } else if (const Dim full = DimProduct(shape[i + 1], block[i]); margin >= 0 && full >= margin) {
       size = full - margin;
     }
@@ -225,6 +227,7 @@ void MoveBatch(OpContext& op, const Dims& block, int64_t margins) {
 
 void MoveBatchND(OpContext& op) {
   const Dims block = op.AsShape(1);
+  op.ExpectKnown(block.ranked(), 1, "the number of block dimensions");
   if (block.ranked()) MoveBatch(op, block, 2);
 }
 
@@ -241,10 +244,9 @@ constexpr ShapeFunction kReshapingOps[] = {
     {"Squeeze", Squeeze},
     {"Transpose ConjugateTranspose", Transpose},
     {"InvertPermutation", "[n] -> [n]", InvertPermutation},
-    {"Reverse", "S [?] -> S"},
+    {"Reverse", "S [?] -> S", Reverse},
     {"ReverseV2", "S [?] -> S", ReverseV2},
     {"ReverseSequence", ReverseSequence},
-    {"Roll", "S A A -> S"},
     {"Tile", Tile},
     {"BroadcastTo", BroadcastTo},
     {"Pad PadV2 MirrorPad", Pad},

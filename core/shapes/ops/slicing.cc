@@ -106,6 +106,7 @@ void StridedSlice(OpContext& op) {
       op.Fail("cannot use a stride of 0", {3});
       return;
     } else if ((mask("shrink_axis_mask") & bit) != 0) {
+      if ((*strides)[i] < 0) op.Fail("cannot take a single index with a negative stride", {3});
       cuts.push_back(CutIndex(op, size, begins[i]));
     } else {
       keep(CutRange(size, (mask("begin_mask") & bit) != 0 ? std::nullopt : std::optional(begins[i]),
@@ -130,7 +131,7 @@ void StridedSlice(OpContext& op) {
 }
 
 void GatherAlong(OpContext& op, const Dims& params, int64_t given_axis) {
-  const Dims indices = op.In(1);
+  const Dims indices = op.InAtLeast(1, std::clamp<int64_t>(op.IntAttr("batch_dims"), 0, kMaxRank));
   if (!params.ranked()) return;
   const std::optional<int64_t> axis = op.Axis(given_axis, params.rank(), 0);
   int64_t batch = op.IntAttr("batch_dims");
@@ -161,10 +162,19 @@ void GatherV2(OpContext& op) {
   }
 }
 
+// Returns the shape of the tensor that input 0 is or refers to. If TensorFlow does not know what a
+// handle refers to, it takes the handle's own shape. For a scalar, only a Placeholder makes that
+// certain.
+Dims IndexedShape(const OpContext& op) {
+  const Value* value = op.Input(0);
+  const bool is_own = value->is_placeholder || (value->held.empty() && op.In(0).rank() > 0);
+  return is_own ? op.In(0) : op.Contents(0);
+}
+
 void GatherNd(OpContext& op) {
   const Dims indices = op.InAtLeast(1, 1);
   if (indices[-1] < 0) return;
-  const Dims params = op.WithRankAtLeast(op.Contents(0), indices[-1]);
+  const Dims params = op.WithRankAtLeast(IndexedShape(op), indices[-1]);
   op.Set(0, indices.Before(-1) + params.From(indices[-1]));
 }
 
@@ -174,14 +184,17 @@ void ScatterInto(OpContext& op, const Dims& target, int64_t indices_input) {
   op.Set(0, target);
   const Dims indices = op.In(indices_input);
   const Dims updates = op.In(indices_input + 1);
-  if (updates.rank() < 1 || indices[-1] < 0 || indices[-1] > target.rank()) return;
+  if (target.is_full() && target.count() == 0 && (indices.count() > 0 || updates.count() > 0)) {
+    op.Fail("cannot scatter into an empty tensor", {indices_input, indices_input + 1});
+  }
+  if (updates.rank() < 1 || indices[-1] < 0) return;
   const int64_t outer = indices.rank() - 1;
-  op.Merge(indices.Before(outer), updates.Before(outer));
-  op.Merge(target.From(indices[-1]), updates.From(outer));
+  op.Merge(indices.Before(outer), updates.Before(std::min(outer, updates.rank())));
+  op.Merge(target.Drop(indices[-1]), updates.Drop(outer));
 }
 
 void ScatterNd(OpContext& op) { ScatterInto(op, op.AsShape(2), 0); }
-void ScatterNdUpdate(OpContext& op) { ScatterInto(op, op.Contents(0), 1); }
+void ScatterNdUpdate(OpContext& op) { ScatterInto(op, IndexedShape(op), 1); }
 
 void UnsortedSegments(OpContext& op) {
   const Dims ids = op.In(1);
@@ -194,13 +207,50 @@ void UnsortedSegments(OpContext& op) {
 
 void Where(OpContext& op) { op.Set(0, Dims{kUnknownDim, op.In(0).rank()}); }
 
+void CheckTop(OpContext& op, Dim k, Dim entries) {
+  if (entries >= 0 && entries < k) {
+    op.Fail(fmt::format("cannot take the top {} of {} entries", k, entries), {0});
+  }
+}
+
 void TopK(OpContext& op) {
   const Dims input = op.InAtLeast(0, 1);
   const Dim k = op.input_count() > 1 ? op.AsDim(1) : op.IntAttr("k");
-  if (input[-1] >= 0 && input[-1] < k) {
-    op.Fail(fmt::format("cannot take the top {} of {} entries", k, input[-1]), {0});
-  }
+  CheckTop(op, k, input[-1]);
   op.SetOthers(input.With(-1, k));
+}
+
+void ApproxTopK(OpContext& op) {
+  const Dims input = op.InAtLeast(0, 1);
+  op.ExpectKnown(input.ranked(), 0, "the rank");
+  if (!input.ranked()) return;
+  const std::optional<int64_t> axis = op.Axis(op.IntAttr("reduction_dimension"), input.rank(), 0);
+  if (!axis) return;
+  const Dim k = op.IntAttr("k");
+  op.ExpectKnown(input[*axis] >= 0, 0, "the number of entries");
+  CheckTop(op, k, input[*axis]);
+  op.SetOthers(input.With(*axis, op.BoolAttr("aggregate_to_topk") ? k : kUnknownDim));
+}
+
+void NthElement(OpContext& op) { CheckTop(op, DimSum(op.AsDim(1), 1), op.In(0)[-1]); }
+
+void UniqueAlongAxis(OpContext& op) {
+  const Dims input = op.In(0);
+  op.Set(0, Dims::OfRank(input.rank()));
+  const std::optional<Ints> axes = op.Constant(1);
+  if (!axes || !input.ranked()) return;
+  if (op.In(1, 1)[0] > 1) op.Fail("needs at most one axis", {1});
+  if (axes->empty()) {
+    op.Set(1, op.In(0, 1));
+  } else if (const std::optional<int64_t> axis = op.Axis(axes->front(), input.rank(), 0)) {
+    op.Set(1, Dims{input[*axis]});
+  }
+}
+
+void UnravelIndex(OpContext& op) {
+  const Dims indices = op.In(0);
+  const Dims rank{op.In(1, 1)[0]};
+  if (indices.ranked()) op.Set(0, indices.rank() == 0 ? rank : rank + Dims{indices.count()});
 }
 
 void ListDiff(OpContext& op) {
@@ -219,29 +269,27 @@ void ListDiff(OpContext& op) {
 }
 
 constexpr ShapeFunction kSlicingOps[] = {
-    {"Slice", Slice},
+    {"Slice RiscSlice", Slice},
     {"StridedSlice", StridedSlice},
-    {"StridedSliceGrad", "=S -> S"},
-    {"StridedSliceAssign TensorStridedSliceUpdate InplaceUpdate InplaceAdd InplaceSub", "S -> S"},
     {"TensorScatterUpdate TensorScatterAdd TensorScatterSub TensorScatterMin TensorScatterMax "
      "ScatterNdNonAliasingAdd ScatterNdUpdate ScatterNdAdd ScatterNdSub ScatterNdMin ScatterNdMax "
-     "ResourceScatterNdUpdate ResourceScatterNdAdd ResourceScatterNdSub",
+     "ResourceScatterNdUpdate ResourceScatterNdAdd ResourceScatterNdSub ResourceScatterNdMin "
+     "ResourceScatterNdMax",
      "_ [I,?] ->", ScatterNdUpdate},
     {"Gather ResourceGather", Gather},
     {"GatherV2", GatherV2},
     {"GatherNd ResourceGatherNd", GatherNd},
     {"ScatterNd", "[I,?] [U,?] ->", ScatterNd},
-    {"SegmentSum SegmentMean SegmentProd SegmentMin SegmentMax", "[?,S] [?] -> [?,S]"},
     {"SegmentSumV2 SegmentProdV2 SegmentMinV2 SegmentMaxV2 UnsortedSegmentSum UnsortedSegmentProd "
-     "UnsortedSegmentMin UnsortedSegmentMax",
+     "UnsortedSegmentMin UnsortedSegmentMax UnsortedSegmentJoin",
      UnsortedSegments},
     {"Where", Where},
     {"TopK TopKV2", TopK},
-    {"NthElement", "[S,?] -> S"},
-    {"Unique", "[n] -> [?] [n]"},
-    {"UniqueWithCounts", "S -> [?] S [?]"},
+    {"ApproxTopK", ApproxTopK},
+    {"NthElement", NthElement},
+    {"UniqueV2 UniqueWithCountsV2", UniqueAlongAxis},
+    {"UnravelIndex", UnravelIndex},
     {"ListDiff", "[?] [?] -> [?]", ListDiff},
-    {"LowerBound UpperBound", "[?,?] [a,b] -> [a,b]"},
 };
 
 }  // namespace

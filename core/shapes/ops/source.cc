@@ -25,7 +25,8 @@ void Const(OpContext& op) {
 
 void Placeholder(OpContext& op) {
   const Dims shape = op.ShapeAttr("shape");
-  if (shape.rank() != 0 || op.producer() >= kScalarPlaceholderVersion) op.Set(0, shape);
+  const bool is_declared = shape.rank() != 0 || op.producer() >= kScalarPlaceholderVersion;
+  op.Set(0, op.values().Get(is_declared ? shape : Dims(), {}, {}, /*is_placeholder=*/true));
 }
 
 void PlaceholderWithDefault(OpContext& op) {
@@ -84,13 +85,17 @@ void Range(OpContext& op) {
   op.Set(0, shape, elements);
 }
 
+void LinSpace(OpContext& op) {
+  if (op.Number(2) == 0) op.Fail("needs at least one value", {2});
+}
+
 void OneHot(OpContext& op) {
   const Dims indices = op.In(0);
   const Dim depth = op.AsDim(1);
   const int64_t given = op.IntAttr("axis");
   if (given < -1) op.FailAttr("axis", fmt::format("cannot use axis {}", given));
-  if (!indices.ranked() || given > indices.rank()) return;
-  const int64_t axis = given == -1 ? indices.rank() : given;
+  if (!indices.ranked()) return;
+  const int64_t axis = given == -1 ? indices.rank() : std::min(given, indices.rank());
   op.Set(0, indices.Before(axis) + Dims{depth} + indices.From(axis));
 }
 
@@ -131,10 +136,31 @@ void BroadcastGradientArgs(OpContext& op) {
   for (const int output : {0, 1}) op.Set(output, Dims{std::ssize(axes[output])}, axes[output]);
 }
 
+void AccidentalHits(OpContext& op) { op.ExpectDim(op.In(0), 1, op.IntAttr("num_true")); }
+
+// Each operand is given once for all indices, or once for each.
+void IndexShuffle(OpContext& op) {
+  op.InAtMost(1, 2);
+  const Dims seeds = op.InAtLeast(1, 1);
+  op.ExpectDim(seeds, -1, 3);
+  if (op.In(0).rank() == 0 && seeds.rank() == 1 && op.In(2).rank() == 0) {
+    op.Set(0, Dims::Scalar());
+    return;
+  }
+  const Dim count = std::max({op.In(0)[0], seeds[-2], op.In(2)[0]});
+  if (count > 1) op.Set(0, Dims{count});
+}
+
+void SobolSample(OpContext& op) {
+  const auto size = [&](int64_t input) {
+    return std::max(op.Number(input).value_or(-1), kUnknownDim);
+  };
+  op.Set(0, Dims{size(1), size(0)});
+}
+
 constexpr ShapeFunction kSourceOps[] = {
     {"Const HostConst", Const},
     {"Placeholder", Placeholder},
-    {"PlaceholderV2 ImmutableConst InfeedDequeue OutfeedDequeue OutfeedDequeueV2", "-> {shape}"},
     {"PlaceholderWithDefault", PlaceholderWithDefault},
     {"Shape ShapeN", ShapeOf},
     {"VariableShape", VariableShape},
@@ -142,36 +168,14 @@ constexpr ShapeFunction kSourceOps[] = {
     {"Rank", Rank},
     {"Fill", Fill},
     {"Range", "[] [] [] -> [?]", Range},
-    {"LinSpace", "[] [] #n -> [n]"},
+    {"LinSpace", "[] [] #n -> [n]", LinSpace},
     {"OneHot", OneHot},
     {"BroadcastArgs", BroadcastArgs},
     {"BroadcastGradientArgs", "[?] [?] -> [?]", BroadcastGradientArgs},
-    {"Empty RandomUniform RandomStandardNormal TruncatedNormal ParameterizedTruncatedNormal "
-     "StatelessRandomUniformFullInt",
-     "=S -> S"},
-    {"RandomUniformInt", "=S [] [] -> S"},
     {"RandomGamma RandomPoisson RandomPoissonV2", "=S P -> [S,P]"},
-    {"StatelessRandomUniform StatelessRandomNormal StatelessTruncatedNormal "
-     "StatelessRandomBinomial StatelessRandomGammaV2 StatelessRandomPoisson "
-     "StatelessParameterizedTruncatedNormal",
-     "=S [2] -> S"},
-    {"StatelessRandomUniformInt", "=S [2] [] [] -> S"},
-    {"StatelessRandomUniformV2 StatelessRandomNormalV2 StatelessTruncatedNormalV2 "
-     "StatelessRandomUniformIntV2 StatelessRandomUniformFullIntV2 StatelessRandomGammaV3",
-     "=S [1] [?] [] -> S"},
-    {"StatelessRandomGetKeyCounter", "[2] -> [1] [2]"},
-    {"StatelessRandomGetKeyCounterAlg", "[2] -> [1] [2] []"},
-    {"StatelessRandomGetAlg Timestamp", "-> []"},
-    {"StatefulUniform StatefulUniformFullInt StatefulUniformInt StatefulStandardNormalV2 "
-     "StatefulTruncatedNormal",
-     "_ [] =S -> S"},
-    {"RngReadAndSkip", "_ [] [] -> [3]"},
-    {"Multinomial", "[b,?] #n -> [b,n]"},
-    {"StatelessMultinomial", "[b,?] #n [2] -> [b,n]"},
-    {"UniformCandidateSampler LogUniformCandidateSampler LearnedUnigramCandidateSampler "
-     "ThreadUnsafeUnigramCandidateSampler FixedUnigramCandidateSampler AllCandidateSampler",
-     "[b,?] -> [{num_sampled}] [b,{num_true}] [{num_sampled}]"},
-    {"ComputeAccidentalHits", "[?,?] [?] -> [?]"},
+    {"ComputeAccidentalHits", "[?,?] [?] -> [?]", AccidentalHits},
+    {"RandomIndexShuffle", IndexShuffle},
+    {"SobolSample", SobolSample},
 };
 
 }  // namespace

@@ -38,13 +38,18 @@ void AssignVariable(OpContext& op) {
   op.Merge(op.Contents(0), op.In(1));
 }
 
+void CountUpTo(OpContext& op) {
+  op.ExpectKnown(op.name() == "CountUpTo", 0, "the shape of the variable");
+}
+
 void Assign(OpContext& op) {
   op.Set(0, op.BoolAttr("validate_shape") ? op.Merge(op.In(0), op.In(1)) : op.In(1));
 }
 
 void Scatter(OpContext& op) {
+  CheckHeldType(op);
   const Dims variable = op.Contents(0);
-  if (op.In(2).rank() != 0) op.Merge(op.In(1) + variable.From(1), op.In(2));
+  if (op.In(2).rank() != 0) op.Merge(op.In(1) + variable.Drop(1), op.In(2));
   op.Set(0, variable);
 }
 
@@ -74,16 +79,12 @@ void Optimise(OpContext& op) {
 
 constexpr ShapeFunction kVariableOps[] = {
     {"Variable", LegacyVariable},
-    {"VariableV2 TemporaryVariable", "-> {shape}"},
     {"VarHandleOp", VarHandle},
-    {"IsVariableInitialized VarIsInitializedOp", "-> []"},
     {"ReadVariableOp", ReadVariable},
     {"_ReadVariablesOp", ReadVariables},
     {"AssignVariableOp AssignAddVariableOp AssignSubVariableOp", AssignVariable},
     {"Assign", Assign},
-    {"AssignAdd AssignSub", "S S -> S"},
-    {"DestroyTemporaryVariable", "S -> S"},
-    {"CountUpTo ResourceCountUpTo", "@[] -> []"},
+    {"CountUpTo ResourceCountUpTo", "@[] -> []", CountUpTo},
     {"ScatterUpdate ScatterAdd ScatterSub ScatterMul ScatterDiv ScatterMin ScatterMax "
      "ResourceScatterUpdate ResourceScatterAdd ResourceScatterSub ResourceScatterMul "
      "ResourceScatterDiv ResourceScatterMin ResourceScatterMax",

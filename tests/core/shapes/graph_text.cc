@@ -32,10 +32,10 @@ std::string NodeText(std::string_view name, std::string_view op, std::string_vie
 std::string SourceText(std::string_view name, std::string_view spec) {
   if (spec.ends_with(']') || spec.ends_with('>')) {
     const char kind = spec[0];
-    if (kind == 'i' || kind == 'v') spec.remove_prefix(1);
+    if (kind == 'i' || kind == 'l' || kind == 'v') spec.remove_prefix(1);
+    const char* dtype = kind == 'i' ? "DT_INT32" : kind == 'l' ? "DT_INT64" : "DT_FLOAT";
     return NodeText(name, kind == 'v' ? "VarHandleOp" : "Placeholder", "",
-                    fmt::format("@dtype={} @shape={{ {} }}", kind == 'i' ? "DT_INT32" : "DT_FLOAT",
-                                ShapeText(spec)));
+                    fmt::format("@dtype={} @shape={{ {} }}", dtype, ShapeText(spec)));
   }
   const bool is_scalar = spec.find(',') == std::string_view::npos;
   std::string values;

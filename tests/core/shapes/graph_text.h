@@ -15,8 +15,9 @@ std::string ShapeText(std::string_view shape);
 std::string NodeText(std::string_view name, std::string_view op, std::string_view inputs,
                      std::string_view attrs = "@T=DT_FLOAT");
 
-// A node without inputs: `[2,?]` is a float placeholder, `i[2]` an int32 one, `v[2]` a float
-// variable's handle, `7` an int32 scalar, `1,2,` a vector and `1,2,3,4/2` a matrix with two rows.
+// A node without inputs: `[2,?]` is a float placeholder, `i[2]` an int32 one, `l[2]` an int64 one,
+// `v[2]` a float variable's handle, `7` an int32 scalar, `1,2,` a vector and `1,2,3,4/2` a matrix
+// with two rows.
 std::string SourceText(std::string_view name, std::string_view spec);
 
 // A function from the floats `arguments` to the one float `result`, made of NodeText's nodes.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/shapes/pattern.h"
+#include "core/shapes/probed_patterns.h"
 #include "core/shapes/shape_function.h"
 #include "tests/core/shapes/graph_text.h"
 
@@ -88,6 +89,24 @@ TEST(ShapeFunctions, GiveShapes) {
       {"ResizeBilinear", "[?,4,4,3] 8,9", "", "[?,8,9,3]"},
       {"SparseSoftmaxCrossEntropyWithLogits", "[?,9] i[4]", "@Tlabels=DT_INT32", "[4] [4,9]"},
       {"MatrixSolve", "[7,3,?] [?,?,2]", "", "[7,3,2]"},
+      {"Conv", "[2,5,9,9,6] [3,3,3,4]",
+       R"(@strides=[1,2,2,1] @padding="VALID" @batch_dims=2 @groups=2)", "[2,5,4,4,4]"},
+      {"MatrixDiagPartV3", "[7,3,4] -1,1 []", "", "[7,3,3]"},
+      {"BoostedTreesBucketize", "[5] [2]", "@num_features=1", "[5]"},
+      {"DenseToCSRSparseMatrix", "[2,3] l[?,2]", "", "[]"},
+      // These have only probed patterns.
+      {"Softmax", "[?,3]", "", "[?,3]"},
+      {"GRUBlockCellGrad", "[2,3] [?,4] [?,8] [] [] [] [] [] [] []", "", "[2,3] [2,4] [2,4] [2,8]"},
+      // The rules of these depend on an attr, so a probed pattern must not repeat them.
+      {"AvgPool", "[1,3,8,8]",
+       R"(@ksize=[1,1,2,2] @strides=[1,1,2,2] @padding="SAME" @data_format="NCHW")", "[1,3,4,4]"},
+      {"EnsureShape", "[1,2,3,4,5,6,7]", "@shape={ shape { unknown_rank: true } }",
+       "[1,2,3,4,5,6,7]"},
+      {"QuantizeAndDequantizeV2", "[2,3] [3] [3]", "@axis=1", "[2,3]"},
+      // TensorFlow compares the first size with each of the others, but not those with each other.
+      {"NonMaxSuppressionWithOverlaps", "[?,3] [2] 1 [] []", "", "[?]"},
+      // A placeholder without elements is still not a constant.
+      {"Split", "i[0,2] [4]", "@num_split=2", "[?] [?]"},
       {"Split", "0 [?]", "@num_split=2000000000", "[?] [?] [?] [?] [?] [?] [?] [?]"},
       {"Tile", "[4611686018427387904] 4,", "", "[?]"},
   };
@@ -113,6 +132,9 @@ TEST(ShapeFunctions, SayWhatDoesNotFit) {
        "needs equal dimensions, but gets 3 and 4: values[0] is"},
       {"Sum", "[2,3] 2", "", "cannot use axis 2 at rank 2"},
       {"Split", "0 [5]", "@num_split=2", "cannot divide 5 into 2 equal parts"},
+      {"Softmax", "[]", "", "needs rank 1 or more, but gets rank 0"},
+      {"NonMaxSuppressionWithOverlaps", "[3,?] [2] 1 [] []", "", "needs equal dimensions"},
+      {"DenseToCSRSparseMatrix", "<unknown> l[?,2]", "", "needs to know the rank of the matrix"},
       {"ReadVariableOp", "v[4]", "@dtype=DT_INT32",
        "has dtype DT_INT32, but its variable holds DT_FLOAT"},
       {"ResourceApplyGradientDescent", "v[4] [] [5]", "",
@@ -128,6 +150,35 @@ TEST(ShapeFunctions, SayWhatDoesNotFit) {
 TEST(ShapeFunctions, WarnOfAGradientThatTheImporterDoesNotCompare) {
   Analysis analysis(TextOf({"ResourceApplyMomentum", "v[4] v[4] [] [5] []"}));
   EXPECT_TRUE(Mismatches(analysis).starts_with("warning n: ResourceApplyMomentum needs equal"));
+}
+
+TEST(ShapeFunctions, FollowACsrMatrixThroughItsHandle) {
+  const std::string matrix = SourceText("a", "[2,3]") + SourceText("i", "l[?,2]") +
+                             NodeText("m", "DenseToCSRSparseMatrix", "a i") +
+                             NodeText("t", "SparseMatrixTranspose", "m", "@type=DT_FLOAT") +
+                             NodeText("n", "SparseMatrixMatMul", "t b");
+  Analysis fitting(GraphText(matrix + SourceText("b", "[2,5]")));
+  EXPECT_EQ(ShapesOf(fitting, "n"), "[3,5]");
+  Analysis clashing(GraphText(matrix + SourceText("b", "[3,5]")));
+  EXPECT_TRUE(Mismatches(clashing).starts_with("error n: SparseMatrixMatMul needs equal dim"));
+}
+
+// The importer may know the rank that a node other than a Placeholder gives.
+TEST(ShapeFunctions, DemandAKnownRankOnlyOfAPlaceholder) {
+  Analysis analysis(GraphText(SourceText("a", "<unknown>") + SourceText("i", "l[?,2]") +
+                              NodeText("b", "Identity", "a") +
+                              NodeText("n", "DenseToCSRSparseMatrix", "b i")));
+  EXPECT_EQ(ShapesOf(analysis, "n"), "[]");
+  EXPECT_EQ(Mismatches(analysis), "");
+}
+
+TEST(ShapeFunctions, WarnOfAPushThatTheImporterDoesNotCompare) {
+  Analysis analysis(
+      GraphText(SourceText("shape", "2,") + SourceText("size", "-1") + SourceText("item", "[3]") +
+                NodeText("list", "EmptyTensorList", "shape size",
+                         "@element_dtype=DT_FLOAT @shape_type=DT_INT32") +
+                NodeText("n", "TensorListPushBack", "list item", "@element_dtype=DT_FLOAT")));
+  EXPECT_TRUE(Mismatches(analysis).starts_with("warning n: TensorListPushBack needs equal"));
 }
 
 TEST(ShapeFunctions, LeaveOtherRulesTheirFaults) {
@@ -146,24 +197,47 @@ TEST(ShapeFunctions, LeaveOtherRulesTheirFaults) {
   }
 }
 
+void ExpectPatternsFit(std::string_view name, std::string_view patterns) {
+  const OpDef* op = OpRegistry::Builtin()->Find(name);
+  ASSERT_NE(op, nullptr) << name;
+  while (!patterns.empty()) {
+    std::string_view words = TakeWord(patterns, ';');
+    if (words.starts_with(' ')) words.remove_prefix(1);
+    ASSERT_NE(words.find("->"), std::string_view::npos) << name;
+    size_t inputs = 0;
+    size_t outputs = 0;
+    while (TakeWord(words) != "->") ++inputs;
+    for (; !words.empty(); TakeWord(words)) ++outputs;
+    EXPECT_LE(inputs, op->inputs.size()) << name;
+    EXPECT_LE(outputs, std::max<size_t>(op->outputs.size(), 1)) << name;
+  }
+}
+
 TEST(ShapeFunctions, NameEachOpOnceAndFitItsSignature) {
   std::set<std::string_view> seen;
   for (const shapes::ShapeFunctions family : shapes::AllFamilies()) {
     for (const shapes::ShapeFunction& function : family) {
-      size_t inputs = 0;
-      size_t outputs = 0;
-      std::string_view words = function.pattern;
-      while (!words.empty() && TakeWord(words) != "->") ++inputs;
-      for (; !words.empty(); TakeWord(words)) ++outputs;
       for (std::string_view names = function.ops; !names.empty();) {
         const std::string_view name = TakeWord(names);
         EXPECT_TRUE(seen.insert(name).second) << name;
-        const OpDef* op = OpRegistry::Builtin()->Find(name);
-        EXPECT_TRUE(op != nullptr && inputs <= op->inputs.size() &&
-                    outputs <= std::max<size_t>(op->outputs.size(), 1))
-            << name;
+        ExpectPatternsFit(name, function.pattern);
       }
     }
+  }
+}
+
+TEST(ProbedPatterns, AreFoundAndFitTheirSignatures) {
+  std::string_view lines = EmbeddedShapePatterns();
+  TakeWord(lines, '\n');
+  ASSERT_FALSE(lines.empty());
+  while (!lines.empty()) {
+    std::string_view patterns = TakeWord(lines, '\n');
+    const std::string_view name = TakeWord(patterns);
+    EXPECT_EQ(shapes::ProbedPatterns(name), patterns);
+    ExpectPatternsFit(name, patterns);
+  }
+  for (const std::string_view name : {"", "A", "Ab", "Absent", "zeta"}) {
+    EXPECT_EQ(shapes::ProbedPatterns(name), "") << name;
   }
 }
 
