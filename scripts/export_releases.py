@@ -8,6 +8,7 @@ releases that are not named, so adding a release needs only that release.
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import re
 import subprocess
@@ -21,13 +22,15 @@ from pathlib import Path
 
 SCRIPTS = Path(__file__).resolve().parent
 DATA = SCRIPTS.parent / "core/schema/data"
+CHANNEL = ["--override-channels", "-c", "conda-forge"]
 KERNEL = "# kernel: "
 RELEASE = "# release: "
 HEADER = """\
 # Written by scripts/export_releases.py.
-# A release's line has its version, its GraphDef version, what it does with an unknown attr, and
-# the devices whose kernels are known. Each other line has an op, the range of these releases that
-# the line holds for, and a signature or a kernel. A bare `op` is the signature in ops.pbtxt."""
+# A release's line has its version, its GraphDef version, what it does with an unknown attr, the
+# numbers of its dtypes, and the devices whose kernels are known. Each other line has an op, the
+# range of these releases that the line holds for, and a signature or a kernel. A bare `op` is the
+# signature in ops.pbtxt."""
 
 Constraints = dict[str, frozenset[str]]  # The values that a kernel allows, by attr.
 
@@ -35,8 +38,8 @@ Constraints = dict[str, frozenset[str]]  # The values that a kernel allows, by a
 @dataclass(frozen=True)
 class Build:
     version: str
-    python: str
     cuda: str = ""
+    dependencies: str = ""  # If set, these are installed instead of those that the package names.
 
     @property
     def release(self) -> str:
@@ -49,46 +52,69 @@ class Build:
     @property
     def packages(self) -> list[str]:
         number = version_number(self.version)
-        variant = "cuda*" if self.cuda else "cpu*" if number >= (2, 6) else "*"
+        variant = "cuda*" if self.cuda else "cpu*" if number >= (2, 6) else "py36*"
         pins = ["numpy<1.24"] if number < (2, 12) else ["numpy<2"] if number < (2, 18) else []
-        return [f"tensorflow-base={self.version}={variant}", f"python={self.python}", *pins]
+        return [f"tensorflow-base={self.version}={variant}", *pins]
 
 
 # The CPU build of a release gives its ops and CPU kernels, and a CUDA build after it adds the GPU
 # kernels. The first build is also the one whose ops are used when no target is set.
 BUILDS = [
-    Build("2.19.1", "3.12"),
-    Build("2.18.0", "3.11"),
-    Build("2.17.0", "3.11"),
-    Build("2.16.2", "3.11"),
-    Build("2.15.0", "3.11"),
-    Build("2.14.0", "3.11"),
-    Build("2.14.0", "3.11", cuda="11.8"),
-    Build("2.13.1", "3.11"),
-    Build("2.12.1", "3.11"),
-    Build("2.11.1", "3.10"),
-    Build("2.10.0", "3.10"),
-    Build("2.9.1", "3.10"),
-    Build("2.8.1", "3.10"),
-    Build("2.7.1", "3.8"),
-    Build("2.6.0", "3.7"),
-    Build("2.6.2", "3.8", cuda="11.2"),
-    Build("2.4.3", "3.8"),
-    Build("1.14.0", "3.7"),
-    Build("1.13.1", "3.7"),
+    Build("2.19.1"),
+    Build("2.18.0"),
+    Build("2.17.0"),
+    Build("2.16.2"),
+    Build("2.15.0"),
+    Build("2.14.0"),
+    Build("2.14.0", cuda="11.8"),
+    Build("2.13.1"),
+    Build("2.12.1"),
+    Build("2.11.1"),
+    Build("2.10.0"),
+    Build("2.9.1"),
+    Build("2.8.1"),
+    Build("2.7.1"),
+    Build("2.6.0"),
+    Build("2.6.2", cuda="11.2"),
+    Build("2.4.3"),
+    Build("1.14.0"),
+    # The export does not need tensorflow-estimator 1.13, which not every mirror has.
+    Build(
+        "1.13.1",
+        dependencies="python=3.6 absl-py=0.7 astor gast keras-applications keras-preprocessing "
+        "libcurl libpng protobuf six termcolor zlib",
+    ),
 ]
+
+
+def install(prefix: Path, build: Build, *arguments: str) -> None:
+    create = ["micromamba", "create", "-qy", "--no-pyc", "-p", str(prefix)]
+    subprocess.run(
+        [*create, *CHANNEL, *arguments],
+        env={**os.environ, "CONDA_OVERRIDE_CUDA": build.cuda},
+        check=True,
+    )
+
+
+def url_of(package: str) -> str:
+    found = subprocess.check_output(["micromamba", "search", "--json", *CHANNEL, package])
+    return str(json.loads(found)["result"]["pkgs"][0]["url"])
 
 
 def export(build: Build, path: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        prefix = Path(scratch, "environment")
-        create = ["micromamba", "create", "-qy", "--no-pyc", "-p", str(prefix)]
-        subprocess.run(
-            [*create, "--override-channels", "-c", "conda-forge", *build.packages],
-            env={**os.environ, "CONDA_OVERRIDE_CUDA": build.cuda},
-            check=True,
-        )
-        subprocess.run([prefix / "bin/python", SCRIPTS / "export_tensorflow.py", path], check=True)
+        prefix, alone = Path(scratch, "environment"), Path(scratch, "alone")
+        environment = dict(os.environ)
+        package, *pins = build.packages
+        if build.dependencies:
+            install(prefix, build, *pins, *build.dependencies.split())
+            install(alone, build, url_of(package))  # A URL is installed without its dependencies.
+            environment["PYTHONPATH"] = str(next(alone.glob("lib/python*/site-packages")))
+            environment["LD_LIBRARY_PATH"] = str(prefix / "lib")
+        else:
+            install(prefix, build, package, *pins)
+        command = [prefix / "bin/python", SCRIPTS / "export_tensorflow.py", path]
+        subprocess.run(command, env=environment, check=True)
 
 
 @dataclass
@@ -154,7 +180,7 @@ def shortened(op_line: str) -> str:
 
 @dataclass
 class Release:
-    header: str  # Its version, its GraphDef version, and what it does with an unknown attr.
+    header: str  # Its line in releases.txt, from the version up to the devices.
     facts: set[tuple[str, str]]  # Each is an op's name with a signature in full, or with a kernel.
 
     @property
@@ -176,7 +202,7 @@ def read_releases(data: Path) -> dict[str, Release]:
     for line in (data / "releases.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith(RELEASE):
             words = line.removeprefix(RELEASE).split()
-            releases[words[0].rpartition(".")[0]] = Release(" ".join(words[:3]), set())
+            releases[words[0].rpartition(".")[0]] = Release(" ".join(words[:4]), set())
         elif not line.startswith("#"):
             op, span, text = line.split(" ", 2)
             names = list(releases)
@@ -213,7 +239,8 @@ def merge(build: Build, path: Path, data: Path) -> None:
     if build.cuda:
         old.facts = (old.facts - old.gpu_facts) | set(kernel_facts(source, {"GPU"}))
     else:
-        header = (build.version, source.header["graph-def-version"], source.header["unknown-attrs"])
+        keys = ("graph-def-version", "unknown-attrs", "dtypes")
+        header = (build.version, *(source.header[key] for key in keys))
         facts = {(op, shortened(line)) for op, line in source.ops.items()}
         facts.update(kernel_facts(source, {"CPU", "DEFAULT", "XLA_CPU"}), old.gpu_facts)
         releases[build.release] = Release(" ".join(header), facts)

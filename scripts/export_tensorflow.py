@@ -47,11 +47,14 @@ def ignores_unknown_attrs() -> bool:
 
 def header_lines() -> Iterator[str]:
     import tensorflow as tf
+    from tensorflow.core.framework import types_pb2
 
     yield "# proto-message: tensorflow.OpList"
     yield f"# tensorflow-version: {tf.version.VERSION}"
     yield f"# graph-def-version: {tf.version.GRAPH_DEF_VERSION}"
     yield f"# unknown-attrs: {'ignored' if ignores_unknown_attrs() else 'refused'}"
+    dtypes = sorted(value for name, value in types_pb2.DataType.items() if "_REF" not in name)
+    yield f"# dtypes: {','.join(map(str, dtypes))}"
     # A build without CUDA also lists a few GPU kernels, but it cannot use a GPU.
     yield f"# devices: {'CPU GPU' if tf.test.is_built_with_cuda() else 'CPU'}"
 

@@ -27,6 +27,15 @@ std::string_view TakeUntil(std::string_view& rest, char separator) {
   return taken;
 }
 
+int32_t NumberIn(std::string_view text) { return std::atoi(std::string(text).c_str()); }
+
+std::vector<DataType> DataTypesIn(std::string_view numbers) {
+  std::vector<DataType> dtypes;
+  while (!numbers.empty())
+    dtypes.push_back(static_cast<DataType>(NumberIn(TakeUntil(numbers, ','))));
+  return dtypes;
+}
+
 std::string_view MinorVersionOf(std::string_view version) {
   return version.substr(0, version.find('.', version.find('.') + 1));
 }
@@ -120,11 +129,12 @@ const OpDef* SignatureOn(const HistoryLine& line) {
 
 class BuiltinRelease final : public Release {
  public:
-  // `header` is written as in `2.4.3 561 refused CPU GPU`.
+  // `header` is written as in `2.4.3 561 refused 0,1,2 CPU GPU`.
   explicit BuiltinRelease(std::string_view header) {
     name = MinorVersionOf(TakeUntil(header, ' '));
-    graph_def_version = std::atoi(std::string(TakeUntil(header, ' ')).c_str());
+    graph_def_version = NumberIn(TakeUntil(header, ' '));
     ignores_unknown_attrs = TakeUntil(header, ' ') == "ignored";
+    dtypes = DataTypesIn(TakeUntil(header, ' '));
     knows_gpu_kernels = header.ends_with("GPU");
   }
 
@@ -179,6 +189,7 @@ class ExportedRelease final : public Release {
  public:
   explicit ExportedRelease(std::string_view text) {
     const std::string_view unknown_attrs = OpListHeader(text, "unknown-attrs");
+    dtypes = DataTypesIn(OpListHeader(text, "dtypes"));
     if (unknown_attrs.empty()) {
       throw InputError(
           "it is not a target that export_tensorflow.py wrote; export it with the script of this "
@@ -217,6 +228,10 @@ class ExportedRelease final : public Release {
 };
 
 }  // namespace
+
+bool Release::HasDataType(DataType type) const {
+  return dtypes.empty() || std::ranges::find(dtypes, WithoutRef(type)) != dtypes.end();
+}
 
 std::span<const std::shared_ptr<const Release>> BuiltinReleases() {
   static const auto* const releases = [] {

@@ -46,11 +46,13 @@ class Release {
   bool knows_kernels(DeviceType device) const {
     return device != DeviceType::kGpu || knows_gpu_kernels;
   }
+  bool HasDataType(DataType type) const;
 
   std::string name;  // The major and minor version, such as "2.4".
   int32_t graph_def_version = 0;
   // Whether the loader accepts a node with an attr that its op does not declare.
   bool ignores_unknown_attrs = false;
+  std::vector<DataType> dtypes;  // Without the ref types. It is empty if they are not known.
   // Only a CUDA build lists the GPU's kernels. If this is false for the user's own build, that
   // build cannot use a GPU; for a built-in release, the kernels are only unknown.
   bool knows_gpu_kernels = false;

@@ -50,12 +50,31 @@ void ReportForbidden(const Node& node, const NodeType& type, const AttrDef& attr
   if (!speller.best().empty()) finding.WithFix(ChangeTo(finding.span, speller.best()));
 }
 
+// Reports a dtype that is newer than a target, even if the op takes any dtype.
+void CheckDataTypesExist(const Node& node, const NodeType& type, const Attr& written,
+                         RuleContext& context) {
+  for (const DataType dtype : written.value.types()) {
+    const std::optional<Refusal> refusal =
+        FindRefusal(context.options(), [&](const Release& release) -> std::optional<bool> {
+          const OpDef* op = SignatureIn(release, type, context);
+          if (op == nullptr || op->FindAttr(written.name) == nullptr) return std::nullopt;
+          return !release.HasDataType(dtype);
+        });
+    if (!refusal) continue;
+    const auto has_it = [&](const Release& release) { return release.HasDataType(dtype); };
+    refusal->Grade(context.Report(node, context.Syntax(node).AttrValueSpan(written.name),
+                                  fmt::format("there is no dtype {}{}{}", DataTypeName(dtype),
+                                              refusal->where, refusal->WayOut("has it", has_it))));
+    return;
+  }
+}
+
 void CheckLimits(const Node& node, const NodeType& type, const Attr& written,
                  RuleContext& context) {
   const AttrValue& value = written.value;
   const std::optional<Refusal> refusal = FindRefusalOfOp(
       type, context, [&](const OpDef& op) { return IsOutOfLimits(op, written.name, value); });
-  if (!refusal) return;
+  if (!refusal) return CheckDataTypesExist(node, type, written, context);
   const AttrDef& attr = *refusal->op->FindAttr(written.name);
   if (const std::optional<size_t> index = FirstForbiddenItem(attr, value))
     return ReportForbidden(node, type, attr, value, *index, *refusal, context);
