@@ -35,6 +35,9 @@ Settings SettingsOf(const Arguments& arguments) {
   if (arguments.Has("--dialect")) Check(settings.SetDialect(arguments.Value("--dialect")));
   if (arguments.Has("--device")) Check(settings.SetDevice(arguments.Value("--device")));
   for (const std::string& path : arguments.Values("--ops")) settings.ops.push_back(Typed(path));
+  // An unset shell variable must not turn the check off.
+  if (arguments.Has("--target") && arguments.Values("--target").empty())
+    throw InputError("--target is empty; name a release such as tensorflow@2.4");
   for (const std::string& name : arguments.Values("--target"))
     settings.targets.push_back({name, Typed(name)});
   if (arguments.Has("--no-builtin-ops")) settings.builtin_ops = false;
