@@ -39,8 +39,8 @@ class Cost:
     peak_bytes: float
 
 
-def lint(binary: Path, path: Path, statuses: tuple[int, ...]) -> Command:
-    return Command((str(binary), "lint", "--no-config", str(path)), statuses=statuses)
+def lint(binary: Path, path: Path, statuses: tuple[int, ...], *options: str) -> Command:
+    return Command((str(binary), "lint", "--no-config", *options, str(path)), statuses=statuses)
 
 
 def protoc(path: Path) -> Command:

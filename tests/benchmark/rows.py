@@ -19,6 +19,8 @@ _LARGE_INPUTS = (_BASE, "nodes-1m", "weights")
 _SAMPLES_PER_RUN = 40
 _LONG_SESSION_EDITS = 10_000
 _LARGE_BINARY_MEMORY = 100e6
+_TARGET = ("--target", "tensorflow@2.4")
+_RELEASE_DATA_SIZE = 3e6
 _GROWTH_ALLOWED = 1.05  # allows for noise from the allocator
 
 
@@ -141,6 +143,20 @@ class Benchmark:
         ours, protoc = self._race("1kb")
         yield _against_protoc("`lint`, 1 KB", ours.seconds, protoc.seconds, 2)
 
+    def targets(self) -> Iterator[Row]:
+        small, large = self._catalog.path("1kb"), self._catalog.path(_BASE)
+        work = f"`lint {' '.join(_TARGET)}`"
+        racers = [commands.lint(self._binary, small, (0,), *_TARGET), commands.protoc(small)]
+        ours, protoc = commands.median_costs(racers, self._runs * 10)
+        yield _against_protoc(f"{work}, 1 KB", ours.seconds, protoc.seconds, 2)
+        racers = [commands.lint(self._binary, large, (0,), *_TARGET), self._lint(_BASE)]
+        ours, plain = commands.median_costs(racers, self._runs)
+        against, ratio = f"no target {duration(plain.seconds)}", ours.seconds / plain.seconds
+        yield Row(f"{work}, {_BASE}", duration(ours.seconds), against, ratio, 1.1)
+        size = (commands.ROOT / "core/schema/data/releases.txt").stat().st_size
+        allowed, ratio = megabytes(_RELEASE_DATA_SIZE), size / _RELEASE_DATA_SIZE
+        yield Row("Data of all releases in the program", megabytes(size), allowed, ratio, 1)
+
     def odd(self) -> Iterator[Row]:
         for name in ODD_GRAPHS:
             odd, clean = commands.median_costs([self._lint(name), self._lint(_BASE)], self._runs)
@@ -239,6 +255,7 @@ GROUPS: dict[str, Group] = {
     "verify": Benchmark.verify,
     "scaling": Benchmark.scaling,
     "startup": Benchmark.startup,
+    "targets": Benchmark.targets,
     "odd": Benchmark.odd,
     "odd-scaling": Benchmark.odd_scaling,
     "open": Benchmark.opening,

@@ -107,6 +107,7 @@ function settingsAsFlags(uri: vscode.Uri): string[] {
     "kind",
     "dialect",
     "weights",
+    "target",
     "ops",
     "external",
     "fetch",
