@@ -93,9 +93,9 @@ class NamesTest(TargetTest):
 class VerdictsTest(TargetTest):
     def test_an_op_that_is_too_new_names_its_first_release(self):
         graph = X + node("y", "AddV2", ["x", "x"], T) + node("z", "Einsum", ["x"], EINSUM)
-        self.assert_finding("error unknown-op: .*is between 1.15 and 2.4$", graph, "1.14")
+        self.assert_finding("error unknown-op: .*is between 1.15 and 2.4;", graph, "1.14")
         graph = X + node("y", "BatchMatMulV2", ["x", "x"], T)
-        self.assert_finding("error unknown-op: .*first release that has it is 1.14$", graph, "1.13")
+        self.assert_finding("error unknown-op: .*first release that has it is 1.14;", graph, "1.13")
         self.assert_clean(graph, "1.14")
 
     def test_an_op_that_no_release_has_names_none(self):
