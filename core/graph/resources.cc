@@ -110,9 +110,9 @@ class HandleTracer {
     if (position < 0) return kUnknownEffect;
     if (IsRef(given) && !IsRef(type.inputs.TypeAt(position))) {
       // The input takes the value, which is a variable's content or an old-style handle.
-      return IsVariableOp(use.target()->op()) || WithoutRef(given) != DataType::kString
-                 ? kReadsResource
-                 : kUnknownEffect;
+      const bool is_variable = WithoutRef(given) != DataType::kString ||
+                               (use.target() != nullptr && IsVariableOp(use.target()->op()));
+      return is_variable ? kReadsResource : kUnknownEffect;
     }
     if (type.flow != FlowRole::kNone || user.op() == "Identity" || user.op() == "RefIdentity") {
       passed_to = type.flow == FlowRole::kMerge ? 0 : kAnyPort;

@@ -72,6 +72,10 @@ const Remedy* RemedyFor(const Resource& resource, bool is_served) {
   return resource.kind == ResourceKind::kVariable ? &kSaveOrInit : &kMainOp;
 }
 
+const Node& FirstInFile(const std::vector<const Node*>& nodes) {
+  return *std::ranges::min(nodes, {}, [](const Node* node) -> uint32_t { return node->position; });
+}
+
 // Reports `unfilled`, which are all of one kind. `reader` reads the first.
 void Report(const std::vector<const Resource*>& unfilled, const Node& reader, bool is_served,
             RuleContext& context) {
@@ -97,7 +101,7 @@ void Report(const std::vector<const Resource*>& unfilled, const Node& reader, bo
   finding.WithNote(context.SpanOf(reader),
                    fmt::format("{} reads {}", Quoted(reader.name()), names.front()));
   if (first.fillers.empty()) return;
-  const Node& filler = *first.fillers.front();
+  const Node& filler = FirstInFile(first.fillers);
   finding.WithNote(context.SpanOf(filler),
                    Quoted(filler.name()) + " would fill it, but the loader does not run this node");
 }
@@ -144,8 +148,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
   for (const auto& [kind, unfilled] : by_kind) {
     std::vector<const Node*> readers = unfilled.front()->readers;
     std::erase_if(readers, std::not_fn(is_needed));
-    const auto position = [](const Node* node) -> uint32_t { return node->position; };
-    Report(unfilled, *std::ranges::min(readers, {}, position), is_served, context);
+    Report(unfilled, FirstInFile(readers), is_served, context);
   }
 }
 
