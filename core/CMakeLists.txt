@@ -5,6 +5,8 @@ graphdef_embed(sources core/schema/embedded.h EmbeddedOps ${data}/ops.pbtxt)
 graphdef_embed(sources core/schema/embedded.h EmbeddedReleases ${data}/releases.txt)
 graphdef_embed(sources core/shapes/probed_patterns.h EmbeddedShapePatterns
                ${CMAKE_CURRENT_SOURCE_DIR}/shapes/data/patterns.txt)
+graphdef_embed(sources core/opencv/embedded.h EmbeddedOpenCvLayers
+               ${CMAKE_CURRENT_SOURCE_DIR}/opencv/data/layers.txt)
 graphdef_table(sources core/rules/rule.h AllRules Rule rules::<file>::kRule rules/checks)
 graphdef_table(sources core/refactor/declaration.h AllRefactors refactor::Declaration
                refactor::<file>::kRefactor refactor/declarations)

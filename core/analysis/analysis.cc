@@ -8,6 +8,7 @@
 #include "core/analysis/suppressions.h"
 #include "core/analysis/wrong_kind.h"
 #include "core/document/file_kind.h"
+#include "core/opencv/net.h"
 #include "core/rules/name_suggester.h"
 #include "core/rules/opencv.h"
 #include "core/rules/remedies.h"
@@ -33,7 +34,10 @@ struct Loaded {
         runner(options, dialect),
         shapes(model, orders),
         suppressions(document),
-        bytes_at_load(model.bytes_allocated()) {}
+        bytes_at_load(model.bytes_allocated()) {
+    if (dialect == Dialect::kOpenCv)
+      shapes.UseOpenCv({options.weights.get(), options.opencv_targets, options.binary != nullptr});
+  }
 
   WorkCounters counters() const {
     return {document.bytes_parsed(), blocks.nodes_checked(), passes.scopes_checked(),
@@ -211,6 +215,10 @@ Report Analysis::Diagnose(size_t cap) {
   }
   const Interrupt never;
   RuleContext context = state_->Context(never);
+  if (std::optional<Finding> unfrozen = FindUnfrozenGraph(context);
+      unfrozen && state_->Admit(*unfrozen)) {
+    return {.findings = {std::move(*unfrozen)}};
+  }
   loaded.suggester.RenewBudget();
   ProblemReporter problems;
   // A loader parses the whole file, but imports only the meta graph whose tags it asks for.

@@ -12,6 +12,8 @@ RuleRunner::RuleRunner(const Options& options, Dialect dialect) {
   for (const Rule* rule : AllRules()) {
     const auto setting = options.severities.find(rule->code);
     if (setting != options.severities.end() && !setting->second) continue;
+    if (dialect == Dialect::kOpenCv && rule->check_opencv_net != nullptr)
+      net_rules_.push_back(rule);
     if (!(dialect == Dialect::kOpenCv ? rule->for_opencv : rule->for_tensorflow)) continue;
     rules_.push_back(rule);
     if (rule->check_node != nullptr) node_rules_.push_back(rule);
@@ -73,11 +75,18 @@ void RuleRunner::CheckMetaGraph(const MetaGraph& meta_graph, RuleContext& contex
   Run(&Rule::check_meta_graph, context, meta_graph);
 }
 
-void RuleRunner::CheckShapes(RuleContext& context) const { Run(&Rule::check_shapes, context); }
+void RuleRunner::CheckShapes(RuleContext& context) const {
+  Run(&Rule::check_shapes, context);
+  for (const Rule* rule : net_rules_) {
+    context.rule = rule;
+    rule->check_opencv_net(context);
+  }
+}
 
 bool RuleRunner::needs_shapes() const {
-  return std::ranges::any_of(rules_,
-                             [](const Rule* rule) { return rule->check_shapes != nullptr; });
+  return !net_rules_.empty() || std::ranges::any_of(rules_, [](const Rule* rule) {
+    return rule->check_shapes != nullptr;
+  });
 }
 
 }  // namespace graphdef

@@ -6,22 +6,12 @@
 #include "core/binary/printer.h"
 #include "core/binary/recognition.h"
 #include "core/graph/name_syntax.h"
+#include "core/support/arena.h"
 #include "core/support/input_error.h"
 #include "core/syntax/parser.h"
 
 namespace graphdef {
 namespace {
-
-void ReadConstant(Field node, Weight& weight) {
-  const Field attr = node.Entry("attr", "value");
-  if (!attr) return;
-  const Field tensor = attr.Child("value").Child("tensor");
-  weight.is_constant = true;
-  weight.dtype = static_cast<DataType>(tensor.Child("dtype").Int());
-  for (const Field dim : tensor.Child("tensor_shape").children("dim")) {
-    weight.dims.push_back(dim.Child("size").Int());
-  }
-}
 
 // OpenCV replaces a Dequantize whose inputs are all constants with a float constant that has the
 // shape of its first input. This does the same to `weights`.
@@ -33,11 +23,7 @@ void FoldDequantize(Field node, Weights& weights) {
     if (found == weights.end() || !found->second.is_constant) return;
     if (quantized == nullptr) quantized = &found->second;
   }
-  if (quantized == nullptr) return;
-  Weight& weight = weights[node.Child("name").String()];
-  weight.is_constant = true;
-  weight.dtype = DataType::kFloat;
-  weight.dims = quantized->dims;
+  if (quantized != nullptr) weights[node.Child("name").String()] = Dequantized(*quantized);
 }
 
 }  // namespace
@@ -48,16 +34,21 @@ Weights ReadWeights(const ByteSource& source) {
   if (!guess || guess->kind != FileKind::kGraph) {
     const std::string actual = guess ? std::string("a ").append(KindName(guess->kind))
                                      : std::string(DescribeForeignBinary(bytes));
-    throw InputError("the weights file is not a binary GraphDef" +
-                     (actual.empty() ? "" : ", but " + actual));
+    throw InputError(
+        "the weights file is not a binary GraphDef" + (actual.empty() ? "" : ", but " + actual) +
+        (guess && (guess->kind == FileKind::kSavedModel || guess->kind == FileKind::kMetaGraph)
+             ? "; freeze it first"
+             : ""));
   }
   const MessageInfo& graph = *RootMessage(FileKind::kGraph);
   const std::string text = PrintBinary(source, graph, Folding::kHandles).text;
   const Tree tree = ParseMessage(text, &graph, ParseOptions{.binary = &source});
   Weights weights;
+  Arena arena;
   for (const Field node : tree.root().children("node")) {
     Weight weight{.op = node.Child("op").String()};
-    if (weight.op == "Const") ReadConstant(node, weight);
+    if (const Field value = node.Entry("attr", "value"); value && weight.op == "Const")
+      weight = WeightOf(DecodeTensor(value.Child("value").Child("tensor"), arena));
     weights.emplace(node.Child("name").String(), std::move(weight));
   }
   for (const Field node : tree.root().children("node")) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/features/support/blocks.h"
@@ -43,6 +44,19 @@ std::string SourceLabel(const ShapeInference& shapes, const Scope& scope, const 
                                           : shapes.ArgumentShape(*scope.function, source.first));
 }
 
+// OpenCV's layers have neither TensorFlow's dtypes nor its outputs, and may read the weights file.
+std::string OpenCvLabel(const Analysis& analysis, const Reference& input) {
+  if (const Node* node = input.target()) {
+    return TensorLabel(DataType::kUnknown,
+                       analysis.shapes().OutputShape(*node, std::max(input.index, 0)));
+  }
+  const Weights* weights = analysis.options().weights.get();
+  if (weights == nullptr) return "";
+  const auto weight = weights->find(input.symbol->name());
+  if (weight == weights->end() || !weight->second.is_constant) return "";
+  return TensorLabel(weight->second.dtype, {.unknown_rank = false, .dims = weight->second.dims});
+}
+
 }  // namespace
 
 std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span, size_t limit,
@@ -68,7 +82,9 @@ std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span, size_t li
       if (position_known) {
         add(written.begin, InlayHint::kArgument, ArgumentLabel(*node->type, position, count));
       }
-      add(written.end, InlayHint::kTensor, SourceLabel(shapes, *node->scope, source));
+      add(written.end, InlayHint::kTensor,
+          analysis.dialect() == Dialect::kOpenCv ? OpenCvLabel(analysis, input)
+                                                 : SourceLabel(shapes, *node->scope, source));
       position += count;
       // In a function body, an input without an index may be a list of unknown length.
       if (source.status == Source::kUnknowable && node->scope->function != nullptr &&

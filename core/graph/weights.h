@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/schema/data_type.h"
+#include "core/schema/attr_value.h"
 
 namespace graphdef {
 
@@ -17,7 +17,14 @@ struct Weight {
   bool is_constant = false;
   DataType dtype = DataType::kUnknown;
   std::vector<int64_t> dims;
+  int64_t value_count = 0;   // How many values are written, which may be fewer than `dims` says.
+  bool has_content = false;  // The values are in `tensor_content`.
+  std::vector<int64_t> integers;  // The values of a small integer tensor that lists them all.
 };
+
+Weight WeightOf(const Tensor& value);
+// Returns the float constant that OpenCV puts in place of a Dequantize of `quantized`.
+Weight Dequantized(const Weight& quantized);
 
 using Weights = std::map<std::string, Weight, std::less<>>;  // Keyed by node name.
 

@@ -2,37 +2,16 @@
 
 #include <algorithm>
 
+#include "core/opencv/layer.h"
+#include "core/rules/folder_kit.h"
+#include "core/rules/remedies.h"
+#include "core/rules/rule_kit.h"
+#include "core/shapes/shape_inference.h"
+
 namespace graphdef {
 namespace {
 
-// The ops and layer types built into OpenCV 4.13 and 5.0.
-// clang-format off
-constexpr std::string_view kOps[] = {
-    "Abs", "AbsVal", "Acos", "Acosh", "Add", "AddN", "AddV2", "ArgMax", "ArgMin", "Asin", "Asinh",
-    "Atan", "Atanh", "AvgPool", "AvgPool3D", "BNLL", "BatchMatMul", "BatchNorm", "BatchToSpaceND",
-    "BiasAdd", "BlockLSTM", "Cast", "Ceil", "ChannelsPReLU", "Clip", "ClipByValue", "Concat",
-    "ConcatV2", "Const", "Conv2D", "Conv2DBackpropInput", "Conv3D", "Convolution", "Cos", "Cosh",
-    "Crop", "CropAndResize", "Deconvolution", "DepthToSpace", "DepthwiseConv2dNative", "Dequantize",
-    "DetectionOutput", "Dropout", "ELU", "Einsum", "Eltwise", "Elu", "Erf", "Exp", "ExpandDims",
-    "Flatten", "Floor", "FusedBatchNorm", "FusedBatchNormV3", "FusedResizeAndPadConv2D", "GRU",
-    "Gather", "Gelu", "HardSigmoid", "HardSwish", "Identity", "If", "InnerProduct", "Interp",
-    "IsInf", "L2Normalize", "LRN", "LSTM", "LeakyRelu", "Log", "MVN", "MatMul", "Max", "MaxPool",
-    "MaxPool3D", "MaxPoolGrad", "MaxUnpool", "Mean", "MirrorPad", "Mish", "Mul",
-    "NonMaxSuppression", "Normalize", "NormalizeBBox", "OneHot", "PReLU", "PSROIPooling", "Pack",
-    "Pad", "Padding", "Permute", "Placeholder", "PlaceholderWithDefault", "Pooling", "Power",
-    "PriorBox", "Proposal", "ROIPooling", "Range", "ReLU", "ReLU6", "RealDiv", "Reciprocal",
-    "Region", "Relu", "Relu6", "Reorg", "Requantize", "Reshape", "Resize", "ResizeBilinear",
-    "ResizeNearestNeighbor", "Round", "Scale", "Selu", "Shape", "Shift", "ShuffleChannel",
-    "Sigmoid", "Sign", "Silence", "Sin", "Sinh", "Size", "Slice", "SoftMax", "Softmax", "Softplus",
-    "Softsign", "SpaceToBatchND", "SpaceToDepth", "Split", "Sqrt", "Square", "Squeeze",
-    "StridedSlice", "Sub", "Sum", "Swish", "Tan", "TanH", "Tanh", "Tile", "TopK", "Transpose",
-    "Unique",
-};
-// clang-format on
-
-bool IsOneOf(std::string_view op, std::initializer_list<std::string_view> ops) {
-  return std::find(ops.begin(), ops.end(), op) != ops.end();
-}
+using opencv::IsOneOf;
 
 bool HasUnresolvedInput(const Scope& scope) {
   return std::ranges::any_of(scope.nodes, [](const Node* node) {
@@ -41,7 +20,28 @@ bool HasUnresolvedInput(const Scope& scope) {
   });
 }
 
+// Returns what a node of this op is, if only a graph that is not frozen has one.
+std::string_view TrainingRole(std::string_view op) {
+  if (IsOneOf(op, {"Variable", "VariableV2", "VarHandleOp"})) return "a variable";
+  if (IsOneOf(op, {"FIFOQueue", "FIFOQueueV2", "PaddingFIFOQueue", "PaddingFIFOQueueV2",
+                   "RandomShuffleQueue", "RandomShuffleQueueV2"})) {
+    return "an input queue";
+  }
+  return op == "IteratorGetNext" ? "an input pipeline" : "";
+}
+
+Span SpanOfFault(const opencv::Fault& fault, RuleContext& context) {
+  if (fault.input != nullptr) return context.SpanOf(*fault.input);
+  const NodeSyntax& syntax = context.Syntax(*fault.node);
+  return fault.attr.empty() ? syntax.op().value_span() : syntax.AttrValueSpan(fault.attr);
+}
+
 }  // namespace
+
+bool IsOpenCvOnly(const NodeType& type) {
+  return IsOneOf(type.op_name, {"PriorBox", "DetectionOutput", "Flatten", "L2Normalize"}) ||
+         type.FindWritten("loc_pred_transposed") != nullptr;
+}
 
 bool LooksLikeOpenCv(const Model& model) {
   if (model.document().kind() != FileKind::kGraph) return false;
@@ -51,11 +51,7 @@ bool LooksLikeOpenCv(const Model& model) {
   size_t lack_type = 0;
   for (const auto& [type, nodes] : model.types()) {
     if (nodes == 0) continue;
-    if (type->origin == OpOrigin::kUnknown &&
-        (IsOneOf(type->op_name, {"PriorBox", "DetectionOutput", "Flatten", "L2Normalize"}) ||
-         type->FindWritten("loc_pred_transposed") != nullptr)) {
-      return true;
-    }
+    if (type->origin == OpOrigin::kUnknown && IsOpenCvOnly(*type)) return true;
     if (!is_bare || type->op == nullptr) continue;
     if (type->FindWritten("loc_pred_transposed") != nullptr) return true;
     if (type->op->FindAttr("T") == nullptr) continue;
@@ -84,32 +80,67 @@ bool GoesWithWeights(const Model& model, const Weights& weights) {
          });
 }
 
-std::span<const std::string_view> OpenCvOps() { return kOps; }
-
 bool MayStartWithWeight(std::string_view op) {
   return IsOneOf(
       op, {"Add", "AddN", "AddV2", "BatchMatMul", "Concat", "ConcatV2", "Conv2DBackpropInput",
            "Identity", "MatMul", "Mul", "Pack", "RealDiv", "Split", "Sub"});
 }
 
-std::vector<std::string_view> MissingOpenCvAttrs(const NodeType& type) {
-  std::vector<std::string_view> needed;
-  if (type.op_name == "LeakyRelu") {
-    needed = {"alpha"};
-  } else if (type.op_name == "Squeeze") {
-    needed = {"squeeze_dims"};
-  } else if (type.op_name == "DetectionOutput") {
-    needed = {"num_classes",   "share_location", "background_label_id",
-              "nms_threshold", "keep_top_k",     "code_type"};
-  } else if (type.op_name == "PriorBox") {
-    const bool by_sides =
-        type.FindWritten("width") != nullptr || type.FindWritten("height") != nullptr;
-    needed = {"variance", "min_size"};
-    if (by_sides && type.FindWritten("min_size") == nullptr)
-      needed = {"variance", "width", "height"};
+std::optional<Finding> FindUnfrozenGraph(RuleContext& context) {
+  if (!context.is_opencv()) return std::nullopt;
+  const FileKind kind = context.document().kind();
+  if (kind == FileKind::kSavedModel || kind == FileKind::kMetaGraph) {
+    return Finding{
+        .code = "unfrozen-graph",
+        .span = rules::MetaGraphSpan(context, "meta_info_def"),
+        .message = fmt::format("OpenCV reads only a frozen GraphDef, and this is a {}; "
+                               "freeze it with TensorFlow's `convert_variables_to_constants_v2`",
+                               KindName(kind))};
   }
-  std::erase_if(needed, [&](std::string_view name) { return type.FindWritten(name) != nullptr; });
-  return needed;
+  if (kind != FileKind::kGraph) return std::nullopt;
+  for (const Node* node : context.model().main_graph()->scope.nodes) {
+    const std::string_view role = node->damaged ? "" : TrainingRole(node->op());
+    if (role.empty()) continue;
+    return Finding{.code = "unfrozen-graph",
+                   .span = context.Syntax(*node).op().value_span(),
+                   .message = fmt::format(
+                       "OpenCV reads only a frozen graph, and this is a training graph: {} is {}; "
+                       "freeze it with TensorFlow's `convert_variables_to_constants`, and cut off "
+                       "its input pipeline with `graphdef-ls edit extract`",
+                       Quoted(node->name()), role),
+                   .node = std::string(node->name())};
+  }
+  return std::nullopt;
+}
+
+void ReportOpenCvFaults(RuleContext& context) {
+  using Level = opencv::Fault::Level;
+  for (const opencv::Fault& fault : context.shapes().opencv_net().faults) {
+    if (fault.code != context.rule->code) continue;
+    context.interrupt().Poll();
+    Finding& finding = context.Report(*fault.node, SpanOfFault(fault, context), fault.message);
+    // These rules' own remedies hold only for TensorFlow.
+    if (IsOneOf(fault.code, {"input-count", "missing-attr", "output-index", "type-mismatch"}))
+      finding.WithRemedy(remedies::kInMessage);
+    if (fault.level == Level::kSuspect) finding.As(Severity::kWarning);
+    if (fault.level == Level::kHarmless) finding.As(Severity::kInfo);
+    if (fault.level == Level::kUnchecked) finding.AsLimitNotice();
+    if (!fault.replacement.empty())
+      finding.WithFix(rules::ChangeTo(finding.span, fault.replacement));
+    for (const Reference* input : fault.related) {
+      if (const Node* node = input->target())
+        finding.WithNote(context.SpanOf(*node), Quoted(node->name()) + " is defined here");
+    }
+    if (fault.input == nullptr) continue;
+    if (fault.code == "control-input-order") {
+      finding.WithFix(
+          {"Remove the control input",
+           {RemoveField(context.document(), context.Syntax(*fault.node).Of(*fault.input))}});
+    } else if (fault.code == "unknown-input" && !fault.input->symbol->is_defined()) {
+      const std::string name = context.suggester().InputName(*fault.input);
+      rules::Suggest(finding, context, *fault.node->scope, name, name);
+    }
+  }
 }
 
 }  // namespace graphdef

@@ -13,6 +13,7 @@
 
 #include "core/graph/colocation.h"
 #include "core/graph/weights.h"
+#include "core/opencv/release.h"
 #include "core/rules/finding.h"
 #include "core/schema/op_registry.h"
 #include "core/schema/schema.h"
@@ -43,6 +44,7 @@ struct Options {
   // The machine that runs the model: kCpu has no GPU, and kGpu has both devices. If unset, kernels
   // are not checked.
   std::optional<DeviceType> device;
+  std::vector<opencv::Target> opencv_targets;  // If there are any, `dialect` is OpenCV's.
   std::shared_ptr<const Weights> weights;
   // The binary file that the text was printed from, which its handles refer to. Null for a text
   // file.

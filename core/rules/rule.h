@@ -52,6 +52,8 @@ struct Rule {
   void (*check_meta_graph)(const MetaGraph& meta_graph, RuleContext& context) = nullptr;
   // This hook runs last, after any change. It may read everything, including inferred shapes.
   void (*check_shapes)(RuleContext& context) = nullptr;
+  // This hook runs with check_shapes, but for OpenCV graphs only, whatever `for_opencv` says.
+  void (*check_opencv_net)(RuleContext& context) = nullptr;
 };
 
 std::span<const Rule* const> AllRules();  // sorted by file name

@@ -54,11 +54,9 @@ std::optional<Target> BuiltinTarget(std::string_view name) {
   } else if (name.find('@') == std::string_view::npos || name.find('/') != std::string_view::npos) {
     return std::nullopt;
   }
-  if (name.starts_with("opencv@"))
-    throw InputError("a target cannot be a release of OpenCV; use --dialect opencv");
   throw InputError(fmt::format(
       "there is no target {}; write tensorflow@VERSION or tf-serving@VERSION with one of {}, or "
-      "name a file that export_tensorflow.py wrote from your own build",
+      "opencv@VERSION, or name a file that export_tensorflow.py wrote from your own build",
       Quoted(name), Joined(TargetVersions(), ", ", SIZE_MAX)));
 }
 

@@ -1,5 +1,6 @@
 #include "core/shapes/shape_inference.h"
 
+#include "core/opencv/net.h"
 #include "core/shapes/scope_inference.h"
 
 namespace graphdef {
@@ -18,18 +19,27 @@ class ShapeInference::State {
     } else {
       inference_->Invalidate(changes);
     }
+    opencv_net = {};
     current_ = false;
   }
 
   void Run(const Interrupt& interrupt) {
     if (current_) return;
-    inference_->Run(interrupt);
+    if (!opencv_setup) {
+      inference_->Run(interrupt);
+    } else if (const Graph* graph = model_.main_graph()) {
+      opencv_net = opencv::ImportNet(graph->scope, orders_.Get(graph->scope, interrupt),
+                                     *opencv_setup, interrupt);
+    }
     if (first_run_bytes_ == 0) first_run_bytes_ = inference_->bytes_used();
     current_ = true;
   }
 
   const shapes::ScopeInference& inference() const { return *inference_; }
   uint64_t nodes_inferred() const { return inferred_earlier_ + inference_->nodes_inferred(); }
+
+  std::optional<opencv::Setup> opencv_setup;
+  opencv::Net opencv_net;
 
  private:
   void Reset() {
@@ -51,11 +61,16 @@ ShapeInference::ShapeInference(const Model& model, OrderCache& orders)
 
 ShapeInference::~ShapeInference() = default;
 
+void ShapeInference::UseOpenCv(opencv::Setup setup) { state_->opencv_setup = std::move(setup); }
+
+const opencv::Net& ShapeInference::opencv_net() const { return state_->opencv_net; }
+
 void ShapeInference::Invalidate(const ModelChanges& changes) { state_->Invalidate(changes); }
 
 void ShapeInference::Run(const Interrupt& interrupt) { state_->Run(interrupt); }
 
 Shape ShapeInference::OutputShape(const Node& node, int64_t port) const {
+  if (state_->opencv_setup) return state_->opencv_net.OutputShape(node, port);
   const Ports& outputs = node.type->outputs;
   if (port < 0 || (outputs.known && port >= outputs.size())) return {};
   return state_->inference().ResultOf(node).Output(port).best->shape;

@@ -12,12 +12,21 @@
 #include "core/support/interrupt.h"
 
 namespace graphdef {
+namespace opencv {
+struct Net;
+struct Setup;
+}  // namespace opencv
 
 class ShapeInference {
  public:
   // Infers nothing until Run is called. `model` and `orders` must outlive this object.
   ShapeInference(const Model& model, OrderCache& orders);
   ~ShapeInference();
+
+  // Makes the shapes those of OpenCV's layers instead of TensorFlow's ops. Call it before Run.
+  void UseOpenCv(opencv::Setup setup);
+  // Returns the result of the last Run after UseOpenCv. It is empty once an edit has followed.
+  const opencv::Net& opencv_net() const;
 
   // Records which shapes an edit invalidated. It runs on every keystroke, so it infers nothing.
   void Invalidate(const ModelChanges& changes);

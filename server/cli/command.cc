@@ -117,7 +117,8 @@ Verb& Verb::ReadsGraphs() {
   Option("--dialect", "", "Check the graph for TensorFlow or for OpenCV's DNN module");
   parameters.back().choices = {"auto", "tensorflow", "opencv"};
   ListOption("--target", "TARGET",
-             "The release that must load the model, such as tensorflow@2.4 or tf-serving@2.4, or a "
+             "The release that must load the model, such as tensorflow@2.4, tf-serving@2.4 or "
+             "opencv@4.6, or a "
              "file from export_tensorflow.py");
   Option("--device", "",
          "Check that each node has a kernel on a machine without a GPU (cpu) or with one (gpu)");

@@ -99,6 +99,10 @@ class Configurator::State {
     for (const TargetSetting& setting : settings.targets) {
       const LoadedTarget& loaded = TargetOf(setting);
       RecordError(setting.file, loaded.error, result);
+      std::vector<opencv::Target>& opencv = result.options.opencv_targets;
+      if (loaded.opencv &&
+          std::ranges::count(opencv, loaded.opencv->name, &opencv::Target::name) == 0)
+        opencv.push_back(*loaded.opencv);
       if (loaded.target && std::ranges::count(targets, loaded.target->label, &Target::label) == 0)
         targets.push_back(*loaded.target);
     }
@@ -183,6 +187,7 @@ class Configurator::State {
 
   struct LoadedTarget {
     std::optional<Target> target;
+    std::optional<opencv::Target> opencv;
     std::string error;
   };
   struct LoadedOps {
@@ -205,6 +210,8 @@ class Configurator::State {
     LoadedTarget& loaded = entry->second;
     if (!is_new) return loaded;
     try {
+      loaded.opencv = opencv::FindTarget(setting.name);
+      if (loaded.opencv) return loaded;
       loaded.target = BuiltinTarget(setting.name);
     } catch (const InputError& error) {
       loaded.error = error.what();
@@ -274,6 +281,16 @@ Configuration Configurator::For(const std::string& path, const Settings& top) {
   if (settings.kind) options.kind = *settings.kind;
   if (settings.dialect) options.dialect = *settings.dialect;
   options.device = settings.device;
+  if (!options.opencv_targets.empty()) {
+    if (!options.targets.empty() || options.dialect == Dialect::kTensorFlow) {
+      result.problems.push_back({.message =
+                                     "a target is OpenCV, but another target or the dialect is "
+                                     "TensorFlow; check the graph once for each"});
+    }
+    options.dialect = Dialect::kOpenCv;
+  } else if (!options.targets.empty() && !options.dialect && options.weights == nullptr) {
+    options.dialect = Dialect::kTensorFlow;
+  }
   options.externals = std::move(settings.externals);
   options.fetches = std::move(settings.fetches);
   options.severities = std::move(settings.severities);

@@ -11,6 +11,11 @@
 namespace graphdef::testing {
 namespace {
 
+Weight FloatWeight(std::vector<int64_t> dims) {
+  const int64_t count = Shape{.unknown_rank = false, .dims = dims}.element_count().value();
+  return {"Const", true, DataType::kFloat, std::move(dims), count, true};
+}
+
 void ReadOption(const std::string& option, Options& options) {
   if (option == "soft-placement") {
     options.placement.soft_placement = true;
@@ -21,8 +26,15 @@ void ReadOption(const std::string& option, Options& options) {
   } else if (option == "opencv") {
     options.dialect = Dialect::kOpenCv;
   } else if (option == "weights") {
-    options.weights = std::make_shared<Weights>(
-        Weights{{"kernel", {"Const", true}}, {"kernel/read", {"Identity"}}});
+    options.weights = std::make_shared<Weights>(Weights{{"kernel", FloatWeight({3, 3, 3, 8})},
+                                                        {"kernel/read", {"Identity"}},
+                                                        {"narrow", FloatWeight({1, 1, 6, 12})},
+                                                        {"dense", FloatWeight({32, 10})},
+                                                        {"bias8", FloatWeight({8})},
+                                                        {"bias12", FloatWeight({12})}});
+  } else if (option.starts_with("target=opencv")) {
+    options.dialect = Dialect::kOpenCv;
+    options.opencv_targets.push_back(opencv::FindTarget(option.substr(7)).value());
   } else if (option == "old-ops") {
     auto ops = std::make_shared<OpRegistry>(false);
     ops->Add(R"(op { name: "Placeholder" attr { name: "dtype" type: "type" } })");

@@ -55,6 +55,8 @@ std::string InputSuffix(const Analysis& analysis, const Reference& input, const 
       weight != nullptr && !input.symbol->is_defined()) {
     return TypeSuffix(*weight);
   }
+  if (analysis.dialect() == Dialect::kOpenCv && input.target() != nullptr)
+    return OutputSuffix(analysis, *input.target(), std::max(input.index, 0));
   if (!source.found() || source.count != 1) return "";
   if (source.node != nullptr) return OutputSuffix(analysis, *source.node, source.first);
   return TypeSuffix(source.TypeAt(),
@@ -165,7 +167,11 @@ Card DescribeNode(const Analysis& analysis, const Node& node, int64_t port) {
   }
   AddWeightRows(analysis, node, card);
   AddInputs(analysis, syntax, card);
-  card.rows.push_back(Outputs(analysis, node, port));
+  if (analysis.dialect() != Dialect::kOpenCv) {
+    card.rows.push_back(Outputs(analysis, node, port));
+  } else if (const Shape shape = analysis.shapes().OutputShape(node, 0); !shape.unknown_rank) {
+    card.Add("Shape", ToString(shape));
+  }
   if (!type.device.empty()) card.Add("Device", std::string(type.device));
   card.rows.push_back(Colocated(analysis, node));
   if (node.symbol->node == &node) card.rows.push_back(Consumers(*node.symbol));

@@ -1,3 +1,4 @@
+#include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
 
 namespace graphdef::rules::attr_type {
@@ -42,13 +43,6 @@ void CheckDefaults(const Node& node, const NodeType& type, RuleContext& context)
 }
 
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
-  if (context.is_opencv()) {
-    const AttrValue* variance = type.op_name == "PriorBox" ? type.FindWritten("variance") : nullptr;
-    if (variance == nullptr || variance->kind == AttrKind::kTensor) return;
-    context.Report(node, context.Syntax(node).AttrValueSpan("variance"),
-                   "OpenCV's PriorBox takes \"variance\" as a tensor, not " + Given(*variance));
-    return;
-  }
   if (type.op == nullptr) return;
   if (type.callee != nullptr && !type.callee->signature_damaged) CheckDefaults(node, type, context);
   for (const Attr* written : type.attrs) {
@@ -98,8 +92,8 @@ extern const Rule kRule{
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "b" op: "LeakyRelu" input: "a" attr { key: "alpha" value { i: 1 } } }
 )",
-    .for_opencv = true,
     .check_attrs = CheckAttrs,
+    .check_opencv_net = ReportOpenCvFaults,
 };
 
 }  // namespace graphdef::rules::attr_type

@@ -1,4 +1,5 @@
 #include "core/rules/bound_attrs.h"
+#include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
 #include "core/rules/targets.h"
 #include "core/schema/attr_limits.h"
@@ -89,22 +90,7 @@ void CheckLimits(const Node& node, const NodeType& type, const Attr& written,
                                  what, FirstAllowing(type, attr.name, value, *refusal))));
 }
 
-void CheckForOpenCv(const Node& node, const NodeType& type, RuleContext& context) {
-  const AttrValue* strides = type.FindWritten("strides");
-  if (strides != nullptr && strides->ints().size() == 2) {
-    context.Report(node, context.Syntax(node).AttrValueSpan("strides"),
-                   "OpenCV needs a stride for each dimension, as in [1, 2, 2, 1]");
-  }
-  const std::string_view padding = type.String("padding").value_or("");
-  if (padding == "same" || padding == "valid") {
-    Finding& finding = context.Report(node, context.Syntax(node).AttrValueSpan("padding"),
-                                      "OpenCV takes padding in upper case only");
-    finding.WithFix(ChangeTo(finding.span, padding == "same" ? "SAME" : "VALID"));
-  }
-}
-
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
-  if (context.is_opencv()) return CheckForOpenCv(node, type, context);
   if (type.op == nullptr) return;
   for (const Attr* written : type.attrs) {
     CheckLimits(node, type, *written, context);
@@ -171,9 +157,9 @@ extern const Rule kRule{
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_INT32 } } }
 node { name: "b" op: "Sqrt" input: "a" attr { key: "T" value { type: DT_INT32 } } }
 )",
-    .for_opencv = true,
     .check_attrs = CheckAttrs,
     .check_graph = CheckGraph,
+    .check_opencv_net = ReportOpenCvFaults,
 };
 
 }  // namespace graphdef::rules::attr_value

@@ -1,4 +1,5 @@
 #include "core/rewrite/node_comments.h"
+#include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
 
 namespace graphdef::rules::control_input_order {
@@ -64,14 +65,7 @@ Fix MoveControlsLast(const NodeSyntax& syntax) {
 void CheckNode(const Node& node, const NodeType& /*type*/, RuleContext& context) {
   const Reference* control = nullptr;
   for (const Reference& input : node.inputs()) {
-    if (input.is_control() && context.is_opencv()) {
-      // OpenCV's own scripts leave control inputs that name no node after a layer's weights. Those
-      // are harmless, so they are only an info.
-      context.Report(input, "OpenCV reads a control input as one more data input; remove it")
-          .As(input.symbol->is_defined() ? Severity::kWarning : Severity::kInfo)
-          .WithFix({"Remove the control input",
-                    {RemoveField(context.document(), context.Syntax(node).Of(input))}});
-    } else if (input.is_control()) {
+    if (input.is_control()) {
       if (control == nullptr) control = &input;
     } else if (control != nullptr) {
       context
@@ -99,8 +93,8 @@ extern const Rule kRule{
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "b" op: "Neg" input: "^a" input: "a" attr { key: "T" value { type: DT_FLOAT } } }
 )",
-    .for_opencv = true,
     .check_node = CheckNode,
+    .check_opencv_net = ReportOpenCvFaults,
 };
 
 }  // namespace graphdef::rules::control_input_order

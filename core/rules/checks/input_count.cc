@@ -1,3 +1,4 @@
+#include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
 
 namespace graphdef::rules::input_count {
@@ -84,6 +85,7 @@ extern const Rule kRule{
 node { name: "sum" op: "AddV2" input: "a" attr { key: "T" value { type: DT_FLOAT } } }
 )",
     .check_node = CheckNode,
+    .check_opencv_net = ReportOpenCvFaults,
 };
 
 }  // namespace graphdef::rules::input_count

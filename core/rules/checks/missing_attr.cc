@@ -63,17 +63,7 @@ void OfferAttrs(Finding& finding, const Node& node, const NodeType& type,
   finding.WithFix(std::move(fix));
 }
 
-void CheckForOpenCv(const Node& node, const NodeType& type, RuleContext& context) {
-  std::vector<std::string> names;
-  for (const std::string_view name : MissingOpenCvAttrs(type)) names.push_back(Quoted(name));
-  if (names.empty()) return;
-  context.Report(node, context.Syntax(node).op().value_span(),
-                 fmt::format("OpenCV's {} needs attr{} {}", type.op_name,
-                             names.size() > 1 ? "s" : "", Joined(names)));
-}
-
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
-  if (context.is_opencv()) return CheckForOpenCv(node, type, context);
   if (type.op == nullptr) return;
   const auto is_missing = [&](const AttrDef& attr) {
     return !attr.default_value && type.FindWritten(attr.name) == nullptr;
@@ -125,8 +115,8 @@ extern const Rule kRule{
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "b" op: "Neg" input: "a" }
 )",
-    .for_opencv = true,
     .check_attrs = CheckAttrs,
+    .check_opencv_net = ReportOpenCvFaults,
 };
 
 }  // namespace graphdef::rules::missing_attr

@@ -1,3 +1,4 @@
+#include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
 
 namespace graphdef::rules::output_index {
@@ -37,6 +38,7 @@ extern const Rule kRule{
 node { name: "b" op: "Neg" input: "a:1" attr { key: "T" value { type: DT_FLOAT } } }
 )",
     .check_node = CheckNode,
+    .check_opencv_net = ReportOpenCvFaults,
 };
 
 }  // namespace graphdef::rules::output_index

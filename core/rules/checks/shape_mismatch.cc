@@ -1,3 +1,4 @@
+#include "core/rules/opencv.h"
 #include "core/rules/shape_faults.h"
 
 namespace graphdef::rules::shape_mismatch {
@@ -32,6 +33,7 @@ node {
 }
 )",
     .check_shapes = [](RuleContext& context) { ReportShapeFaults(/*by_kernel=*/false, context); },
+    .check_opencv_net = ReportOpenCvFaults,
 };
 
 }  // namespace graphdef::rules::shape_mismatch

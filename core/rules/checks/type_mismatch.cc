@@ -1,4 +1,5 @@
 #include "core/graph/ref_ops.h"
+#include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
 #include "core/rules/targets.h"
 #include "core/schema/attr_limits.h"
@@ -177,6 +178,7 @@ node { name: "b" op: "Neg" input: "a" attr { key: "T" value { type: DT_INT32 } }
     .check_attrs = CheckAttrs,
     .check_node = CheckNode,
     .check_scope = CheckScope,
+    .check_opencv_net = ReportOpenCvFaults,
 };
 
 }  // namespace graphdef::rules::type_mismatch

@@ -58,9 +58,17 @@ void CheckForOpenCv(const Reference& input, RuleContext& context) {
   }
   Finding& finding = context.Report(
       input, "neither this file nor the weights file has a node named " + Quoted(name));
-  const std::string weight = is_first ? "" : context.suggester().WeightName(*weights, name);
-  if (weight.empty()) return SuggestNode(finding, input, context);
-  Suggest(finding, context, *input.user->scope, weight, weight);
+  // A weight is often named much like its layer, so the closer of the two names is suggested. On a
+  // tie, a first input is probably data and a later one a weight.
+  const std::string node = context.suggester().InputName(input);
+  const std::string weight = context.suggester().WeightName(*weights, name);
+  Speller speller(name);
+  for (const std::string* candidate : {is_first ? &node : &weight, is_first ? &weight : &node}) {
+    if (!candidate->empty()) speller.Consider(*candidate);
+  }
+  InputSpelling spelling = SpellingOf(input);
+  spelling.name = speller.best();
+  Suggest(finding, context, *input.user->scope, speller.best(), ToString(spelling));
 }
 
 void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
@@ -97,6 +105,7 @@ node { name: "done" op: "NoOp" input: "^conv1" }
 )",
     .for_opencv = true,
     .check_node = CheckNode,
+    .check_opencv_net = ReportOpenCvFaults,
 };
 
 }  // namespace graphdef::rules::unknown_input

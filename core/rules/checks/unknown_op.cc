@@ -14,18 +14,6 @@ void Offer(Finding& finding, std::string_view suggestion, std::string_view other
   if (!suggestion.empty()) finding.WithFix(ChangeTo(finding.span, suggestion));
 }
 
-void CheckForOpenCv(const Node& node, const NodeType& type, RuleContext& context) {
-  if (std::ranges::find(OpenCvOps(), type.op_name) != OpenCvOps().end()) return;
-  Speller speller(type.op_name);
-  for (const std::string_view op : OpenCvOps()) speller.Consider(op);
-  Offer(context
-            .Report(node, context.Syntax(node).op().value_span(),
-                    "OpenCV has no built-in layer " + Quoted(type.op_name))
-            .As(Severity::kWarning),
-        type.op == nullptr ? speller.best() : "",
-        "; it fails at forward() unless your program registers one");
-}
-
 // Returns true if the built-in op list has the op and the user replaced that list with
 // --no-builtin-ops, presumably to target an older TensorFlow.
 bool IsTooNew(const NodeType& type, const OpRegistry& ops) {
@@ -58,7 +46,6 @@ bool CheckTargets(const Node& node, const NodeType& type, RuleContext& context) 
 
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
   if (type.op_name.empty()) return;
-  if (context.is_opencv()) return CheckForOpenCv(node, type, context);
   if (type.origin == OpOrigin::kFunction || CheckTargets(node, type, context)) return;
   if (type.origin == OpOrigin::kRegistered) return;
   if (IsLeftOutOfFile(type.op_name, context.model())) return;
@@ -80,7 +67,7 @@ void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
 }
 
 void CheckGraph(const Graph& graph, RuleContext& context) {
-  if (graph.meta_graph == nullptr || context.is_opencv()) return;
+  if (graph.meta_graph == nullptr) return;
   std::set<std::string_view> reported;
   const auto check = [&](const Scope& scope) {
     for (const Node* node : scope.nodes) {
@@ -113,12 +100,12 @@ extern const Rule kRule{
         "file's own `stripped_op_list` declares is checked against that signature, with one "
         "`info`, since the loader still needs its library. With `--target`, it also reports an op "
         "that the target lacks, and names the first release that has it. For OpenCV, whose users "
-        "can register layers, this is a warning.",
+        "can register layers, this is a warning unless a target is set.",
     .example = R"(node { name: "a" op: "Noop" }
 )",
-    .for_opencv = true,
     .check_attrs = CheckAttrs,
     .check_graph = CheckGraph,
+    .check_opencv_net = ReportOpenCvFaults,
 };
 
 }  // namespace graphdef::rules::unknown_op

@@ -32,7 +32,7 @@ std::string_view Trimmed(std::string_view text) {
 }
 
 std::string_view Dialects(const Rule& rule) {
-  if (!rule.for_opencv) return "TensorFlow";
+  if (!rule.for_opencv && rule.check_opencv_net == nullptr) return "TensorFlow";
   return rule.for_tensorflow ? "TensorFlow and OpenCV" : "OpenCV";
 }
 

@@ -150,11 +150,11 @@ TEST(SemanticTokens, TellNamesApart) {
 }
 
 // The last line of the text, with its hints written in.
-std::string Hinted(std::string_view marked) {
+std::string Hinted(std::string_view marked, const Options& options = {}) {
   const std::string text = Expand(marked);
   const auto line = static_cast<Offset>(text.rfind('\n') + 1);
   std::vector<TextEdit> edits;
-  for (const InlayHint& hint : InlayHints(Analysis(text), {line, Offset(text.size())})) {
+  for (const InlayHint& hint : InlayHints(Analysis(text, options), {line, Offset(text.size())})) {
     edits.push_back({{hint.offset, hint.offset}, "<" + hint.label + ">"});
   }
   return ApplyEdits(text, edits).substr(line);
@@ -172,6 +172,17 @@ TEST(InlayHints, NameArgumentsAndTensors) {
                    "node_def { name: 'u' op: 'Unpack' @T=DT_FLOAT @num=2 }"
                    "node_def { op: 'ConcatV2' @N=2\ninput: 'u:output' input: 'k' device: "),
             "input: <values:>'u:output'<2 tensors> input: <axis:>'k'<int32> device: ");
+}
+
+TEST(InlayHints, ShowShapesFromOpenCvWeights) {
+  const auto weights = std::make_shared<Weights>(
+      Weights{{"w", {"Const", true, DataType::kFloat, {1, 1, 3, 8}, 24, true}}});
+  EXPECT_EQ(Hinted("node { name: 'x' op: 'Placeholder' }"
+                   "node { name: 'c' op: 'Conv2D' input: ['x', 'w'] }"
+                   "node { name: 'f' op: 'Flatten' input: 'c' }"
+                   "node { name: 'm' op: 'Mine'\ninput: ['c', 'f', 'w'] }",
+                   {.dialect = Dialect::kOpenCv, .weights = weights}),
+            "input: ['c'<[?,?,?,8]>, 'f'<[?,?]>, 'w'<float[1,1,3,8]>] }");
 }
 
 TEST(CallHierarchy, FollowsOpsAndFuncAttrs) {

@@ -98,6 +98,10 @@ TEST(Suppressions, CoverALineANodeOrTheFile) {
   for (const RuleCase& test : ReadRuleCases("suppressions")) testing::Run(test);
 }
 
+TEST(OpenCvLayers, AreCheckedAgainstTheWeights) {
+  for (const RuleCase& test : ReadRuleCases("opencv-layers")) testing::Run(test);
+}
+
 TEST(Severities, CanBeChangedOrTurnedOff) {
   const std::string text = R"(node { name: "a b" op: "Noop" })";
   const std::vector<Finding> findings = Check(

@@ -1,0 +1,21 @@
+#include "core/rules/rule.h"
+
+namespace graphdef::rules::unfrozen_graph {
+
+// This rule has no check hook, because its finding replaces all others: see FindUnfrozenGraph.
+extern const Rule kRule{
+    .code = "unfrozen-graph",
+    .summary = "A model for OpenCV is a SavedModel, a meta graph or a training graph.",
+    .remedy = {.help = "freeze the model in TensorFlow, and give OpenCV the frozen graph"},
+    .explanation =
+        "OpenCV reads only a GraphDef whose weights are constants and whose input is a "
+        "Placeholder. TensorFlow's `convert_variables_to_constants` functions turn the variables "
+        "into constants, and `graphdef-ls edit extract` cuts off an input pipeline. Nothing else "
+        "is reported for such a file.",
+    .example = R"(node { name: "kernel" op: "VariableV2" }
+)",
+    .for_tensorflow = false,
+    .for_opencv = true,
+};
+
+}  // namespace graphdef::rules::unfrozen_graph

@@ -1,0 +1,64 @@
+"""A graph for OpenCV is checked for the chosen release, with shapes from its weights."""
+
+import json
+import unittest
+
+from harness import ProgramTest
+
+KERNEL = """node { name: "w" op: "Const" attr { key: "value" value { tensor { dtype: DT_FLOAT
+  tensor_shape { dim { size: 1 } dim { size: 1 } dim { size: 3 } dim { size: 2 } }
+  float_val: [1, 2, 3, 4, 5, 6] } } } }
+"""
+NET = """node { name: "x" op: "Placeholder" attr { key: "shape" value { shape {
+  dim { size: 1 } dim { size: 8 } dim { size: 6 } dim { size: 3 } } } } }
+node { name: "c" op: "Conv2D" input: "x" input: "w"
+  attr { key: "strides" value { list { i: [1, 2, 2, 1] } } }
+  attr { key: "padding" value { s: "SAME" } } }
+node { name: "sum" op: "AddV2" input: "c" input: "c" }
+node { name: "flat" op: "Flatten" input: "sum" }
+"""
+
+
+class OpenCvTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.binary("w.pb", KERNEL)
+        self.write("net.pbtxt", NET)
+
+    def test_a_target_names_the_release_that_lacks_a_layer(self):
+        for name in ["opencv@4.6", "opencv@5.0", "opencv@4.5.2", "opencv-python==4.8.1.78"]:
+            self.assertEqual(self.codes("--target", name, "net.pbtxt", status=0), [])
+        [finding] = self.findings("--target=opencv@4.2,opencv@4.13", "net.pbtxt")
+        self.assertEqual((finding["code"], finding["node"]), ("unknown-op", "sum"))
+        self.assertTrue(finding["message"].endswith("(OpenCV 4.2)"))
+
+    def test_a_target_that_cannot_be_met(self):
+        for options, message in [
+            (["--target=opencv@3.4"], "from 4.2 to"),
+            (["--target=opencv@4.99"], "from 4.2 to"),
+            (["--target=opencv"], "opencv@VERSION"),
+            (["--target=opencv@4.6,tensorflow@2.4"], "once for each"),
+            (["--target=opencv@4.6", "--dialect=tensorflow"], "once for each"),
+        ]:
+            self.assertIn(message, self.call("lint", *options, "net.pbtxt", status=2).stderr)
+
+    def test_a_target_of_tensorflow_ends_the_guessing(self):
+        self.assertEqual(self.codes("net.pbtxt", status=0), ["guessed-dialect"])
+        self.assertIn("missing-attr", self.codes("--target=tensorflow@2.4", "net.pbtxt"))
+
+    def test_shapes_follow_from_the_weights(self):
+        done = self.call("inspect", "tensors", "--format=json", "--weights=w.pb", "net.pbtxt")
+        self.assertEqual(json.loads(done.stdout)["sum:0"]["shape"], [1, 4, 3, 2])
+
+    def test_a_binary_file_alone(self):
+        self.binary("plain.pb", KERNEL + NET + 'node { name: "y" op: "Log1p" input: "flat" }')
+        [finding] = self.findings("--target=opencv@4.6", "plain.pb")
+        self.assertEqual((finding["code"], finding["node"]), ("unknown-op", "y"))
+        # An Rsqrt may belong to a subgraph that OpenCV replaces.
+        self.binary("fused.pb", KERNEL + NET + 'node { name: "y" op: "Rsqrt" input: "flat" }')
+        [finding] = self.findings("--target=opencv@4.6", "fused.pb", status=0)
+        self.assertEqual(finding["severity"], "info")
+
+
+if __name__ == "__main__":
+    unittest.main()
