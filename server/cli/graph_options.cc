@@ -20,8 +20,10 @@ std::optional<std::string> CheckGraphOptions(const Arguments& arguments, const O
                                              const Analysis& analysis) {
   const FileKind kind = analysis.document().kind();
   if (kind == FileKind::kForeign) {
-    for (const char* option : {"--weights", "--dialect", "--fetch"}) {
+    for (const char* option : {"--weights", "--dialect", "--fetch", "--target"}) {
       if (!arguments.Has(option)) continue;
+      if (option == std::string_view("--target") && analysis.options().opencv_targets.empty())
+        continue;
       if (option == std::string_view("--dialect") && arguments.Value(option) == "auto") continue;
       throw InputError(AboutFile(
           origin.name, fmt::format("{}; {} needs a graph",

@@ -275,7 +275,7 @@ class Options(ProgramTest):
 
     def test_a_named_file_must_be_a_graph_for_options_about_graphs(self):
         self.write("nets/pipeline.pbtxt", PIPELINE)
-        for option in ["--weights=w.pb", "--dialect=opencv", "--fetch=a"]:
+        for option in ["--weights=w.pb", "--dialect=opencv", "--target=opencv@4.6", "--fetch=a"]:
             done = self.call("lint", option, "nets/pipeline.pbtxt", status=2)
             self.assertIn("not a TensorFlow graph, but a training config", done.stderr)
             self.call("lint", option, "nets")

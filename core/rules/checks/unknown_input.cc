@@ -37,7 +37,11 @@ void CheckForOpenCv(const Reference& input, RuleContext& context) {
   const bool is_first = &input == input.user->references;
   const Weights* weights = context.options().weights.get();
   if (weights == nullptr) {
-    if (!is_first) return;
+    // The lone input of a convolution is probably its kernel, and input-count says what is missing.
+    const bool has_lost_data =
+        input.user->input_count == 1 &&
+        (input.user->op() == "Conv2D" || input.user->op() == "DepthwiseConv2dNative");
+    if (!is_first || has_lost_data) return;
     const bool may_be_weight = MayStartWithWeight(input.user->op());
     Finding& finding = context.Report(
         input,
