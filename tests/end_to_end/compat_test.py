@@ -84,6 +84,16 @@ class CompatTest(unittest.TestCase):
         self.assertEqual((cause["op"], cause["device"]), (None, "/gpu:0"))
         self.assertEqual(answer(text, "--soft-placement")["cpu"]["newest"], "2.19")
 
+    def test_borrowed_gpu_kernels_leave_the_answer_open(self):
+        text = graph("DT_HALF", "Cholesky")
+        verdicts = answer(text)["gpu"]
+        loads = [release(verdicts, name)["loads"] for name in ("2.14", "2.19")]
+        self.assertEqual(loads, ["no", "unknown"])
+        (cause,) = release(verdicts, "2.19")["causes"]
+        self.assertEqual(cause["severity"], "warning")
+        self.assertIn("the GPU kernels are those of 2.14", cause["message"])
+        self.assertIn("Probably refused by 2.19 on GPU", compat(text).stdout)
+
     def test_min_consumer_is_a_boundary(self):
         verdicts = answer(graph("DT_FLOAT") + "versions { producer: 2129 min_consumer: 2129 }")[
             "cpu"
