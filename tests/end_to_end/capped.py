@@ -1,5 +1,6 @@
 """Runs the program under caps on memory and time, which only runaway work can reach."""
 
+import os
 import resource
 
 from harness import ProgramTest
@@ -11,7 +12,9 @@ STACK = 1 << 20
 
 def apply_caps():
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    # AddressSanitizer reserves terabytes, so scripts/sanitize gives it a cap of its own.
+    if "max_allocation_size_mb" not in os.environ.get("ASAN_OPTIONS", ""):
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     resource.setrlimit(resource.RLIMIT_STACK, (STACK, STACK))
 
 
