@@ -247,6 +247,8 @@ void ImportBatchNorm(Layer& layer) {
                 .message = fmt::format(
                     "{} needs vectors of one length, but {} has {} and {} has {}", layer.op(),
                     layer.Name(i), Counted(length(i), "value"), layer.Name(first), length(first))};
+    // OpenCV empties a kernel once a layer has read it, and then takes it for absent here.
+    if (i <= 2 && layer.operand(i).constant->dims.size() > 1) return layer.Warn(std::move(fault));
     // OpenCV 4 does not check the offset's length.
     if (i != 2 || layer.Since({5})) layer.Refuse(std::move(fault));
     if (length(vectors.back()) == length(first) || vectors.back() == 2)

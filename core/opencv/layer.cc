@@ -113,7 +113,7 @@ Blob Layer::Data(size_t index) {
                             Name(index), Quoted(made.padded_convolution->name())));
   }
   if (!Since({4, 3}) && !importer_.setup().is_binary) CheckOrder(index);
-  CheckPort(index);
+  if (made.padded_convolution == nullptr) CheckPort(index);
   return made.blob;
 }
 
@@ -184,9 +184,12 @@ std::optional<std::vector<int64_t>> Layer::Integers(size_t index, std::string_vi
 std::optional<int64_t> Layer::Axis(size_t index, const Blob& blob) {
   const std::optional<std::vector<int64_t>> values = Integers(index, "its axis");
   if (operand(index).constant != nullptr && operand(index).constant->has_content) {
-    RefuseInput("type-mismatch", index,
-                fmt::format("OpenCV reads an axis from `int_val`, but {} has `tensor_content`",
-                            Name(index)));
+    // OpenCV then reads stray memory, which in recent builds can pass for an axis.
+    Refuse({.code = "type-mismatch",
+            .level = Since({4, 13}) ? Fault::Level::kSuspect : Fault::Level::kRefused,
+            .input = operand(index).written,
+            .message = fmt::format(
+                "OpenCV reads an axis from `int_val`, but {} has `tensor_content`", Name(index))});
   }
   if (!values || layout() == Layout::kNdhwc) return std::nullopt;
   int64_t axis = values->front();
