@@ -202,7 +202,7 @@ void PoolWith(OpContext& op, const Format& format, const Ints& sizes, const Ints
   Dims shape =
       Slide(op, format, op.In(0, format.rank()), Dims(window), strides, Ints(format.rank(), 1));
   const int64_t channel = format.channel();
-  if (op.name().starts_with("MaxPool") && format.spatial_count == 2 &&
+  if (op.name().find("MaxPool") != std::string_view::npos && format.spatial_count == 2 &&
       (sizes[channel] != 1 || strides[channel] != 1)) {
     shape = shape.With(
         channel, WindowCount(op, channel, shape[channel], sizes[channel], strides[channel], 1));

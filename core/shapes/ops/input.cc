@@ -33,7 +33,8 @@ void Dequeue(OpContext& op) {
   const std::span<const Held> components = op.Input(0)->held;
   Dims batch = Dims::Scalar();
   if (op.input_count() > 1) {
-    batch = Dims{op.name() == "QueueDequeueManyV2" ? op.AsDim(1) : kUnknownDim};
+    const bool is_exact = op.name() == "QueueDequeueManyV2" && op.In(1).rank() == 0;
+    batch = Dims{is_exact ? op.AsDim(1) : kUnknownDim};
   }
   if (std::ssize(components) != op.output_count()) return;
   for (int64_t i = 0; i < op.output_count(); ++i) {
@@ -68,6 +69,8 @@ void ParseFeatures(OpContext& op, const std::string& prefix, const Dims& outer) 
   const std::span<const Shape> shapes = op.ShapesAttr(prefix + "dense_shapes");
   if (dense == nullptr) return;
   if (dense->count != std::ssize(shapes)) {
+    // TensorFlow's importer does not count these shapes.
+    if (op.name() == "ParseSingleSequenceExample" && prefix == "feature_list_") return;
     op.FailAttr(prefix + "dense_shapes",
                 fmt::format("needs {} shapes in {}dense_shapes, but gets {}", dense->count, prefix,
                             shapes.size()));

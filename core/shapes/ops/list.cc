@@ -68,12 +68,14 @@ void SameList(OpContext& op) {
 
 // The shape function of the ops that store their last input in a list.
 void Store(OpContext& op) {
-  const Dims element = ListElement(op);
-  if (op.name() == "TensorListSetItem" || op.MayDeduce()) {
+  // TensorFlow's importer checks only the dtype of a pushed item, and only the shape of a set one.
+  const bool pushes = op.name() == "TensorListPushBack";
+  const Dims element = pushes || op.MayDeduce() ? ListElement(op) : op.Contents(0);
+  if (!pushes || op.MayDeduce()) {
     op.Merge(op.In(op.input_count() - 1), element);
   }
   const Dim length = op.BoolAttr("resize_if_index_out_of_bounds") ? kUnknownDim : ListLength(op);
-  SetList(op, element, op.name() == "TensorListPushBack" ? DimSum(length, 1) : length);
+  SetList(op, element, pushes ? DimSum(length, 1) : length);
 }
 
 void PopBack(OpContext& op) {

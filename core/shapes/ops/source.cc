@@ -95,7 +95,7 @@ void OneHot(OpContext& op) {
   const int64_t given = op.IntAttr("axis");
   if (given < -1) op.FailAttr("axis", fmt::format("cannot use axis {}", given));
   if (!indices.ranked()) return;
-  const int64_t axis = given == -1 ? indices.rank() : std::min(given, indices.rank());
+  const int64_t axis = given == -1 ? indices.rank() : given % (indices.rank() + 1);
   op.Set(0, indices.Before(axis) + Dims{depth} + indices.From(axis));
 }
 
@@ -147,8 +147,7 @@ void IndexShuffle(OpContext& op) {
     op.Set(0, Dims::Scalar());
     return;
   }
-  const Dim count = std::max({op.In(0)[0], seeds[-2], op.In(2)[0]});
-  if (count > 1) op.Set(0, Dims{count});
+  if (op.In(0)[0] > 1) op.Set(0, op.In(0));
 }
 
 void SobolSample(OpContext& op) {

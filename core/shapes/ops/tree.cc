@@ -6,14 +6,16 @@
 namespace graphdef::shapes {
 namespace {
 
-// Checks that each feature has as many rows as input 1. The features are the last inputs.
+// The features are the last inputs. In training, the cached trees and nodes precede them, and
+// TensorFlow's importer compares only the rows of those.
 void PredictWithTrees(OpContext& op) {
   const int64_t first = op.input_count() - op.IntAttr("num_bucketized_features");
   for (int64_t input = first; input < op.input_count(); ++input) {
-    op.MergeDim(op.In(1), 0, op.InAtMost(input, 2), 0);
+    op.InAtMost(input, 2);
+    if (first == 1) op.MergeDim(op.In(first), 0, op.In(input), 0);
   }
   const Dims last = op.In(op.input_count() - 1);
-  if (first > 1) op.MergeDim(op.In(1, 1), 0, op.In(2, 1), 0);  // the cached trees and nodes
+  if (first > 1) op.MergeDim(op.In(1, 1), 0, op.In(2, 1), 0);
   op.SetOthers(Dims{last[0]});
   if (op.name() == "BoostedTreesExampleDebugOutputs") return;
   op.Set(0, Dims{last[0], std::max(op.IntAttr("logits_dimension"), kUnknownDim)});

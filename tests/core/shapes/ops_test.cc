@@ -82,6 +82,7 @@ TEST(ShapeFunctions, GiveShapes) {
       {"ArgMax", "[2,3,4] 1", "", "[2,4]"},
       {"TopKV2", "[2,9] 3", "", "[2,3] [2,3]"},
       {"OneHot", "i[?] 10 [] []", "@TI=DT_INT32", "[?,10]"},
+      {"OneHot", "i[2,3] 4 [] []", "@TI=DT_INT32 @axis=4", "[2,4,3]"},
       {"Range", "2 11 4", "", "[3]"},
       {"Fill", "2,3 []", "", "[2,3]"},
       {"ReadVariableOp", "v[4,5]", "@dtype=DT_FLOAT", "[4,5]"},
