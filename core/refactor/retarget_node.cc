@@ -12,19 +12,6 @@
 #include "core/text/quote.h"
 
 namespace graphdef::refactor {
-namespace {
-
-// This attr asks the loader to expand a control flow op into Switch and Merge nodes.
-constexpr std::string_view kLoweringAttr = "_lower_using_switch_merge";
-
-// Up to 1.14, a session fails if it is asked to expand another control flow op than If or While.
-bool FailsToLower(const Release& release, std::string_view op) {
-  constexpr int32_t kGraphDefVersionOf114 = 38;
-  return release.graph_def_version <= kGraphDefVersionOf114 &&
-         (op == "Case" || op == "StatelessIf" || op == "StatelessWhile");
-}
-
-}  // namespace
 
 NodeRetargeter::NodeRetargeter(const Analysis& analysis, const Graph& graph, EditSet& edits)
     : analysis_(analysis), edits_(edits), facts_(analysis.model(), analysis.shapes()) {

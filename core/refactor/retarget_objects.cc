@@ -5,10 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "core/rewrite/older_forms.h"
+
 namespace graphdef::refactor {
 namespace {
 
-constexpr int32_t kGraphDefVersionOf24 = 561;
 constexpr std::string_view kEmptyObject =
     R"(user_object { identifier: "_generic_user_object" version { producer: 1 min_consumer: 1 } })";
 
@@ -29,8 +30,7 @@ std::multimap<std::string, const Block*> RegisteredGradients(const Graph& graph)
 
 size_t RemoveCapturingGradients(const Analysis& analysis, const Graph& graph, EditSet& edits) {
   if (graph.meta_graph == nullptr || graph.meta_graph->object_graph == nullptr ||
-      analysis.options().targets.front().releases.front()->graph_def_version >
-          kGraphDefVersionOf24) {
+      !RefusesCapturedTensors(*analysis.options().targets.front().releases.front())) {
     return 0;
   }
   const Model& model = analysis.model();

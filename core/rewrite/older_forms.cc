@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/rewrite/form_builder.h"
+#include "core/schema/release.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -189,11 +190,24 @@ constexpr std::pair<std::string_view, std::string_view> kHints[] = {
 
 }  // namespace
 
+bool FailsToLower(const Release& release, std::string_view op) {
+  constexpr int32_t kGraphDefVersionOf114 = 38;
+  return release.graph_def_version <= kGraphDefVersionOf114 &&
+         (op == "Case" || op == "StatelessIf" || op == "StatelessWhile");
+}
+
+bool RefusesCapturedTensors(const Release& release) {
+  constexpr int32_t kGraphDefVersionOf24 = 561;
+  return release.graph_def_version <= kGraphDefVersionOf24;
+}
+
 bool HasOlderForm(std::string_view op) {
   return std::ranges::count(kReplacements, op, &Replacement::op) > 0;
 }
 
 bool IsHintAttr(std::string_view op, std::string_view attr) {
+  // A dataset's metadata holds only its name.
+  if (attr == "metadata" && op.find("Dataset") != std::string_view::npos) return true;
   return std::ranges::any_of(
       kHints, [&](const auto& hint) { return op.starts_with(hint.first) && attr == hint.second; });
 }

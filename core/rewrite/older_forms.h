@@ -11,6 +11,7 @@
 namespace graphdef {
 
 class Model;
+class Release;
 class ShapeInference;
 
 // What a rewrite needs to know beyond the node itself.
@@ -39,6 +40,15 @@ struct OlderForm {
 
 // A rule appends this to the message of a finding that the refactor may resolve.
 inline constexpr std::string_view kRetargetAdvice = "; `edit retarget` may rewrite it";
+
+// This attr asks the loader to expand a control flow op into Switch and Merge nodes.
+inline constexpr std::string_view kLoweringAttr = "_lower_using_switch_merge";
+
+// Returns whether a session of the release fails if kLoweringAttr is true for the op.
+bool FailsToLower(const Release& release, std::string_view op);
+
+// Returns whether the release's `tf.saved_model.load` fails on a `captured_tensor` object.
+bool RefusesCapturedTensors(const Release& release);
 
 bool HasOlderForm(std::string_view op);
 

@@ -42,8 +42,9 @@ std::vector<std::string> TargetVersions() {
 std::optional<Target> BuiltinTarget(std::string_view name) {
   // This also takes a release as pip and Docker write it: tensorflow==2.4.1,
   // tensorflow/serving:2.4.
-  static const RE2 kName(R"((?i)\s*(?:(?:tensorflow|tf)(?:([-_/]?serving)|-[cg]pu)?(?:@|==|:))?)"
-                         R"(v?(\d+\.\d+)(?:\.(?:\d+|x|\*))?(?:-?rc\d+)?(?:-gpu)?\s*)");
+  static const RE2 kName(
+      R"((?i)\s*(?:(?:tensorflow|tf)(?:([-_/]?serving)|-[cg]pu|/tensorflow)?(?:@|==|:))?)"
+      R"(v?(\d+\.\d+)(?:\.(?:\d+|x|\*))?(?:-?rc\d+)?(?:-(?:gpu|devel|py3|jupyter))*\s*)");
   std::string serving;
   Target target;
   if (RE2::FullMatch(re2::StringPiece(name.data(), name.size()), kName, &serving,

@@ -8,6 +8,25 @@
 #include "server/io/files.h"
 
 namespace graphdef {
+namespace {
+
+// Checks the options of a graph for OpenCV that only TensorFlow's rules read.
+std::optional<std::string> CheckTensorFlowOptions(const Arguments& arguments, const Origin& origin,
+                                                  const Options& options) {
+  const bool has_target = arguments.Has("--target") && !options.targets.empty();
+  for (const char* option : {"--weights", "--dialect"}) {
+    if (!has_target || !arguments.Has(option)) continue;
+    throw InputError(fmt::format(
+        "--target names TensorFlow, but {} selects OpenCV; check the graph once for each", option));
+  }
+  if (!has_target && !arguments.Has("--device")) return std::nullopt;
+  return AboutFile(origin.name,
+                   fmt::format("warning: {} was not used: the graph is checked for OpenCV; "
+                               "--dialect tensorflow checks it for TensorFlow",
+                               has_target ? "--target" : "--device"));
+}
+
+}  // namespace
 
 void ApplyWeightsOption(const Arguments& arguments, InputText& source) {
   Options& options = source.options;
@@ -30,7 +49,9 @@ std::optional<std::string> CheckGraphOptions(const Arguments& arguments, const O
                                    WhyForeign(analysis.document(), analysis.options()), option)));
     }
   }
-  if (!arguments.Has("--weights") || analysis.dialect() == Dialect::kOpenCv) return std::nullopt;
+  if (analysis.dialect() == Dialect::kOpenCv)
+    return CheckTensorFlowOptions(arguments, origin, analysis.options());
+  if (!arguments.Has("--weights")) return std::nullopt;
   const std::string reason =
       analysis.options().dialect
           ? "the dialect is set to tensorflow"

@@ -13,7 +13,8 @@ namespace graphdef {
 void ApplyWeightsOption(const Arguments& arguments, InputText& source);
 
 // Checks a file that the user named. Throws InputError if it is no graph although --weights,
-// --dialect or --fetch is given. Returns a note if it is a graph to which the weights do not apply.
+// --dialect or --fetch is given, or if the options name both TensorFlow and OpenCV. Returns a note
+// if it is a graph to which --weights, --target or --device does not apply.
 std::optional<std::string> CheckGraphOptions(const Arguments& arguments, const Origin& origin,
                                              const Analysis& analysis);
 

@@ -60,6 +60,7 @@ class CompatTest(unittest.TestCase):
             rows[5:7],
             ["Refused by 1.14 on CPU and GPU:", 'unknown-op Xlog1py 2 places line 2, node "n0"'],
         )
+        self.assertIn("edit retarget", rows[-1])
 
     def test_text_has_one_row_for_an_attr_whatever_its_values(self):
         text = graph("DT_FLOAT", "MatMul", "MatMul", inputs=2)
@@ -149,6 +150,15 @@ class DeviceTest(unittest.TestCase):
         done = run("lint", "--no-config", "--device=tpu", "-")
         self.assertEqual(done.returncode, 2)
         self.assertIn("gpu", done.stderr)
+
+    def test_the_help_suggests_a_cast_only_where_one_has_a_kernel(self):
+        shape = 'name: "n0" attr { key: "shape" value { shape {} } }'
+        for text, advice in [
+            (graph("DT_HALF", "Cholesky"), "cast the inputs"),
+            (graph("DT_HALF", "NcclBroadcast").replace('name: "n0"', shape), "build this part"),
+        ]:
+            done = run("lint", "--no-config", "--device=cpu", "--target=2.4", "-", stdin=text)
+            self.assertIn(f"help: {advice}", done.stdout)
 
     def test_text_lists_one_cause_once(self):
         text = graph("DT_HALF", "Cholesky", "Cholesky")

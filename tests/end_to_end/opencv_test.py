@@ -39,12 +39,26 @@ class OpenCvTest(ProgramTest):
             (["--target=opencv"], "opencv@VERSION"),
             (["--target=opencv@4.6,tensorflow@2.4"], "once for each"),
             (["--target=opencv@4.6", "--dialect=tensorflow"], "once for each"),
+            (["--target=tensorflow@2.4", "--dialect=opencv"], "once for each"),
+            (["--target=tensorflow@2.4", "--weights=w.pb"], "once for each"),
         ]:
             self.assertIn(message, self.call("lint", *options, "net.pbtxt", status=2).stderr)
 
     def test_a_target_of_tensorflow_ends_the_guessing(self):
         self.assertEqual(self.codes("net.pbtxt", status=0), ["guessed-dialect"])
         self.assertIn("missing-attr", self.codes("--target=tensorflow@2.4", "net.pbtxt"))
+
+    def test_an_option_for_tensorflow_is_not_ignored_in_silence(self):
+        self.write("graphdef-ls.toml", 'dialect = "opencv"\ntarget = "tensorflow@2.4"')
+        self.assertNotIn("not used", self.call("lint", "net.pbtxt").stderr)
+        for option, value in [("--target", "2.4"), ("--device", "cpu")]:
+            done = self.call("lint", option, value, "net.pbtxt")
+            self.assertIn(f"{option} was not used", done.stderr)
+
+    def test_compat_is_for_tensorflow_only(self):
+        done = self.call("inspect", "compat", "net.pbtxt", status=2)
+        self.assertIn("a graph for OpenCV", done.stderr)
+        self.call("inspect", "compat", "--dialect=tensorflow", "net.pbtxt", status=1)
 
     def test_shapes_follow_from_the_weights(self):
         done = self.call("inspect", "tensors", "--format=json", "--weights=w.pb", "net.pbtxt")

@@ -66,6 +66,7 @@ class NamesTest(TargetTest):
             ("tensorflow==2.4.0rc1", "TensorFlow 2.4"),
             ("tensorflow-gpu==2.4.1", "TensorFlow 2.4"),
             ("2.4", "TensorFlow 2.4"),
+            ("tensorflow/tensorflow:2.4.1-gpu-jupyter", "TensorFlow 2.4"),
             ("tf-serving@2.4", "TensorFlow Serving 2.4"),
             ("tensorflow/serving:2.4.1-gpu", "TensorFlow Serving 2.4"),
         ]:
@@ -124,8 +125,46 @@ class VerdictsTest(TargetTest):
 
     def test_an_ignored_attr_is_a_warning_unless_it_has_its_default(self):
         self.assert_clean(matmul(attr("grad_a", "b: false")), "2.10")
-        graph = matmul(attr("grad_a", "b: true"))
+        indices = attr("Tparams", "type: DT_FLOAT") + attr("Tindices", "type: DT_INT32")
+        policy = attr("bad_indices_policy", 's: "IGNORE"')
+        graph = X + placeholder("i", "DT_INT32") + node("y", "GatherNd", "xi", indices + policy)
         self.assert_finding("warning unknown-attr: .*results may differ", graph, "2.10")
+
+    def test_an_ignored_attr_that_cannot_change_a_result_is_not_reported(self):
+        handle = attr("dtype", "type: DT_FLOAT") + attr("shape", "shape { }")
+        records = placeholder("s", "DT_STRING") + placeholder("n", "DT_INT64")
+        for graph in (
+            matmul(attr("grad_a", "b: true")),
+            node("v", "VarHandleOp", rest=handle + attr("debug_name", 's: "kernel"')),
+            records + node("d", "TFRecordDataset", "ssn", attr("metadata", 's: "name"')),
+        ):
+            with self.subTest(graph):
+                self.assert_clean(graph, "2.6")
+                self.assert_finding("error unknown-attr: .*`edit retarget`", graph, "2.4")
+
+    def test_control_flow_that_an_old_session_cannot_lower(self):
+        branch = 'func { name: "f" }'
+        rest = attr("Tcond", "type: DT_FLOAT") + attr("Tin", "list { }") + attr("Tout", "list { }")
+        rest += attr("then_branch", branch) + attr("else_branch", branch)
+        rest += attr("_lower_using_switch_merge", "b: true")
+        callee = 'function { signature { name: "f" } }'
+        graph = X + node("c", "StatelessIf", ["x"], rest) + library(callee)
+        self.assert_finding("error attr-value: .*_lower_using.* TensorFlow 1.14", graph, "1.14")
+        self.assert_clean(graph, "2.4")
+        self.assert_clean(graph.replace("StatelessIf", "If"), "1.14")
+        self.assert_clean(graph.replace("b: true", "b: false"), "1.14")
+        body = body_node("c", "StatelessIf", ["x"], rest)
+        caller = function("g", 'input_arg { name: "x" type: DT_FLOAT }', body)
+        self.assert_finding("warning attr-value: .*_lower_using", library(callee + caller), "1.14")
+
+    def test_a_captured_tensor_stops_only_the_python_loader_up_to_2_4(self):
+        graph = f"""graph_def {{ {library('function { signature { name: "f" } }')} }}
+        object_graph_def {{
+          nodes {{ }}
+          nodes {{ captured_tensor {{ name: "t:0" concrete_function: "f" }} }}
+        }}"""
+        self.assert_finding("warning version-mismatch: tf.saved_model.load fails", graph, "2.4")
+        self.assert_clean(graph, "tf-serving@2.4", "2.6")
 
     def test_a_dtype_that_came_later(self):
         graph = placeholder("x", "DT_INT8") + node("y", "Abs", ["x"], attr("T", "type: DT_INT8"))

@@ -1,3 +1,6 @@
+#include <functional>
+
+#include "core/rewrite/older_forms.h"
 #include "core/rules/bound_attrs.h"
 #include "core/rules/opencv.h"
 #include "core/rules/rule_kit.h"
@@ -90,8 +93,30 @@ void CheckLimits(const Node& node, const NodeType& type, const Attr& written,
                                  what, FirstAllowing(type, attr.name, value, *refusal))));
 }
 
+void CheckLowering(const Node& node, const NodeType& type, RuleContext& context) {
+  if (context.options().targets.empty() || type.Bool(kLoweringAttr) != true) return;
+  const auto fails = [&](const Release& release) { return FailsToLower(release, type.op_name); };
+  const std::optional<Refusal> refusal =
+      FindRefusal(context.options(), [&](const Release& release) -> std::optional<bool> {
+        if (SignatureIn(release, type, context) == nullptr) return std::nullopt;
+        return fails(release);
+      });
+  if (!refusal) return;
+  // A function's body is lowered only if a partitioned call runs it.
+  const Severity severity = node.scope->function != nullptr ? Severity::kWarning : Severity::kError;
+  refusal->Grade(
+      context
+          .Report(node, context.Syntax(node).AttrValueSpan(kLoweringAttr),
+                  fmt::format("attr {} of {} cannot be true{}: a session there fails to lower any "
+                              "op but If and While{}{}",
+                              Quoted(kLoweringAttr), type.op_name, refusal->where,
+                              refusal->WayOut("allows it", std::not_fn(fails)), kRetargetAdvice))
+          .As(severity));
+}
+
 void CheckAttrs(const Node& node, const NodeType& type, RuleContext& context) {
   if (type.op == nullptr) return;
+  CheckLowering(node, type, context);
   for (const Attr* written : type.attrs) {
     CheckLimits(node, type, *written, context);
     if (written->value.shapes().empty()) continue;
@@ -152,7 +177,9 @@ extern const Rule kRule{
     .explanation =
         "A type or string is not among the allowed ones, a number or a list's length is below"
         " the minimum, a shape is impossible, or a function's `placeholder` names an attr "
-        "that neither its signature declares nor any caller gives.",
+        "that neither its signature declares nor any caller gives. With a `--target` up to 1.14, "
+        "it also reports `_lower_using_switch_merge` on an op that such a session cannot lower; in "
+        "a function that is a warning.",
     .example =
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_INT32 } } }
 node { name: "b" op: "Sqrt" input: "a" attr { key: "T" value { type: DT_INT32 } } }

@@ -47,13 +47,18 @@ Span FaultSpan(const PlacementFault& fault, RuleContext& context) {
                                                         : syntax.op().value_span();
 }
 
-const Remedy* RemedyFor(PlacementFault::Kind kind, const Options& options) {
+const Remedy& RemedyFor(const PlacementFault::Cause& cause, const RuleContext& context) {
+  static constexpr Remedy kOtherOps{.help =
+                                        "build this part from other ops, or run the model where "
+                                        "`graphdef-ls inspect compat` says that it loads"};
+  const PlacementFault::Kind kind = cause.kind;
   if (kind == PlacementFault::kAbsentDevice || kind == PlacementFault::kNoKernelOnRequestedDevice)
-    return &remedies::kStripDevices;
-  if (kind == PlacementFault::kDataFormat) return &remedies::kInMessage;
-  return kind == PlacementFault::kNoCommonDevice && !options.placement.ignore_colocation
-             ? &remedies::kStripColocations
-             : nullptr;
+    return remedies::kStripDevices;
+  if (kind == PlacementFault::kDataFormat) return remedies::kInMessage;
+  if (kind == PlacementFault::kNoCommonDevice && !context.options().placement.ignore_colocation)
+    return remedies::kStripColocations;
+  // A cast helps only if the op has a kernel for some other dtype.
+  return cause.attr.empty() ? kOtherOps : context.rule->remedy;
 }
 
 // The same fault of one node, in each release that has it.
@@ -84,7 +89,7 @@ void Report(const FaultByRelease& faults, RuleContext& context) {
   }
   Finding& finding = context.Report(*fault.node, FaultSpan(fault, context), std::move(message));
   finding.As(fault.severity).AsSharedCause().is_probable_error = fault.is_probable_error;
-  finding.remedy = RemedyFor(cause.kind, context.options());
+  finding.WithRemedy(RemedyFor(cause, context));
   if (refusal) refusal->Grade(finding);
   if (fault.partner != nullptr) {
     finding.WithNote(context.SpanOf(*fault.partner),

@@ -85,7 +85,8 @@ void CheckTargets(const Node& node, const NodeType& type, const Attr& attr, cons
   const AttrDef* known = DefinitionInAnyRelease(type, attr.name);
   if (is_ignored && known == nullptr) return ReportIgnored(node, type, attr, meant, context);
   const bool is_default = known != nullptr && known->default_value == attr.value;
-  if (is_ignored && (is_default || attr.value.HasPlaceholder())) return;
+  const bool is_hint = IsHintAttr(type.op_name, attr.name);
+  if (is_ignored && (is_default || is_hint || attr.value.HasPlaceholder())) return;
 
   Finding& finding = Report(node, type, attr, context);
   refusal->Grade(finding.As(is_ignored ? Severity::kWarning : Severity::kError));
@@ -94,7 +95,7 @@ void CheckTargets(const Node& node, const NodeType& type, const Attr& attr, cons
   finding.message += refusal->WayOut(
       "has it", type.op_name, [&](const OpDef& op) { return op.FindAttr(attr.name) != nullptr; });
   if (is_default) finding.message += "; it has its default value, so `lint --fix` can remove it";
-  if (!is_default && IsHintAttr(type.op_name, attr.name)) finding.message += kRetargetAdvice;
+  if (!is_default && is_hint) finding.message += kRetargetAdvice;
   if (known == nullptr && meant != nullptr) {
     finding.message += DidYouMean(meant->name);
     finding.WithFix(ChangeTo(finding.span, meant->name));
@@ -133,7 +134,7 @@ extern const Rule kRule{
         "a newer TensorFlow. With `--no-builtin-ops`, the message says whether the attr has "
         "its default value and so is safe to remove.\n\nWith `--target`, it is an error for an old "
         "release that refuses unknown attrs. For a release that ignores them, an attr that is only "
-        "too new is reported unless it has its default value.",
+        "too new is reported unless it has its default value or cannot change a result.",
     .example =
         R"(node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node {

@@ -8,6 +8,8 @@
 
 #include "core/inspect/compatibility.h"
 #include "core/text/quote.h"
+#include "server/cli/configuration.h"
+#include "server/cli/graph_options.h"
 #include "server/cli/inspection.h"
 #include "server/cli/lint/format.h"
 #include "server/cli/output.h"
@@ -166,6 +168,8 @@ void PrintCompatAsText(const Compatibility& result, const Input& input) {
   }
   if (!cpu.empty() || !gpu.empty())
     Print("\n`graphdef-ls lint --target tensorflow@VERSION --device cpu|gpu` explains each.\n");
+  if (!result.cpu.front().is_loaded() && result.cpu.back().is_loaded())
+    Print("`graphdef-ls edit retarget --target tensorflow@VERSION` rewrites what it can.\n");
 }
 
 int InspectCompat(const Arguments& given) {
@@ -173,6 +177,9 @@ int InspectCompat(const Arguments& given) {
   arguments.values["--target"] = TargetVersions();
   InputText source = ReadSource(arguments, arguments.Value("FILE"));
   source.options.targets = {*BuiltinTarget(TargetVersions().back())};
+  // A target of TensorFlow sets the dialect, but the user did not name these.
+  source.options.dialect = ConfigurationFor(given, source.origin.name).options.dialect;
+  ApplyWeightsOption(given, source);
   source.options.device.reset();
   source.options.severities.clear();
   source.options.custom_rules.clear();
