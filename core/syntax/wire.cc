@@ -1,5 +1,6 @@
 #include "core/syntax/wire.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
@@ -117,6 +118,11 @@ std::string NumberText(uint64_t bits, const FieldInfo& field) {
 
 void AppendEscaped(std::string_view bytes, std::string& out) {
   static const std::array<EscapedByte, 256> kTable = EscapeTable();
+  const auto is_plain = [](unsigned char byte) { return kTable[byte].size == 1; };
+  if (std::ranges::all_of(bytes, is_plain)) {
+    out += bytes;
+    return;
+  }
   const size_t start = out.size();
   out.resize(start + bytes.size() * sizeof(EscapedByte::text));
   char* next = out.data() + start;

@@ -34,6 +34,8 @@ size_t CharacterLength(std::string_view text) {
 }
 
 bool IsValidUtf8(std::string_view text) {
+  while (text.size() >= kLanes && SignBits(LoadBytes(text.data())) == 0) text.remove_prefix(kLanes);
+  while (!text.empty() && static_cast<unsigned char>(text[0]) < 0x80) text.remove_prefix(1);
   while (const size_t length = CharacterLength(text)) text.remove_prefix(length);
   return text.empty();
 }
