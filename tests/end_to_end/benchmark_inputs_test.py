@@ -12,7 +12,13 @@ from lsp_client import ROOT, SERVER
 sys.path.append(str(ROOT / "tests"))
 from benchmark.inputs.catalog import ODD_GRAPHS, Catalog  # noqa: E402
 
-FAULTS = {"unknown-inputs": {"unknown-input"}, "long-cycle": {"cycle"}}
+FAULTS = {
+    "unknown-inputs": {"unknown-input"},
+    "long-cycle": {"cycle"},
+    # The training graph has no initialisers.
+    "nodes-15k": {"uninitialized-state"},
+    "one-line": {"uninitialized-state"},
+}
 
 
 class BenchmarkInputsTest(unittest.TestCase):

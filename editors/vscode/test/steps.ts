@@ -202,6 +202,9 @@ export const STEPS: Steps = {
       await code.chooseInContextMenu("on disk.pbtxt", "Lint the File on Disk");
       await problem.waitFor(ONE_TRY);
     });
+    // An open panel would hide the lines that later steps click.
+    await code.run("View: Toggle Panel Visibility");
+    await problem.waitFor({ state: "hidden" });
   },
 
   async "a .txtpb file that no extension claims is checked"(code) {
