@@ -22,8 +22,15 @@ OTHER_VALUES: dict[str, list[Any]] = {
 WORDS = {
     "data_format": ["NHWC", "NCHW"],
     "padding": ["SAME", "VALID"],
-    "row_partition_types": ["ROW_SPLITS"],
     "manual_sharding": ["", "\x08\x03\x1a\x06" + "\x02" * 6],  # an OpSharding that halves each axis
+}
+# Whole values for the lists of strings whose items decide what the inputs are.
+WORD_LISTS = {
+    "row_partition_types": [
+        ["ROW_SPLITS"],
+        ["ROW_SPLITS", "ROW_SPLITS"],
+        ["FIRST_DIM_SIZE", "VALUE_ROWIDS"],
+    ],
 }
 
 
@@ -96,7 +103,9 @@ def random_input(random: Random, dtype: int, shape: Shape) -> Input:
 
 
 def choices_of(attr: Any) -> list[Any]:
-    """Returns all the values of a bool or of an enumerated string, and none for other attrs."""
+    """Returns all the values of a bool or of enumerated strings, and none for other attrs."""
+    if attr.type == "list(string)":
+        return WORD_LISTS.get(attr.name, [])
     if attr.type == "string":
         return [word.decode() for word in attr.allowed_values.list.s] or WORDS.get(attr.name, [])
     return [False, True] if attr.type == "bool" else []
@@ -156,6 +165,8 @@ class AttrGenerator:
             return self.random.choice(
                 [[1, *sizes, 1], [1, *sizes, 1], [1, 1, *sizes], [2, *sizes, 2]]
             )
+        if attr.name in WORD_LISTS:
+            return self.random.choice(WORD_LISTS[attr.name])
         if attr.name in ("explicit_paddings", "padding_list"):
             return [0, 0, *self.random.choices([0, 1, 2], k=4), 0, 0]
         if attr.type.startswith("list("):

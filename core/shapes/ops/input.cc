@@ -57,7 +57,9 @@ void ParseFeatures(OpContext& op, const std::string& prefix, const Dims& outer) 
   SetArgument(op, prefix + "sparse_values", Dims{kUnknownDim});
   SetArgument(op, prefix + "sparse_shapes", Dims{rank});
   SetArgument(op, prefix + "ragged_values", Dims{kUnknownDim});
-  SetArgument(op, prefix + "ragged_row_splits", Dims{DimSum(outer.count(), 1)});
+  // For a single Example, the kernel leaves the row splits empty.
+  const Dim rows = prefix.empty() && outer.rank() == 0 ? kUnknownDim : outer.count();
+  SetArgument(op, prefix + "ragged_row_splits", Dims{DimSum(rows, 1)});
   const ArgRange* indices = op.type().outputs.Find(prefix + "sparse_indices");
   const ArgRange* values = op.type().outputs.Find(prefix + "sparse_values");
   if (indices != nullptr && values != nullptr && indices->count != values->count) {

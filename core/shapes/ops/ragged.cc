@@ -23,12 +23,21 @@ Dims RowsOf(OpContext& op, int64_t splits_input) {
 void RaggedToDense(OpContext& op) {
   const AttrValue* partitions = op.type().Find("row_partition_types");
   if (partitions == nullptr) return;
+  constexpr int64_t kFirstPartition = 3;
+  const int64_t given = op.input_count() - kFirstPartition;
+  if (given != std::ssize(partitions->strings())) {
+    op.FailAttr("row_partition_types", fmt::format("needs {} row_partition_types, but gets {}",
+                                                   given, partitions->strings().size()));
+  }
   int64_t ragged_rank = 0;
+  int64_t input = kFirstPartition;
   for (const std::string_view kind : partitions->strings()) {
     if (std::ranges::count(kPartitionTypes, kind) == 0) {
       op.FailAttr("row_partition_types", fmt::format("knows no partition type {}", Quoted(kind)));
     }
-    ragged_rank += kind != "FIRST_DIM_SIZE";
+    const bool is_size = kind == "FIRST_DIM_SIZE";
+    op.In(input++, is_size ? 0 : 1);
+    ragged_rank += is_size ? 0 : 1;
   }
   const Dims natural = Dims::OfRank(ragged_rank + 1) + op.In(1).From(1);
   const Dims asked = op.In(0).rank() == 1 ? op.AsShape(0) : Dims();

@@ -148,6 +148,19 @@ TEST(ShapeFunctions, SayWhatDoesNotFit) {
   }
 }
 
+TEST(ShapeFunctions, TakeAScalarOnlyForTheFirstSizeOfARaggedTensor) {
+  constexpr std::string_view kAttrs =
+      R"(@Tindex=DT_INT64 @Tshape=DT_INT32 @num_row_partition_tensors=2 )"
+      R"(@row_partition_types={ list { s: ["FIRST_DIM_SIZE", "VALUE_ROWIDS"] } })";
+  Analysis valid(TextOf({"RaggedTensorToTensor", "-1 [3] [] l[] l[3]", kAttrs}));
+  EXPECT_EQ(ShapesOf(valid, "n"), "[?,?]");
+  EXPECT_EQ(Mismatches(valid), "");
+  for (const std::string_view inputs : {"-1 [3] [] l[1] l[3]", "-1 [3] [] l[] l[]"}) {
+    Analysis invalid(TextOf({"RaggedTensorToTensor", inputs, kAttrs}));
+    EXPECT_TRUE(Mismatches(invalid).starts_with("error n: RaggedTensorToTensor needs rank"));
+  }
+}
+
 TEST(ShapeFunctions, WarnOfAGradientThatTheImporterDoesNotCompare) {
   Analysis analysis(TextOf({"ResourceApplyMomentum", "v[4] v[4] [] [5] []"}));
   EXPECT_TRUE(Mismatches(analysis).starts_with("warning n: ResourceApplyMomentum needs equal"));
