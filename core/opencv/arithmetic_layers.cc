@@ -106,6 +106,39 @@ bool MayBeVector(const Blob& blob) {
                      [](const Dim& dim) { return !dim.varies() && dim.example() <= 1; });
 }
 
+std::string UnequalShapesMessage(Layer& layer, const Blob& first, size_t index, const Blob& other) {
+  return fmt::format("{} needs inputs of one shape, but {} is {} and {} is {}", layer.op(),
+                     layer.Name(0), layer.Describe(first), layer.Name(index),
+                     layer.Describe(other));
+}
+
+// OpenCV 5 multiplies and divides two layers with NumPy's broadcasting.
+void ImportBroadcast(Layer& layer) {
+  const Blob first = layer.Data(0);
+  const Blob second = layer.Data(1);
+  if (first.rank() != second.rank()) return layer.SetOutput({});
+  Blob result{.dims = first.dims, .is_image = first.is_image || second.is_image};
+  Fit fit = Fit::kPossible;
+  for (int64_t axis = 0; axis < first.rank(); ++axis) {
+    const Dim& a = first.dims[axis];
+    const Dim& b = second.dims[axis];
+    fit = std::max(fit, std::min({Compare(a, b), Compare(a, 1), Compare(b, 1)}));
+    result.dims[axis] = Dim::Combine(a, b, [](int64_t x, int64_t y) { return std::max(x, y); });
+  }
+  layer.Require(fit, {1, 0}, [&] { return UnequalShapesMessage(layer, first, 1, second); });
+  layer.SetOutput(std::move(result));
+}
+
+// With a declared input, OpenCV 4 makes a Mul of unequal shapes a Scale, whose second input may
+// have one value for each row of each channel.
+bool ScalesRows(Layer& layer) {
+  const Blob data = layer.Data(0);
+  const Blob scale = layer.Data(1);
+  if (!layer.importer().may_declare_shape() || data.rank() != 4 || scale.rank() != 4) return false;
+  const int64_t values = Product(std::span(scale.dims).subspan(1)).declared();
+  return values > 0 && values == (data.dims[1] * data.dims[2]).declared();
+}
+
 void ImportElementwise(Layer& layer) {
   Blob result = layer.Data(0);
   for (size_t i = 1; i < layer.size(); ++i) {
@@ -119,11 +152,7 @@ void ImportElementwise(Layer& layer) {
     Fit fit = Compare(result.dims[1], other.dims[1]);
     for (int64_t axis = 2; axis < result.rank() && !may_broadcast; ++axis)
       fit = std::max(fit, Compare(result.dims[axis], other.dims[axis]));
-    layer.Require(fit, {i, 0}, [&] {
-      return fmt::format("{} needs inputs of one shape, but {} is {} and {} is {}", layer.op(),
-                         layer.Name(0), layer.Describe(result), layer.Name(i),
-                         layer.Describe(other));
-    });
+    layer.Require(fit, {i, 0}, [&] { return UnequalShapesMessage(layer, result, i, other); });
     if (result.rank() != other.rank()) result = {};
     for (int64_t axis = 1; axis < result.rank(); ++axis) {
       Dim& dim = result.dims[axis];
@@ -173,6 +202,8 @@ void ImportMul(Layer& layer) {
   layer.NeedInputs(2, 2, "two operands");
   if (layer.CountConstants() > 0)
     return ImportWithConstant(layer, layer.Attr("axis") != nullptr ? layer.Int("axis") : 1);
+  if (layer.Since({5})) return ImportBroadcast(layer);
+  if (layer.op() == "Mul" && ScalesRows(layer)) return layer.SetOutput(layer.Data(0));
   ImportElementwise(layer);
 }
 

@@ -23,6 +23,10 @@ bool MarksFusedSubgraph(std::string_view op) {
                       "Shape", "Square", "Sum", "Switch"});
 }
 
+bool IsOfDropout(std::string_view op) {
+  return IsOneOf(op, {"Floor", "GreaterEqual", "RandomUniform"});
+}
+
 bool MayDeclareShape(const Node* node) {
   if (node->op() != "Placeholder") return false;
   const AttrValue* shape = node->type->FindWritten("shape");
@@ -161,6 +165,9 @@ Blob Importer::InputBlob(const Node& placeholder) {
 }
 
 void Importer::Import(const Node& node) {
+  // TensorFlow 2 ends a frozen graph with a NoOp that waits for the weights, and an Identity that
+  // waits for the NoOp. OpenCV removes both from a binary file that it reads alone.
+  if (setup_.is_binary && node.op() == "NoOp" && node.input_count > 0) return;
   LayoutOf(*node.symbol) = PredictLayout(node);
   Layer layer(*this, node);
   try {
@@ -175,7 +182,7 @@ void Importer::Import(const Node& node) {
     Of(node).blob = {};
     Of(node).outputs = 0;
   }
-  layer.ReportControlInputs();
+  if (!setup_.is_binary || !IsBypassed(node)) layer.ReportControlInputs();
 }
 
 void Importer::RecordShape(const Node& node) {
@@ -201,11 +208,13 @@ void Importer::RecordShape(const Node& node) {
 void Importer::AllowForSubgraphFusion() {
   const auto marker = std::ranges::find_if(scope_.nodes, MarksFusedSubgraph, &Node::op);
   if (marker == scope_.nodes.end()) return;
-  std::erase_if(net_.faults, [](const Fault& fault) {
-    return fault.code != "unknown-op" || MarksFusedSubgraph(fault.node->op());
-  });
   // OpenCV drops the training branch of a Switch, whatever ops it has.
-  if (std::ranges::count(scope_.nodes, "Switch", &Node::op) > 0) {
+  const bool has_switch = std::ranges::count(scope_.nodes, "Switch", &Node::op) > 0;
+  std::erase_if(net_.faults, [&](const Fault& fault) {
+    const std::string_view op = fault.node->op();
+    return fault.code != "unknown-op" || MarksFusedSubgraph(op) || (has_switch && IsOfDropout(op));
+  });
+  if (has_switch) {
     for (Fault& fault : net_.faults) fault.level = Fault::Level::kSuspect;
   }
   Add({.code = "unknown-op",

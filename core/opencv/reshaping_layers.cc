@@ -106,7 +106,13 @@ void ImportReshape(Layer& layer) {
   layer.layout() = Layout::kUnknown;
   // The releases differ in how they order these shapes.
   if (!shape || (shape->size() == 1 && layout == Layout::kNhwc)) return;
-  if (shape->size() == 4 && (*shape)[0] == 1 && (*shape)[1] == 1) return;
+  // OpenCV moves the channels in the shape itself if each of its first two sizes is 1 or -1.
+  const auto is_unit = [&](size_t i) { return (*shape)[i] == 1 || (*shape)[i] == -1; };
+  if (shape->size() == 4 && is_unit(0) && is_unit(1)) {
+    if ((*shape)[1] == 1 && (*shape)[2] == 1 && layer.Since({4, 5, 1}))
+      layer.SetOutput({.dims = {(*shape)[0], (*shape)[3], 1, 1}, .is_image = true});
+    return;
+  }
   Blob blob{.dims = Reshaped(layer, ChannelsLast(layer), *shape)};
   if (layout == Layout::kNhwc && shape->size() < 4) layout = Layout::kNchw;
   if (shape->size() == 4 && layout != Layout::kNchw && layout != Layout::kNdhwc) {

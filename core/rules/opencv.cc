@@ -30,6 +30,28 @@ std::string_view TrainingRole(std::string_view op) {
   return op == "IteratorGetNext" ? "an input pipeline" : "";
 }
 
+// Returns null if the rule's own remedy, which is written for TensorFlow, holds for OpenCV too.
+const Remedy* OpenCvRemedy(const opencv::Fault& fault) {
+  static constexpr Remedy kInputs{
+      .help = "add or remove inputs; most layers take their data first, and then their constants"};
+  static constexpr Remedy kAttr{.help = "add the attr; OpenCV does not use TensorFlow's defaults"};
+  static constexpr Remedy kPort{.help = "write the input as the node's name alone"};
+  static constexpr Remedy kConstant{
+      .help = "name another constant, or store this one as the message says; OpenCV has no Cast"};
+  static constexpr Remedy kRewrite{
+      .help =
+          "build this step from layers that OpenCV has, or cut the graph before it with "
+          "`graphdef-ls edit extract`"};
+  if (fault.code == "input-count") return &kInputs;
+  if (fault.code == "missing-attr") return &kAttr;
+  if (fault.code == "output-index") return &kPort;
+  if (fault.code == "type-mismatch") return &kConstant;
+  if (fault.code == "unknown-op" && fault.level != opencv::Fault::Level::kUnchecked)
+    return fault.replacement.empty() ? &kRewrite : &remedies::kInMessage;
+  if (fault.code == "attr-value") return &remedies::kInMessage;
+  return nullptr;
+}
+
 Span SpanOfFault(const opencv::Fault& fault, RuleContext& context) {
   if (fault.input != nullptr) return context.SpanOf(*fault.input);
   const NodeSyntax& syntax = context.Syntax(*fault.node);
@@ -119,9 +141,7 @@ void ReportOpenCvFaults(RuleContext& context) {
     if (fault.code != context.rule->code) continue;
     context.interrupt().Poll();
     Finding& finding = context.Report(*fault.node, SpanOfFault(fault, context), fault.message);
-    // These rules' own remedies hold only for TensorFlow.
-    if (IsOneOf(fault.code, {"input-count", "missing-attr", "output-index", "type-mismatch"}))
-      finding.WithRemedy(remedies::kInMessage);
+    if (const Remedy* remedy = OpenCvRemedy(fault)) finding.WithRemedy(*remedy);
     if (fault.level == Level::kSuspect) finding.As(Severity::kWarning);
     if (fault.level == Level::kHarmless) finding.As(Severity::kInfo);
     if (fault.level == Level::kUnchecked) finding.AsLimitNotice();

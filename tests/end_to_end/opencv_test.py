@@ -73,6 +73,21 @@ class OpenCvTest(ProgramTest):
         [finding] = self.findings("--target=opencv@4.6", "fused.pb", status=0)
         self.assertEqual(finding["severity"], "info")
 
+    def test_the_no_op_of_a_graph_that_tensorflow_2_froze(self):
+        end = """node { name: "wait" op: "NoOp" input: "^sum" }
+                 node { name: "out" op: "Identity" input: ["flat", "^wait"] }"""
+        self.binary("frozen.pb", KERNEL + NET + end)
+        self.assertEqual(self.findings("--target=opencv@4.6", "frozen.pb", status=0), [])
+        self.write("net.pbtxt", NET + end)
+        self.assertIn("unknown-op", self.codes("--target=opencv@4.6", "net.pbtxt"))
+
+    def test_dropout_behind_a_switch_is_dropped(self):
+        noise = 'node { name: "noise" op: "RandomUniform" input: "gate:1" }'
+        gate = 'node { name: "gate" op: "Switch" input: ["flat", "flat"] }'
+        self.binary("dropout.pb", KERNEL + NET + gate + noise)
+        [finding] = self.findings("--target=opencv@4.6", "dropout.pb", status=0)
+        self.assertEqual(finding["severity"], "info")
+
 
 if __name__ == "__main__":
     unittest.main()
