@@ -94,6 +94,7 @@ class CodeActions(ProgramTest):
         where = {"range": document.diagnostics()[0]["range"], "context": {"only": ["quickfix"]}}
         actions = document.request("textDocument/codeAction", **where)
         [action] = [each for each in actions if "command" in each]
+        self.assertRegex(actions[-1]["title"], "^Suppress ")
         return action["command"]
 
     def test_an_edit_command_is_a_quick_fix(self):

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/analysis/analysis.h"
+#include "core/analysis/suppressions.h"
 #include "core/features/safe_fixes.h"
 #include "core/refactor/retarget.h"
 #include "core/rules/remedies.h"
@@ -106,6 +107,7 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
         offers_retarget = true;
       }
     }
+    const size_t first_fix = actions.size();
     for (const Fix& fix : finding->fixes) {
       actions.push_back({.title = fix.title,
                          .kind = kQuickFixKind,
@@ -117,7 +119,9 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
     if (finding->remedy != nullptr) remedy = RemedyAction(*finding->remedy, session, document);
     if (remedy && offered_commands.insert(remedy->command).second) {
       remedy->diagnostic = diagnostic;
-      actions.push_back(std::move(*remedy));
+      // A suppression is a finding's last fix, and stays the last choice.
+      const bool ends_in_suppression = actions.size() > first_fix && CanBeSuppressed(*finding);
+      actions.insert(actions.end() - (ends_in_suppression ? 1 : 0), std::move(*remedy));
     }
     any_is_safe |= HasSafeFix(*finding);
   }
