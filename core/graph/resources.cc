@@ -252,6 +252,28 @@ std::set<const Node*> GroupsOf(const Node& filler, const std::set<const Node*>& 
   return last;
 }
 
+// Returns the resources that `roots` use, and those that the nodes which fill them use in turn,
+// such as the queue of file names behind a queue of batches. A variable's fillers are not followed,
+// because training updates are among them.
+std::set<const Resource*> ResourcesInUse(const Scope& scope, const std::vector<Resource>& resources,
+                                         std::vector<const Node*> roots) {
+  constexpr int kMaxPipelineStages = 8;
+  std::set<const Resource*> in_use;
+  size_t followed = 0;
+  for (int stage = 0; stage < kMaxPipelineStages && followed < roots.size(); ++stage) {
+    followed = roots.size();
+    const NodeSet needed = AncestryOf(scope, roots).nodes;
+    const auto is_needed = [&](const Node* node) { return needed[node->position]; };
+    for (const Resource& resource : resources) {
+      const bool is_used = std::ranges::any_of(resource.readers, is_needed) ||
+                           std::ranges::any_of(resource.unknown_users, is_needed);
+      if (is_used && in_use.insert(&resource).second && resource.kind != ResourceKind::kVariable)
+        roots.insert(roots.end(), resource.fillers.begin(), resource.fillers.end());
+    }
+  }
+  return in_use;
+}
+
 }  // namespace
 
 std::string_view NounOf(ResourceKind kind) {
@@ -311,11 +333,12 @@ std::vector<GraphInitializer> InitializersOf(const Graph& graph) {
   if (outputs.empty()) outputs = SinksOf(graph).outputs;
   const NodeSet needed = AncestryOf(graph.scope, outputs).nodes;
   const auto is_needed = [&](const Node* node) { return needed[node->position]; };
+  const std::set<const Resource*> in_use = ResourcesInUse(graph.scope, resources, outputs);
   const bool has_loader = graph.scope.model->document().kind() == FileKind::kSavedModel;
 
   std::map<uint32_t, GraphInitializer> by_position;
   for (const Resource& resource : resources) {
-    if (std::ranges::none_of(resource.readers, is_needed)) continue;
+    if (!in_use.contains(&resource)) continue;
     std::set<const Node*> groups;
     for (const Node* filler : resource.fillers) {
       if (!is_needed(filler)) groups.merge(GroupsOf(*filler, run_by_loader));

@@ -55,6 +55,13 @@ class Serving(ProgramTest):
         text = self.call("inspect", "summary", "-", stdin=GRAPH).stdout
         self.assertIn("  init_all_tables  NoOp  fills 1 table\n", text)
 
+    def test_the_summary_lists_what_an_initialiser_needs_in_turn(self):
+        keys = 'op: "LookupTableFindV2" input: ["unread", "words", "words"]'
+        text = GRAPH.replace('["table", "words",', '["table", "keys",').replace(', "^other"', "")
+        text += f'node {{ name: "keys" {keys} {TYPES} }}'
+        names = [each["name"] for each in self.initializers(text)]
+        self.assertEqual(names, ["other", "init_all_tables"])
+
     def test_the_init_op_may_need_only_assets(self):
         [finding] = self.findings("-", stdin=saved_model(MAIN_OP), status=0)
         self.assertIn('the init op depends on the Placeholder "words"', finding["message"])

@@ -36,6 +36,11 @@ bool IsFlag(const NodeType& type) {
   return IsInputOp(type.op_name) && type.Type("dtype") == DataType::kBool;
 }
 
+// The graph of a `tf.function` has a Placeholder for the handle of each variable.
+bool IsCapturedVariable(const NodeType& type) {
+  return type.op_name == "Placeholder" && type.Type("dtype") == DataType::kResource;
+}
+
 // A graph that was split over GPUs or machines asks for devices that one machine may lack.
 bool IsPinned(const NodeType& type, const Options& options) {
   const std::optional<Device> device = ParseDevice(type.device);
@@ -200,7 +205,8 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
   const bool is_frozen = context.document().kind() == FileKind::kGraph &&
                          has([](const NodeType& type) { return type.op_name == "Placeholder"; }) &&
                          !has([](const NodeType& type) {
-                           return IsVariableOp(type.op_name) || type.op_name.starts_with('_');
+                           return IsVariableOp(type.op_name) || IsCapturedVariable(type) ||
+                                  type.op_name.starts_with('_');
                          });
   if (!is_frozen && !IsServed(graph)) return;
   const Options& options = context.options();
