@@ -183,6 +183,14 @@ class Reach {
 
 bool IsNotBranch(const Call& call) { return call.attr.find("branch") == std::string_view::npos; }
 
+// Outside training, TensorFlow 1.14 gives the last two outputs of FusedBatchNormGrad one element
+// for each channel, and writes that into `_output_shapes`. Later releases leave them empty.
+bool TargetsInferOtherShapes(const Node& node, const Options& options) {
+  constexpr int32_t kGraphDefVersionOf114 = 38;
+  return node.op().starts_with("FusedBatchNormGrad") && !options.targets.empty() &&
+         options.targets.back().releases.front()->graph_def_version <= kGraphDefVersionOf114;
+}
+
 class FaultReporter {
  public:
   FaultReporter(const Graph& graph, bool by_kernel, Reported& reported, RuleContext& context)
@@ -217,6 +225,8 @@ class FaultReporter {
       node = fault->callee_node;
     }
     if (fault->by_kernel != by_kernel_) return;
+    if (fault->attr == "_output_shapes" && TargetsInferOtherShapes(*node, context_.options()))
+      return;
     if (kind == Kind::kUnchecked) {
       ReportLimit(first, fault->reason, reported_, context_);
       return;

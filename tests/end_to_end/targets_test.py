@@ -130,6 +130,15 @@ class VerdictsTest(TargetTest):
         graph = X + placeholder("i", "DT_INT32") + node("y", "GatherNd", "xi", indices + policy)
         self.assert_finding("warning unknown-attr: .*results may differ", graph, "2.10")
 
+    def test_the_shapes_that_1_14_writes_for_a_batch_norm_gradient(self):
+        shapes = "shape { unknown_rank: true } " * 3 + "shape { dim { size: 3 } } " * 2
+        declared = attr("_output_shapes", f"list {{ {shapes} }}")
+        inputs = placeholder("x", "DT_FLOAT") + placeholder("v", "DT_FLOAT")
+        attrs = T + attr("is_training", "b: false") + declared
+        graph = inputs + node("g", "FusedBatchNormGrad", "xxvvv", attrs)
+        self.assert_clean(graph, "1.14")
+        self.assert_finding("error shape-mismatch", graph, "1.14", "2.4")
+
     def test_an_ignored_attr_that_cannot_change_a_result_is_not_reported(self):
         handle = attr("dtype", "type: DT_FLOAT") + attr("shape", "shape { }")
         records = placeholder("s", "DT_STRING") + placeholder("n", "DT_INT64")
