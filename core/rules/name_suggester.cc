@@ -8,6 +8,7 @@
 #include "core/graph/dependents.h"
 #include "core/graph/name_syntax.h"
 #include "core/graph/scope.h"
+#include "core/schema/op_registry.h"
 #include "core/text/spelling.h"
 
 namespace graphdef {

@@ -151,6 +151,10 @@ export const STEPS: Steps = {
     await code.saveAndCheck((text) => {
       assert.match(text, /op: "Sigmoid"/);
     });
+    // An unsaved tab would make "Close All Editors" ask a question in later steps.
+    await code.shown(".tab", /^node.*Untitled-1/).click();
+    await code.run("View: Revert and Close Editor");
+    await code.shown(".tab.active", /^model\.pbtxt/).waitFor();
   },
 
   async "a refactor asks for its arguments and edits the text"(code) {
@@ -208,7 +212,6 @@ export const STEPS: Steps = {
   },
 
   async "a .txtpb file that no extension claims is checked"(code) {
-    await code.run("View: Revert and Close Editor");
     await code.open("standard.txtpb", "NoSuchOp");
     await code.shown('[id="status.editor.mode"]', "Protobuf Text").waitFor();
     await code.page.locator(".squiggly-error").waitFor({ state: "attached" });
