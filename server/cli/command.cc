@@ -118,8 +118,7 @@ Verb& Verb::ReadsGraphs() {
   parameters.back().choices = {"auto", "tensorflow", "opencv"};
   ListOption("--target", "TARGET",
              "The release that must load the model, such as tensorflow@2.4, tf-serving@2.4 or "
-             "opencv@4.6, or a "
-             "file from export_tensorflow.py");
+             "opencv@4.6, or a file from export_tensorflow.py");
   Option("--device", "",
          "Check that each node has a kernel on a machine without a GPU (cpu) or with one (gpu)");
   parameters.back().choices = {"cpu", "gpu"};

@@ -80,8 +80,7 @@ extern const Rule kRule{
     .explanation =
         "Python's loaders decode each entry of `variables` and the other variable collections, "
         "`while_context`, `cond_context`, `queue_runners` and `savers`. They stop at bytes that "
-        "are "
-        "not such a message, and at a message that lacks one of its names.\n\n"
+        "are not such a message, and at a message that lacks one of its names.\n\n"
         "`tf.saved_model.load` also fails on a `node_list` under `variables` or `local_variables`. "
         "That is a warning if `import_meta_graph` still accepts it, and an error if the saver that "
         "it builds cannot take those nodes.",

@@ -11,8 +11,7 @@ extern const Rule kRule{
         "OpenCV copies kernels, biases, axes and shapes into a layer when it loads the graph, so "
         "they must be constants, and it connects the other inputs to layers. Most ops take their "
         "data first and their constants after it. The axis is the last input of a ConcatV2, and "
-        "the "
-        "first of a Concat or a Split.",
+        "the first of a Concat or a Split.",
     .example = R"(node { name: "image" op: "Placeholder" }
 node { name: "size" op: "Placeholder" }
 node { name: "large" op: "ResizeBilinear" input: "image" input: "size" }

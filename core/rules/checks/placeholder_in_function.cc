@@ -29,8 +29,7 @@ extern const Rule kRule{
     .explanation =
         "A session feeds only the nodes of the top-level graph. The model loads, and the call "
         "fails with \"You must feed a value for placeholder tensor\". A Placeholder that no `ret` "
-        "or "
-        "`control_ret` depends on is pruned, and is not reported.",
+        "or `control_ret` depends on is pruned, and is not reported.",
     .example = R"(signature { name: "F" output_arg { name: "y" type: DT_FLOAT } }
 node_def { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 ret { key: "y" value: "x:output:0" }

@@ -245,9 +245,8 @@ extern const Rule kRule{
         "as `is_training` or `keras_learning_phase`. Or nodes are pinned to a second GPU or to a "
         "job of a cluster. Each of these gives one finding.\n\n"
         "The rule applies to a SavedModel's `serve` graph, and to a GraphDef that has a "
-        "Placeholder "
-        "and no variables. Dropout and batch norms inside a branch are left to the finding on the "
-        "switch.",
+        "Placeholder and no variables. Dropout and batch norms inside a branch are left to the "
+        "finding on the switch.",
     .example =
         R"(node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "is_training" op: "Placeholder" attr { key: "dtype" value { type: DT_BOOL } } }

@@ -166,9 +166,8 @@ extern const Rule kRule{
         "through calls, branches and loops, and each kind of state gives one finding.\n\n"
         "In a SavedModel with the tag `serve`, only the restore op, the init op and the signatures "
         "count as filling state, because a server runs nothing else. `tf.saved_model.load` may "
-        "hide "
-        "the fault, as it does for a Keras 3 model inside a `tf.Module`. In other graphs any node "
-        "counts.",
+        "hide the fault, as it does for a Keras 3 model inside a `tf.Module`. In other graphs any "
+        "node counts.",
     .example = R"(node {
   name: "w" op: "VariableV2"
   attr { key: "dtype" value { type: DT_FLOAT } } attr { key: "shape" value { shape {} } }
