@@ -8,16 +8,10 @@
 #include "core/opencv/embedded.h"
 #include "core/support/input_error.h"
 #include "core/text/quote.h"
+#include "core/text/split.h"
 
 namespace graphdef::opencv {
 namespace {
-
-// Removes the text up to the first `separator` from `rest`, and returns it.
-std::string_view TakeUntil(std::string_view& rest, char separator) {
-  const std::string_view part = rest.substr(0, rest.find(separator));
-  rest.remove_prefix(std::min(rest.size(), part.size() + 1));
-  return part;
-}
 
 Release ReadRelease(std::string_view line) {
   const auto number = [&](char end) { return std::stoi(std::string(TakeUntil(line, end))); };

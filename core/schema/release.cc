@@ -15,17 +15,10 @@
 #include "core/support/arena.h"
 #include "core/support/input_error.h"
 #include "core/syntax/parser.h"
+#include "core/text/split.h"
 
 namespace graphdef {
 namespace {
-
-// Removes the text up to and including the first `separator` from `rest`, and returns it without
-// the separator.
-std::string_view TakeUntil(std::string_view& rest, char separator) {
-  const std::string_view taken = rest.substr(0, rest.find(separator));
-  rest.remove_prefix(std::min(rest.size(), taken.size() + 1));
-  return taken;
-}
 
 int32_t NumberIn(std::string_view text) { return std::atoi(std::string(text).c_str()); }
 

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <vector>
 
+#include "core/text/split.h"
+
 namespace graphdef::shapes {
 namespace {
 
@@ -20,7 +22,7 @@ Dim FixedDim(std::string_view item) {
 
 std::vector<std::string_view> ItemsOf(std::string_view word) {
   std::vector<std::string_view> items;
-  for (std::string_view rest = Inside(word); !rest.empty();) items.push_back(TakeWord(rest, ','));
+  for (std::string_view rest = Inside(word); !rest.empty();) items.push_back(TakeUntil(rest, ','));
   return items;
 }
 
@@ -108,7 +110,8 @@ class Matcher {
 void ApplyPattern(std::string_view pattern, OpContext& op) {
   Matcher matcher(op);
   std::span<const ArgRange> inputs = op.type().inputs.args;
-  for (std::string_view word = TakeWord(pattern); word != "->"; word = TakeWord(pattern)) {
+  for (std::string_view word = TakeUntil(pattern, ' '); word != "->";
+       word = TakeUntil(pattern, ' ')) {
     // The pattern may have more words than the op has inputs, because a user's op list can redefine
     // a built-in op.
     if (inputs.empty()) return;
@@ -117,7 +120,7 @@ void ApplyPattern(std::string_view pattern, OpContext& op) {
   }
   for (const ArgRange& output : op.type().outputs.args) {
     if (pattern.empty()) return;
-    const Dims shape = matcher.Build(TakeWord(pattern));
+    const Dims shape = matcher.Build(TakeUntil(pattern, ' '));
     if (pattern.empty()) {
       op.RefineFrom(output.begin, shape);
     } else {
@@ -129,15 +132,9 @@ void ApplyPattern(std::string_view pattern, OpContext& op) {
 
 }  // namespace
 
-std::string_view TakeWord(std::string_view& text, char separator) {
-  const std::string_view word = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(word.size() + 1, text.size()));
-  return word;
-}
-
 void ApplyPatterns(std::string_view patterns, OpContext& op) {
   while (!patterns.empty() && !op.failed()) {
-    std::string_view pattern = TakeWord(patterns, ';');
+    std::string_view pattern = TakeUntil(patterns, ';');
     if (pattern.starts_with(' ')) pattern.remove_prefix(1);
     ApplyPattern(pattern, op);
   }

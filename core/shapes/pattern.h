@@ -27,7 +27,4 @@ namespace graphdef::shapes {
 
 void ApplyPatterns(std::string_view patterns, OpContext& op);
 
-// Returns the part of `text` before the first `separator`, and advances `text` past the separator.
-std::string_view TakeWord(std::string_view& text, char separator = ' ');
-
 }  // namespace graphdef::shapes

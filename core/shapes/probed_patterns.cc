@@ -1,6 +1,7 @@
 #include "core/shapes/probed_patterns.h"
 
 #include "core/shapes/pattern.h"
+#include "core/text/split.h"
 
 namespace graphdef::shapes {
 
@@ -11,8 +12,8 @@ std::string_view ProbedPatterns(std::string_view op) {
     const size_t previous_end = lines.substr(0, lines.size() / 2).rfind('\n');
     const size_t begin = previous_end == std::string_view::npos ? 0 : previous_end + 1;
     std::string_view later = lines.substr(begin);
-    std::string_view line = TakeWord(later, '\n');
-    const std::string_view name = TakeWord(line);
+    std::string_view line = TakeUntil(later, '\n');
+    const std::string_view name = TakeUntil(line, ' ');
     if (name == op) return line;
     lines = op < name ? lines.substr(0, begin) : later;
   }

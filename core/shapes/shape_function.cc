@@ -5,6 +5,7 @@
 #include "core/shapes/ops/families.h"
 #include "core/shapes/pattern.h"
 #include "core/shapes/probed_patterns.h"
+#include "core/text/split.h"
 
 namespace graphdef::shapes {
 namespace {
@@ -21,7 +22,7 @@ FunctionsByOp IndexByOp(std::span<const ShapeFunctions> families) {
   for (const ShapeFunctions family : families) {
     for (const ShapeFunction& function : family) {
       for (std::string_view ops = function.ops; !ops.empty();) {
-        index.emplace(TakeWord(ops), &function);
+        index.emplace(TakeUntil(ops, ' '), &function);
       }
     }
   }

@@ -6,6 +6,7 @@
 
 #include "core/shapes/ops/families.h"
 #include "core/shapes/pattern.h"
+#include "core/text/split.h"
 
 namespace graphdef::shapes {
 namespace {
@@ -52,7 +53,7 @@ void Einsum(OpContext& op) {
   std::map<char, Dims> sizes;  // each size is a rank-1 Dims, which records its `origin`
   Dims batch = Dims::Scalar();
   for (int64_t input = 0; input < op.input_count(); ++input) {
-    const std::string labels = Labels(TakeWord(operands, ','));
+    const std::string labels = Labels(TakeUntil(operands, ','));
     const int64_t count = std::ssize(labels);
     const int64_t dots = std::ranges::find(labels, '.') - labels.begin();
     if (std::ranges::count(labels, '.') > 1) return;

@@ -6,17 +6,16 @@
 
 #include "core/shapes/pattern.h"
 #include "core/shapes/shape_inference.h"
+#include "core/text/split.h"
 #include "tests/support/fixture.h"
 
 namespace graphdef::testing {
-
-using shapes::TakeWord;
 
 std::string ShapeText(std::string_view shape) {
   if (shape == "<unknown>") return "shape { unknown_rank: true }";
   std::string text = "shape {";
   for (std::string_view rest = shape.substr(1, shape.size() - 2); !rest.empty();) {
-    const std::string_view size = TakeWord(rest, ',');
+    const std::string_view size = TakeUntil(rest, ',');
     text += fmt::format(" dim {{ size: {} }}", size == "?" ? "-1" : size);
   }
   return text + " }";
@@ -25,7 +24,7 @@ std::string ShapeText(std::string_view shape) {
 std::string NodeText(std::string_view name, std::string_view op, std::string_view inputs,
                      std::string_view attrs) {
   std::string text = fmt::format(R"(node {{ name: "{}" op: "{}" )", name, op);
-  while (!inputs.empty()) text += fmt::format(R"(input: "{}" )", TakeWord(inputs));
+  while (!inputs.empty()) text += fmt::format(R"(input: "{}" )", TakeUntil(inputs, ' '));
   return fmt::format("{}{} }}\n", text, attrs);
 }
 
@@ -40,8 +39,8 @@ std::string SourceText(std::string_view name, std::string_view spec) {
   const bool is_scalar = spec.find(',') == std::string_view::npos;
   std::string values;
   int count = 0;
-  for (std::string_view rest = TakeWord(spec, '/'); !rest.empty(); ++count) {
-    values += fmt::format(" int_val: {}", TakeWord(rest, ','));
+  for (std::string_view rest = TakeUntil(spec, '/'); !rest.empty(); ++count) {
+    values += fmt::format(" int_val: {}", TakeUntil(rest, ','));
   }
   std::string shape = is_scalar ? "[]" : fmt::format("[{}]", count);
   if (!spec.empty()) shape = fmt::format("[{},{}]", spec, count / std::stoi(std::string(spec)));
@@ -58,7 +57,8 @@ std::string FunctionText(std::string_view name, std::string_view arguments, std:
   }
   std::string signature = fmt::format(R"(name: "{}")", name);
   while (!arguments.empty()) {
-    signature += fmt::format(R"( input_arg {{ name: "{}" type: DT_FLOAT }})", TakeWord(arguments));
+    signature +=
+        fmt::format(R"( input_arg {{ name: "{}" type: DT_FLOAT }})", TakeUntil(arguments, ' '));
   }
   return fmt::format(R"(function {{ signature {{ {} output_arg {{ name: "r" type: DT_FLOAT }} }}
 {}ret {{ key: "r" value: "{}" }} {} }}

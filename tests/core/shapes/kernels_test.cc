@@ -6,6 +6,7 @@
 
 #include "core/shapes/kernels/kernel_checks.h"
 #include "core/shapes/pattern.h"
+#include "core/text/split.h"
 #include "tests/core/shapes/graph_text.h"
 
 namespace graphdef::testing {
@@ -32,7 +33,7 @@ std::string OneNode(std::string_view op, std::string_view inputs, std::string_vi
   std::string text;
   std::string names;
   for (char name = 'a'; !inputs.empty(); ++name) {
-    text += SourceText({&name, 1}, shapes::TakeWord(inputs));
+    text += SourceText({&name, 1}, TakeUntil(inputs, ' '));
     names += {name, ' '};
   }
   return text + NodeText("n", op, names, fmt::format("@T=DT_FLOAT {}", attrs));
@@ -70,7 +71,7 @@ TEST(KernelChecks, NameRegisteredOpsOnce) {
        {shapes::IndexChecks(), shapes::OperandChecks(), shapes::WindowChecks()}) {
     for (const shapes::ShapeFunction& check : checks) {
       for (std::string_view names = check.ops; !names.empty();) {
-        const std::string_view name = shapes::TakeWord(names);
+        const std::string_view name = TakeUntil(names, ' ');
         EXPECT_TRUE(seen.insert(name).second && OpRegistry::Builtin()->Find(name) != nullptr)
             << name;
       }

@@ -7,12 +7,11 @@
 #include "core/shapes/pattern.h"
 #include "core/shapes/probed_patterns.h"
 #include "core/shapes/shape_function.h"
+#include "core/text/split.h"
 #include "tests/core/shapes/graph_text.h"
 
 namespace graphdef::testing {
 namespace {
-
-using shapes::TakeWord;
 
 struct Case {
   std::string_view op;
@@ -27,7 +26,7 @@ std::string TextOf(const Case& test) {
   int count = 0;
   for (std::string_view rest = test.inputs; !rest.empty(); ++count) {
     const std::string name(1, static_cast<char>('a' + count));
-    text += SourceText(name, TakeWord(rest));
+    text += SourceText(name, TakeUntil(rest, ' '));
     names += name + ' ';
   }
   return GraphText(text + NodeText("n", test.op, names, fmt::format("@T=DT_FLOAT {}", test.attrs)));
@@ -215,13 +214,13 @@ void ExpectPatternsFit(std::string_view name, std::string_view patterns) {
   const OpDef* op = OpRegistry::Builtin()->Find(name);
   ASSERT_NE(op, nullptr) << name;
   while (!patterns.empty()) {
-    std::string_view words = TakeWord(patterns, ';');
+    std::string_view words = TakeUntil(patterns, ';');
     if (words.starts_with(' ')) words.remove_prefix(1);
     ASSERT_NE(words.find("->"), std::string_view::npos) << name;
     size_t inputs = 0;
     size_t outputs = 0;
-    while (TakeWord(words) != "->") ++inputs;
-    for (; !words.empty(); TakeWord(words)) ++outputs;
+    while (TakeUntil(words, ' ') != "->") ++inputs;
+    for (; !words.empty(); TakeUntil(words, ' ')) ++outputs;
     EXPECT_LE(inputs, op->inputs.size()) << name;
     EXPECT_LE(outputs, std::max<size_t>(op->outputs.size(), 1)) << name;
   }
@@ -232,7 +231,7 @@ TEST(ShapeFunctions, NameEachOpOnceAndFitItsSignature) {
   for (const shapes::ShapeFunctions family : shapes::AllFamilies()) {
     for (const shapes::ShapeFunction& function : family) {
       for (std::string_view names = function.ops; !names.empty();) {
-        const std::string_view name = TakeWord(names);
+        const std::string_view name = TakeUntil(names, ' ');
         EXPECT_TRUE(seen.insert(name).second) << name;
         ExpectPatternsFit(name, function.pattern);
       }
@@ -242,11 +241,11 @@ TEST(ShapeFunctions, NameEachOpOnceAndFitItsSignature) {
 
 TEST(ProbedPatterns, AreFoundAndFitTheirSignatures) {
   std::string_view lines = EmbeddedShapePatterns();
-  TakeWord(lines, '\n');
+  TakeUntil(lines, '\n');
   ASSERT_FALSE(lines.empty());
   while (!lines.empty()) {
-    std::string_view patterns = TakeWord(lines, '\n');
-    const std::string_view name = TakeWord(patterns);
+    std::string_view patterns = TakeUntil(lines, '\n');
+    const std::string_view name = TakeUntil(patterns, ' ');
     EXPECT_EQ(shapes::ProbedPatterns(name), patterns);
     ExpectPatternsFit(name, patterns);
   }
