@@ -1,11 +1,10 @@
 #include "core/features/inlay_hints.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "core/features/support/blocks.h"
+#include "core/features/support/port_names.h"
 #include "core/features/support/tensor_label.h"
 #include "core/graph/edges.h"
 #include "core/graph/node_syntax.h"
@@ -17,28 +16,18 @@ namespace {
 
 constexpr size_t kLongestArgument = 40;
 
-// Returns the label of the op argument that receives `count` tensors starting at input index
-// `position`, or an empty string if the argument is unknown.
-std::string ArgumentLabel(const NodeType& type, int64_t position, int64_t count) {
-  if (type.op == nullptr) return "";
-  const auto name = [](const ArgDef& arg) { return Printable(arg.name, kLongestArgument); };
-  if (type.inputs.known) {
-    const ArgRange* arg = type.inputs.ArgAt(position);
-    if (arg == nullptr) return "";
-    if (!arg->def->is_list() || count != 1) return name(*arg->def) + ":";
-    return fmt::format("{}[{}]:", name(*arg->def), position - arg->begin);
-  }
-  // List lengths are unknown, so positions map to arguments only up to the first list argument.
-  for (const ArgDef& arg : type.op->inputs) {
-    if (position-- == 0) return name(arg) + ":";
-    if (arg.is_list()) break;
-  }
-  return "";
+std::string ArgumentLabel(std::string_view name) {
+  return name.empty() ? "" : Printable(name, kLongestArgument) + ":";
 }
 
 std::string SourceLabel(const ShapeInference& shapes, const Scope& scope, const Source& source) {
   if (!source.found()) return "";
   if (source.count != 1) return Counted(source.count, "tensor");
+  // A handle is always a scalar, so the shape of what it holds says more.
+  if (source.node != nullptr && source.TypeAt() == DataType::kResource) {
+    const std::optional<Shape> held = shapes.HeldShape(*source.node, source.first);
+    if (held && !held->unknown_rank) return "resource of " + TensorLabel(DataType::kUnknown, *held);
+  }
   return TensorLabel(source.TypeAt(), source.node != nullptr
                                           ? shapes.OutputShape(*source.node, source.first)
                                           : shapes.ArgumentShape(*scope.function, source.first));
@@ -71,6 +60,7 @@ std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span, size_t li
     const Node* node = analysis.model().NodeOf(*block);
     if (node == nullptr || node->inputs().empty()) continue;
     const NodeSyntax syntax(*node);
+    const PortNames names(*node);
     int64_t position = 0;
     bool position_known = true;
     for (const Reference& input : node->inputs()) {
@@ -80,7 +70,7 @@ std::vector<InlayHint> InlayHints(const Analysis& analysis, Span span, size_t li
       const Source source = Resolve(input);
       const int64_t count = source.found() ? source.count : 1;
       if (position_known) {
-        add(written.begin, InlayHint::kArgument, ArgumentLabel(*node->type, position, count));
+        add(written.begin, InlayHint::kArgument, ArgumentLabel(names.Input(position, count)));
       }
       add(written.end, InlayHint::kTensor,
           analysis.dialect() == Dialect::kOpenCv ? OpenCvLabel(analysis, input)

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "core/features/hover/call_rows.h"
+#include "core/features/hover/use_rows.h"
 #include "core/features/hover/weight_rows.h"
+#include "core/features/support/port_names.h"
 #include "core/graph/colocation.h"
 #include "core/graph/edges.h"
 #include "core/graph/node_syntax.h"
@@ -15,13 +18,8 @@
 namespace graphdef {
 namespace {
 
-// Returns the argument name of a port: `values[2]` for an element of a list, or else just `axis`.
-std::string PortName(const Ports& ports, int64_t position) {
-  const ArgRange* arg = ports.known ? ports.ArgAt(position) : nullptr;
-  if (arg == nullptr) return "";
-  if (!arg->def->is_list()) return std::string(arg->def->name);
-  return fmt::format("{}[{}]", arg->def->name, position - arg->begin);
-}
+// A call lists this many of the resources that it is passed. A model's call gets every variable.
+constexpr size_t kResourcesOfCall = 3;
 
 // Returns text such as `: float [?,3]`, omitting the dtype or shape if it is unknown.
 std::string TypeSuffix(DataType type, const Shape& shape) {
@@ -63,37 +61,45 @@ std::string InputSuffix(const Analysis& analysis, const Reference& input, const 
                     analysis.shapes().ArgumentShape(*input.user->scope->function, source.first));
 }
 
-void AddInputs(const Analysis& analysis, const NodeSyntax& syntax, Card& card) {
+void AddInputs(const Analysis& analysis, const NodeSyntax& syntax, bool is_call, Card& card) {
   const Node& node = syntax.node();
+  const PortNames names(node);
   Card::Row data{.label = "Inputs", .as_list = true};
+  Card::Row resources{.label = "Resources"};
   Card::Row control{.label = "Runs after"};
   int64_t position = 0;
   bool position_known = true;
   for (const Reference& input : node.inputs()) {
-    if (!(input.is_control() ? control : data).Admit()) continue;
     if (input.is_control()) {
-      control.items.push_back({std::string(input.symbol->name())});
+      if (control.Admit()) control.items.push_back({std::string(input.symbol->name())});
       continue;
     }
     const Source source = Resolve(input);
-    const std::string name = position_known ? PortName(node.type->inputs, position) : "";
-    data.items.push_back({name + (name.empty() ? "" : " = ") + syntax.Of(input).String() +
-                          InputSuffix(analysis, input, source)});
-    position += source.found() ? source.count : 1;
+    const int64_t count = source.found() ? source.count : 1;
+    if (is_call && source.TypeAt() == DataType::kResource) {
+      if (resources.Admit(kResourcesOfCall)) resources.items.push_back({syntax.Of(input).String()});
+    } else if (data.Admit()) {
+      const std::string name = position_known ? names.Input(position, count) : "";
+      data.items.push_back({name + (name.empty() ? "" : " = ") + syntax.Of(input).String() +
+                            InputSuffix(analysis, input, source)});
+    }
+    position += count;
     // In a function body, an unresolved input without an index may be a list of any length, so the
     // positions of later inputs are unknown.
     position_known &= source.found() || node.scope->function == nullptr || input.index >= 0;
   }
   card.rows.push_back(std::move(data));
+  card.rows.push_back(std::move(resources));
   card.rows.push_back(std::move(control));
 }
 
 Card::Row Outputs(const Analysis& analysis, const Node& node, int64_t marked) {
   const Ports& outputs = node.type->outputs;
+  const PortNames names(node);
   Card::Row row{.label = "Outputs", .as_list = true};
   const auto add = [&](int64_t port) {
     row.items.push_back(
-        {fmt::format(":{} {}{}", port, PortName(outputs, port), OutputSuffix(analysis, node, port)),
+        {fmt::format(":{} {}{}", port, names.Output(port), OutputSuffix(analysis, node, port)),
          port == marked && outputs.size() > 1 ? "(this one)" : ""});
   };
   const int64_t shown = std::min<int64_t>(outputs.size(), Card::kMaxItems);
@@ -121,21 +127,6 @@ Card::Row Colocated(const Analysis& analysis, const Node& node) {
   return row;
 }
 
-Card::Row Consumers(const Symbol& symbol) {
-  Card::Row row{.label = "Consumers"};
-  const Node* previous = nullptr;
-  for (const Reference* use : UsesOf(symbol)) {
-    if (use->kind == ReferenceKind::kColocation || use->user == previous) continue;
-    previous = use->user;
-    if (!row.Admit()) continue;
-    Card::Item item{std::string(use->user->name()), use->is_control() ? "(control)" : ""};
-    if (item.code.empty()) item.note = "a node without a name";
-    row.items.push_back(std::move(item));
-  }
-  if (row.items.empty()) row.items.push_back({.note = "no node"});
-  return row;
-}
-
 Card::Row OriginalNames(const NodeSyntax& syntax) {
   const Field debug_info = syntax.field().Child("experimental_debug_info");
   Card::Row row{.label = "Originally"};
@@ -153,10 +144,21 @@ Card::Row OriginalNames(const NodeSyntax& syntax) {
   return row;
 }
 
-}  // namespace
+// The TensorFlow-style summary of a call is mostly dtype lists and a serialized config, so this
+// card starts with the callee and the results instead.
+Card CallCard(const Analysis& analysis, const NodeSyntax& syntax, const std::vector<Call>& calls,
+              int64_t port) {
+  const Node& node = syntax.node();
+  Card card{.headings = {fmt::format("{{{{node {}}}}} = {}", node.name(), node.op())}};
+  AddCalleeRows(calls, card);
+  card.rows.push_back(Outputs(analysis, node, port));
+  AddInputs(analysis, syntax, /*is_call=*/true, card);
+  card.rows.push_back(OtherAttrNames(node));
+  return card;
+}
 
-Card DescribeNode(const Analysis& analysis, const Node& node, int64_t port) {
-  const NodeSyntax syntax(node);
+Card OpNodeCard(const Analysis& analysis, const NodeSyntax& syntax, int64_t port) {
+  const Node& node = syntax.node();
   const NodeType& type = *node.type;
   Card card{.headings = {SummarizeNode(node)}};
   if (type.op != nullptr) card.headings.push_back(ToString(*type.op));
@@ -166,15 +168,25 @@ Card DescribeNode(const Analysis& analysis, const Node& node, int64_t port) {
     }
   }
   AddWeightRows(analysis, node, card);
-  AddInputs(analysis, syntax, card);
+  AddInputs(analysis, syntax, /*is_call=*/false, card);
   if (analysis.dialect() != Dialect::kOpenCv) {
     card.rows.push_back(Outputs(analysis, node, port));
   } else if (const Shape shape = analysis.shapes().OutputShape(node, 0); !shape.unknown_rank) {
     card.Add("Shape", ToString(shape));
   }
-  if (!type.device.empty()) card.Add("Device", std::string(type.device));
+  return card;
+}
+
+}  // namespace
+
+Card DescribeNode(const Analysis& analysis, const Node& node, int64_t port) {
+  const NodeSyntax syntax(node);
+  const std::vector<Call> calls = ShownCalls(node);
+  Card card =
+      calls.empty() ? OpNodeCard(analysis, syntax, port) : CallCard(analysis, syntax, calls, port);
+  if (!node.type->device.empty()) card.Add("Device", std::string(node.type->device));
   card.rows.push_back(Colocated(analysis, node));
-  if (node.symbol->node == &node) card.rows.push_back(Consumers(*node.symbol));
+  if (node.symbol->node == &node) AddUseRows(*node.scope, *node.symbol, card);
   card.rows.push_back(OriginalNames(syntax));
   return card;
 }
@@ -187,7 +199,7 @@ Card DescribeArgument(const Analysis& analysis, const Function& function, const 
   }
   card.Add("Input of", std::string(function.name()));
   if (const Symbol* symbol = function.scope.FindSymbol(argument.name)) {
-    card.rows.push_back(Consumers(*symbol));
+    AddUseRows(function.scope, *symbol, card);
   }
   return card;
 }

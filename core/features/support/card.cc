@@ -61,8 +61,8 @@ std::string RowText(const Card::Row& row, bool markdown) {
 
 }  // namespace
 
-bool Card::Row::Admit() {
-  if (items.size() < kMaxItems) return true;
+bool Card::Row::Admit(size_t limit) {
+  if (items.size() < limit) return true;
   ++omitted;
   return false;
 }

@@ -21,7 +21,7 @@ struct Card {
     size_t omitted = 0;    // number of items left out
 
     // Returns whether the row has room for another item. If it has none, increments `omitted`.
-    bool Admit();
+    bool Admit(size_t limit = kMaxItems);
   };
 
   std::vector<std::string> headings;  // shown as lines of code

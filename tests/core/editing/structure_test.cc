@@ -174,6 +174,28 @@ TEST(InlayHints, NameArgumentsAndTensors) {
             "input: <values:>'u:output'<2 tensors> input: <axis:>'k'<int32> device: ");
 }
 
+TEST(InlayHints, NameTheParametersOfACallee) {
+  const auto hinted = [](const std::string& node) {
+    return Hinted(
+        "library { function { signature { name: 'f' input_arg { name: 'image' type: DT_FLOAT } } } "
+        "}"
+        "node { name: 'v' op: 'VarHandleOp' @dtype=DT_FLOAT @shape={ shape { dim { size: 3 } } } }"
+        "node { " +
+        node + " }");
+  };
+  const std::string f = "={ func { name: 'f' } } ";
+  const std::string two = "={ list { type: [DT_FLOAT, DT_RESOURCE] } }";
+  EXPECT_EQ(hinted("op: 'PartitionedCall' @f" + f + "@Tin" + two + "\ninput: ['a', 'v']"),
+            "input: [<image:>'a', <args[1]:>'v'<resource of [3]>] }");
+  EXPECT_EQ(hinted("op: 'If' @then_branch" + f + "\ninput: ['a', 'b']"),
+            "input: [<cond:>'a', <image:>'b'] }");
+  EXPECT_EQ(hinted("op: 'Case' @branches={ list { func { name: 'f' } } }\ninput: ['a', 'b']"),
+            "input: [<branch_index:>'a', <image:>'b'] }");
+  EXPECT_EQ(hinted("op: 'While' @body" + f + "\ninput: 'a'"), "input: <image:>'a' }");
+  // A dataset's inputs are not the first arguments of its function.
+  EXPECT_EQ(hinted("op: 'MapDataset' @f" + f + "\ninput: 'a'"), "input: <input_dataset:>'a' }");
+}
+
 TEST(InlayHints, ShowShapesFromOpenCvWeights) {
   const auto weights = std::make_shared<Weights>(
       Weights{{"w", {"Const", true, DataType::kFloat, {1, 1, 3, 8}, 24, true}}});

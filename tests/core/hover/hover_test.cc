@@ -192,6 +192,73 @@ TEST(Hover, WorksInFunctions) {
   });
 }
 
+// Returns a SavedModel that serves through a wrapper, with the cursor after `cursor_after`.
+std::string WrappedModel(std::string_view cursor_after) {
+  std::string text = R"(meta_graphs { graph_def {
+    node { name: "x" op: "Placeholder" @dtype=DT_FLOAT @shape={ shape { dim { size: 3 } } } }
+    node { name: "v" op: "VarHandleOp" @dtype=DT_FLOAT @shape={ shape {} } }
+    node { name: "idle" op: "NoOp" }
+    node { name: "init" op: "NoOp" }
+    node { name: "call" op: "StatefulPartitionedCall" input: ["v", "v", "v", "v", "x"]
+           @Tin={ list { type: [DT_RESOURCE, DT_RESOURCE, DT_RESOURCE, DT_RESOURCE, DT_FLOAT] } }
+           @Tout={ list { type: DT_FLOAT } } @config_proto={ s: "\n\007" }
+           @f={ func { name: "wrapper" } } }
+    library {
+      function {
+        signature { name: "wrapper" input_arg: [
+          { name: "a" type: DT_RESOURCE }, { name: "b" type: DT_RESOURCE },
+          { name: "c" type: DT_RESOURCE }, { name: "d" type: DT_RESOURCE },
+          { name: "image" type: DT_FLOAT }] output_arg { name: "scores" type: DT_FLOAT } }
+        node_def { name: "inner" op: "PartitionedCall" input: "image" @f={ func { name: "model" } }
+                   @Tin={ list { type: DT_FLOAT } } @Tout={ list { type: DT_FLOAT } } }
+        ret { key: "scores" value: "inner:output:0" } }
+      function {
+        signature { name: "model" input_arg { name: "in" type: DT_FLOAT }
+                    output_arg { name: "out" type: DT_FLOAT } control_output: "done" }
+        node_def { name: "effect" op: "NoOp" }
+        ret { key: "out" value: "in" } control_ret { key: "done" value: "effect" } } } }
+    collection_def { key: "main_op" value { node_list { value: "init" } } }
+    signature_def { key: "serve" value { inputs { key: "pixels" value { name: "x:0" } }
+                                         outputs { key: "y" value { name: "call:0" } } } } })";
+  return text.insert(text.find(cursor_after) + cursor_after.size(), "$0");
+}
+
+TEST(Hover, LeadsACallWithItsCalleeAndOutputs) {
+  EXPECT_EQ(HoverText(WrappedModel(R"(name: "call)")), R"({{node call}} = StatefulPartitionedCall
+Calls: wrapper (1 node)
+Which wraps: model (1 node)
+Outputs:
+  :0 scores: float [3]
+Inputs:
+  image = x: float [3]
+Resources: v, v, v, and 1 more
+Attrs: Tin, Tout, config_proto
+Signature output: y of serve
+)");
+  ExpectHovers({
+      {R"(node { name: "$0w" op: "While" @cond={ func { name: "c" } } @body={ func { name: "b" } } }
+          library { function { signature { name: "b" } } })",
+       "Calls:\n  body = b (0 nodes)\n  cond = c (not in the library)\n"},
+      {R"(library { function { signature { name: "f" } node_def { name: "$0again" op: "f" } } })",
+       "Calls: f (1 node)\n"},
+  });
+}
+
+TEST(Hover, CountsEndpointsAndReturnsAsUses) {
+  const Case cases[] = {
+      {R"(name: "x)", "Signature input: pixels of serve\nConsumers: call\n"},
+      {R"(name: "init)", "Named in: collection main_op\n"},
+      {R"(name: "inner)", "Returned as: scores\n"},
+      {R"(input_arg { name: "in)", "Returned as: out\n"},
+      {R"(name: "effect)", "Returned as: done (control)\n"},
+      {R"(name: "idle)", "Consumers: no node\n"},
+  };
+  for (const auto& [cursor_after, ending] : cases) {
+    const std::string shown = HoverText(WrappedModel(cursor_after));
+    EXPECT_TRUE(shown.ends_with(ending)) << shown;
+  }
+}
+
 TEST(Hover, KnowsTheWeightsFile) {
   const Options options{.weights = std::make_shared<Weights>(
                             Weights{{"w", {"Const", true, DataType::kFloat, {3, 8}}}})};
