@@ -87,11 +87,13 @@ void SortAndCap(Report& report, size_t cap) {
 
 class Analysis::State {
  public:
-  void Load(std::string source) {
-    if (source.size() > kMaxDocumentSize) throw InputError("the text is larger than 2 GiB");
+  void Load(std::string source) { Load(std::make_shared<const std::string>(std::move(source))); }
+
+  void Load(const std::shared_ptr<const std::string>& text) {
+    if (text->size() > kMaxDocumentSize) throw InputError("the text is larger than 2 GiB");
     if (loaded != nullptr) earlier_work = earlier_work + loaded->counters();
     loaded.reset();
-    const auto text = std::make_shared<const std::string>(std::move(source));
+    loaded_text = text;
     guess_ = options.kind ? KindGuess{*options.kind, true} : GuessKind(*text);
     loaded = std::make_unique<Loaded>(text, guess_.kind, options);
     if (IsMediaPipe()) loaded = std::make_unique<Loaded>(text, FileKind::kForeign, options);
@@ -132,6 +134,7 @@ class Analysis::State {
   }
 
   Options options;
+  std::shared_ptr<const std::string> loaded_text;
   std::unique_ptr<Loaded> loaded;
   WorkCounters earlier_work;
 
@@ -172,9 +175,13 @@ class Analysis::State {
   KindGuess guess_;
 };
 
-Analysis::Analysis(std::string text, Options options) : state_(std::make_unique<State>()) {
+Analysis::Analysis(std::string text, Options options)
+    : Analysis(std::make_shared<const std::string>(std::move(text)), std::move(options)) {}
+
+Analysis::Analysis(std::shared_ptr<const std::string> text, Options options)
+    : state_(std::make_unique<State>()) {
   state_->options = std::move(options);
-  state_->Load(std::move(text));
+  state_->Load(text);
 }
 
 Analysis::~Analysis() = default;
@@ -257,6 +264,7 @@ Report Analysis::Diagnose(size_t cap) {
 }
 
 const Document& Analysis::document() const { return state_->loaded->document; }
+std::shared_ptr<const std::string> Analysis::loaded_text() const { return state_->loaded_text; }
 const Model& Analysis::model() const { return state_->loaded->model; }
 const Options& Analysis::options() const { return state_->options; }
 Dialect Analysis::dialect() const { return state_->loaded->dialect; }

@@ -40,6 +40,7 @@ class Analysis {
  public:
   // Throws InputError if the text is too large.
   explicit Analysis(std::string text, Options options = {});
+  Analysis(std::shared_ptr<const std::string> text, Options options);
   Analysis(const Analysis&) = delete;
   Analysis& operator=(const Analysis&) = delete;
   ~Analysis();
@@ -61,6 +62,8 @@ class Analysis {
   Report Diagnose(size_t cap = SIZE_MAX);
 
   const Document& document() const;
+  // The text as it was last loaded from scratch, without later edits. Other threads may share it.
+  std::shared_ptr<const std::string> loaded_text() const;
   const Model& model() const;
   const Options& options() const;
   Dialect dialect() const;

@@ -1,5 +1,6 @@
 // A feature is one file, server/lsp/features/NAME.cc, that defines `features::kName`. The build
-// lists them. All handlers run on one thread, in the order of the client's messages.
+// lists them. Handlers run on one thread, in the order of the client's messages. Those registered
+// as long run on a second thread, also in order, on copies of the documents: see worker.h.
 //
 //   Json Fold(Session& session, const Json& params) {
 //     const OpenDocument& document = session.DocumentOf(params);
@@ -49,6 +50,9 @@ class Session {
 
   // Fires when the client cancels the request that is being handled.
   virtual const Interrupt& interrupt() const = 0;
+  // Call this before a step that cannot be taken back, such as writing a file. It throws
+  // Interrupted if the request has been cancelled, and makes a later cancellation come too late.
+  virtual void Commit() = 0;
 
   virtual void Notify(std::string_view method, Json params) = 0;
   // Sends a request to the client. `on_result` is called with the result, or with null on an error.
@@ -101,6 +105,11 @@ class Registry {
   virtual void OnNotification(std::string_view method, NotificationHandler handler) = 0;
   // Registers a `workspace/executeCommand` handler. Its `params` is the command's first argument.
   virtual void OnCommand(std::string_view command, RequestHandler handler) = 0;
+  // The same two, for a handler whose time grows with the size of a file. It must share no mutable
+  // state with other handlers. What it sends to the client is held back until it returns, and is
+  // dropped if the request is cancelled.
+  virtual void OnLongRequest(std::string_view method, RequestHandler handler) = 0;
+  virtual void OnLongCommand(std::string_view command, RequestHandler handler) = 0;
   // Registers a provider of code actions. `kind` is the kind of all its actions, or a prefix such
   // as "refactor". Providers of "source" actions run only when the client asks for their kind.
   virtual void OnCodeActions(std::string_view kind, CodeActionProvider provider) = 0;

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/analysis/analysis.h"
 #include "core/binary/recognition.h"
 #include "server/io/unreadable.h"
+#include "server/lsp/snapshot.h"
 
 namespace graphdef {
 namespace {
+
+// Beyond this many edits, parsing a copy of the text is faster than repeating them.
+constexpr size_t kMaxSnapshotEdits = 1000;
 
 uint32_t Coordinate(const Json& position, std::string_view name) {
   return static_cast<uint32_t>(std::clamp<int64_t>(IntMember(position, name), 0, INT32_MAX));
@@ -21,6 +26,37 @@ OpenDocument::OpenDocument(std::string uri, int64_t version, ColumnUnit unit,
     : uri_(std::move(uri)), version_(version), unit_(unit), analysis_(std::move(analysis)) {}
 
 OpenDocument::~OpenDocument() = default;
+
+void OpenDocument::Edit(Span span, std::string_view text) {
+  const auto loaded = analysis_->loaded_text();
+  analysis_->Edit(span, text);
+  const bool is_reloaded = analysis_->loaded_text() != loaded;
+  if (is_reloaded || edits_.size() == kMaxSnapshotEdits) {
+    base_ = is_reloaded ? Base::kLoadedText : Base::kNone;
+    edits_.clear();
+  } else if (base_ != Base::kNone) {
+    edits_.push_back({span, std::string(text)});
+  }
+}
+
+void OpenDocument::SetOptions(Options options) {
+  analysis_->SetOptions(std::move(options));
+  base_ = Base::kLoadedText;
+  edits_.clear();
+}
+
+Snapshot OpenDocument::TakeSnapshot() {
+  Snapshot snapshot{.uri = uri_, .version = version_, .unit = unit_};
+  if (base_ != Base::kLastSnapshot) {
+    snapshot.text = base_ == Base::kLoadedText
+                        ? analysis_->loaded_text()
+                        : std::make_shared<const std::string>(analysis_->document().Text());
+    snapshot.options = analysis_->options();
+  }
+  snapshot.edits = std::exchange(edits_, {});
+  base_ = Base::kLastSnapshot;
+  return snapshot;
+}
 
 std::string_view OpenDocument::why_unreadable() const {
   constexpr Offset kSampleSize = 1024;

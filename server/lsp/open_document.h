@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/text/encoding.h"
 #include "core/text/span.h"
@@ -14,6 +15,8 @@
 namespace graphdef {
 
 class Analysis;
+struct Options;
+struct Snapshot;
 
 // Converting many offsets to positions is fastest when they come in increasing order.
 class OpenDocument {
@@ -28,6 +31,12 @@ class OpenDocument {
   ColumnUnit unit() const { return unit_; }
   Analysis& analysis() { return *analysis_; }
   const Analysis& analysis() const { return *analysis_; }
+
+  // Change the document through these two, not through analysis(), so that snapshots follow it.
+  void Edit(Span span, std::string_view text);
+  void SetOptions(Options options);
+  // Each snapshot builds on the one before, so its reader must get them all, in order.
+  Snapshot TakeSnapshot();
 
   // Returns an error message if the content is not protobuf text at all (a Git LFS pointer, for
   // example). Otherwise returns "".
@@ -45,10 +54,15 @@ class OpenDocument {
   Json ToTextEdits(std::span<const TextEdit> edits) const;
 
  private:
+  // The text that `edits_` apply to.
+  enum class Base : uint8_t { kLoadedText, kLastSnapshot, kNone };
+
   std::string uri_;
   int64_t version_;
   ColumnUnit unit_;
   std::unique_ptr<Analysis> analysis_;
+  Base base_ = Base::kLoadedText;
+  std::vector<TextEdit> edits_;
 };
 
 }  // namespace graphdef

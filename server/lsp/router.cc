@@ -87,6 +87,11 @@ Router::Router(const ClientCapabilities& client) : client_(client) {
             client.Has(kLiteralSupport) ? Json{{"codeActionKinds", kinds}} : Json(true));
 }
 
+bool Router::IsLong(const std::string& method, const Json& params) const {
+  if (method != "workspace/executeCommand") return long_handlers_.contains(method);
+  return long_handlers_.contains(StringMember(params, "command"));
+}
+
 Json Router::Answer(Session& session, const std::string& method, const Json& params) const {
   if (method == "workspace/executeCommand") return ExecuteCommand(session, params);
   if (method == "textDocument/codeAction") return CodeActions(session, params);
@@ -119,6 +124,16 @@ void Router::OnNotification(std::string_view method, NotificationHandler handler
 void Router::OnCommand(std::string_view command, RequestHandler handler) {
   commands_.emplace(command, std::move(handler));
   capabilities_["executeCommandProvider"]["commands"].push_back(command);
+}
+
+void Router::OnLongRequest(std::string_view method, RequestHandler handler) {
+  OnRequest(method, std::move(handler));
+  long_handlers_.emplace(method);
+}
+
+void Router::OnLongCommand(std::string_view command, RequestHandler handler) {
+  OnCommand(command, std::move(handler));
+  long_handlers_.emplace(command);
 }
 
 void Router::OnCodeActions(std::string_view kind, CodeActionProvider provider) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,7 @@ class Router final : public Registry {
 
   const Json& capabilities() const { return capabilities_; }
 
+  bool IsLong(const std::string& method, const Json& params) const;
   Json Answer(Session& session, const std::string& method, const Json& params) const;
   void Notice(Session& session, const std::string& method, const Json& params) const;
 
@@ -26,6 +28,8 @@ class Router final : public Registry {
   void OnRequest(std::string_view method, RequestHandler handler) override;
   void OnNotification(std::string_view method, NotificationHandler handler) override;
   void OnCommand(std::string_view command, RequestHandler handler) override;
+  void OnLongRequest(std::string_view method, RequestHandler handler) override;
+  void OnLongCommand(std::string_view command, RequestHandler handler) override;
   void OnCodeActions(std::string_view kind, CodeActionProvider provider) override;
 
  private:
@@ -37,6 +41,7 @@ class Router final : public Registry {
   std::map<std::string, RequestHandler> requests_;
   std::multimap<std::string, NotificationHandler> notifications_;
   std::map<std::string, RequestHandler> commands_;
+  std::set<std::string> long_handlers_;                          // methods and commands
   std::multimap<std::string, CodeActionProvider> code_actions_;  // by kind
 };
 

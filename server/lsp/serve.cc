@@ -1,5 +1,6 @@
-// A reader thread frames and decodes messages. One event loop owns all state and all output. A
-// third thread ends the process once the client is gone, however busy or blocked the loop is.
+// A reader thread frames and decodes messages. One event loop owns all state and all output, and
+// hands long requests to a worker. One more thread ends the process once the client is gone,
+// however busy or blocked the loop is.
 #include "server/lsp/serve.h"
 
 #include <asio/io_context.hpp>
@@ -75,7 +76,10 @@ class Loop {
     } catch (const std::bad_alloc&) {
       std::fputs("graphdef-ls: out of memory while reading a message\n", stderr);
     }
-    asio::post(events_, [this] { events_.stop(); });
+    asio::post(events_, [this] {
+      server_.FinishLongRequests();
+      events_.stop();
+    });
   }
 
   void Handle(Message& message) {
@@ -118,7 +122,8 @@ class Loop {
   Backlog backlog_;
   asio::io_context events_;
   asio::steady_timer timer_{events_};
-  Server server_{backlog_, [this](const std::string& body) { Send(body); }};
+  Server server_{backlog_, [this](const std::string& body) { Send(body); },
+                 [this] { asio::post(events_, [this] { server_.CatchUp(); }); }};
   std::atomic<int> exit_status_ = server_.exit_status();
   std::atomic<int64_t> editor_process_ = 0;
 };

@@ -1,12 +1,11 @@
 #include "server/lsp/server.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "core/support/input_error.h"
 #include "core/text/quote.h"
 #include "protocol/message.h"
+#include "server/lsp/failure.h"
+#include "server/lsp/long_requests.h"
 #include "server/lsp/router.h"
 #include "server/lsp/workspace.h"
 
@@ -15,21 +14,11 @@ namespace {
 
 constexpr int kIncrementalSync = 2;
 
-// Runs `work` and logs any exception to stderr. Used where there is no reply to report an error in.
-void LogFailure(std::string_view what, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const std::exception& error) {
-    const std::string line =
-        fmt::format("graphdef-ls: {} failed: {}\n", Printable(what), Printable(error.what()));
-    std::fputs(line.c_str(), stderr);
-  }
-}
-
 }  // namespace
 
-Server::Server(const Backlog& backlog, std::function<void(const std::string&)> send)
-    : backlog_(backlog), send_(std::move(send)), client_(Json::object()) {}
+Server::Server(const Backlog& backlog, std::function<void(const std::string&)> send,
+               std::function<void()> wake)
+    : backlog_(backlog), send_(std::move(send)), wake_(std::move(wake)), client_(Json::object()) {}
 
 Server::~Server() = default;
 
@@ -37,7 +26,12 @@ void Server::Handle(Message& message) {
   if (message.follows_loss && is_running()) workspace_->LoseAll();
   switch (message.kind) {
     case Message::kRequest:
-      send_(Reply(message));
+      try {
+        std::optional<Json> result = Answer(message);
+        if (result) send_(EncodeResult(message.id, std::move(*result)));
+      } catch (const std::exception&) {
+        send_(EncodeCurrentException(message.id));
+      }
       interrupt_ = {};
       break;
     case Message::kNotification:
@@ -54,11 +48,18 @@ void Server::Handle(Message& message) {
 }
 
 void Server::CatchUp() {
-  if (!is_running() || !backlog_.empty()) return;
+  if (!is_running()) return;
+  long_requests_->SendReplies();
+  if (!backlog_.empty()) return;
   workspace_->PublishFirst();
-  const Interrupt more_input([this] { return !backlog_.empty(); });
-  while (backlog_.empty() && workspace_->PublishMore(more_input)) {
+  const auto is_needed = [this] { return !backlog_.empty() || long_requests_->has_replies(); };
+  const Interrupt interrupt(is_needed);
+  while (!is_needed() && workspace_->PublishMore(interrupt)) {
   }
+}
+
+void Server::FinishLongRequests() {
+  if (is_running()) long_requests_->Finish();
 }
 
 void Server::RefreshConfigFiles() {
@@ -83,23 +84,7 @@ void Server::Request(std::string_view method, Json params,
   send_(EncodeRequest(++last_request_id_, method, std::move(params)));
 }
 
-std::string Server::Reply(const Message& request) {
-  try {
-    return EncodeResult(request.id, Answer(request));
-  } catch (const RpcError& error) {
-    return EncodeError(request.id, error.code, error.what());
-  } catch (const Interrupted&) {
-    return EncodeError(request.id, ErrorCode::kRequestCancelled, "cancelled");
-  } catch (const InputError& error) {
-    return EncodeError(request.id, ErrorCode::kRequestFailed, error.what());
-  } catch (const Json::exception& error) {
-    return EncodeError(request.id, ErrorCode::kInvalidParams, error.what());
-  } catch (const std::exception& error) {
-    return EncodeError(request.id, ErrorCode::kInternalError, error.what());
-  }
-}
-
-Json Server::Answer(const Message& request) {
+std::optional<Json> Server::Answer(Message& request) {
   if (shut_down_) throw RpcError(ErrorCode::kInvalidRequest, "the server has shut down");
   if (request.method == "initialize") return Initialize(request.params);
   if (!is_running()) throw RpcError(ErrorCode::kServerNotInitialized, "send `initialize` first");
@@ -107,12 +92,18 @@ Json Server::Answer(const Message& request) {
   // Publish pending diagnostics first, so that a slow request does not delay them.
   workspace_->PublishFirst();
   if (request.method == "shutdown") {
+    FinishLongRequests();
     shut_down_ = true;
+    long_requests_.reset();
     workspace_.reset();
     router_.reset();
-    return nullptr;
+    return Json();
   }
   if (backlog_.IsCancelled(request.id)) throw Interrupted();
+  if (router_->IsLong(request.method, request.params)) {
+    long_requests_->Start(request);
+    return std::nullopt;
+  }
   interrupt_ = Interrupt([this, id = request.id] { return backlog_.IsCancelled(id); });
   return router_->Answer(*this, request.method, request.params);
 }
@@ -128,6 +119,7 @@ Json Server::Initialize(const Json& params) {
                      {{"supported", true}, {"changeNotifications", true}});
   workspace_ =
       std::make_unique<Workspace>(*this, params, utf8 ? ColumnUnit::kByte : ColumnUnit::kUtf16);
+  long_requests_ = std::make_unique<LongRequests>(*this, *router_, send_, wake_);
   return {{"capabilities", router_->capabilities()},
           {"serverInfo", {{"name", "graphdef-ls"}, {"version", GRAPHDEF_VERSION}}}};
 }
@@ -141,6 +133,9 @@ void Server::Notice(Message& notification) {
     workspace_->Open(params);
   } else if (method == "textDocument/didClose") {
     workspace_->Close(params);
+    long_requests_->DropClosedDocuments();
+  } else if (method == "$/cancelRequest") {
+    long_requests_->Cancel(Member(params, "id"));
   } else if (method == "workspace/didChangeWatchedFiles") {
     workspace_->RefreshConfigFiles();
   } else if (method == "workspace/didChangeWorkspaceFolders") {

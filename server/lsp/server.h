@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "server/lsp/backlog.h"
@@ -12,18 +13,24 @@
 
 namespace graphdef {
 
+class LongRequests;
 class Router;
 class Workspace;
 
 class Server final : public Session {
  public:
   // `send` takes the body of each outgoing message.
-  Server(const Backlog& backlog, std::function<void(const std::string&)> send);
+  // `wake` is called on another thread, whenever CatchUp has the reply to a long request to send.
+  Server(const Backlog& backlog, std::function<void(const std::string&)> send,
+         std::function<void()> wake);
   ~Server();
 
   void Handle(Message& message);
-  // Publishes pending diagnostics until none are left or another message arrives.
+  // Sends the replies that the worker has ready. Then publishes pending diagnostics until none are
+  // left or another message arrives.
   void CatchUp();
+  // Waits for the worker, and sends its replies.
+  void FinishLongRequests();
   // Reloads config files that changed on disk. It is polled, as not every client reports changes.
   void RefreshConfigFiles();
 
@@ -33,6 +40,7 @@ class Server final : public Session {
   OpenDocument& DocumentAt(std::string_view uri) override;
   std::vector<OpenDocument*> documents() override;
   const Interrupt& interrupt() const override { return interrupt_; }
+  void Commit() override {}  // The reply to a request on this thread always tells what was done.
   void Notify(std::string_view method, Json params) override;
   void Request(std::string_view method, Json params,
                std::function<void(const Json& result)> on_result) override;
@@ -40,8 +48,7 @@ class Server final : public Session {
  private:
   bool is_running() const { return workspace_ != nullptr; }
 
-  std::string Reply(const Message& request);
-  Json Answer(const Message& request);
+  std::optional<Json> Answer(Message& request);  // Returns nullopt if the worker is to reply.
   Json Initialize(const Json& params);
   void Notice(Message& notification);
   void TakeResponse(const Message& response);
@@ -51,11 +58,13 @@ class Server final : public Session {
 
   const Backlog& backlog_;
   std::function<void(const std::string&)> send_;
+  std::function<void()> wake_;
   ClientCapabilities client_;
   bool shut_down_ = false;
-  // The router and the workspace exist only between `initialize` and `shutdown`.
+  // These three exist only between `initialize` and `shutdown`.
   std::unique_ptr<Router> router_;
   std::unique_ptr<Workspace> workspace_;
+  std::unique_ptr<LongRequests> long_requests_;
   Interrupt interrupt_;
   int64_t last_request_id_ = 0;
   std::map<int64_t, std::function<void(const Json&)>> awaited_;

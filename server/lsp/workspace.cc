@@ -192,7 +192,7 @@ void Workspace::Apply(Entry& entry, Json& changes) {
     if (const Json& range = Member(change, "range"); range.is_null()) {
       replace_all(TakeText(change));
     } else {
-      entry.document->analysis().Edit(entry.document->SpanOf(range), StringMember(change, "text"));
+      entry.document->Edit(entry.document->SpanOf(range), StringMember(change, "text"));
     }
   }
 }
@@ -200,12 +200,12 @@ void Workspace::Apply(Entry& entry, Json& changes) {
 // Parses the document again if its handles now name another binary file, as they do after a reload.
 void Workspace::FollowHandles(Entry& entry) {
   if (!MayShowBinaryFile(entry.document->uri())) return;
-  Analysis& analysis = entry.document->analysis();
+  const Analysis& analysis = entry.document->analysis();
   auto source = SourceOfHandles(analysis.document().Text(), entry.document->uri(), session_);
   if (source.get() == analysis.document().binary()) return;
   Options options = analysis.options();
   options.binary = std::move(source);
-  analysis.SetOptions(std::move(options));
+  entry.document->SetOptions(std::move(options));
 }
 
 void Workspace::Forget(const std::string& uri) {
@@ -246,7 +246,7 @@ void Workspace::Reconfigure(Entry& entry) {
   if (configuration.excluded && !entry.excluded) ClearDiagnostics(session_, entry.uri);
   entry.excluded = configuration.excluded;
   entry.config_problems = std::move(configuration.problems);
-  entry.document->analysis().SetOptions(std::move(configuration.options));
+  entry.document->SetOptions(std::move(configuration.options));
   NotifyOfTargets(session_, *entry.document);
   entry.publisher.Restart();
 }

@@ -12,6 +12,7 @@ void WatchedServer::Handle(Message message) {
   backlog_.Add(message);
   server_.Handle(message);
   backlog_.Remove(message);
+  server_.FinishLongRequests();
   server_.CatchUp();
   Require(replies_ == static_cast<size_t>(is_answered), "a request has one reply");
 }

@@ -21,7 +21,7 @@ class WatchedServer {
   void Receive(const std::string& body);
 
   Backlog backlog_;
-  Server server_{backlog_, [this](const std::string& body) { Receive(body); }};
+  Server server_{backlog_, [this](const std::string& body) { Receive(body); }, [] {}};
   size_t replies_ = 0;
 };
 

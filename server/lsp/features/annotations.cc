@@ -78,7 +78,7 @@ Json Hints(Session& session, const Json& params) {
 void InstallAnnotations(Registry& registry) {
   registry.Advertise("semanticTokensProvider",
                      {{"legend", Legend()}, {"full", true}, {"range", true}});
-  registry.OnRequest("textDocument/semanticTokens/full", AllTokens);
+  registry.OnLongRequest("textDocument/semanticTokens/full", AllTokens);
   registry.OnRequest("textDocument/semanticTokens/range", TokensInRange);
   registry.Advertise("inlayHintProvider", true);
   registry.OnRequest("textDocument/inlayHint", Hints);

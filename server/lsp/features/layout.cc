@@ -63,11 +63,11 @@ Json SelectionRanges(Session& session, const Json& params) {
 
 void InstallLayout(Registry& registry) {
   registry.Advertise("documentFormattingProvider", true);
-  registry.OnRequest("textDocument/formatting", FormatDocument);
+  registry.OnLongRequest("textDocument/formatting", FormatDocument);
   registry.Advertise("documentRangeFormattingProvider", true);
-  registry.OnRequest("textDocument/rangeFormatting", FormatRange);
+  registry.OnLongRequest("textDocument/rangeFormatting", FormatRange);
   registry.Advertise("foldingRangeProvider", true);
-  registry.OnRequest("textDocument/foldingRange", FoldingRanges);
+  registry.OnLongRequest("textDocument/foldingRange", FoldingRanges);
   registry.Advertise("selectionRangeProvider", true);
   registry.OnRequest("textDocument/selectionRange", SelectionRanges);
 }

@@ -187,7 +187,7 @@ Json FixAll(Session& session, const Json& params) {
 void InstallQuickFix(Registry& registry) {
   registry.OnCodeActions(kQuickFixKind, QuickFixes);
   registry.OnCodeActions(kFixAllKind, FixAllAction);
-  registry.OnCommand(kFixAllCommand, FixAll);
+  registry.OnLongCommand(kFixAllCommand, FixAll);
   registry.OnCommand(kDeclareExternalCommand, DeclareExternal);
 }
 

@@ -194,13 +194,14 @@ void InstallChoiceCommands(const Declaration& declaration, Registry& registry) {
   const refactor::Parameter* parameter = SourceActionChoices(declaration);
   if (parameter == nullptr) return;
   for (const auto& choice : parameter->choices) {
-    registry.OnCommand(RefactorCommand(declaration.name, choice.name),
-                       [&declaration, parameter, &choice](Session& session, const Json& params) {
-                         return ExecuteRefactor(declaration, session,
-                                                {{"textDocument", Member(params, "textDocument")},
-                                                 {"position", Member(params, "position")},
-                                                 {parameter->key, Json::array({choice.name})}});
-                       });
+    registry.OnLongCommand(
+        RefactorCommand(declaration.name, choice.name),
+        [&declaration, parameter, &choice](Session& session, const Json& params) {
+          return ExecuteRefactor(declaration, session,
+                                 {{"textDocument", Member(params, "textDocument")},
+                                  {"position", Member(params, "position")},
+                                  {parameter->key, Json::array({choice.name})}});
+        });
   }
 }
 
@@ -224,7 +225,7 @@ Json InstallRefactor(const Declaration& declaration, Registry& registry) {
   std::vector<std::string> commands = {RefactorCommand(declaration.name)};
   for (const std::string_view name : declaration.old_names)
     commands.push_back(RefactorCommand(name));
-  for (const std::string& command : commands) registry.OnCommand(command, execute);
+  for (const std::string& command : commands) registry.OnLongCommand(command, execute);
   InstallChoiceCommands(declaration, registry);
 
   Json parameters = Json::array();

@@ -74,7 +74,7 @@ void InstallReferences(Registry& registry) {
   const bool prepares = registry.client().Has("textDocument.rename.prepareSupport");
   registry.Advertise(prepares ? "renameProvider.prepareProvider" : "renameProvider", true);
   registry.OnRequest("textDocument/prepareRename", PrepareRename);
-  registry.OnRequest("textDocument/rename", Rename);
+  registry.OnLongRequest("textDocument/rename", Rename);
 }
 
 }  // namespace

@@ -56,8 +56,8 @@ Json LocateLog(Session& session, const Json& params) {
 }
 
 void InstallSearch(Registry& registry) {
-  registry.OnCommand("graphdef.query", Query);
-  registry.OnCommand("graphdef.locate", LocateLog);
+  registry.OnLongCommand("graphdef.query", Query);
+  registry.OnLongCommand("graphdef.locate", LocateLog);
 }
 
 }  // namespace

@@ -143,9 +143,9 @@ Json Calls(Session& session, const Json& params, bool incoming) {
 
 void InstallSymbols(Registry& registry) {
   registry.Advertise("documentSymbolProvider", true);
-  registry.OnRequest("textDocument/documentSymbol", DocumentSymbols);
+  registry.OnLongRequest("textDocument/documentSymbol", DocumentSymbols);
   registry.Advertise("workspaceSymbolProvider", true);
-  registry.OnRequest("workspace/symbol", WorkspaceSymbols);
+  registry.OnLongRequest("workspace/symbol", WorkspaceSymbols);
   registry.Advertise("callHierarchyProvider", true);
   registry.OnRequest("textDocument/prepareCallHierarchy", PrepareCallHierarchy);
   registry.OnRequest("callHierarchy/incomingCalls", [](Session& session, const Json& params) {

@@ -78,7 +78,7 @@ Json View(Session& session, const Json& params) {
 
 extern const Feature kView{[](Registry& registry) {
   registry.Advertise("experimental.graphdefView", true);
-  registry.OnRequest("graphdef/view", View);
+  registry.OnLongRequest("graphdef/view", View);
 }};
 
 }  // namespace graphdef::features
