@@ -108,13 +108,25 @@ size_t FirstValueLength(const Handle& handle, std::string_view field_name) {
 }  // namespace
 
 std::string Unfold(std::string_view text, const ByteSource* source) {
+  uint64_t budget = UINT64_MAX;
+  return UnfoldOthers(text, source, nullptr, budget).value_or("");
+}
+
+std::optional<std::string> UnfoldOthers(std::string_view text, const ByteSource* source,
+                                        const ByteSource* kept, uint64_t& budget) {
   if (source == nullptr) return std::string(text);
   std::string out;
   Offset done = 0;
   for (const WrittenHandle& written : WrittenHandles(text)) {
-    if (written.field_name == kUnknownFieldsName) RefuseToLose("a field that the schema lacks");
+    const bool is_unknown = written.field_name == kUnknownFieldsName;
+    if (kept != nullptr && (is_unknown || ParseHandle(written.word, written.field_name, kept))) {
+      continue;
+    }
+    if (is_unknown) RefuseToLose("a field that the schema lacks");
     const std::optional<Handle> handle = ParseHandle(written.word, written.field_name, source);
     if (!handle) throw InputError(WhyInvalidHandle(written.word, source));
+    if (handle->size > budget) return std::nullopt;
+    budget -= handle->size;
     const FieldInfo* field = TensorField(written.field_name);
     if (field == nullptr) RefuseToLose("a NaN with a payload");
     out += text.substr(done, written.span.begin - done);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,11 @@ class Document;
 // TensorFlow can read it. Returns it unchanged if `source` is null. Throws InputError if a handle
 // is invalid or stands for something that the text format cannot represent.
 std::string Unfold(std::string_view text, const ByteSource* source);
+
+// Like Unfold, but leaves the handles into `kept`, which may be null, and takes the size of the
+// others from `budget`. Returns nullopt if that is not enough.
+std::optional<std::string> UnfoldOthers(std::string_view text, const ByteSource* source,
+                                        const ByteSource* kept, uint64_t& budget);
 
 // Maps positions in a document with handles to positions in its unfolded text.
 class UnfoldedPositions {

@@ -13,6 +13,10 @@ std::vector<std::string> Request::List(std::string_view key) const {
   return Has(key) ? arguments.at(key) : std::vector<std::string>();
 }
 
+std::shared_ptr<const ByteSource> Request::Binary(std::string_view key) const {
+  return binaries.contains(key) ? binaries.at(key) : nullptr;
+}
+
 const Scope& Request::scope() const {
   const std::string name = Text("function");
   return ScopeNamed(graph, name.empty() ? std::nullopt : std::optional(name));

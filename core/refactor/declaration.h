@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -45,6 +46,7 @@ struct Parameter {
   std::string_view prompt;  // the question that VS Code asks; if empty, it does not ask
   Prefill prefill = Prefill::kNothing;
   std::string_view prompt_if;  // if set, VS Code asks only after the user picked this choice
+  bool follows_file = false;   // whether this positional argument comes after FILE, not before it
 };
 
 // The first parameter of a refactor that edits one function.
@@ -61,11 +63,14 @@ struct Request {
   const Graph& graph;
   std::optional<Offset> cursor;  // a code action gives a cursor instead of arguments
   std::map<std::string_view, std::vector<std::string>> arguments;  // by Parameter::key
+  // For each kGraph argument that was read from a binary file, what its handles refer to.
+  std::map<std::string_view, std::shared_ptr<const ByteSource>> binaries;
 
   bool Has(std::string_view key) const { return arguments.contains(key); }
   // Text() and List() return an empty value if the argument was not given.
   std::string Text(std::string_view key) const;
   std::vector<std::string> List(std::string_view key) const;
+  std::shared_ptr<const ByteSource> Binary(std::string_view key) const;  // null for a text file
 
   // These look up the function that the argument "function" names. If that argument is missing or
   // empty, scope() returns the top level of the graph, and function() throws InputError.
@@ -73,6 +78,13 @@ struct Request {
   const Function& function() const;
   // Throws InputError if the request has no cursor, or the cursor is outside every node.
   const Node& node_at_cursor() const;
+};
+
+// What a refactor makes, which decides where a front end may put it.
+enum class Result : uint8_t {
+  kEdits,
+  kFile,    // always a Refactoring::new_file, which must not replace the input
+  kFolder,  // a SavedModel, edited or new; its output is a folder
 };
 
 struct Declaration {
@@ -84,6 +96,7 @@ struct Declaration {
   std::vector<std::string_view> examples;  // command lines, without the leading "graphdef-ls "
   std::vector<Parameter> parameters;
   Refactoring (*run)(const Request& request) = nullptr;
+  Result result = Result::kEdits;
 
   // The LSP kind and the title of the refactor's code action. `action_title` returns "" where the
   // refactor does not apply. It must be cheap, because editors ask whenever the cursor moves.

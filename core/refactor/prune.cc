@@ -95,9 +95,9 @@ std::vector<const Block*> GraphLevelBlocks(const Graph& graph) {
   return blocks;
 }
 
-size_t RemoveUnreachedFunctions(const Graph& graph, std::vector<const Block*> roots,
-                                EditSet& edits) {
-  const std::vector<const Function*> reached = ReachableFunctions(graph, std::move(roots));
+size_t RemoveUnreachedFunctions(const Graph& graph, std::vector<const Block*> roots, EditSet& edits,
+                                const std::vector<std::string_view>& kept) {
+  const std::vector<const Function*> reached = ReachableFunctions(graph, std::move(roots), kept);
   if (reached.size() == graph.functions.size()) return 0;
   std::unordered_set<const Function*> gone(graph.functions.begin(), graph.functions.end());
   for (const Function* function : reached) gone.erase(function);

@@ -50,9 +50,9 @@ NamedNodes NodesNamedOutside(const Graph& graph);
 std::vector<const Block*> GraphLevelBlocks(const Graph& graph);
 
 // Removes the functions that are not reachable from `roots`, with their gradient entries and
-// aliases. Returns the number of removed functions.
-size_t RemoveUnreachedFunctions(const Graph& graph, std::vector<const Block*> roots,
-                                EditSet& edits);
+// aliases. `kept` names more functions to start from. Returns the number of removed functions.
+size_t RemoveUnreachedFunctions(const Graph& graph, std::vector<const Block*> roots, EditSet& edits,
+                                const std::vector<std::string_view>& kept = {});
 
 // Returns the blocks of the nodes in `kept` that refer to a function.
 std::vector<const Block*> KeptCallers(const Scope& scope, const NodeSubset& kept);

@@ -79,18 +79,39 @@ std::string Explain(const Finding& error) {
 }  // namespace
 
 Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes) {
-  Refactoring result{edits.Finish(), std::move(notes)};
-  if (result.edits.empty()) return result;
+  return Checked(analysis, Refactoring{edits.Finish(), std::move(notes)});
+}
+
+Refactoring Checked(const Analysis& analysis, Refactoring result) {
+  if (result.edits.empty() && !result.new_file) return result;
 
   const Options options = OptionsForChecking(analysis);
-  std::vector<Finding> errors = ErrorsIn(ApplyEdits(edits.text(), result.edits), options);
+  Options new_options = options;
+  if (result.binary != nullptr) new_options.binary = result.binary;
+  if (result.new_file) {
+    new_options.kind = result.new_file->kind;
+    new_options.folder = nullptr;
+    new_options.tags.clear();
+    new_options.signature.clear();
+    new_options.required_fetches.clear();
+  }
+  std::vector<Finding> errors =
+      ErrorsIn(result.new_file ? result.new_file->text
+                               : ApplyEdits(analysis.document().Text(), result.edits),
+               new_options);
   if (errors.empty()) return result;
-  std::vector<Finding> old_errors = ErrorsIn(std::string(edits.text()), options);
+  std::vector<Finding> old_errors = ErrorsIn(analysis.document().Text(), options);
   MoveThrough(result.edits, old_errors);
   errors = NewErrors(old_errors, std::move(errors));
   if (errors.empty()) return result;
   throw Refusal(fmt::format("the edit would add {}{}{}", Counted(std::ssize(errors), "error"),
                             errors.size() > 1 ? "; the first is " : ": ", Explain(errors.front())));
+}
+
+NewFile TakeResult(const Analysis& analysis, Refactoring& result) {
+  if (result.new_file) return std::move(*result.new_file);
+  const Document& document = analysis.document();
+  return {document.kind(), ApplyEdits(document.Text(), std::move(result.edits))};
 }
 
 std::vector<Finding> FindingsAfter(const Analysis& analysis, const std::vector<TextEdit>& edits) {

@@ -1,6 +1,8 @@
 // The result type, the error type and the checks that all refactors share.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +12,12 @@
 
 namespace graphdef::refactor {
 
+// A result that is not a change to the edited file, such as the frozen graph of a SavedModel.
+struct NewFile {
+  FileKind kind = FileKind::kGraph;
+  std::string text;
+};
+
 struct Refactoring {
   std::vector<TextEdit> edits;     // sorted by position; empty if there is nothing to change
   std::vector<std::string> notes;  // messages for the user, safe to print to a terminal
@@ -18,6 +26,9 @@ struct Refactoring {
   std::vector<std::string> warnings;
   // True if the edits are sound, but errors remain that the refactor was asked to remove.
   bool leaves_errors = false;
+  // What the handles in the result refer to, if the document's own binary file is not enough.
+  std::shared_ptr<const ByteSource> binary;
+  std::optional<NewFile> new_file;  // If it is set, there are no edits.
 };
 
 // Thrown when a refactor's arguments are valid, but applying it would break the graph.
@@ -28,6 +39,10 @@ struct Refusal : InputError {
 // Lints the edited text and builds the result; every refactor calls this last. Throws Refusal if
 // the edits would add an error that the original text does not have.
 Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes = {});
+Refactoring Checked(const Analysis& analysis, Refactoring result);
+
+// Returns the whole file that `result` makes, and leaves `result` without its text.
+NewFile TakeResult(const Analysis& analysis, Refactoring& result);
 
 // Returns the findings of the text after `edits`, whatever rules the user has turned off.
 std::vector<Finding> FindingsAfter(const Analysis& analysis, const std::vector<TextEdit>& edits);

@@ -232,6 +232,15 @@ Refactoring RenameScope(const Analysis& analysis, const Scope& scope, std::strin
   return Checked(analysis, renamer.Run(blocks), renamer.Notes());
 }
 
+void RenameOutsideNodes(const Scope& scope, const std::map<std::string_view, std::string>& names,
+                        EditSet& edits) {
+  Renamer renamer(NameKind::kNode, scope, "");
+  for (const auto& [name, new_name] : names) renamer.Add(name, new_name);
+  for (TextEdit& edit : renamer.Run(OtherBlocksOf(*scope.graph, &scope)).Finish()) {
+    edits.Add(std::move(edit));
+  }
+}
+
 bool IsNameScope(const Scope& scope, std::string_view name) {
   return std::ranges::any_of(
       scope.nodes, [&](const Node* node) { return IsUnder(node->name(), WithoutSlash(name)); });

@@ -2,6 +2,8 @@
 // that merely equal the old name are not changed.
 #pragma once
 
+#include <map>
+#include <string>
 #include <string_view>
 
 #include "core/names/references.h"
@@ -18,6 +20,10 @@ Refactoring Rename(const Analysis& analysis, const ScopedName& name, std::string
 // removed and the node `from` keeps its name.
 Refactoring RenameScope(const Analysis& analysis, const Scope& scope, std::string_view from,
                         std::string_view to);
+
+// Renames nodes of `scope` only where something other than a node names them, such as a signature.
+void RenameOutsideNodes(const Scope& scope, const std::map<std::string_view, std::string>& names,
+                        EditSet& edits);
 
 // Whether some node's name starts with `name/`.
 bool IsNameScope(const Scope& scope, std::string_view name);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/rewrite/copy_field.h"
 #include "core/rewrite/source_edits.h"
@@ -167,7 +168,9 @@ std::vector<TextEdit> EditSet::Finish() {
   for (const Span span : removals_) edits_.push_back({span, ""});
   std::ranges::stable_sort(
       edits_, {}, [](const TextEdit& edit) { return std::pair(edit.span.begin, edit.span.end); });
-  return std::move(edits_);
+  removals_.clear();
+  removed_list_ends_.clear();
+  return std::exchange(edits_, {});
 }
 
 std::string EditedExcerpt(std::string_view text, Span span, std::span<const TextEdit> edits) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/support/source_set.h"
 #include "core/syntax/wire.h"
 #include "core/text/quote.h"
 
@@ -68,6 +69,12 @@ std::string HandleText(const Handle& handle, std::string_view field_name) {
 std::optional<Handle> ParseHandle(std::string_view word, std::string_view field_name,
                                   const ByteSource* source) {
   if (source == nullptr || !word.starts_with(kHandlePrefix)) return std::nullopt;
+  if (const auto* set = dynamic_cast<const SourceSet*>(source)) {
+    for (const auto& part : set->parts()) {
+      if (auto handle = ParseHandle(word, field_name, part.get())) return handle;
+    }
+    return std::nullopt;
+  }
   std::string_view rest = word.substr(kHandlePrefix.size());
   Handle handle{.source = source};
   handle.count = TakeNumberBefore(rest, "_values_");

@@ -141,7 +141,7 @@ std::string FullText(const Origin& origin, std::string_view text) {
 
 void WriteBack(const Origin& origin, FileKind kind, std::string_view text) {
   if (origin.is_stdin()) return WriteOutput("-", ContentOf(FullText(origin, text)));
-  if (!origin.binary) return RewriteInput(origin, ContentOf(text));
+  if (!origin.binary) return RewriteInput(origin, ContentOf(FullText(origin, text)));
   RewriteInput(origin, BinaryFor(origin.path, origin, kind, text));
 }
 
@@ -149,7 +149,7 @@ void WriteGraph(const std::string& path, const Origin& origin, FileKind kind,
                 std::string_view text) {
   if (IsWrittenAsBinary(origin, path))
     return WriteOutput(path, BinaryFor(path, origin, kind, text));
-  if (origin.binary) return WriteOutput(path, ContentOf(FullText(origin, text)));
+  if (origin.bytes != nullptr) return WriteOutput(path, ContentOf(FullText(origin, text)));
   WriteOutput(path, ContentOf(text));
 }
 

@@ -1,11 +1,13 @@
 #include "core/refactor/swap_body.h"
+#include "core/document/unfolding.h"
 #include "core/refactor/declaration.h"
 
 namespace graphdef::refactor::swap_body {
 namespace {
 
 Refactoring Run(const Request& request) {
-  return SwapBody(request.analysis, request.function(), request.Text("body"));
+  return SwapBody(request.analysis, request.function(),
+                  Unfold(request.Text("body"), request.Binary("body").get()));
 }
 
 }  // namespace

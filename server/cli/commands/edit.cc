@@ -1,17 +1,21 @@
 // graphdef-ls edit: a subcommand for each declared refactor, and where its result goes.
 #include <set>
 
+#include "core/document/unfolding.h"
 #include "core/refactor/declaration.h"
 #include "core/rewrite/unified_diff.h"
 #include "server/cli/input.h"
 #include "server/cli/output.h"
 #include "server/cli/write_output.h"
 #include "server/io/files.h"
+#include "server/io/write_saved_model.h"
 
 namespace graphdef::commands {
 namespace {
 
 using refactor::ValueType;
+
+constexpr uint64_t kLargestUnfoldedFile = 64 << 20;
 
 // A Verb keeps only views of its texts, so those that are not literals are kept here.
 std::string_view Interned(std::string text) {
@@ -64,8 +68,8 @@ void ReadArgument(const refactor::Parameter& parameter, const Arguments& argumen
   const std::string_view name = NameInUsage(parameter);
   if (!arguments.Has(name)) return;
   if (parameter.type == ValueType::kGraph) {
-    InputText graph = ReadSource(arguments, arguments.Value(name), Folding::kNone);
-    RequireLossless(graph.origin);
+    InputText graph = ReadSource(arguments, arguments.Value(name));
+    request.binaries[parameter.key] = graph.origin.bytes;
     if (!WouldReplace(OutputPath(arguments), arguments.Value("FILE"))) {
       RefuseToReplaceInput(OutputPath(arguments), graph.origin);
     }
@@ -78,7 +82,6 @@ void ReadArgument(const refactor::Parameter& parameter, const Arguments& argumen
 // Opens FILE. A diff of a binary file applies to the text that `convert` writes, unless the file is
 // so large that nobody would convert it.
 Input OpenEditedFile(const Arguments& arguments) {
-  constexpr uint64_t kLargestUnfoldedFile = 64 << 20;
   const std::string output = OutputPath(arguments);
   const FileStamp output_stamp = StampOf(output);
   InputText source = ReadSource(arguments, arguments.Value("FILE"));
@@ -94,20 +97,41 @@ Input OpenEditedFile(const Arguments& arguments) {
   return OpenInput(std::move(source));
 }
 
-void Deliver(const Arguments& arguments, const Input& input, const std::vector<TextEdit>& edits) {
-  const Document& document = input.analysis.document();
-  if (arguments.Has("--diff")) {
-    return Print(UnifiedDiff(document.Text(), edits, PrintablePath(input.origin.name)));
+void PrintEditDiff(const Input& input, refactor::Refactoring& result) {
+  uint64_t budget = kLargestUnfoldedFile;
+  for (TextEdit& edit : result.edits) {
+    std::optional<std::string> text =
+        UnfoldOthers(edit.text, result.binary.get(), input.origin.bytes.get(), budget);
+    if (!text) throw InputError("the new constants are too large for a diff; use --output");
+    edit.text = std::move(*text);
   }
+  Print(UnifiedDiff(input.analysis.document().Text(), result.edits,
+                    PrintablePath(input.origin.name)));
+}
 
-  const std::string text = ApplyEdits(document.Text(), edits);
+void Deliver(const refactor::Declaration& declaration, const Arguments& arguments,
+             const Input& input, refactor::Refactoring& result) {
+  const bool is_new = result.new_file.has_value();
+  if (is_new && (arguments.Has("--diff") || arguments.Has("--in-place"))) {
+    throw InputError("the result is another kind of file than FILE; name it with --output");
+  }
+  if (arguments.Has("--diff")) return PrintEditDiff(input, result);
+
+  const bool has_changes = !result.edits.empty();
+  const refactor::NewFile file = refactor::TakeResult(input.analysis, result);
+  Origin origin = input.origin;
+  if (result.binary != nullptr) origin.bytes = result.binary;
   const std::string path = OutputPath(arguments);
-  if (arguments.Has("--in-place") || WouldReplace(path, input.origin.path)) {
-    if (!edits.empty()) WriteBack(input.origin, document.kind(), text);
+  if (arguments.Has("--in-place") || (!is_new && WouldReplace(path, origin.path))) {
+    if (has_changes) WriteBack(origin, file.kind, file.text);
     return;
   }
-  RefuseToReplaceInput(path, input.origin);
-  WriteGraph(path, input.origin, document.kind(), text);
+  if (declaration.result == refactor::Result::kFolder) {
+    if (path == "-") throw InputError("the result is a folder; name it with --output");
+    return WriteSavedModel(path, BinaryContent(file.text, file.kind, origin.bytes), origin.path);
+  }
+  RefuseToReplaceInput(path, origin);
+  WriteGraph(path, origin, file.kind, file.text);
 }
 
 int RunRefactor(const refactor::Declaration& declaration, const Arguments& arguments) {
@@ -127,7 +151,7 @@ int RunRefactor(const refactor::Declaration& declaration, const Arguments& argum
     PrintError(std::string("nothing was changed: ") + refusal.what());
     return kExitFindings;
   }
-  Deliver(arguments, input, result.edits);
+  Deliver(declaration, arguments, input, result);
   if (input.analysis.model().chosen_graphs().size() > 1) {
     result.notes.emplace_back("only the first meta graph was edited; --tags chooses another");
   }
@@ -145,12 +169,23 @@ void AddRefactor(const refactor::Declaration& declaration, Verbs& verbs) {
   }
   verb.details = declaration.details;
   verb.examples = declaration.examples;
-  for (const auto& parameter : declaration.parameters) AddParameter(parameter, verb);
-  verb.Positional("FILE", "The graph, or - for stdin")
-      .Option("-o,--output", "OUT", "Write the result here, and not to stdout")
-      .Flag("-i,--in-place", "Replace FILE")
-      .Flag("--diff", "Print a unified diff, and write nothing")
-      .ReadsGraphs();
+  for (const auto& parameter : declaration.parameters) {
+    if (!parameter.follows_file) AddParameter(parameter, verb);
+  }
+  verb.Positional("FILE", "The graph, or - for stdin");
+  for (const auto& parameter : declaration.parameters) {
+    if (parameter.follows_file) AddParameter(parameter, verb);
+  }
+  if (declaration.result == refactor::Result::kFolder) {
+    verb.Option("-o,--output", "DIR", "Write the SavedModel to this new or empty folder");
+  } else {
+    verb.Option("-o,--output", "OUT", "Write the result here, and not to stdout");
+  }
+  if (declaration.result != refactor::Result::kFile) {
+    verb.Flag("-i,--in-place", "Replace FILE")
+        .Flag("--diff", "Print a unified diff, and write nothing");
+  }
+  verb.ReadsGraphs();
 }
 
 }  // namespace

@@ -16,6 +16,7 @@
 #include "server/lsp/binary_view.h"
 #include "server/lsp/feature.h"
 #include "server/lsp/refactor_command.h"
+#include "server/lsp/refactor_output.h"
 
 namespace graphdef {
 namespace refactor {
@@ -26,6 +27,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(ValueType, {{ValueType::kText, "text"},
                                          {ValueType::kChoice, "choice"},
                                          {ValueType::kChoices, "choices"},
                                          {ValueType::kGraph, "graph"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Result, {{Result::kEdits, "edits"},
+                                      {Result::kFile, "file"},
+                                      {Result::kFolder, "folder"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Prefill, {{Prefill::kNothing, ""},
                                        {Prefill::kName, "name"},
                                        {Prefill::kNameScope, "nameScope"}})
@@ -50,14 +54,13 @@ refactor::Request RefactorRequest(const OpenDocument& document, const Json& para
 }
 
 // Reads the file that a graph argument of the form {uri} names.
-std::string ReadGraphArgument(const Json& value) {
+GraphFile ReadGraphArgument(const Json& value) {
   const std::string& uri = StringMember(value, "uri");
   const std::optional<std::string> path = PathOfUri(FileUriOf(uri));
   if (!path || !StampOf(*path).is_regular) {
     throw InputError(AboutFile(path.value_or(uri), "there is no such file"));
   }
-  const GraphFile file = ReadGraphFile(*path, {});
-  return Unfold(file.text, file.binary.get());
+  return ReadGraphFile(*path, {});
 }
 
 // Throws if the value has the wrong type, or if it is a text that is `required` and missing.
@@ -67,7 +70,9 @@ void DecodeArgument(const refactor::Parameter& parameter, bool required, const J
   switch (parameter.type) {
     case ValueType::kGraph:
       if (value.is_object()) {
-        request.arguments[parameter.key] = {ReadGraphArgument(value)};
+        GraphFile file = ReadGraphArgument(value);
+        request.arguments[parameter.key] = {std::move(file.text)};
+        request.binaries[parameter.key] = std::move(file.binary);
         return;
       }
       [[fallthrough]];
@@ -126,7 +131,11 @@ Json ExecuteRefactor(const Declaration& declaration, Session& session, const Jso
   for (const auto& parameter : declaration.parameters) {
     DecodeArgument(parameter, parameter.required && !is_code_action, params, request);
   }
-  const refactor::Refactoring result = declaration.run(request);
+  const bool has_output = HasOutput(declaration, params);
+  refactor::Refactoring result = declaration.run(request);
+  if (has_output)
+    return WriteRefactoring(declaration, session, document, params, std::move(result));
+  UnfoldForEditor(document, result);
   if (result.warnings.empty()) {
     ApplyRefactoring(session, document, result);
     return {{"notes", result.notes}};
@@ -230,11 +239,9 @@ Json InstallRefactor(const Declaration& declaration, Registry& registry) {
 
   Json parameters = Json::array();
   for (const auto& each : declaration.parameters) parameters.push_back(DescribeParameter(each));
-  return {{"name", declaration.name},
-          {"oldNames", declaration.old_names},
-          {"commands", commands},
-          {"summary", declaration.summary},
-          {"parameters", parameters}};
+  return {{"name", declaration.name},     {"oldNames", declaration.old_names},
+          {"commands", commands},         {"summary", declaration.summary},
+          {"result", declaration.result}, {"parameters", parameters}};
 }
 
 void InstallRefactors(Registry& registry) {

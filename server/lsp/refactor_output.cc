@@ -1,0 +1,64 @@
+#include "server/lsp/refactor_output.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/document/unfolding.h"
+#include "core/text/quote.h"
+#include "protocol/uri.h"
+#include "server/cli/file_names.h"
+#include "server/io/graph_file.h"
+#include "server/io/write_saved_model.h"
+#include "server/lsp/binary_view.h"
+
+namespace graphdef {
+
+bool HasOutput(const refactor::Declaration& declaration, const Json& params) {
+  if (!Member(params, "output").is_null()) return true;
+  if (declaration.result == refactor::Result::kEdits) return false;
+  throw RpcError(ErrorCode::kInvalidParams, "`output` must say where the result is written");
+}
+
+Json WriteRefactoring(const refactor::Declaration& declaration, Session& session,
+                      const OpenDocument& document, const Json& params,
+                      refactor::Refactoring result) {
+  const std::string& uri = StringMember(params, "output.uri");
+  const std::optional<std::string> path = PathOfUri(uri);
+  if (!path) throw RpcError(ErrorCode::kInvalidParams, "`output.uri` must be a file: URI");
+  const std::string input = PathOfUri(FileUriOf(document.uri())).value_or("");
+  if (!input.empty() && WouldReplace(*path, input)) {
+    throw InputError(
+        AboutFile(*path, "not written: the output would replace the input; name another file"));
+  }
+  const auto& own_binary = document.analysis().options().binary;
+  const auto binary = result.binary != nullptr ? result.binary : own_binary;
+  const refactor::NewFile file = refactor::TakeResult(document.analysis(), result);
+  session.Commit();
+  WriteWarnings warnings;
+  if (declaration.result == refactor::Result::kFolder) {
+    WriteSavedModel(*path, BinaryContent(file.text, file.kind, binary), input);
+  } else if (HasBinaryName(*path) || (own_binary != nullptr && !HasTextName(*path))) {
+    warnings = WriteFile(*path, BinaryContent(file.text, file.kind, binary));
+  } else {
+    warnings = WriteFile(*path, ContentOf(Unfold(file.text, binary.get())));
+  }
+  warnings.insert(warnings.begin(), result.warnings.begin(), result.warnings.end());
+  if (!warnings.empty()) session.ShowMessage(MessageType::kWarning, Joined(warnings, "; "));
+  if (!result.notes.empty()) session.ShowMessage(MessageType::kInfo, Joined(result.notes, "; "));
+  return {{"notes", result.notes}, {"warnings", warnings}, {"output", uri}};
+}
+
+void UnfoldForEditor(const OpenDocument& document, refactor::Refactoring& result) {
+  uint64_t budget = 16 << 20;
+  for (TextEdit& edit : result.edits) {
+    std::optional<std::string> text = UnfoldOthers(edit.text, result.binary.get(),
+                                                   document.analysis().document().binary(), budget);
+    if (!text) {
+      throw InputError(
+          "the new constants are too large to put in the editor's text; give the command an "
+          "`output` file");
+    }
+    edit.text = std::move(*text);
+  }
+}
+
+}  // namespace graphdef

@@ -1,0 +1,23 @@
+// Where the result of a refactor goes: into the editor's text, or to the file or folder that the
+// command's `output` names.
+#pragma once
+
+#include "core/refactor/declaration.h"
+#include "server/lsp/feature.h"
+
+namespace graphdef {
+
+// Returns whether `params` has an `output`. Throws RpcError if it lacks one that the refactor
+// needs.
+bool HasOutput(const refactor::Declaration& declaration, const Json& params);
+
+// Writes the result to `output`, leaves the document alone, and returns the command's answer.
+Json WriteRefactoring(const refactor::Declaration& declaration, Session& session,
+                      const OpenDocument& document, const Json& params,
+                      refactor::Refactoring result);
+
+// Replaces the handles that the document could not resolve with their values. Throws InputError if
+// these are too large for an editor.
+void UnfoldForEditor(const OpenDocument& document, refactor::Refactoring& result);
+
+}  // namespace graphdef
