@@ -1,7 +1,8 @@
 """Packages the extension, installs it in real VS Code (code-server) and drives that in Chromium.
 
-The steps are in editors/vscode/test/steps.ts. Set GRAPHDEF_SCREENSHOTS to a folder to see them,
-and GRAPHDEF_STEPS to a regular expression to run only the steps whose names match.
+The steps are in editors/vscode/test/*_steps.ts. Set GRAPHDEF_SCREENSHOTS to a folder to see them,
+GRAPHDEF_STEPS to a regular expression to run only the steps whose names match, and
+GRAPHDEF_PATIENCE to the seconds after which a wait fails.
 """
 
 import json
@@ -39,9 +40,21 @@ USER_SETTINGS = {
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
     "workbench.colorTheme": "Dark Modern",
+    "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
+
+# What the test's runner does between two steps.
+RESET_COMMANDS = [
+    "workbench.action.closeQuickOpen",
+    "workbench.action.closePanel",
+    *["workbench.action.revertAndCloseActiveEditor"] * 4,
+    "workbench.action.editorLayoutSingle",
+    "notifications.clearAll",
+    "workbench.files.action.focusFilesExplorer",
+]
+KEY_BINDINGS = [{"key": "f7", "command": "runCommands", "args": {"commands": RESET_COMMANDS}}]
 
 
 def npm(*arguments, env=None):
@@ -99,6 +112,7 @@ class ExtensionTest(unittest.TestCase):
         decoy.chmod(0o755)
         write(decoy.with_name("settings.json"), json.dumps({"graphdef.server.path": str(decoy)}))
         write(self.home / "data" / "User" / "settings.json", json.dumps(USER_SETTINGS))
+        write(self.home / "data" / "User" / "keybindings.json", json.dumps(KEY_BINDINGS))
 
         password = secrets.token_hex(16)
         variables = {

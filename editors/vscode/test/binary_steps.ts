@@ -21,7 +21,7 @@ async function saveAndExpect(code: Workbench, name: string, bytes: string): Prom
   await code.page.locator(".tab.active.dirty").waitFor({ state: "detached" });
 }
 
-export const BINARY_STEPS: Steps = {
+export const STEPS: Steps = {
   async "binary: a click opens the text, with hover and the preview"(code, { screenshot }) {
     await code.open("frozen.pb", "Placeholder");
     await code.shown('[id="status.editor.mode"]', "Protobuf Text").waitFor();

@@ -1,9 +1,12 @@
-// Runs the steps in the code-server that tests/end_to_end/vscode_test.py has started.
+// Runs the steps in the code-server that tests/end_to_end/vscode_test.py has started. Each file
+// test/FEATURE_steps.ts exports some. A step starts with no tab, panel or notification, and with the
+// files and settings as they were before the first step.
+import * as fs from "node:fs";
 import * as path from "node:path";
 import { chromium } from "playwright-core";
 
-import { STEPS } from "./steps";
-import { PATIENCE, Workbench } from "./workbench";
+import { snapshot } from "./snapshot";
+import { PATIENCE, type Steps, Workbench } from "./workbench";
 
 const CHROMIUM_FLAGS = [
   "--disable-gpu",
@@ -19,6 +22,18 @@ function variable(name: string): string {
   const value = process.env[name];
   if (!value) throw new Error(`${name} is not set; run tests/end_to_end/vscode_test.py`);
   return value;
+}
+
+async function selectedSteps(): Promise<[string, Steps[string]][]> {
+  const selected = new RegExp(process.env.GRAPHDEF_STEPS ?? "");
+  const steps: Steps = {};
+  for (const file of fs.readdirSync("test").sort()) {
+    const feature = /^(\w+)_steps\.ts$/.exec(file)?.[1];
+    if (feature === undefined) continue;
+    const exported = (await import(`./${feature}_steps.ts`)) as Record<string, Steps>;
+    Object.assign(steps, ...Object.values(exported));
+  }
+  return Object.entries(steps).filter(([name]) => selected.test(name));
 }
 
 async function main(): Promise<void> {
@@ -50,14 +65,21 @@ async function main(): Promise<void> {
     await page.locator(".view-line").first().waitFor();
 
     const setting = { machineSettings: variable("MACHINE_SETTINGS"), screenshot };
-    for (const [name, step] of Object.entries(STEPS)) {
-      if (!new RegExp(process.env.GRAPHDEF_STEPS ?? "").test(name)) continue;
-      console.log(name);
-      await step(new Workbench(page, file), setting);
+    const code = new Workbench(page, file);
+    const restorers = [path.dirname(file), setting.machineSettings].map(snapshot);
+    for (const [name, step] of await selectedSteps()) {
+      const start = Date.now();
+      await code.reset();
+      for (const restore of restorers) restore();
+      try {
+        await step(code, setting);
+        console.log(`ok ${((Date.now() - start) / 1000).toFixed(1)} s: ${name}`);
+      } catch (error) {
+        console.error(`FAILED: ${name}\n`, error);
+        await screenshot(`failure-${name.replace(/\W+/g, "-")}`);
+        process.exitCode = 1;
+      }
     }
-  } catch (error) {
-    await screenshot("failure");
-    throw error;
   } finally {
     await browser.close();
   }

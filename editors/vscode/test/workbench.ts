@@ -5,9 +5,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { FrameLocator, Locator, Page } from "playwright-core";
 
 /** The milliseconds after which a wait fails. A wait ends as soon as its condition holds. */
-export const PATIENCE = 240_000;
+export const PATIENCE = 1000 * Number(process.env.GRAPHDEF_PATIENCE ?? 120);
 /** How long one try of a step that `retry` repeats may take. */
 export const ONE_TRY = { timeout: 15_000 };
+/** tests/end_to_end/vscode_test.py binds this key. */
+const RESET_KEY = "F7";
 
 /** Repeats a step that VS Code may drop, as when the focus moves or a provider is not ready. */
 export async function retry(step: () => Promise<void> | void): Promise<void> {
@@ -45,11 +47,28 @@ export class Workbench {
     return path.join(path.dirname(this.file), name);
   }
 
+  /** Closes every tab without saving, and every dialog, notification and panel. */
+  async reset(): Promise<void> {
+    const open = this.page.locator(".tab:visible, .monaco-dialog-box, .quick-input-widget:visible");
+    await retry(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.locator(".part.statusbar").click({ ...ONE_TRY, position: { x: 500, y: 9 } });
+      await this.page.keyboard.press(RESET_KEY);
+      await open.first().waitFor({ state: "detached", timeout: 1000 });
+    });
+  }
+
+  /** Opens model.pbtxt, whose misspelt input is corrected first unless it is asked for. */
+  async openModel({ misspelt = false } = {}): Promise<void> {
+    const text = fs.readFileSync(this.file, "utf8");
+    if (!misspelt) fs.writeFileSync(this.file, text.replace("conv/Rleu", "conv/Relu"));
+    await this.open(path.basename(this.file), "node");
+  }
+
   /** Clicks a file in the Explorer, and waits for a line of its tab that holds `text`. */
   async open(name: string, text: string): Promise<void> {
     await retry(async () => {
-      await this.run("View: Close All Editors");
-      await this.run("File: Focus on Files Explorer");
+      if ((await this.page.locator(".tab").count()) > 0) await this.reset();
       await this.shown(".explorer-item", name).click(ONE_TRY);
       await this.shown(".view-line", text).waitFor({ timeout: 4 * ONE_TRY.timeout });
     });
