@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/cost/cost.h"
 #include "core/graph/device.h"
 #include "core/graph/edges.h"
 #include "core/graph/fetches.h"
@@ -99,6 +100,21 @@ void CountNodes(const Graph& graph, GraphSummary& summary) {
   summary.devices = ByFrequency(devices);
 }
 
+// A Keras export has several handles for each weight, of which a signature reads one.
+void CountParameters(const Graph& graph, GraphSummary& summary) {
+  const cost::Cost cost = cost::CostOf(graph, {.all_signatures = true});
+  if (cost.outputs.empty() || cost.total.partial_parameters) return;
+  summary.parameters = cost.total.parameters;
+  if (cost.signature.empty()) return;
+  const GraphSummary::Storage all = std::exchange(summary.variables, {});
+  GraphSummary::Storage& read = summary.variables;
+  for (const auto& [node, dtype, shape] : cost.weights) {
+    if (IsVariableOp(node->op())) AddStorage(read, 1, dtype, node->type->ShapeAttr("shape"));
+  }
+  summary.unread_variables = {all.nodes - read.nodes, all.elements - read.elements,
+                              all.bytes - read.bytes};
+}
+
 // A sparse or composite tensor has no `name` field. The name of its values tensor, or the names of
 // its components, are returned instead.
 std::string NameOfTensor(Field info) {
@@ -157,6 +173,7 @@ GraphSummary SummarizeGraph(const Analysis& analysis, const Graph& graph) {
   GuessInputsAndOutputs(analysis, graph, summary);
   summary.initializers = InitializersOf(graph);
   CountNodes(graph, summary);
+  CountParameters(graph, summary);
   if (graph.meta_graph != nullptr) ReadMetaGraph(analysis.model(), *graph.meta_graph, summary);
   if (graph.versions_block != nullptr) {
     ReadVersions(analysis.document().Parse(*graph.versions_block), summary);

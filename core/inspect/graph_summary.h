@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -44,8 +45,12 @@ struct GraphSummary {
   // The next four fields also count the nodes in function bodies.
   Counts ops;
   Counts devices;
-  Storage variables;
+  Storage variables;  // if the graph has signatures, only the variables that they read
   Storage constants;
+
+  Storage unread_variables;  // copies, optimizer slots and other state that no signature reads
+  // What the signatures or the likely outputs read, in variables and constants, if that is known.
+  std::optional<int64_t> parameters;
 
   int64_t min_consumer = 0;
   std::vector<int64_t> bad_consumers;

@@ -74,6 +74,11 @@ std::string DataTypeText(DataType dtype) {
 }
 
 void PrintTable(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
+  Print(TableText(rows, indent));
+}
+
+std::string TableText(const std::vector<std::vector<std::string>>& rows, std::string_view indent,
+                      size_t numbers_from) {
   // Column widths are capped, so that one very long cell does not push other rows off the screen.
   constexpr size_t kMaxWidth = 100;
   const auto width_of = [&](const std::string& cell) {
@@ -84,14 +89,17 @@ void PrintTable(const std::vector<std::vector<std::string>>& rows, std::string_v
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
   }
+  std::string text;
   for (const std::vector<std::string>& row : rows) {
     std::string line(indent);
     for (size_t i = 0; i < row.size(); ++i) {
-      line.append(row[i]).append(widths[i] - width_of(row[i]) + 2, ' ');
+      const std::string padding(widths[i] - width_of(row[i]), ' ');
+      line.append(i < numbers_from ? row[i] + padding : padding + row[i]).append("  ");
     }
     line.erase(line.find_last_not_of(' ') + 1);
-    Print(line + "\n");
+    text += line + "\n";
   }
+  return text;
 }
 
 }  // namespace graphdef

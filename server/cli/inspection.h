@@ -1,6 +1,7 @@
 // Helpers shared by the commands that inspect one graph: `inspect`, `query` and `locate`.
 #pragma once
 
+#include <cstdint>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -34,5 +35,8 @@ std::string DataTypeText(DataType dtype);  // "?" if it is unknown
 
 // Prints rows with their columns aligned. The caller must have escaped any control characters.
 void PrintTable(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");
+// Returns what PrintTable prints, but with the columns from `numbers_from` on aligned to the right.
+std::string TableText(const std::vector<std::vector<std::string>>& rows,
+                      std::string_view indent = "", size_t numbers_from = SIZE_MAX);
 
 }  // namespace graphdef

@@ -100,7 +100,12 @@ Table OverviewRows(const Model& model, const Graph& graph, const GraphSummary& s
                          Counted(std::ssize(graph.functions), "function"));
   }
   rows.push_back({"Nodes", nodes});
-  rows.push_back({"Variables", StorageText(summary.variables)});
+  if (summary.parameters) rows.push_back({"Parameters", std::to_string(*summary.parameters)});
+  std::string variables = StorageText(summary.variables);
+  if (summary.unread_variables.nodes > 0) {
+    variables += fmt::format(", and {} that no signature uses", summary.unread_variables.nodes);
+  }
+  rows.push_back({"Variables", variables});
   rows.push_back({"Constants", StorageText(summary.constants)});
   return rows;
 }
@@ -179,6 +184,8 @@ void PrintSummaryAsJson(const Model& model, const Graph& graph, const GraphSumma
                {"tensorflow", summary.tensorflow_version}}},
              {"nodes", graph.scope.nodes.size()},
              {"variables", StorageToJson(summary.variables)},
+             {"unread_variables", StorageToJson(summary.unread_variables)},
+             {"parameters", summary.parameters ? OrderedJson(*summary.parameters) : OrderedJson()},
              {"constants", StorageToJson(summary.constants)},
              {"inputs", TensorsToJson(summary.inputs, "op")},
              {"outputs", TensorsToJson(summary.outputs, "op")},
