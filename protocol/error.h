@@ -19,10 +19,11 @@ enum class ErrorCode : int {
 };
 
 struct RpcError : std::runtime_error {
-  RpcError(ErrorCode error_code, const std::string& message)
-      : std::runtime_error(message), code(error_code) {}
+  RpcError(ErrorCode error_code, const std::string& message, const char* data_flag = nullptr)
+      : std::runtime_error(message), code(error_code), flag(data_flag) {}
 
   ErrorCode code;
+  const char* flag;  // If set, this literal names a member of the error's `data`, which is true.
 };
 
 }  // namespace graphdef

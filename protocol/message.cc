@@ -79,6 +79,12 @@ std::string EncodeError(const Json& id, ErrorCode code, std::string_view message
   return Encode({{"id", id}, {"error", {{"code", static_cast<int>(code)}, {"message", message}}}});
 }
 
+std::string EncodeError(const Json& id, const RpcError& error) {
+  Json members = {{"code", static_cast<int>(error.code)}, {"message", error.what()}};
+  if (error.flag != nullptr) members["data"][error.flag] = true;
+  return Encode({{"id", id}, {"error", std::move(members)}});
+}
+
 std::string EncodeNotification(std::string_view method, Json params) {
   return Encode(Call(method, std::move(params)));
 }

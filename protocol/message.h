@@ -38,6 +38,7 @@ Message DecodeMessage(ReceivedFrame frame);
 // Each Encode function returns the JSON body of a message, without the Content-Length header.
 std::string EncodeResult(const Json& id, Json result);
 std::string EncodeError(const Json& id, ErrorCode code, std::string_view message);
+std::string EncodeError(const Json& id, const RpcError& error);
 std::string EncodeNotification(std::string_view method, Json params);
 std::string EncodeRequest(int64_t id, std::string_view method, Json params);
 

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/graph/dropout.h"
 #include "core/graph/edges.h"
 #include "core/graph/order.h"
 #include "core/query/search.h"
@@ -52,6 +53,7 @@ struct BypassedNode {
 };
 
 struct Outcome {
+  size_t kept_input = 0;
   size_t bypassed = 0;
   int64_t copies = 0;  // number of control inputs and debug names copied so far
   std::vector<std::string> refusals;
@@ -59,17 +61,35 @@ struct Outcome {
   std::unordered_map<const Block*, std::string> descriptions;
   std::set<std::string> computing_ops;  // bypassed ops whose output differs from their input
   std::set<std::string> joining_ops;    // bypassed ops that also waited for other inputs
+  std::string broken_dropout;           // describes the first dropout that is only partly bypassed
 };
+
+// Returns the command that removes `dropout`, as advice to append to a message.
+std::string DropoutAdvice(const Dropout& dropout) {
+  const Function* function = dropout.output->scope->function;
+  const std::string input = dropout.input != nullptr
+                                ? NodeSyntax(*dropout.input->user).Of(*dropout.input).String()
+                                : "INPUT";
+  return fmt::format("`edit rewire {}{} {}` removes the whole dropout",
+                     function != nullptr ? "--function " + Printable(function->name()) + " " : "",
+                     Printable(dropout.output->name()), Printable(input));
+}
 
 class ScopeBypass {
  public:
   ScopeBypass(const Analysis& analysis, const Scope& scope, const NamedNodes& named_by,
               Outcome& outcome)
-      : analysis_(analysis), scope_(scope), named_by_(named_by), outcome_(outcome) {}
+      : analysis_(analysis),
+        scope_(scope),
+        named_by_(named_by),
+        outcome_(outcome),
+        dropouts_(DropoutsIn(scope)) {}
 
   void Run(const std::vector<const Node*>& candidates, EditSet& edits) {
     std::unordered_set<const Node*> waiting(candidates.begin(), candidates.end());
-    const auto refuse = [&](const Node& node, std::string_view reason) {
+    const auto refuse = [&](const Node& node, std::string reason) {
+      const auto dropout = std::ranges::find(dropouts_, &node, &Dropout::output);
+      if (dropout != dropouts_.end()) reason += "; " + DropoutAdvice(*dropout);
       outcome_.refusals.push_back(
           fmt::format("cannot bypass {}: {}", DescribeBlock(*scope_.model, *node.block), reason));
     };
@@ -84,7 +104,7 @@ class ScopeBypass {
         refuse(*node, reason);
         continue;
       }
-      if (!PassesInputThrough(node->op())) {
+      if (!PassesInputThrough(node->op()) || outcome_.kept_input != 0) {
         outcome_.computing_ops.insert(Printable(node->op()));
       } else if (bypassed.inputs.size() > 1) {
         outcome_.joining_ops.insert(Printable(node->op()));
@@ -95,6 +115,7 @@ class ScopeBypass {
     for (const Node* node : candidates) {
       if (waiting.contains(node)) refuse(*node, "it is on a cycle, or depends on one");
     }
+    for (const Dropout& dropout : dropouts_) CheckDropout(dropout);
 
     NodeSubset kept(scope_);
     for (const Node* node : scope_.nodes) {
@@ -107,6 +128,22 @@ class ScopeBypass {
   }
 
  private:
+  // A dropout is sound only as a whole: without its scaling it is still random, and without its
+  // mask it still scales.
+  void CheckDropout(const Dropout& dropout) {
+    const auto is_bypassed = [&](const Node* node) { return bypassed_nodes_.contains(node); };
+    if (!outcome_.broken_dropout.empty() || std::ranges::none_of(dropout.nodes, is_bypassed))
+      return;
+    const auto output = bypassed_nodes_.find(dropout.output);
+    const bool stays_random = output == bypassed_nodes_.end() ||
+                              dropout.masked != dropout.output->references + outcome_.kept_input;
+    if (!stays_random && (dropout.input == nullptr || is_bypassed(dropout.input->user))) return;
+    outcome_.broken_dropout = fmt::format(
+        "the edit would bypass only a part of a dropout, and what is left of {} still {}; {}",
+        Quoted(dropout.output->name()),
+        stays_random ? "changes values at random" : "scales the values", DropoutAdvice(dropout));
+  }
+
   const BypassedNode* BypassedProducer(const Reference& edge) const {
     const auto found = bypassed_nodes_.find(edge.target());
     return found != bypassed_nodes_.end() ? &found->second : nullptr;
@@ -165,12 +202,22 @@ class ScopeBypass {
         bypassed.inputs.push_back({&edge, syntax.Of(edge).String()});
       }
     }
+    if (outcome_.kept_input < bypassed.inputs.size()) {
+      std::swap(bypassed.inputs.front(), bypassed.inputs[outcome_.kept_input]);
+    }
     return bypassed;
   }
 
   // Returns the reason why `node` cannot be bypassed, or an empty string if it can.
   std::string Obstacle(const Node& node, const BypassedNode& bypassed) {
     if (bypassed.inputs.empty()) return "it has no data input";
+    if (outcome_.kept_input >= bypassed.inputs.size()) {
+      return fmt::format("it has only {}, counted from 0",
+                         Counted(std::ssize(bypassed.inputs), "data input"));
+    }
+    if (outcome_.kept_input != 0 && node.op() == "IdentityN") {
+      return "each output of an IdentityN has its own input, so none can be chosen";
+    }
     if (node.type->flow != FlowRole::kNone) return "it is part of a loop or a conditional";
     if (const auto named = named_by_.find(&node); named != named_by_.end()) {
       const auto [description, is_new] = outcome_.descriptions.try_emplace(named->second);
@@ -227,8 +274,9 @@ class ScopeBypass {
       const DataType from = WithoutRef(input.TypeAt());
       const DataType to = WithoutRef(output.TypeAt(index));
       if (from != to && from != DataType::kUnknown && to != DataType::kUnknown) {
-        return fmt::format("it changes the dtype from {} to {}", DataTypeName(from),
-                           DataTypeName(to));
+        return fmt::format("it changes the dtype from {} to {}{}", DataTypeName(from),
+                           DataTypeName(to),
+                           bypassed.inputs.size() > 1 ? " (--input N keeps another input)" : "");
       }
     }
     return "";
@@ -275,14 +323,16 @@ class ScopeBypass {
   const Scope& scope_;
   const NamedNodes& named_by_;
   Outcome& outcome_;
+  const std::vector<Dropout> dropouts_;
   std::unordered_map<const Node*, BypassedNode> bypassed_nodes_;
 };
 
-Outcome BypassAll(const Analysis& analysis, const std::vector<const Node*>& nodes, EditSet& edits) {
+Outcome BypassAll(const Analysis& analysis, const std::vector<const Node*>& nodes,
+                  size_t kept_input, EditSet& edits) {
   RequireSoundSyntax(analysis.document());
   std::map<uint32_t, std::vector<const Node*>> by_scope;  // keyed by first block, for file order
   for (const Node* node : nodes) by_scope[node->scope->nodes.front()->block->index].push_back(node);
-  Outcome outcome;
+  Outcome outcome{.kept_input = kept_input};
   std::unordered_map<const Graph*, NamedNodes> named_by;
   for (const auto& [first_block, candidates] : by_scope) {
     const Scope& scope = *candidates.front()->scope;
@@ -302,7 +352,9 @@ std::vector<std::string> NotesOn(const Outcome& outcome) {
         fmt::format("and {} more cannot be bypassed", outcome.refusals.size() - kMaxRefusals));
   }
   for (const std::string& op : outcome.computing_ops) {
-    notes.push_back(fmt::format("results may change: consumers of {} now get its first input", op));
+    notes.push_back(fmt::format(
+        "results may change: consumers of {} now get its {}", op,
+        outcome.kept_input == 0 ? "first input" : fmt::format("input {}", outcome.kept_input)));
   }
   for (const std::string& op : outcome.joining_ops) {
     notes.push_back(fmt::format(
@@ -312,17 +364,24 @@ std::vector<std::string> NotesOn(const Outcome& outcome) {
   return notes;
 }
 
+Refactoring FinishBypass(const Analysis& analysis, EditSet& edits, const Outcome& outcome) {
+  Refactoring result{edits.Finish(), NotesOn(outcome)};
+  if (!outcome.broken_dropout.empty()) throw UnsafeEdit(outcome.broken_dropout, std::move(result));
+  return Checked(analysis, std::move(result));
+}
+
 }  // namespace
 
-Refactoring Bypass(const Analysis& analysis, const std::vector<const Node*>& nodes) {
+Refactoring Bypass(const Analysis& analysis, const std::vector<const Node*>& nodes,
+                   size_t kept_input) {
   EditSet edits(analysis.document());
-  const Outcome outcome = BypassAll(analysis, nodes, edits);
+  const Outcome outcome = BypassAll(analysis, nodes, kept_input, edits);
   if (!outcome.refusals.empty()) throw Refusal(outcome.refusals.front());
-  return Checked(analysis, edits, NotesOn(outcome));
+  return FinishBypass(analysis, edits, outcome);
 }
 
 Refactoring BypassMatches(const Analysis& analysis, const std::vector<const Scope*>& scopes,
-                          const Pattern& pattern) {
+                          const Pattern& pattern, size_t kept_input) {
   std::vector<const Node*> nodes;
   for (const Scope* scope : scopes) {
     std::ranges::copy(MatchingNodes(pattern, *scope), std::back_inserter(nodes));
@@ -333,9 +392,9 @@ Refactoring BypassMatches(const Analysis& analysis, const std::vector<const Scop
     return {{}, std::move(notes)};
   }
   EditSet edits(analysis.document());
-  const Outcome outcome = BypassAll(analysis, nodes, edits);
+  const Outcome outcome = BypassAll(analysis, nodes, kept_input, edits);
   if (outcome.bypassed == 0) throw Refusal(Joined(outcome.refusals, "; ", 3));
-  return Checked(analysis, edits, NotesOn(outcome));
+  return FinishBypass(analysis, edits, outcome);
 }
 
 }  // namespace graphdef::refactor

@@ -31,6 +31,17 @@ const Node& Request::node_at_cursor() const {
   return *node;
 }
 
+Refactoring Perform(const Declaration& declaration, const Request& request) {
+  try {
+    return declaration.run(request);
+  } catch (const UnsafeEdit& unsafe) {
+    if (!request.force) throw;
+    Refactoring result = *unsafe.result;
+    result.notes.push_back(std::string("forced, although ") + unsafe.what());
+    return result;
+  }
+}
+
 const Node* IntactNodeAt(const Model& model, Offset cursor) {
   const Node* node = model.NodeOf(model.document().BlockAt(cursor));
   return node != nullptr && !node->damaged ? node : nullptr;

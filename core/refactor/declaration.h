@@ -37,8 +37,8 @@ struct Choice {
 struct Parameter {
   std::string_view key;  // the key in Request::arguments and in the LSP command's argument
   ValueType type = ValueType::kText;
-  // The command line is parsed by this form: "OLD" is positional, "--function NAME" takes a value,
-  // and "--force" takes none.
+  // The command line is parsed by this form: "OLD" is positional, "NAME..." may be repeated,
+  // "--function NAME" takes a value, and "--pattern" takes none.
   std::string_view usage;
   std::string_view help;
   bool required = false;  // The refactor itself must refuse an empty list or an empty kChoices.
@@ -65,6 +65,7 @@ struct Request {
   std::map<std::string_view, std::vector<std::string>> arguments;  // by Parameter::key
   // For each kGraph argument that was read from a binary file, what its handles refer to.
   std::map<std::string_view, std::shared_ptr<const ByteSource>> binaries;
+  bool force = false;  // the user wants the result even if it is an UnsafeEdit
 
   bool Has(std::string_view key) const { return arguments.contains(key); }
   // Text() and List() return an empty value if the argument was not given.
@@ -106,6 +107,9 @@ struct Declaration {
   // parameter, each choice becomes a separate action.
   std::string_view source_action;
 };
+
+// Runs the refactor. Front ends call this and not `run`, which ignores Request::force.
+Refactoring Perform(const Declaration& declaration, const Request& request);
 
 // Returns the node at `cursor`, or null if there is no node there or it has a syntax error.
 const Node* IntactNodeAt(const Model& model, Offset cursor);

@@ -56,6 +56,12 @@ size_t RemoveOtherNodes(const Scope& scope, const NodeSubset& kept, EditSet& edi
   return removed;
 }
 
+bool MayHaveEffects(const Node& node) {
+  const NodeType& type = *node.type;
+  return type.op == nullptr || type.op->is_stateful || type.refers_to_functions() ||
+         std::ranges::any_of(type.op->inputs, &ArgDef::is_ref);
+}
+
 bool IsRemovableCopyHint(const Node& node) {
   return node.op() == "DisableCopyOnRead" && node.input_count == 1 &&
          node.inputs().front().symbol->argument >= 0 &&

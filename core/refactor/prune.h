@@ -34,6 +34,10 @@ void RemoveStaleColocations(const Scope& scope, const NodeSubset& kept, EditSet&
 // the number of removed nodes.
 size_t RemoveOtherNodes(const Scope& scope, const NodeSubset& kept, EditSet& edits);
 
+// A function runs nodes with side effects even if no output depends on them. Callees are not
+// analysed, so every call is assumed to have side effects.
+bool MayHaveEffects(const Node& node);
+
 // Returns whether `node` is a DisableCopyOnRead of a function's argument that waits for nothing. It
 // changes no value and orders no other nodes, so it can go together with every control edge to it.
 bool IsRemovableCopyHint(const Node& node);

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/refactor/uncovered.h"
 #include "core/text/quote.h"
 
 namespace graphdef::refactor {
@@ -69,18 +70,18 @@ std::vector<Finding> NewErrors(const std::vector<Finding>& before, std::vector<F
   return after;
 }
 
-std::string Explain(const Finding& error) {
+// Returns the count of `errors`, which must not be empty, and the first of them.
+std::string DescribeErrors(const std::vector<Finding>& errors) {
+  const Finding& error = errors.front();
   std::string where;
   if (error.node) where += " at node " + Quoted(*error.node);
   if (error.function) where += " in function " + Quoted(*error.function);
-  return fmt::format("{}{}: {}", error.code, where, error.message);
+  return fmt::format("{}{}{}{}: {}", Counted(std::ssize(errors), "error"),
+                     errors.size() > 1 ? "; the first is " : ": ", error.code, where,
+                     error.message);
 }
 
 }  // namespace
-
-Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes) {
-  return Checked(analysis, Refactoring{edits.Finish(), std::move(notes)});
-}
 
 Refactoring Checked(const Analysis& analysis, Refactoring result) {
   if (result.edits.empty() && !result.new_file) return result;
@@ -95,17 +96,28 @@ Refactoring Checked(const Analysis& analysis, Refactoring result) {
     new_options.signature.clear();
     new_options.required_fetches.clear();
   }
-  std::vector<Finding> errors =
+  const std::vector<Finding> errors =
       ErrorsIn(result.new_file ? result.new_file->text
                                : ApplyEdits(analysis.document().Text(), result.edits),
                new_options);
   if (errors.empty()) return result;
   std::vector<Finding> old_errors = ErrorsIn(analysis.document().Text(), options);
   MoveThrough(result.edits, old_errors);
-  errors = NewErrors(old_errors, std::move(errors));
-  if (errors.empty()) return result;
-  throw Refusal(fmt::format("the edit would add {}{}{}", Counted(std::ssize(errors), "error"),
-                            errors.size() > 1 ? "; the first is " : ": ", Explain(errors.front())));
+  std::vector<Finding> added = NewErrors(old_errors, errors);
+  if (added.empty()) return result;
+
+  const std::vector<Finding> uncovered =
+      TakeUncovered(analysis.model(), NewErrors(errors, old_errors), added);
+  if (!uncovered.empty()) {
+    result.notes.push_back("behind an error that is now gone, the graph has " +
+                           DescribeErrors(uncovered));
+  }
+  if (added.empty()) return result;
+  throw UnsafeEdit("the edit would add " + DescribeErrors(added), std::move(result));
+}
+
+Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes) {
+  return Checked(analysis, {edits.Finish(), std::move(notes)});
 }
 
 NewFile TakeResult(const Analysis& analysis, Refactoring& result) {

@@ -36,10 +36,18 @@ struct Refusal : InputError {
   using InputError::InputError;
 };
 
-// Lints the edited text and builds the result; every refactor calls this last. Throws Refusal if
-// the edits would add an error that the original text does not have.
-Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes = {});
+// A refusal that the user may override, so it carries the finished result.
+struct UnsafeEdit : Refusal {
+  UnsafeEdit(const std::string& reason, Refactoring refused)
+      : Refusal(reason), result(std::make_shared<const Refactoring>(std::move(refused))) {}
+
+  std::shared_ptr<const Refactoring> result;
+};
+
+// Lints the edited text; every refactor calls this last. Throws UnsafeEdit if the edits would add
+// an error. An error that an earlier one only hid is not added, and gets a note.
 Refactoring Checked(const Analysis& analysis, Refactoring result);
+Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes = {});
 
 // Returns the whole file that `result` makes, and leaves `result` without its text.
 NewFile TakeResult(const Analysis& analysis, Refactoring& result);

@@ -15,6 +15,9 @@
 namespace graphdef::refactor {
 namespace {
 
+// The ports that each call loses. Calls may give a list different lengths.
+using RemovedPorts = std::unordered_map<const Node*, std::set<size_t>>;
+
 // Updates the port number in one use of an output of `call`, to account for the removed outputs.
 void RenumberUse(const Node& call, const Block& block, const NameSite& site,
                  const std::set<size_t>& removed, EditSet& edits) {
@@ -44,7 +47,7 @@ void RenumberUse(const Node& call, const Block& block, const NameSite& site,
 // Renumbers every use of the outputs of `calls`. Each block is visited once, even if it names
 // several calls.
 void RenumberUses(const Graph& graph, const std::vector<const Node*>& calls,
-                  const std::set<size_t>& removed, EditSet& edits) {
+                  const RemovedPorts& removed, EditSet& edits) {
   std::unordered_map<const Symbol*, const Node*> by_name;
   std::vector<const Block*> blocks = OtherBlocksOf(graph);
   for (const Node* call : calls) {
@@ -61,7 +64,7 @@ void RenumberUses(const Graph& graph, const std::vector<const Node*>& calls,
       if (site.text.starts_with('^') || site.text.starts_with(kColocationPrefix)) return;
       // Except in an `input` field, a name without a port means the node, not its first output.
       if (site.text == site.name && site.field.name() != "input") return;
-      RenumberUse(*call->second, *block, site, removed, edits);
+      RenumberUse(*call->second, *block, site, removed.at(call->second), edits);
     });
   }
 }
@@ -78,7 +81,7 @@ void RemoveCallOutputs(const Node& call, const std::set<size_t>& removed, EditSe
 Refactoring RemoveOutputs(const Analysis& analysis, const Function& function,
                           const std::vector<std::string>& outputs) {
   if (outputs.empty()) throw InputError("name at least one output");
-  RequirePlainSignature(function);
+  RequireEditableSignature(function);
   const std::span<const ArgDef> results = function.signature.outputs;
   std::set<size_t> removed;
   for (const std::string& output : outputs) {
@@ -96,8 +99,12 @@ Refactoring RemoveOutputs(const Analysis& analysis, const Function& function,
     const auto is_its_key = [&](size_t index) { return results[index].name == entry.key; };
     if (!entry.is_control && std::ranges::any_of(removed, is_its_key)) edits.Remove(*entry.block);
   }
-  RenumberUses(*function.scope.graph, calls, removed, edits);
-  for (const Node* call : calls) RemoveCallOutputs(*call, removed, edits);
+  RemovedPorts ports;
+  for (const Node* call : calls) {
+    for (const size_t index : removed) ports[call].merge(OutputPositions(function, *call, index));
+    RemoveCallOutputs(*call, ports[call], edits);
+  }
+  RenumberUses(*function.scope.graph, calls, ports, edits);
 
   std::vector<std::string> notes = {"updated " + Counted(std::ssize(calls), "call")};
   for (const Node* call : calls) {

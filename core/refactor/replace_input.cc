@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <unordered_set>
 
 #include "core/graph/edges.h"
 #include "core/names/references.h"
 #include "core/refactor/constant.h"
+#include "core/refactor/scope_tensor.h"
 #include "core/refactor/signature.h"
 #include "core/rewrite/source_edits.h"
 #include "core/shapes/shape_inference.h"
@@ -17,14 +19,14 @@
 namespace graphdef::refactor {
 namespace {
 
-// Decrements the input index in `number` if it is greater than `removed`. Returns whether it equals
-// `removed`.
-bool Renumber(Field number, size_t removed, EditSet& edits) {
+// Lowers the input index in `number` by the count of `removed` indices before it. Returns whether
+// it is one of those.
+bool Renumber(Field number, const std::set<size_t>& removed, EditSet& edits) {
   const int64_t index = number.Int();
-  if (std::cmp_greater(index, removed)) {
-    edits.Replace(number.value_span(), std::to_string(index - 1));
-  }
-  return std::cmp_equal(index, removed);
+  if (index < 0 || removed.contains(index)) return index >= 0;
+  const int64_t shift = std::distance(removed.begin(), removed.lower_bound(index));
+  if (shift > 0) edits.Replace(number.value_span(), std::to_string(index - shift));
+  return false;
 }
 
 void UpdateFunctionFields(const Function& function, size_t index, EditSet& edits) {
@@ -35,33 +37,76 @@ void UpdateFunctionFields(const Function& function, size_t index, EditSet& edits
     const Tree tree = model.document().Parse(*block);
     const Field key = tree.field().Child("key");
     if (name == "arg_attr" || name == "resource_arg_unique_id") {
-      if (Renumber(key, index, edits)) edits.Remove(*block);
+      if (Renumber(key, {index}, edits)) edits.Remove(*block);
     } else if (name == "attr" && key.String() == "_input_shapes") {
+      // The attr has a shape for each tensor, so it fits only one length of a list.
+      if (std::ranges::any_of(function.signature.inputs, &ArgDef::is_list)) edits.Remove(*block);
       RemoveFromList(tree.field(), "shape", {index}, edits);
     }
   }
 }
 
-void RespellUses(const Function& function, std::string_view argument, EditSet& edits) {
+// The one constant stands for each of the argument's `length` tensors.
+void RespellUses(const Function& function, std::string_view argument, size_t length,
+                 EditSet& edits) {
   const ScopedName name{NameKind::kNode, &function.scope, std::string(argument)};
   for (const Block* block : BlocksThatMayName(name)) {
     ForEachSite(*function.scope.model, *block, [&](const NameSite& site) {
-      const bool is_edge = site.field.name() == "input" || block->field()->name == "ret";
-      if (name.Matches(site) && is_edge && !site.text.starts_with('^')) {
-        edits.SetString(site.field, name.text + ":output:0");
+      const bool is_return = block->field()->name == "ret";
+      if (!name.Matches(site) || (!is_return && site.field.name() != "input") ||
+          site.text.starts_with('^'))
+        return;
+      const std::vector<std::string> tensors(site.text == site.name ? length : 1,
+                                             name.text + ":output:0");
+      if (is_return && tensors.size() != 1) {
+        throw Refusal(fmt::format("the function returns the list {}, which one constant cannot be",
+                                  Quoted(argument)));
       }
+      edits.SetStrings(site.field, tensors);
     });
   }
 }
 
-DataInput PassedAt(const Node& call, size_t index) {
-  std::vector<DataInput> inputs;
-  if (!ExpandDataInputs(call, inputs) || index >= inputs.size() ||
-      Resolve(*inputs[index].reference).count != 1) {
-    throw Refusal(fmt::format("{} does not pass this argument as a separate input",
+// What one call passes for the replaced argument.
+struct Passed {
+  const Node* call = nullptr;
+  std::set<size_t> positions;
+  std::vector<DataInput> inputs;  // all of the call's
+};
+
+Passed PassedBy(const Function& function, const Node& call, size_t index) {
+  Passed passed{&call, InputPositions(function, call, index)};
+  if (!ExpandDataInputs(call, passed.inputs) ||
+      (!passed.positions.empty() && *passed.positions.rbegin() >= passed.inputs.size())) {
+    throw Refusal(fmt::format("it is not known which inputs of {} are this argument",
                               DescribeBlock(*call.scope->model, *call.block)));
   }
-  return inputs[index];
+  return passed;
+}
+
+// Returns the argument's dtype. If that depends on an attr, all calls must pass the same.
+DataType ReplacedType(const ArgDef& argument, const std::vector<Passed>& calls) {
+  if (argument.type != DataType::kUnknown) return argument.type;
+  std::set<DataType> types;
+  for (const Passed& passed : calls) {
+    for (const size_t position : passed.positions)
+      types.insert(WithoutRef(passed.inputs[position].type));
+  }
+  if (types.size() != 1 || types.contains(DataType::kUnknown)) {
+    throw Refusal(fmt::format("the type of {} depends on the caller", Quoted(argument.name)));
+  }
+  return *types.begin();
+}
+
+size_t ReplacedLength(const ArgDef& argument, const std::vector<Passed>& calls) {
+  if (!argument.is_list()) return 1;
+  std::set<size_t> lengths;
+  for (const Passed& passed : calls) lengths.insert(passed.positions.size());
+  if (lengths.size() != 1) {
+    throw Refusal(
+        fmt::format("the length of the list {} depends on the caller", Quoted(argument.name)));
+  }
+  return *lengths.begin();
 }
 
 bool CanBe(const Shape& partial, const Shape& shape) {
@@ -73,13 +118,17 @@ bool CanBe(const Shape& partial, const Shape& shape) {
 
 // Returns the TensorProto fields for `value`. Throws Refusal unless its shape is compatible with
 // what every call passes, because downstream nodes expect that shape.
-std::string FittingTensor(const Analysis& analysis, const std::vector<const Node*>& calls,
-                          size_t index, std::string_view value, DataType type) {
+std::string FittingTensor(const Analysis& analysis, const std::vector<Passed>& calls,
+                          std::string_view value, DataType type) {
   std::vector<Shape> passed;
-  for (const Node* call : calls) {
-    const DataInput input = PassedAt(*call, index);
-    passed.push_back(input.node != nullptr ? analysis.shapes().OutputShape(*input.node, input.port)
-                                           : Shape());
+  std::vector<const Node*> passers;
+  for (const Passed& each : calls) {
+    for (const size_t position : each.positions) {
+      const DataInput& input = each.inputs[position];
+      passed.push_back(
+          input.node != nullptr ? analysis.shapes().OutputShape(*input.node, input.port) : Shape());
+      passers.push_back(each.call);
+    }
   }
   const auto known = std::ranges::find_if(
       passed, [](const Shape& each) { return each.element_count().has_value(); });
@@ -88,10 +137,10 @@ std::string FittingTensor(const Analysis& analysis, const std::vector<const Node
   Arena arena;
   const Tree tensor = ParseMessage(fields, FindMessage("TensorProto"));
   const Shape shape = DecodeTensor(tensor.root(), arena).shape;
-  for (size_t i = 0; i < calls.size(); ++i) {
+  for (size_t i = 0; i < passed.size(); ++i) {
     if (CanBe(passed[i], shape)) continue;
     throw Refusal(fmt::format("the value has the shape {}, but {} passes {}", ToString(shape),
-                              DescribeBlock(analysis.model(), *calls[i]->block),
+                              DescribeBlock(analysis.model(), *passers[i]->block),
                               ToString(passed[i])));
   }
   return fields;
@@ -119,16 +168,20 @@ std::unordered_set<const Node*> NodesInBranches(const std::set<const Scope*>& sc
 
 // Throws Refusal if the removed input is a call's only input from a Switch branch. Without that
 // input, the call would run regardless of the branch taken.
-void RequireStayingInBranches(const std::vector<const Node*>& calls, size_t index) {
+void RequireStayingInBranches(const std::vector<Passed>& calls) {
   std::set<const Scope*> scopes;
-  for (const Node* call : calls) scopes.insert(call->scope);
+  for (const Passed& passed : calls) scopes.insert(passed.call->scope);
   const std::unordered_set<const Node*> in_branch = NodesInBranches(scopes);
-  for (const Node* call : calls) {
-    const Reference* removed = PassedAt(*call, index).reference;
-    const auto ties_it = [&](const Reference& edge) {
-      return &edge != removed && in_branch.contains(edge.target());
-    };
-    if (!in_branch.contains(call) || std::ranges::any_of(call->inputs(), ties_it)) continue;
+  for (const Passed& passed : calls) {
+    const Node* call = passed.call;
+    bool is_tied = std::ranges::any_of(call->inputs(), [&](const Reference& edge) {
+      return edge.is_control() && in_branch.contains(edge.target());
+    });
+    for (size_t position = 0; position < passed.inputs.size(); ++position) {
+      is_tied |= !passed.positions.contains(position) &&
+                 in_branch.contains(passed.inputs[position].reference->target());
+    }
+    if (!in_branch.contains(call) || is_tied) continue;
     throw Refusal(
         fmt::format("only this input keeps {} in one branch of a Switch; without the input, the "
                     "call would run for both branches",
@@ -136,13 +189,23 @@ void RequireStayingInBranches(const std::vector<const Node*>& calls, size_t inde
   }
 }
 
-void RemoveCallInput(const Node& call, size_t index, EditSet& edits) {
+void RemoveCallInputs(const Passed& passed, EditSet& edits) {
+  const Node& call = *passed.call;
   const NodeSyntax syntax(call);
-  edits.Remove(syntax.Of(*PassedAt(call, index).reference));
-  if (call.type->callee == nullptr) RemoveFromList(syntax.attr("Tin"), "type", {index}, edits);
+  // An input that is a list may cover other arguments too, and is then spelt tensor by tensor.
+  std::map<const Reference*, std::vector<std::string>> remaining;
+  for (const size_t position : passed.positions) remaining[passed.inputs[position].reference];
+  for (size_t position = 0; position < passed.inputs.size(); ++position) {
+    const DataInput& input = passed.inputs[position];
+    if (passed.positions.contains(position) || !remaining.contains(input.reference)) continue;
+    remaining[input.reference].push_back(SpellTensor(*call.scope, {input.node, input.port}));
+  }
+  for (const auto& [edge, tensors] : remaining) edits.SetStrings(syntax.Of(*edge), tensors);
+  if (call.type->callee == nullptr)
+    RemoveFromList(syntax.attr("Tin"), "type", passed.positions, edits);
   const Field read_only = syntax.attr("_read_only_resource_inputs").Child("value").Child("list");
   for (const Field number : read_only.children("i")) {
-    if (Renumber(number, index, edits)) edits.Remove(number);
+    if (Renumber(number, passed.positions, edits)) edits.Remove(number);
   }
 }
 
@@ -150,18 +213,18 @@ void RemoveCallInput(const Node& call, size_t index, EditSet& edits) {
 
 Refactoring ReplaceInput(const Analysis& analysis, const Function& function, std::string_view input,
                          std::string_view value) {
-  RequirePlainSignature(function);
+  RequireEditableSignature(function);
   const size_t index = ArgumentIndex(function.signature.inputs, input, "input");
   const ArgDef& argument = function.signature.inputs[index];
-  if (argument.type == DataType::kUnknown) {
-    throw Refusal(fmt::format("the type of {} depends on the caller", Quoted(argument.name)));
-  }
-  const std::vector<const Node*> calls = PlainCallsOf(function);
-  RequireStayingInBranches(calls, index);
-  const std::string tensor = FittingTensor(analysis, calls, index, value, argument.type);
+  std::vector<Passed> calls;
+  for (const Node* call : PlainCallsOf(function)) calls.push_back(PassedBy(function, *call, index));
+  const DataType type = ReplacedType(argument, calls);
+  const size_t length = ReplacedLength(argument, calls);
+  RequireStayingInBranches(calls);
+  const std::string tensor = FittingTensor(analysis, calls, value, type);
   const std::string constant =
       fmt::format("node_def {{ name: {} op: \"Const\" {} {} }}", StringLiteral(argument.name),
-                  AttrEntryText("dtype", "type: " + DataTypeName(argument.type)),
+                  AttrEntryText("dtype", "type: " + DataTypeName(type)),
                   AttrEntryText("value", "tensor { " + tensor + " }"));
 
   EditSet edits(analysis.document());
@@ -172,8 +235,8 @@ Refactoring ReplaceInput(const Analysis& analysis, const Function& function, std
   }
   edits.InsertFieldsAfter(signature.field(), constant);
   UpdateFunctionFields(function, index, edits);
-  RespellUses(function, argument.name, edits);
-  for (const Node* call : calls) RemoveCallInput(*call, index, edits);
+  RespellUses(function, argument.name, length, edits);
+  for (const Passed& passed : calls) RemoveCallInputs(passed, edits);
   return Checked(analysis, edits, {"updated " + Counted(std::ssize(calls), "call")});
 }
 

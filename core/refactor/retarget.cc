@@ -90,7 +90,7 @@ Refactoring Retarget(const Analysis& analysis, const Graph& graph) {
   retargeter.Finish();
   const size_t gradients = RemoveCapturingGradients(analysis, graph, edits);
 
-  Refactoring result = Checked(analysis, edits);
+  Refactoring result{edits.Finish()};
   for (const auto& [change, count] : counts)
     result.notes.push_back(fmt::format("{}: {}", change, Counted(count, "node")));
   std::vector<Finding> left = FindingsAfter(analysis, result.edits);
@@ -110,7 +110,7 @@ Refactoring Retarget(const Analysis& analysis, const Graph& graph) {
   result.leaves_errors = std::ranges::count(left, Severity::kError, &Finding::severity) > 0;
   if (result.edits.empty() && left.empty())
     result.notes.emplace_back("nothing to rewrite: the target accepts every node");
-  return result;
+  return Checked(analysis, std::move(result));
 }
 
 std::optional<Fix> RetargetFix(const Analysis& analysis, const Node& node) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/graph/calls.h"
+#include "core/graph/edges.h"
 #include "core/refactor/refactoring.h"
 #include "core/refactor/rename.h"
 #include "core/text/quote.h"
@@ -22,18 +23,28 @@ bool IsPlainCall(const Node& node, Field name) {
   return IsPartitionedCall(node.op()) && attr.Child("key").String() == "f";
 }
 
+std::set<size_t> PositionsIn(const Function& function, const Node& node, size_t index,
+                             const Ports& (Instantiation::*side)() const) {
+  const std::vector<Call> calls = CallsOf(node);
+  const auto call = std::ranges::find_if(calls, IsDirect);
+  const Instantiation bound(function, call != calls.end() ? call->bindings : std::vector<Attr>());
+  const Ports& ports = (bound.*side)();
+  if (!ports.known || ports.args[index].count > kMaxExpandedInputs) {
+    throw Refusal(fmt::format("{} does not give each list argument a length of at most {}",
+                              DescribeBlock(*function.scope.model, *node.block),
+                              kMaxExpandedInputs));
+  }
+  std::set<size_t> positions;
+  for (int64_t i = 0; i < ports.args[index].count; ++i)
+    positions.insert(ports.args[index].begin + i);
+  return positions;
+}
+
 }  // namespace
 
-void RequirePlainSignature(const Function& function) {
+void RequireEditableSignature(const Function& function) {
   RequireSoundSyntax(function.scope.model->document());
   RequireRenamable(NameOf(function));
-  for (const auto arguments : {function.signature.inputs, function.signature.outputs}) {
-    for (const ArgDef& argument : arguments) {
-      if (!argument.is_list()) continue;
-      throw Refusal(fmt::format("the argument {} is a list, whose length depends on the caller",
-                                Quoted(argument.name)));
-    }
-  }
 }
 
 size_t ArgumentIndex(std::span<const ArgDef> arguments, std::string_view name_or_index,
@@ -67,6 +78,14 @@ std::vector<const Node*> PlainCallsOf(const Function& function) {
     });
   }
   return calls;
+}
+
+std::set<size_t> InputPositions(const Function& function, const Node& call, size_t index) {
+  return PositionsIn(function, call, index, &Instantiation::arguments);
+}
+
+std::set<size_t> OutputPositions(const Function& function, const Node& call, size_t index) {
+  return PositionsIn(function, call, index, &Instantiation::results);
 }
 
 void RemoveFromList(Field attr, std::string_view field, const std::set<size_t>& indices,

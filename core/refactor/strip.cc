@@ -14,14 +14,6 @@
 namespace graphdef::refactor {
 namespace {
 
-// A function runs nodes with side effects even if no output depends on them. Callees are not
-// analysed, so every call is assumed to have side effects.
-bool MayHaveEffects(const Node& node) {
-  const NodeType& type = *node.type;
-  return type.op == nullptr || type.op->is_stateful || type.refers_to_functions() ||
-         std::ranges::any_of(type.op->inputs, &ArgDef::is_ref);
-}
-
 bool HasDefaultValue(const NodeType& type, std::string_view key) {
   const AttrDef* attr = type.origin == OpOrigin::kRegistered ? type.op->FindAttr(key) : nullptr;
   const AttrValue* value = type.FindWritten(key);
@@ -85,11 +77,10 @@ class Stripper {
     for (const auto& [noun, count] : removed_) {
       if (count > 0) counts.push_back(Counted(count, noun));
     }
-    Refactoring result =
-        Checked(analysis_, edits_,
-                {counts.empty() ? "there is nothing to strip" : "removed " + Joined(counts)});
-    result.warnings = std::move(warnings);
-    return result;
+    return Checked(analysis_,
+                   {edits_.Finish(),
+                    {counts.empty() ? "there is nothing to strip" : "removed " + Joined(counts)},
+                    std::move(warnings)});
   }
 
  private:

@@ -12,8 +12,10 @@
 #include "core/graph/returns.h"
 #include "core/names/name_sites.h"
 #include "core/names/tensor_spelling.h"
+#include "core/refactor/scope_tensor.h"
 #include "core/refactor/signature.h"
 #include "core/rewrite/copy_field.h"
+#include "core/rewrite/source_edits.h"
 #include "core/rewrite/surroundings.h"
 #include "core/syntax/lexer.h"
 #include "core/text/quote.h"
@@ -83,6 +85,22 @@ void RequireOneInstantiation(const Function& function) {
   }
 }
 
+// Returns the attrs of any call. They give the lengths of the function's lists.
+std::vector<Attr> BindingsOfACall(const Function& function) {
+  for (Call& call : CallsIn(*function.scope.graph)) {
+    if (call.callee == &function) return std::move(call.bindings);
+  }
+  return {};
+}
+
+size_t TensorCount(const Ports& ports) {
+  if (!ports.known || ports.size() > kMaxExpandedInputs + std::ssize(ports.args)) {
+    throw Refusal(fmt::format("no call or default gives each list argument a length of at most {}",
+                              kMaxExpandedInputs));
+  }
+  return ports.size();
+}
+
 bool HasStatefulOp(const Scope& scope) {
   return std::ranges::any_of(scope.nodes, [](const Node* node) {
     return !IsBoundary(*node) && node->type->op != nullptr && node->type->op->is_stateful;
@@ -96,18 +114,18 @@ class BodySwap {
         body_(body),
         document_(function.scope.model->document()),
         signature_(document_.Parse(*function.signature_block)),
-        arguments_(Boundary(body.scope, "_Arg", function.signature.inputs.size())),
-        results_(Boundary(body.scope, "_Retval", function.signature.outputs.size())),
+        bound_(function, BindingsOfACall(function)),
+        arguments_(Boundary(body.scope, "_Arg", TensorCount(bound_.arguments()))),
+        results_(Boundary(body.scope, "_Retval", TensorCount(bound_.results()))),
         edits_(document_),
         body_edits_(body.scope.model->document()) {
-    for (size_t index = 0; index < arguments_.size(); ++index) {
-      argument_names_[arguments_[index]] = function.signature.inputs[index].name;
-    }
+    for (size_t index = 0; index < arguments_.size(); ++index)
+      argument_ports_[arguments_[index]] = static_cast<int64_t>(index);
   }
 
   Refactoring Run(const Analysis& analysis) {
-    SetTypes("input_arg", arguments_);
-    SetTypes("output_arg", results_);
+    SetTypes("input_arg", bound_.arguments(), arguments_);
+    SetTypes("output_arg", bound_.results(), results_);
     SetReturns();
     SetNodes();
     AddFunctions();
@@ -118,7 +136,14 @@ class BodySwap {
  private:
   void AddWarnings() {
     for (const std::string_view attr : AttrsInUse(function_)) {
-      notes_.push_back(fmt::format("the attr {} no longer has an effect", Quoted(attr)));
+      const auto sizes_list = [&](const ArgDef& arg) {
+        return arg.number_attr == attr || arg.type_list_attr == attr;
+      };
+      const bool must_stay = std::ranges::any_of(function_.signature.inputs, sizes_list) ||
+                             std::ranges::any_of(function_.signature.outputs, sizes_list);
+      notes_.push_back(
+          fmt::format("the attr {} {}", Quoted(attr),
+                      must_stay ? "must keep its value in every call" : "no longer has an effect"));
     }
     if (!function_.signature.is_stateful && HasStatefulOp(body_.scope) &&
         !HasStatefulOp(function_.scope)) {
@@ -128,10 +153,12 @@ class BodySwap {
     }
   }
 
-  void SetTypes(std::string_view list, const std::vector<const Node*>& nodes) {
-    auto node = nodes.begin();
+  void SetTypes(std::string_view list, const Ports& ports, const std::vector<const Node*>& nodes) {
+    auto range = ports.args.begin();
     for (const Field argument : signature_.field().children(list)) {
-      const DataType type = (*node++)->type->Type("T");
+      const ArgRange& tensors = *range++;
+      if (tensors.count == 0) continue;
+      const DataType type = nodes[tensors.begin]->type->Type("T");
       const Field fixed = argument.Child("type");
       const Field written = fixed ? fixed : argument.Child("type_attr");
       if (!written || (fixed && static_cast<DataType>(fixed.Int()) == type)) continue;
@@ -145,13 +172,17 @@ class BodySwap {
 
   // Returns an edge of the body graph in the input syntax of a function body.
   std::string Spell(const Reference& edge) const {
-    const auto argument = argument_names_.find(edge.target());
-    const bool is_argument = argument != argument_names_.end();
-    const std::string_view name = is_argument ? argument->second : edge.symbol->name();
+    const auto argument = argument_ports_.find(edge.target());
+    const ArgRange* range =
+        argument != argument_ports_.end() ? bound_.arguments().ArgAt(argument->second) : nullptr;
+    const std::string_view name = range != nullptr ? range->def->name : edge.symbol->name();
     if (!edge.is_data()) {
       return std::string(edge.is_control() ? "^" : kColocationPrefix).append(name);
     }
-    if (is_argument) return std::string(name);
+    if (range != nullptr) {
+      return range->def->is_list() ? fmt::format("{}:{}", name, argument->second - range->begin)
+                                   : std::string(name);
+    }
 
     const int64_t port = std::max(edge.index, 0);
     if (const Node* producer = edge.target()) {
@@ -165,15 +196,53 @@ class BodySwap {
                               Quoted(name)));
   }
 
-  void SetReturns() {
-    std::unordered_map<std::string_view, std::string> values;
-    for (size_t index = 0; index < results_.size(); ++index) {
+  // A `ret` is one name, so the tensors of a list output are gathered by a new IdentityN.
+  std::string SpellResult(const ArgRange& output) {
+    std::string inputs;
+    std::string types;
+    for (int64_t index = output.begin; index < output.begin + output.count; ++index) {
       const Node& result = *results_[index];
       if (result.input_count != 1) {
         throw Refusal(Quoted(result.name()) + " must have one input, and no control input");
       }
-      values[function_.signature.outputs[index].name] = Spell(result.inputs().front());
+      if (output.count == 1) return Spell(result.inputs().front());
+      inputs += fmt::format("input: {} ", StringLiteral(Spell(result.inputs().front())));
+      types += fmt::format("type: {} ", DataTypeName(result.type->Type("T")));
     }
+    if (output.count == 0)
+      throw Refusal(fmt::format("the list {} is empty, so the body cannot say what it returns",
+                                Quoted(output.def->name)));
+    if (std::string list = WholeListOf(output); !list.empty()) return list;
+    std::string name = UnusedName(body_.scope, fmt::format("{}_list", output.def->name));
+    while (function_.scope.FindSymbol(name) != nullptr) name = UnusedName(body_.scope, name + "_");
+    edits_.InsertFieldsAfter(
+        signature_.field(),
+        fmt::format("node_def {{ name: {} op: \"IdentityN\" {}{} }}", StringLiteral(name), inputs,
+                    AttrEntryText("T", "list { " + types + "}")));
+    return name + ":output";
+  }
+
+  // Returns the name of the list whose tensors, all and in order, are those of `output`, or "".
+  std::string WholeListOf(const ArgRange& output) const {
+    const Reference& first = results_[output.begin]->inputs().front();
+    const std::string spelling = Spell(first);
+    const std::string list = spelling.substr(0, spelling.rfind(':'));
+    for (int64_t index = 0; index < output.count; ++index) {
+      if (Spell(results_[output.begin + index]->inputs().front()) !=
+          fmt::format("{}:{}", list, index))
+        return "";
+    }
+    const auto argument = argument_ports_.find(first.target());
+    const ArgRange* whole = argument != argument_ports_.end()
+                                ? bound_.arguments().ArgAt(argument->second)
+                                : first.target()->type->outputs.ArgAt(std::max(first.index, 0));
+    return whole != nullptr && whole->count == output.count ? list : "";
+  }
+
+  void SetReturns() {
+    std::unordered_map<std::string_view, std::string> values;
+    for (const ArgRange& output : bound_.results().args)
+      values[output.def->name] = SpellResult(output);
     for (const Return& entry : ReturnsOf(function_)) {
       if (entry.is_control) {
         if (function_.scope.FindNode(entry.value) != nullptr &&
@@ -269,9 +338,10 @@ class BodySwap {
   const Graph& body_;
   const Document& document_;
   Tree signature_;
+  Instantiation bound_;
   std::vector<const Node*> arguments_;
   std::vector<const Node*> results_;
-  std::unordered_map<const Node*, std::string_view> argument_names_;
+  std::unordered_map<const Node*, int64_t> argument_ports_;
   EditSet edits_;
   EditSet body_edits_;
   std::vector<std::string> notes_;
@@ -280,7 +350,7 @@ class BodySwap {
 }  // namespace
 
 Refactoring SwapBody(const Analysis& analysis, const Function& function, std::string body) {
-  RequirePlainSignature(function);
+  RequireEditableSignature(function);
   RequireOneInstantiation(function);
   Options options;
   options.kind = FileKind::kGraph;

@@ -15,7 +15,7 @@ std::string EncodeCurrentException(const Json& id) {
   try {
     throw;
   } catch (const RpcError& error) {
-    return EncodeError(id, error.code, error.what());
+    return EncodeError(id, error);
   } catch (const Interrupted&) {
     return EncodeError(id, ErrorCode::kRequestCancelled, "cancelled");
   } catch (const InputError& error) {

@@ -26,5 +26,29 @@ def repeat(count, text_of):
     return "".join(map(text_of, range(count)))
 
 
+def dims(sizes):
+    return " ".join(f"dim {{ size: {size} }}" for size in sizes)
+
+
+def placeholder(name, sizes, dtype="DT_FLOAT"):
+    shape = attr("shape", f"shape {{ {dims(sizes)} }}")
+    return node(name, "Placeholder", rest=attr("dtype", f"type: {dtype}") + shape)
+
+
+def constant(name, sizes, values, dtype="DT_FLOAT", field="node"):
+    key = {"DT_FLOAT": "float_val", "DT_INT32": "int_val"}[dtype]
+    elements = " ".join(f"{key}: {value}" for value in values)
+    tensor = f"tensor {{ dtype: {dtype} tensor_shape {{ {dims(sizes)} }} {elements} }}"
+    return node(name, "Const", (), attr("dtype", f"type: {dtype}") + attr("value", tensor), field)
+
+
+def ints(name, values, field="node"):
+    return constant(name, [len(values)], values, "DT_INT32", field)
+
+
+def output_shape(sizes):
+    return attr("_output_shapes", f"list {{ shape {{ {dims(sizes)} }} }}")
+
+
 T = attr("T", "type: DT_FLOAT")
 X = node("x", "Placeholder", rest=attr("dtype", "type: DT_FLOAT"))

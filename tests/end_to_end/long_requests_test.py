@@ -77,7 +77,9 @@ class LongRequestsTest(unittest.TestCase):
             other = client.open(GRAPH)
             document, name = client.open(GRAPH), "b"
             # The longest run is more than a snapshot holds as edits.
-            for step, edits in enumerate([1, 3, 1100, 2, *(chance.randrange(4) for _ in range(30))]):
+            for step, edits in enumerate(
+                [1, 3, 1100, 2, *(chance.randrange(4) for _ in range(30))]
+            ):
                 for edit in range(edits):
                     old, name = name, f"b{step}_{edit}"
                     document.replace(f'"{old}"', f'"{name}"')

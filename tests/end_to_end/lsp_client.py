@@ -40,6 +40,7 @@ class RpcError(Exception):
         super().__init__(error["message"])
         self.code = error["code"]
         self.message = error["message"]
+        self.data = error.get("data")
 
 
 def frame(body):

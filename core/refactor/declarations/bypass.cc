@@ -1,4 +1,7 @@
 #include "core/refactor/bypass.h"
+
+#include <charconv>
+
 #include "core/names/lookup.h"
 #include "core/names/name_sites.h"
 #include "core/refactor/declaration.h"
@@ -7,6 +10,16 @@
 namespace graphdef::refactor::bypass {
 namespace {
 
+size_t KeptInput(const Request& request) {
+  const std::string text = request.Text("input");
+  size_t index = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), index);
+  if (!text.empty() && (error != std::errc() || end != text.data() + text.size())) {
+    throw InputError("the input to keep must be a number from 0, not " + Quoted(text));
+  }
+  return index;
+}
+
 Refactoring Run(const Request& request) {
   if (request.Has("pattern")) {
     // On the command line `--pattern` takes no value, and NODE holds the pattern.
@@ -14,7 +27,7 @@ Refactoring Run(const Request& request) {
     const bool everywhere = request.Text("function").empty();
     return BypassMatches(request.analysis,
                          everywhere ? ScopesOf(request.graph) : std::vector{&request.scope()},
-                         Pattern(text));
+                         Pattern(text), KeptInput(request));
   }
   std::vector<const Node*> nodes;
   for (const std::string& name : request.List("nodes")) {
@@ -24,7 +37,7 @@ Refactoring Run(const Request& request) {
     nodes.push_back(node);
   }
   if (nodes.empty()) nodes.push_back(&request.node_at_cursor());
-  return Bypass(request.analysis, nodes);
+  return Bypass(request.analysis, nodes, KeptInput(request));
 }
 
 std::string ActionTitle(const Model& model, Offset cursor) {
@@ -50,6 +63,9 @@ extern const Declaration kRefactor{
                     .usage = "--pattern",
                     .help = "Bypass every match that can be removed safely",
                     .prompt = "A pattern that the nodes match, such as Identity"},
+                   {.key = "input",
+                    .usage = "--input N",
+                    .help = "The input that consumers get, counted from 0; the default is 0"},
                    {.key = "function",
                     .usage = "--function NAME",
                     .help = "Work in this function's body"}},

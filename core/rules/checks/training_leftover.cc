@@ -5,6 +5,7 @@
 
 #include "core/graph/calls.h"
 #include "core/graph/device.h"
+#include "core/graph/dropout.h"
 #include "core/graph/outputs.h"
 #include "core/rules/remedies.h"
 #include "core/rules/rule_kit.h"
@@ -14,16 +15,16 @@ namespace {
 
 using Nodes = std::vector<const Node*>;
 
+constexpr Remedy kRemoveDropout{
+    .help = "`graphdef-ls edit rewire --dropout` removes every dropout, with its scaling",
+    .action = "Remove every dropout",
+    .refactor = "rewire"};
+
 bool NameHas(const Node& node, std::initializer_list<std::string_view> words) {
   std::string name(node.name());
   for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
   return std::ranges::any_of(
       words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
-}
-
-bool IsUniformRandom(const NodeType& type) {
-  return type.op_name == "RandomUniform" || type.op_name == "StatelessRandomUniform" ||
-         type.op_name == "StatelessRandomUniformV2";
 }
 
 bool IsTrainingBatchNorm(const NodeType& type) {
@@ -49,28 +50,6 @@ bool IsPinned(const NodeType& type, const Options& options) {
   if (!device->job.empty() && device->job != "localhost") return !options.device;
   return device->type == "GPU" && device->id > 0 && !options.placement.soft_placement &&
          options.device != DeviceType::kCpu;
-}
-
-// Returns the first consumer of `node` that has one of `ops`, or null.
-const Node* ConsumerOf(const Node& node, std::initializer_list<std::string_view> ops) {
-  for (const Reference* use : UsesOf(*node.symbol)) {
-    if (use->is_data() && std::ranges::count(ops, use->user->op()) > 0) return use->user;
-  }
-  return nullptr;
-}
-
-// Dropout scales and shifts uniform noise, turns it into a mask, and applies the mask.
-bool IsDropout(const Node& random) {
-  constexpr int kMaxArithmetic = 3;
-  const Node* noise = &random;
-  for (int step = 0; noise != nullptr && step <= kMaxArithmetic; ++step) {
-    if (const Node* mask = ConsumerOf(*noise, {"Floor", "Greater", "GreaterEqual", "Less"})) {
-      if (const Node* cast = ConsumerOf(*mask, {"Cast"})) mask = cast;
-      return ConsumerOf(*mask, {"Mul", "Select", "SelectV2"}) != nullptr;
-    }
-    noise = ConsumerOf(*noise, {"Add", "AddV2", "Mul"});
-  }
-  return false;
 }
 
 // Layer and instance normalisation use the training mode of a fused batch norm on purpose.
@@ -141,7 +120,7 @@ Leftovers FindLeftovers(const Execution& execution, const RuleContext& context) 
     for (const Node* node : scope.nodes) {
       context.interrupt().Poll();
       if (!executed.nodes[node->position]) continue;
-      const bool is_dropout = IsUniformRandom(*node->type) && IsDropout(*node);
+      const bool is_dropout = DropoutOf(*node).has_value();
       if (!is_dropout && (!IsTrainingBatchNorm(*node->type) || IsOtherNormalization(*node)))
         continue;
       if (in_branch.empty()) in_branch = NodesInBranches(scope, context);
@@ -168,10 +147,12 @@ Nodes FindFlags(const ExecutedScope& graph, bool has_training_branches) {
   return named.empty() && has_training_branches && scalars.size() == 1 ? scalars : named;
 }
 
-void ReportFirst(const Nodes& nodes, std::string message, RuleContext& context) {
+void ReportFirst(const Nodes& nodes, std::string message, const Remedy* remedy,
+                 RuleContext& context) {
   if (nodes.empty()) return;
   if (nodes.size() > 1) message += fmt::format(" ({} more like it)", nodes.size() - 1);
-  context.Report(*nodes.front(), context.SpanOf(*nodes.front()), std::move(message));
+  context.Report(*nodes.front(), context.SpanOf(*nodes.front()), std::move(message)).remedy =
+      remedy;
 }
 
 void CheckDevices(const Graph& graph, RuleContext& context) {
@@ -218,18 +199,20 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
       LikelyExecutionOf(graph, options.signature, options.fetches, context.interrupt());
   if (!execution.has_fetches) return;
   const Leftovers found = FindLeftovers(execution, context);
+  const bool is_removable = std::ranges::all_of(
+      found.dropouts, [](const Node* random) { return DropoutOf(*random)->input != nullptr; });
   ReportFirst(found.dropouts,
               "an output depends on this random op of a dropout, so it differs from run to run "
               "unless the rate is 0",
-              context);
+              is_removable ? &kRemoveDropout : nullptr, context);
   ReportFirst(found.batch_norms,
               "an output depends on this batch norm in training mode, which uses the statistics of "
               "each batch and not the learnt ones",
-              context);
+              nullptr, context);
   ReportFirst(FindFlags(execution.scopes.front(), found.some_are_in_branches),
               "an output depends on this switch between training and inference, so the model still "
               "has its training branches",
-              context);
+              nullptr, context);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ std::string_view Interned(std::string text) {
 
 // "--function" for the usage "--function NAME".
 std::string_view NameInUsage(const refactor::Parameter& parameter) {
-  return parameter.usage.substr(0, parameter.usage.find(' '));
+  return parameter.usage.substr(0, parameter.usage.find_first_of(" ."));
 }
 
 std::string FlagOf(const refactor::Choice& choice) { return std::string("--").append(choice.name); }
@@ -37,7 +37,9 @@ void AddParameter(const refactor::Parameter& parameter, Verb& verb) {
   }
   const std::string_view name = NameInUsage(parameter);
   const std::string_view value_name = parameter.usage.substr(parameter.usage.rfind(' ') + 1);
-  if (!name.starts_with("--")) {
+  if (parameter.usage.ends_with("...")) {
+    verb.Positionals(name, parameter.help);
+  } else if (!name.starts_with("--")) {
     verb.OptionalPositional(name, parameter.help);
   } else if (name == parameter.usage) {
     verb.Flag(name, parameter.help);
@@ -144,9 +146,15 @@ int RunRefactor(const refactor::Declaration& declaration, const Arguments& argum
   const Input input = OpenEditedFile(arguments);
   refactor::Request request{input.analysis, MainGraph(input)};
   for (const auto& parameter : declaration.parameters) ReadArgument(parameter, arguments, request);
+  request.force = arguments.Has("--force");
   refactor::Refactoring result;
   try {
-    result = declaration.run(request);
+    result = refactor::Perform(declaration, request);
+  } catch (const refactor::UnsafeEdit& unsafe) {
+    PrintError(std::string("nothing was changed: ") + unsafe.what());
+    for (const std::string& warning : unsafe.result->warnings) PrintWarning(warning);
+    PrintNote("--force makes the edit anyway");
+    return kExitFindings;
   } catch (const refactor::Refusal& refusal) {
     PrintError(std::string("nothing was changed: ") + refusal.what());
     return kExitFindings;
@@ -185,7 +193,7 @@ void AddRefactor(const refactor::Declaration& declaration, Verbs& verbs) {
     verb.Flag("-i,--in-place", "Replace FILE")
         .Flag("--diff", "Print a unified diff, and write nothing");
   }
-  verb.ReadsGraphs();
+  verb.Flag("--force", "Make the edit even if it adds an error").ReadsGraphs();
 }
 
 }  // namespace

@@ -132,7 +132,13 @@ Json ExecuteRefactor(const Declaration& declaration, Session& session, const Jso
     DecodeArgument(parameter, parameter.required && !is_code_action, params, request);
   }
   const bool has_output = HasOutput(declaration, params);
-  refactor::Refactoring result = declaration.run(request);
+  request.force = Member(params, "force") == true;
+  refactor::Refactoring result;
+  try {
+    result = refactor::Perform(declaration, request);
+  } catch (const refactor::UnsafeEdit& unsafe) {
+    throw RpcError(ErrorCode::kRequestFailed, unsafe.what(), "canForce");
+  }
   if (has_output)
     return WriteRefactoring(declaration, session, document, params, std::move(result));
   UnfoldForEditor(document, result);

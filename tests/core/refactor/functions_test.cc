@@ -169,7 +169,10 @@ library { function {
   ExpectRefusal(Replacing("scale", "factor", "two"), Example(),
                 "not a valid value of type DT_FLOAT");
   ExpectRefusal(Replacing("scale", "2", "1"), Example(), "has no input");
-  ExpectRefusal(Replacing("square", "0", "1"), Example(), "depends on the caller");
+  ExpectRefusal(Replacing("square", "0", "1"),
+                Example() + R"(node { name: "n" op: "Placeholder" @dtype=DT_INT32 }
+                               node { name: "other" op: "square" input: "n" @T=DT_INT32 })",
+                "depends on the caller");
 }
 
 TEST(ReplaceInput, TakesTheShapeThatCallsPass) {
