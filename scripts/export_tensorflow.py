@@ -27,7 +27,9 @@ def test_op_names() -> Set[str]:
         from tensorflow.python.framework import test_ops
     except ImportError:
         return set()
-    return set(re.findall(r'execute\(b"([^"]+)"', inspect.getsource(test_ops)))
+    names = re.findall(r'_apply_op_helper\(\s*"([^"]+)"', inspect.getsource(test_ops))
+    # The tests of Session register this op, which has no Python wrapper.
+    return {*names, "ConstructionFails"}
 
 
 def ignores_unknown_attrs() -> bool:

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,8 @@ struct CompletionItem {
   std::string label;
   CompletionKind kind = CompletionKind::kValue;
   std::string detail;
-  TextEdit edit;  // the edit's span touches the cursor and lies on one line
+  TextEdit edit;                      // the edit's span touches the cursor and lies on one line
+  std::vector<TextEdit> other_edits;  // elsewhere in the node, to make with `edit`
   // Whether the edit's text uses LSP snippet syntax. In a snippet, later lines are indented
   // relative to the first, with one tab per level.
   bool is_snippet = false;
@@ -35,6 +37,9 @@ struct CompletionItem {
 struct Completions {
   std::vector<CompletionItem> items;  // the items that match the typed text, best first
   bool incomplete = false;            // more items matched than the limit allows
+  // Set if the items are offered whatever is typed. It is the text that the client must match
+  // instead of each label, and the client must ask again once that changes.
+  std::optional<std::string> filter_text;
 };
 
 struct CompletionOptions {

@@ -278,8 +278,14 @@ Draft::Draft(const Document& document, Offset cursor) {
   const Block& last = document.BlockAt(cursor);
   // At a block boundary, the cursor may be at the end of a word or comment of the previous block.
   const Block& first = FirstBlock(document, document.BlockAt(cursor > 0 ? cursor - 1 : 0), cursor);
-  text_ = document.Text({document.SpanOf(first).begin, document.SpanOf(last).end});
+  base_ = document.SpanOf(first).begin;
+  text_ = document.Text({base_, document.SpanOf(last).end});
   Reader(*this, document, first, cursor).Read();
+}
+
+Span Draft::ValueSpan(const DraftField& scalar) const {
+  const auto begin = static_cast<Offset>(base_ + (scalar.value.data() - text_.data()));
+  return {begin, static_cast<Offset>(begin + scalar.value.size())};
 }
 
 const Container& Draft::container() const {

@@ -38,6 +38,7 @@ class Draft {
   Draft& operator=(const Draft&) = delete;
 
   const Container& container() const;  // the innermost container that encloses `message`
+  Span ValueSpan(const DraftField& scalar) const;
 
   // The message that contains the cursor. Null where nothing can be completed, as in a comment.
   const DraftField* message = nullptr;
@@ -58,6 +59,7 @@ class Draft {
   class Reader;
 
   std::string text_;
+  Offset base_ = 0;  // where `text_` starts in the document
   std::deque<DraftField> fields_;
 };
 

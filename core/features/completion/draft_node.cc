@@ -103,6 +103,23 @@ DataType TypeOfAttr(const DraftField& node, const AttrDef& attr, const Scope& sc
   return TypesFromInputs(node, scope)[attr.name];
 }
 
+// Returns whether an input of `node` other than the one at `own_position` has the dtype `type`, and
+// takes it from the attr `attr`.
+bool OtherInputHas(DataType type, std::string_view attr, const DraftField& node,
+                   int64_t own_position, const std::vector<Argument>& arguments,
+                   const Scope& scope) {
+  bool found = false;
+  ForEachInput(node, scope, nullptr,
+               [&](const InputSpelling&, const Source& source, int64_t position, int64_t) {
+                 if (position == own_position) return true;
+                 const Argument* argument = ArgumentAt(arguments, position);
+                 found = argument != nullptr && argument->def->type_attr == attr &&
+                         WithoutRef(source.TypeAt()) == type;
+                 return !found;
+               });
+  return found;
+}
+
 }  // namespace
 
 const OpDef* SignatureOf(const DraftField& holder, const Scope& scope,
@@ -179,6 +196,7 @@ ExpectedInput ExpectationFor(const DraftField& input, const Scope& scope) {
   if (op == nullptr || expected.control_only) return expected;
 
   const std::vector<Argument> arguments = ArgumentsOf(node, *op);
+  const int64_t own_position = position;
   const Argument* argument = ArgumentAt(arguments, position);
   if (argument == nullptr) {
     // If the op takes a list, the user may be adding an input before updating the length attr.
@@ -187,11 +205,20 @@ ExpectedInput ExpectationFor(const DraftField& input, const Scope& scope) {
   }
   const ArgDef& def = *argument->def;
   expected.type = def.type;
+  expected.argument = def.name;
   if (argument->type_list != nullptr) {
     expected.type = TypeIn(argument->type_list->children[position]);
+    if (expected.type != DataType::kUnknown)
+      expected.decided_type = argument->type_list->children[position];
   } else if (const AttrDef* attr = op->FindAttr(def.type_attr)) {
     expected.type = TypeOfAttr(node, *attr, scope);
     expected.allowed = attr->allowed.types();
+    const DraftField* value = WrittenValue(node, attr->name);
+    const DraftField* written = value != nullptr ? value->Child("type") : nullptr;
+    if (TypeIn(written) != DataType::kUnknown &&
+        !OtherInputHas(expected.type, attr->name, node, own_position, arguments, scope)) {
+      expected.decided_type = written;
+    }
   }
   if (def.is_ref) expected.type = WithRef(expected.type);
   return expected;

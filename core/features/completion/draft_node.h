@@ -41,7 +41,11 @@ std::map<std::string_view, DataType> TypesFromInputs(const DraftField& node, con
 struct ExpectedInput {
   bool control_only = false;  // the input follows a control input or the op's last data input
   DataType type = DataType::kUnknown;
-  std::span<const DataType> allowed;  // used only if `type` is unknown; empty allows any dtype
+  std::span<const DataType> allowed;  // the values of the type attr; empty allows any dtype
+  std::string_view argument;  // the name of the op's argument, which a snippet puts in the input
+  // The written dtype that this input alone decides, as the value of `T` is for a node's first
+  // input. Null if there is none, or if another input already has that dtype.
+  const DraftField* decided_type = nullptr;
 };
 ExpectedInput ExpectationFor(const DraftField& input, const Scope& scope);
 

@@ -50,6 +50,11 @@ void Offers::Consider(CompletionItem item, uint8_t tier) {
   }
 }
 
+void Offers::DisableFiltering() {
+  taken_.filter_text = draft_.typed;
+  taken_.incomplete = true;
+}
+
 Completions Offers::Finish() {
   TakeFrom(considered_, [](const CompletionItem& item) { return item; });
   return std::move(taken_);

@@ -42,6 +42,9 @@ class Offers {
     for (const T& candidate : candidates.Take()) taken_.items.push_back(make_item(candidate));
   }
 
+  // Tells the client to show every item, although its label does not match the typed text.
+  void DisableFiltering();
+
   Completions Finish();
 
  private:

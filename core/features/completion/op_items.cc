@@ -50,6 +50,13 @@ std::vector<std::string_view> OpsOfTargets(const OpRegistry& ops, std::span<cons
   return names;
 }
 
+// A target or an exported op list has the test ops too. A user's own op with the name of one has
+// another signature.
+bool IsTestOpIn(const OpRegistry& ops, std::string_view name) {
+  return IsTestOp(name) &&
+         ToString(*ops.Find(name)) == ToString(*OpRegistry::Builtin()->Find(name));
+}
+
 }  // namespace
 
 void OfferOps(const Context& context, Offers& offers) {
@@ -83,10 +90,8 @@ void OfferOps(const Context& context, Offers& offers) {
     consider({function->name(), &function->signature, CompletionKind::kFunction});
   }
   for (const std::string_view name : OpsOfTargets(model.ops(), context.targets())) {
-    // Hide TensorFlow's test ops, such as `Binary`, unless the file uses the name or the user's own
-    // op list defines it.
-    if (IsTestOp(name) && !used.contains(name) &&
-        model.ops().Find(name) == OpRegistry::Builtin()->Find(name)) {
+    // Hide TensorFlow's test ops, such as `Binary`, unless the file uses the name.
+    if (!used.contains(name) && IsTestOpIn(model.ops(), name)) {
       continue;
     }
     consider({name, nullptr, CompletionKind::kOp});

@@ -49,6 +49,8 @@ struct Wanted {
   std::string_view prefix;  // `^` or `loc:@`
   bool whole_nodes = false;
   bool explicit_port = false;  // write `a:0` instead of `a`
+  // The typed text is a snippet's placeholder, so names that do not match it are offered too.
+  bool any_name = false;
   ExpectedInput expected;
   std::string user;  // name of the node being edited, which is not offered
   bool user_is_merge = false;
@@ -83,8 +85,11 @@ class TensorSearch {
     const ShapeInference& shapes = analysis.model().node_id_limit() <= kMaxNodesToReinfer
                                        ? analysis.shapes()
                                        : analysis.last_shapes();
-    offers_.TakeFrom(candidates_,
-                     [&](const Candidate& candidate) { return Item(candidate, shapes); });
+    offers_.TakeFrom(candidates_, [&](const Candidate& candidate) {
+      CompletionItem item = Item(candidate, shapes);
+      AddTypeEdit(TypeOf(candidate), item);
+      return item;
+    });
   }
 
  private:
@@ -100,6 +105,31 @@ class TensorSearch {
     const NodeType& type = *node.type;
     if (type.outputs.known) return type.outputs.size();
     return type.op != nullptr ? std::ssize(type.op->outputs) : 1;
+  }
+
+  DataType TypeOf(const Candidate& candidate) const {
+    if (candidate.node == nullptr) return scope_.function->signature.inputs[candidate.port].type;
+    return candidate.port < 0 ? DataType::kUnknown
+                              : candidate.node->type->outputs.TypeAt(candidate.port);
+  }
+
+  // Makes the item set the node's type attr to `type` too, if the op allows that.
+  void AddTypeEdit(DataType type, CompletionItem& item) const {
+    const ExpectedInput& expected = wanted_.expected;
+    if (expected.decided_type == nullptr || type == DataType::kUnknown) return;
+    type = WithoutRef(type);
+    if (type == WithoutRef(expected.type) ||
+        (!expected.allowed.empty() && std::ranges::count(expected.allowed, type) == 0)) {
+      return;
+    }
+    item.other_edits.push_back(
+        {context_.draft.ValueSpan(*expected.decided_type), DataTypeName(type)});
+  }
+
+  std::optional<Closeness> Match(const NameMatcher& matcher, std::string_view name) const {
+    const std::optional<Closeness> closeness = matcher.Match(name);
+    if (!wanted_.any_name || (closeness && *closeness <= Closeness::kPrefix)) return closeness;
+    return Closeness::kScattered;
   }
 
   Tier Fit(DataType type) const {
@@ -128,7 +158,7 @@ class TensorSearch {
     if (scope_.function != nullptr && !wanted_.whole_nodes) {
       const auto arguments = scope_.function->signature.inputs;
       for (int64_t index = 0; index < std::ssize(arguments); ++index) {
-        if (const auto closeness = matcher.Match(arguments[index].name)) {
+        if (const auto closeness = Match(matcher, arguments[index].name)) {
           const Tier tier = Fit(arguments[index].type);
           candidates_.Add({tier, *closeness}, {nullptr, index, tier});
         }
@@ -142,7 +172,7 @@ class TensorSearch {
     const auto consider = [&](const Node* node) {
       const Symbol* symbol = node->symbol;
       if (symbol == user || symbol->node != node || symbol->size == 0) return;
-      const auto closeness = matcher.Match(symbol->name());
+      const auto closeness = Match(matcher, symbol->name());
       if (!closeness) return;
       if (wanted_.whole_nodes) return Add(*node, -1, *closeness);
       const int64_t ports = std::min(PortCount(*node), kPortsOfEachNode);
@@ -228,6 +258,8 @@ void OfferInputs(const Context& context, Offers& offers) {
     wanted.prefix = "^";
     wanted.whole_nodes = true;
   }
+  wanted.any_name = !typed.empty() && typed == wanted.expected.argument;
+  if (wanted.any_name) offers.DisableFiltering();
   TensorSearch(context, std::move(wanted), offers).Run();
 }
 

@@ -61,6 +61,9 @@ Json Completion(Session& session, const Json& params) {
     json["sortText"] = fmt::format("{:04}", items.size());
     json["textEdit"]["range"] = range;
     json["textEdit"]["newText"] = item.edit.text;
+    if (!item.other_edits.empty())
+      json["additionalTextEdits"] = document.ToTextEdits(item.other_edits);
+    if (completions.filter_text) json["filterText"] = *completions.filter_text;
     if (!item.detail.empty()) json["detail"] = item.detail;
     if (label_details && item.kind == CompletionKind::kNode) {
       json["labelDetails"]["description"] = item.detail;

@@ -48,7 +48,37 @@ CompletionItem ItemIn(const Completions& completions, std::string_view label) {
 std::string Accepted(const std::string& marked, std::string_view label, bool snippets = true) {
   const auto [text, cursor] = testing::WithCursor(marked);
   const Completions completions = Complete(Analysis(text), cursor, {.snippets = snippets});
-  return ApplyEdits(text, {ItemIn(completions, label).edit});
+  CompletionItem item = ItemIn(completions, label);
+  item.other_edits.push_back(item.edit);
+  return ApplyEdits(text, item.other_edits);
+}
+
+TEST(Completion, SetsTheTypeAttrToThatOfTheChosenInput) {
+  const auto type_after = [](const std::string& fields, std::string_view label) {
+    const std::string text = Accepted(kSources + "node { " + fields + " }", label);
+    const size_t last = text.rfind("DT_");
+    return text.substr(last, text.find(' ', last) - last);
+  };
+  EXPECT_EQ(type_after("op: 'Mul' input: ['x$0', 'y'] @T=DT_FLOAT", "i"), "DT_INT32");
+  EXPECT_EQ(type_after("op: 'Mul' input: ['x', 'u:$0'] @T=DT_FLOAT", "u:1"), "DT_INT32");
+  EXPECT_EQ(type_after("op: 'IdentityN' input: '$0' @T={ list { type: DT_FLOAT } }", "i"),
+            "DT_INT32");
+  // Another input needs the dtype, the op has no such dtype, or the input is no tensor.
+  EXPECT_EQ(type_after("op: 'Mul' input: ['f', '$0'] @T=DT_FLOAT", "i"), "DT_FLOAT");
+  EXPECT_EQ(type_after("op: 'Softmax' input: '$0' @T=DT_FLOAT", "i"), "DT_FLOAT");
+  EXPECT_EQ(type_after("op: 'Neg' input: '^$0' @T=DT_FLOAT", "^i"), "DT_FLOAT");
+}
+
+TEST(Completion, HidesTheTestOpsOfATargetButNotAUsersOpOfThatName) {
+  const auto offers_binary = [](const std::shared_ptr<OpRegistry>& ops) {
+    const auto [text, cursor] = testing::WithCursor("node { op: 'Binar$0' }");
+    return !ItemIn(Complete(Analysis(text, {.ops = ops}), cursor), "Binary").label.empty();
+  };
+  const auto ops = std::make_shared<OpRegistry>(true);
+  ops->AddRelease(BuiltinTarget("tensorflow@2.19")->releases.front());
+  EXPECT_FALSE(offers_binary(ops));
+  ops->Add("op { name: 'Binary' output_arg { name: 'bits' type: DT_BOOL } }");
+  EXPECT_TRUE(offers_binary(ops));
 }
 
 TEST(Completion, OffersWhatFitsThePlace) {
@@ -72,6 +102,7 @@ TEST(Completion, OffersWhatFitsThePlace) {
       {"item { id: 1 $0 }", ""},
       // TensorFlow's test ops, only once the file uses them.
       {"node { op: 'TwoFloatOutp$0' }", ""},
+      {"node { op: 'TwoRefsI$0' }", ""},
       {"node { op: 'TwoFloatOutputs' } node { op: 'TwoFloatOutp$0' }", "TwoFloatOutputs"},
       // Attrs and their values.
       {"node { op: 'BiasAdd' attr { key: '$0' } }", "T data_format _class"},
@@ -93,6 +124,10 @@ TEST(Completion, OffersWhatFitsThePlace) {
       {kSources + "node { op: 'Neg' input: 'u:$0' }", "u:0 u:1"},
       {kSources + "node { op: 'Neg' input: '^$0' }", "^n ^u ^i ^f"},
       {kSources + "node { op: 'Neg' input: 'f' input: 'n$0' }", "^n"},
+      // A snippet's placeholder is the name of the op's argument, and hides no tensor.
+      {kSources + "node { op: 'Relu' input: 'features$0' @T=DT_FLOAT }", "u f u:1 i"},
+      {kSources + "node { op: 'Relu' input: 'feature$0' @T=DT_FLOAT }", ""},
+      {InFunction("node_def { op: 'Mul' input: ['x', 'y$0'] @T=DT_INT32 }"), "k u:idx:0 x u:y:0"},
       // Cycles last, but for the back edge of a loop.
       {"node { name: 'a' op: 'Neg' input: '$0' @T=DT_FLOAT }"
        "node { name: 'b' op: 'Neg' input: 'a' @T=DT_FLOAT }"
