@@ -37,6 +37,12 @@ TextEdit SetAttr(RuleContext& context, const Node& node, std::string_view key,
   return AppendFields(context.document(), holder, value);
 }
 
+TextEdit RemoveColocation(RuleContext& context, const Reference& entry) {
+  const NodeSyntax& syntax = context.Syntax(*entry.user);
+  const Field field = entry.user->colocation_count == 1 ? syntax.attr("_class") : syntax.Of(entry);
+  return RemoveField(context.document(), field);
+}
+
 std::string NodeFields(std::string_view name, std::string_view op, std::string_view rest) {
   return fmt::format("name: {} op: {} {}", StringLiteral(name), StringLiteral(op), rest);
 }

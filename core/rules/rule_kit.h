@@ -24,6 +24,9 @@ Fix ChangeTo(Span literal, std::string_view text);
 TextEdit SetAttr(RuleContext& context, const Node& node, std::string_view key,
                  std::string_view value);
 
+// Returns an edit that removes a `_class` entry, and the attr too if it has no other.
+TextEdit RemoveColocation(RuleContext& context, const Reference& entry);
+
 // Returns the text of a new node's fields on one line: its name, its op and then `rest`.
 std::string NodeFields(std::string_view name, std::string_view op, std::string_view rest);
 

@@ -4,6 +4,44 @@
 namespace graphdef::rules::colocation_conflict {
 namespace {
 
+// In a larger group, the remedy that removes every device or colocation is the way out.
+constexpr size_t kLargestGroupToFix = 64;
+
+// Returns a fix that gives the device of `anchor` to each node of `group` that asks for one in
+// conflict with it. Those include `moved`.
+Fix MoveTo(const Node& anchor, const Node& moved, const std::vector<const Node*>& group,
+           RuleContext& context) {
+  const Device wanted = ParseDevice(anchor.type->device).value_or(Device());
+  Fix fix;
+  for (const Node* node : group) {
+    const std::optional<Device> device = ParseDevice(node->type->device);
+    if (node != &moved && (!device || MergeDevices(*device, wanted))) continue;
+    fix.edits.push_back(
+        {context.Syntax(*node).device().value_span(), StringLiteral(anchor.type->device)});
+  }
+  const std::string others =
+      fix.edits.size() > 1 ? " and " + Counted(std::ssize(fix.edits) - 1, "other node") : "";
+  fix.title =
+      fmt::format("Move {}{} to {}", Quoted(moved.name()), others, Printable(anchor.type->device));
+  return fix;
+}
+
+// None of these is safe: only the author knows which of the requests matters.
+void AddFixes(const ColocationConflict& conflict, Finding& finding, RuleContext& context) {
+  const std::vector<const Node*> group =
+      ColocatedWith(*conflict.first, context.options().placement, kLargestGroupToFix + 1);
+  if (group.size() > kLargestGroupToFix || std::ranges::count(group, conflict.second) == 0) return;
+  const Fix move_first = MoveTo(*conflict.second, *conflict.first, group, context);
+  finding.WithFix(move_first);
+  finding.WithFix(MoveTo(*conflict.first, *conflict.second, group, context));
+  // If several nodes are in conflict with the second, dropping one entry may leave the others.
+  const Reference& tie = *conflict.tie;
+  if (tie.kind != ReferenceKind::kColocation || move_first.edits.size() > 1) return;
+  finding.WithFix({fmt::format("Drop the colocation of {} with {}", Quoted(tie.user->name()),
+                               Quoted(tie.symbol->name())),
+                   {RemoveColocation(context, tie)}});
+}
+
 void Report(const ColocationConflict& conflict, RuleContext& context) {
   const Node& first = *conflict.first;
   const Node& second = *conflict.second;
@@ -33,6 +71,7 @@ void Report(const ColocationConflict& conflict, RuleContext& context) {
     finding.message += "; pass --soft-placement if the graph runs with allow_soft_placement";
     finding.WithRemedy(remedies::kStripColocations);
   }
+  if (context.options().fixes) AddFixes(conflict, finding, context);
   for (const Node* node : {&first, &second}) {
     if (node == &first && conflict.overridden) continue;
     finding.WithNote(context.Syntax(*node).device().value_span(),
@@ -65,7 +104,8 @@ extern const Rule kRule{
         "a conflict through `_class` in a function body is a warning. If TensorFlow just moves a "
         "node to the device of its variable, the finding is an `info`. `--soft-placement`, "
         "`--ignore-colocation` and `--ignore-user-placement` change the result as the same options "
-        "do in TensorFlow.",
+        "do in TensorFlow. An editor offers to move either side to the other's device, or to drop "
+        "the `_class` entry.",
     .example = R"(node { name: "a" op: "NoOp" device: "/device:CPU:0" }
 node {
   name: "b" op: "NoOp" device: "/device:GPU:0"

@@ -11,9 +11,7 @@ namespace {
 // This fix is never safe: the entry may be a typo, or name a node whose own text has one, and
 // without it the node may be placed on another device.
 Fix Drop(const Reference& entry, RuleContext& context) {
-  const NodeSyntax& syntax = context.Syntax(*entry.user);
-  const Field field = entry.user->colocation_count == 1 ? syntax.attr("_class") : syntax.Of(entry);
-  return {"Drop the colocation", {RemoveField(context.document(), field)}};
+  return {"Drop the colocation", {RemoveColocation(context, entry)}};
 }
 
 Finding& Report(const Reference& entry, RuleContext& context) {
