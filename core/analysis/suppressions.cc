@@ -10,6 +10,8 @@
 namespace graphdef {
 namespace {
 
+constexpr std::string_view kSuppressTitle = "Suppress ";
+
 bool IsMarked(const Document& document, const Block& block) {
   const std::string_view text = document.TextOf(block);
   const size_t hash = text.find('#');
@@ -35,6 +37,8 @@ bool CanBeSuppressed(const Finding& finding) {
          (finding.severity != Severity::kError ||
           (code != "unknown-field" && code != "invalid-value" && code != "duplicate-field"));
 }
+
+bool IsSuppression(const Fix& fix) { return fix.title.starts_with(kSuppressTitle); }
 
 bool Suppressions::Apply(const Splice& splice) {
   is_read_ = false;
@@ -140,7 +144,7 @@ std::optional<Fix> Suppressions::FixFor(const Finding& finding) const {
       std::max(finding.span.begin - position.column, document_.byte_order_mark_size());
   std::string indent = document_.Text({start, start + 80});
   indent.resize(std::min(indent.find_first_not_of(" \t"), indent.size()));
-  return Fix{fmt::format("Suppress {} here", finding.code),
+  return Fix{fmt::format("{}{} here", kSuppressTitle, finding.code),
              {{{start, start},
                fmt::format("{}# {} ignore[{}]{}", indent, kSuppressionMarker, finding.code,
                            document_.line_end())}}};

@@ -16,6 +16,9 @@ namespace graphdef {
 // Errors that stop protobuf from parsing the file cannot be suppressed.
 bool CanBeSuppressed(const Finding& finding);
 
+// Returns whether `fix` comes from Suppressions::FixFor, and so only hides its finding.
+bool IsSuppression(const Fix& fix);
+
 class Suppressions {
  public:
   explicit Suppressions(const Document& document) : document_(document) {}

@@ -39,8 +39,12 @@ bool HasLowerNumber(const WireField& a, const WireField& b) {
 
 class Printer {
  public:
-  Printer(const ByteSource& source, const MessageInfo& root, Folding folding)
-      : source_(source), root_(root), reader_(source, root), folds_(folding == Folding::kHandles) {}
+  Printer(const ByteSource& source, const MessageInfo& root, Folding folding, uint64_t max_size)
+      : source_(source),
+        root_(root),
+        reader_(source, root),
+        folds_(folding == Folding::kHandles),
+        max_size_(max_size) {}
 
   PrintedMessage Print() {
     // This is enough for most graphs. Pages that stay unused cost no memory.
@@ -73,7 +77,7 @@ class Printer {
 
   void Measure() {
     is_measured_ = true;
-    Printer measurer(source_, root_, folds_ ? Folding::kHandles : Folding::kNone);
+    Printer measurer(source_, root_, folds_ ? Folding::kHandles : Folding::kNone, max_size_);
     measurer.is_measured_ = measurer.discards_ = true;
     measurer.PrintRoot();
   }
@@ -314,7 +318,9 @@ class Printer {
   }
 
   void RequireSizeWithinLimit() const {
-    if (printed_.text.size() + discarded_size_ <= kMaxDocumentSize) return;
+    const uint64_t size = printed_.text.size() + discarded_size_;
+    if (size > max_size_) throw InputError(fmt::format("as text it is over {} bytes", max_size_));
+    if (size <= kMaxDocumentSize) return;
     throw InputError("as text it would be larger than the limit of 2 GiB");
   }
 
@@ -322,6 +328,7 @@ class Printer {
   const MessageInfo& root_;
   WireReader reader_;
   bool folds_;
+  uint64_t max_size_;
   PrintedMessage printed_;
   std::array<Level, wire::kMaxNesting + 2> levels_;
   int depth_ = 0;
@@ -336,12 +343,13 @@ class Printer {
 
 }  // namespace
 
-PrintedMessage PrintBinary(const ByteSource& source, const MessageInfo& type, Folding folding) {
+PrintedMessage PrintBinary(const ByteSource& source, const MessageInfo& type, Folding folding,
+                           uint64_t max_size) {
   if (source.size() > kMaxDocumentSize) {
     throw InputError(
         "it is larger than 2 GiB, which is the limit of protobuf and so of TensorFlow");
   }
-  return Printer(source, type, folding).Print();
+  return Printer(source, type, folding, max_size).Print();
 }
 
 }  // namespace graphdef

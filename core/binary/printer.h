@@ -24,7 +24,9 @@ struct PrintedMessage {
   std::string loss;
 };
 
-// Throws InputError if protobuf would refuse the bytes, or if the text would exceed 2 GiB.
-PrintedMessage PrintBinary(const ByteSource& source, const MessageInfo& type, Folding folding);
+// Throws InputError if protobuf would refuse the bytes, or if the text would exceed 2 GiB or
+// `max_size` bytes.
+PrintedMessage PrintBinary(const ByteSource& source, const MessageInfo& type, Folding folding,
+                           uint64_t max_size = UINT64_MAX);
 
 }  // namespace graphdef

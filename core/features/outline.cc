@@ -95,7 +95,8 @@ class Outliner {
     return items;
   }
 
-  // The names of `nodes` share a prefix of `known` bytes, which the parent items already show.
+  // The names of `nodes` share a prefix of `known` bytes, which the parent items already show. A
+  // node's item has its full name all the same, since that is all that an editor's search matches.
   void AddNodes(Nodes nodes, size_t known, int depth, std::vector<OutlineItem>& items) const {
     while (!nodes.empty()) {
       interrupt_.Poll();
@@ -104,7 +105,6 @@ class Outliner {
       const size_t count = end == 0 ? 0 : CountWithPrefix(nodes, name.substr(0, end), known);
       if (count < 2) {
         items.push_back(ItemOf(*nodes.front()));
-        items.back().name = Label(name.substr(known));
         nodes = nodes.subspan(1);
         continue;
       }

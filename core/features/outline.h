@@ -39,9 +39,12 @@ OutlineItem ItemOf(const Graph& graph);        // the item has no children
 inline constexpr size_t kMaxOutlineItems = 20'000;
 
 // Returns the outline in file order. Consecutive nodes that share a name scope are nested under an
-// item for that scope. Lists at most `limit` nodes and `limit` functions.
+// item for that scope, and keep their full names. Lists at most `limit` nodes and `limit`
+// functions.
 std::vector<OutlineItem> Outline(const Analysis& analysis, size_t limit = kMaxOutlineItems,
                                  const Interrupt& interrupt = {});
+
+inline constexpr size_t kMaxFoundSymbols = 256;
 
 struct FoundSymbol {
   size_t document = 0;  // index into the `documents` passed to FindSymbols
@@ -51,6 +54,6 @@ struct FoundSymbol {
 
 // Returns the nodes and functions whose names match `query`, best match first.
 std::vector<FoundSymbol> FindSymbols(std::span<const Analysis* const> documents,
-                                     std::string_view query, size_t limit = 256);
+                                     std::string_view query, size_t limit = kMaxFoundSymbols);
 
 }  // namespace graphdef

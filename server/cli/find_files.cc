@@ -1,6 +1,7 @@
 #include "server/cli/find_files.h"
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <system_error>
 
@@ -10,20 +11,19 @@
 #include "server/io/model_folder.h"
 
 namespace graphdef {
-namespace {
 
 namespace fs = std::filesystem;
 
-// Adds the graph files under `root` to `found`. Symlinks to folders are not followed, so the search
-// cannot loop.
-void Search(const fs::path& root, Wanted wanted, Configurator& configurator, FoundFiles& found) {
-  std::vector<fs::path> folders = {root};
+void SearchFolder(const std::string& root, Wanted wanted, Configurator& configurator,
+                  FoundFiles& found, const std::function<bool()>& may_continue) {
+  std::deque<fs::path> folders = {root};
   while (!folders.empty()) {
-    const fs::path folder = std::move(folders.back());
-    folders.pop_back();
+    const fs::path folder = std::move(folders.front());
+    folders.pop_front();
     std::error_code error;
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
          entry.increment(error)) {
+      if (!may_continue()) return;
       const std::string path = entry->path().string();
       const std::string name = entry->path().filename().string();
       if (name.starts_with('.') || name == "node_modules") continue;
@@ -47,8 +47,6 @@ void Search(const fs::path& root, Wanted wanted, Configurator& configurator, Fou
   }
 }
 
-}  // namespace
-
 FoundFiles FindFiles(const Arguments& arguments, const std::vector<std::string>& paths,
                      Wanted wanted) {
   Configurator& configurator = SharedConfigurator(arguments);
@@ -56,7 +54,7 @@ FoundFiles FindFiles(const Arguments& arguments, const std::vector<std::string>&
   for (const std::string& path : paths) {
     std::error_code error;
     if (path != "-" && fs::is_directory(path, error)) {
-      Search(path, wanted, configurator, found);
+      SearchFolder(path, wanted, configurator, found, [] { return true; });
     } else if (!arguments.Has("--force-exclude") || !configurator.Excludes(path)) {
       found.paths.push_back(path);
     }

@@ -34,6 +34,10 @@ constexpr std::string_view kOtherKeys[] = {"kind",      "dialect", "ops",      "
 
 }  // namespace
 
+bool IsSettingKey(std::string_view key) {
+  return std::ranges::count(kSwitches, key, &Switch::key) + std::ranges::count(kOtherKeys, key) > 0;
+}
+
 bool SettingsReader::Read(const ConfigValue& value, Settings& settings) {
   const std::string& key = value.key;
   for (const Switch& entry : kSwitches) {

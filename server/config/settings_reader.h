@@ -12,6 +12,8 @@
 
 namespace graphdef {
 
+bool IsSettingKey(std::string_view key);
+
 struct SettingsReader {
   std::string folder;  // the base folder for relative paths
   std::vector<ConfigProblem>& problems;

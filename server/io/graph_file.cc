@@ -54,9 +54,10 @@ std::optional<FileKind> BinaryKind(std::string_view bytes, bool is_whole,
   return guess->kind;
 }
 
-void PrintAs(FileKind kind, std::shared_ptr<const ByteSource> binary, Folding folding,
-             GraphFile& file) {
-  PrintedMessage printed = PrintBinary(*binary, *RootMessage(kind), folding);
+void PrintAs(FileKind kind, std::shared_ptr<const ByteSource> binary,
+             const GraphFileOptions& options, GraphFile& file) {
+  PrintedMessage printed =
+      PrintBinary(*binary, *RootMessage(kind), options.folding, options.max_printed_size);
   file.text = std::move(printed.text);
   file.binary = std::move(binary);
   file.kind = kind;
@@ -72,8 +73,7 @@ void PrintEventGraph(const ByteSource& events, const GraphFileOptions& options, 
                                     kind ? KindName(*kind) : "graph"));
   }
   file.event_graphs = graph->count;
-  PrintAs(graph->kind, std::make_shared<MemorySource>(std::move(graph->bytes)), options.folding,
-          file);
+  PrintAs(graph->kind, std::make_shared<MemorySource>(std::move(graph->bytes)), options, file);
 }
 
 // Runs `read`, and puts the file's name in front of the message of any error.
@@ -101,7 +101,7 @@ GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options
       if (IsEventFile(start)) return PrintEventGraph(*source, options, file);
       if (source->size() > kMaxDocumentSize) return;  // ReadFile reports the limit.
       if (const std::optional<FileKind> kind = BinaryKind(start, /*is_whole=*/false, options)) {
-        PrintAs(*kind, std::move(source), options.folding, file);
+        PrintAs(*kind, std::move(source), options, file);
       }
     });
     if (file.binary != nullptr) return file;
@@ -111,7 +111,7 @@ GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options
     if (IsEventFile(file.text))
       return PrintEventGraph(MemorySource(std::move(file.text)), options, file);
     if (const std::optional<FileKind> kind = BinaryKind(file.text, /*is_whole=*/true, options)) {
-      PrintAs(*kind, std::make_shared<MemorySource>(std::move(file.text)), options.folding, file);
+      PrintAs(*kind, std::make_shared<MemorySource>(std::move(file.text)), options, file);
     }
   });
   return file;

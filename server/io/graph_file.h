@@ -25,6 +25,7 @@ struct GraphFileOptions {
   std::optional<FileKind> kind;  // If unset, the message type is detected from the content.
   bool has_binary_name = false;  // This decides for a file that is empty or hard to recognize.
   Folding folding = Folding::kHandles;
+  uint64_t max_printed_size = UINT64_MAX;  // A binary file whose text is longer is refused.
 };
 
 struct GraphFile {

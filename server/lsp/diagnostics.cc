@@ -8,6 +8,7 @@
 #include "core/analysis/analysis.h"
 #include "core/analysis/suppressions.h"
 #include "core/text/quote.h"
+#include "server/lsp/editor_wording.h"
 
 namespace graphdef {
 namespace {
@@ -17,12 +18,31 @@ constexpr int kUnnecessaryTag = 1;
 
 int LspSeverity(Severity severity) { return static_cast<int>(severity) + 1; }
 
-Json OmissionNotice(const OpenDocument& document, size_t omitted) {
+Json OmissionNotice(const OpenDocument& document, size_t omitted,
+                    const ClientCapabilities& client) {
+  const std::string message = fmt::format("{} not shown; `graphdef-ls lint` lists them all",
+                                          Counted(static_cast<long long>(omitted), "more finding"));
   return {{"range", document.ToRange({})},
           {"severity", LspSeverity(Severity::kInfo)},
           {"source", kSource},
-          {"message", fmt::format("{} not shown; `graphdef-ls lint` lists them all",
-                                  Counted(static_cast<long long>(omitted), "more finding"))}};
+          {"message", ForEditor(message, client)}};
+}
+
+// Editors keep a file's byte order mark out of its text, and write it again on each save.
+std::optional<Finding> HiddenByteOrderMark(const OpenDocument& document) {
+  const Analysis& analysis = document.analysis();
+  if (!document.has_byte_order_mark_on_disk() || analysis.document().byte_order_mark_size() > 0) {
+    return std::nullopt;
+  }
+  std::optional<Severity> severity = Severity::kWarning;
+  const auto& severities = analysis.options().severities;
+  if (const auto set = severities.find("syntax"); set != severities.end()) severity = set->second;
+  if (!severity) return std::nullopt;
+  return Finding{.code = "syntax",
+                 .severity = *severity,
+                 .message =
+                     "the file on disk starts with a byte order mark, which TensorFlow refuses; "
+                     "save it with the encoding UTF-8, not UTF-8 with BOM"};
 }
 
 Json DiagnosticsOf(OpenDocument& document, const ClientCapabilities& client) {
@@ -32,11 +52,14 @@ Json DiagnosticsOf(OpenDocument& document, const ClientCapabilities& client) {
                            {"severity", LspSeverity(Severity::kError)},
                            {"code", "syntax"},
                            {"source", kSource},
-                           {"message", cause}});
+                           {"message", ForEditor(cause, client)}});
     return diagnostics;
   }
+  if (const std::optional<Finding> mark = HiddenByteOrderMark(document)) {
+    diagnostics.push_back(ToDiagnostic(*mark, document, client));
+  }
   const Report report = document.analysis().Diagnose(kMaxDiagnostics);
-  if (report.omitted > 0) diagnostics.push_back(OmissionNotice(document, report.omitted));
+  if (report.omitted > 0) diagnostics.push_back(OmissionNotice(document, report.omitted, client));
   for (const Finding& finding : report.findings) {
     diagnostics.push_back(ToDiagnostic(finding, document, client));
   }
@@ -59,15 +82,15 @@ Json ToDiagnostic(const Finding& finding, const OpenDocument& document,
   const bool has_action = finding.fixes.size() > 1 ||
                           (!finding.fixes.empty() && !CanBeSuppressed(finding)) ||
                           (finding.remedy != nullptr && !finding.remedy->action.empty());
-  std::string message = has_action ? finding.message : MessageWithHelp(finding);
+  std::string message = ForEditor(has_action ? finding.message : MessageWithHelp(finding), client);
   for (const Note& note : finding.notes) {
     if (client.Has("textDocument.publishDiagnostics.relatedInformation")) {
-      diagnostic["relatedInformation"].push_back(
-          {{"location", document.ToLocation(note.span)}, {"message", note.message}});
+      diagnostic["relatedInformation"].push_back({{"location", document.ToLocation(note.span)},
+                                                  {"message", ForEditor(note.message, client)}});
     } else {
       const Position at =
           document.analysis().document().PositionOf(note.span.begin, document.unit());
-      message += fmt::format("\nline {}: {}", at.line + 1, note.message);
+      message += fmt::format("\nline {}: {}", at.line + 1, ForEditor(note.message, client));
     }
   }
   diagnostic["message"] = std::move(message);

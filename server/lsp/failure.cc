@@ -8,10 +8,11 @@
 #include "core/support/interrupt.h"
 #include "core/text/quote.h"
 #include "protocol/message.h"
+#include "server/lsp/editor_wording.h"
 
 namespace graphdef {
 
-std::string EncodeCurrentException(const Json& id) {
+std::string EncodeCurrentException(const Json& id, const ClientCapabilities& client) {
   try {
     throw;
   } catch (const RpcError& error) {
@@ -19,7 +20,7 @@ std::string EncodeCurrentException(const Json& id) {
   } catch (const Interrupted&) {
     return EncodeError(id, ErrorCode::kRequestCancelled, "cancelled");
   } catch (const InputError& error) {
-    return EncodeError(id, ErrorCode::kRequestFailed, error.what());
+    return EncodeError(id, ErrorCode::kRequestFailed, ForEditor(error.what(), client));
   } catch (const Json::exception& error) {
     return EncodeError(id, ErrorCode::kInvalidParams, error.what());
   } catch (const std::exception& error) {

@@ -4,10 +4,18 @@
 
 #include <nlohmann/json.hpp>
 
+#include "server/lsp/editor_wording.h"
+
 namespace graphdef {
 
+ColumnUnit ColumnUnitOf(const ClientCapabilities& client) {
+  return client.Lists("general.positionEncodings", "utf-8") ? ColumnUnit::kByte
+                                                            : ColumnUnit::kUtf16;
+}
+
 void Session::ShowMessage(MessageType type, std::string_view text) {
-  Notify("window/showMessage", {{"type", static_cast<int>(type)}, {"message", text}});
+  Notify("window/showMessage",
+         {{"type", static_cast<int>(type)}, {"message", ForEditor(text, client())}});
 }
 
 void Session::ReportLimit(const OpenDocument& document, size_t limit, std::string_view what) {

@@ -36,6 +36,9 @@ namespace graphdef {
 
 enum class MessageType : int { kError = 1, kWarning, kInfo };
 
+// Returns the unit of the columns in positions: bytes if the client offers UTF-8.
+ColumnUnit ColumnUnitOf(const ClientCapabilities& client);
+
 // The handlers' interface to the server: the open documents, and the connection to the client.
 class Session {
  public:
@@ -47,6 +50,7 @@ class Session {
     return DocumentAt(StringMember(params, "textDocument.uri"));
   }
   virtual std::vector<OpenDocument*> documents() = 0;  // sorted by URI
+  virtual std::vector<std::string> folder_uris() = 0;  // the folders of the workspace
 
   // Fires when the client cancels the request that is being handled.
   virtual const Interrupt& interrupt() const = 0;

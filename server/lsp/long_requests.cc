@@ -46,6 +46,7 @@ void LongRequests::Enqueue(Json id, std::function<Json(Session&)> handler) {
   const auto job = std::make_shared<Job>();
   job->id = std::move(id);
   job->handler = std::move(handler);
+  job->folder_uris = server_.folder_uris();
   for (OpenDocument* document : server_.documents()) {
     job->snapshots.push_back(document->TakeSnapshot());
   }

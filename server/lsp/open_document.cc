@@ -6,6 +6,9 @@
 
 #include "core/analysis/analysis.h"
 #include "core/binary/recognition.h"
+#include "core/syntax/characters.h"
+#include "protocol/uri.h"
+#include "server/io/files.h"
 #include "server/io/unreadable.h"
 #include "server/lsp/snapshot.h"
 
@@ -64,6 +67,12 @@ std::string_view OpenDocument::why_unreadable() const {
   const std::string_view cause = WhyUnreadable(start);
   if (!cause.empty() || !IsMostlyBinary(start)) return cause;
   return "it is binary; if it is a graph, `graphdef-ls convert` converts it to text";
+}
+
+bool OpenDocument::CheckForByteOrderMark() {
+  const std::optional<std::string> path = PathOfUri(uri_);
+  const bool has_mark = path && PeekAtFile(*path, kByteOrderMark.size()) == kByteOrderMark;
+  return std::exchange(has_byte_order_mark_on_disk_, has_mark) != has_mark;
 }
 
 Offset OpenDocument::OffsetOf(const Json& position) const {

@@ -42,6 +42,10 @@ class OpenDocument {
   // example). Otherwise returns "".
   std::string_view why_unreadable() const;
 
+  // Looks at the start of the file on disk. Returns whether the answer below has changed.
+  bool CheckForByteOrderMark();
+  bool has_byte_order_mark_on_disk() const { return has_byte_order_mark_on_disk_; }
+
   // These convert LSP positions to byte offsets, clamped to the text. They throw RpcError for
   // malformed JSON.
   Offset OffsetOf(const Json& position) const;
@@ -60,6 +64,7 @@ class OpenDocument {
   std::string uri_;
   int64_t version_;
   ColumnUnit unit_;
+  bool has_byte_order_mark_on_disk_ = false;
   std::unique_ptr<Analysis> analysis_;
   Base base_ = Base::kLoadedText;
   std::vector<TextEdit> edits_;

@@ -30,7 +30,7 @@ void Server::Handle(Message& message) {
         std::optional<Json> result = Answer(message);
         if (result) send_(EncodeResult(message.id, std::move(*result)));
       } catch (const std::exception&) {
-        send_(EncodeCurrentException(message.id));
+        send_(EncodeCurrentException(message.id, client_));
       }
       interrupt_ = {};
       break;
@@ -74,6 +74,10 @@ OpenDocument& Server::DocumentAt(std::string_view uri) {
 
 std::vector<OpenDocument*> Server::documents() { return workspace_->documents(); }
 
+std::vector<std::string> Server::folder_uris() {
+  return workspace_->editor_settings().folder_uris();
+}
+
 void Server::Notify(std::string_view method, Json params) {
   send_(EncodeNotification(method, std::move(params)));
 }
@@ -111,14 +115,13 @@ std::optional<Json> Server::Answer(Message& request) {
 Json Server::Initialize(const Json& params) {
   if (is_running()) throw RpcError(ErrorCode::kInvalidRequest, "the server is initialized already");
   client_ = ClientCapabilities(Member(params, "capabilities"));
-  const bool utf8 = client_.Lists("general.positionEncodings", "utf-8");
+  const ColumnUnit unit = ColumnUnitOf(client_);
   router_ = std::make_unique<Router>(client_);
-  router_->Advertise("positionEncoding", utf8 ? "utf-8" : "utf-16");
+  router_->Advertise("positionEncoding", unit == ColumnUnit::kByte ? "utf-8" : "utf-16");
   router_->Advertise("textDocumentSync", {{"openClose", true}, {"change", kIncrementalSync}});
   router_->Advertise("workspace.workspaceFolders",
                      {{"supported", true}, {"changeNotifications", true}});
-  workspace_ =
-      std::make_unique<Workspace>(*this, params, utf8 ? ColumnUnit::kByte : ColumnUnit::kUtf16);
+  workspace_ = std::make_unique<Workspace>(*this, params, unit);
   long_requests_ = std::make_unique<LongRequests>(*this, *router_, send_, wake_);
   return {{"capabilities", router_->capabilities()},
           {"serverInfo", {{"name", "graphdef-ls"}, {"version", GRAPHDEF_VERSION}}}};

@@ -39,6 +39,7 @@ class Server final : public Session {
   const ClientCapabilities& client() const override { return client_; }
   OpenDocument& DocumentAt(std::string_view uri) override;
   std::vector<OpenDocument*> documents() override;
+  std::vector<std::string> folder_uris() override;
   const Interrupt& interrupt() const override { return interrupt_; }
   void Commit() override {}  // The reply to a request on this thread always tells what was done.
   void Notify(std::string_view method, Json params) override;

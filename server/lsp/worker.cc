@@ -18,7 +18,7 @@ void Worker::Run(Job& job) {
     if (job.state == Job::State::kCancelled) return;
     job.reply = EncodeResult(job.id, job.handler(*this));
   } catch (const std::exception&) {
-    job.reply = EncodeCurrentException(job.id);
+    job.reply = EncodeCurrentException(job.id, client_);
   }
 }
 

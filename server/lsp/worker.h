@@ -32,6 +32,7 @@ struct Job {
   Json id;  // Null if no request awaits a reply.
   std::atomic<State> state = State::kCancellable;
   std::vector<Snapshot> snapshots;  // One for each open document.
+  std::vector<std::string> folder_uris;
   std::function<Json(Session&)> handler;
 
   std::string reply;
@@ -50,6 +51,7 @@ class Worker final : public Session {
   const ClientCapabilities& client() const override { return client_; }
   OpenDocument& DocumentAt(std::string_view uri) override;
   std::vector<OpenDocument*> documents() override;
+  std::vector<std::string> folder_uris() override { return job_->folder_uris; }
   const Interrupt& interrupt() const override { return interrupt_; }
   void Commit() override;
   void Notify(std::string_view method, Json params) override;

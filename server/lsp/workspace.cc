@@ -140,6 +140,9 @@ void Workspace::ApplyEditorSettings() {
 
 void Workspace::RefreshConfigFiles() {
   if (config_.Refresh()) Reconfigure();
+  for (auto& [key, entry] : entries_) {
+    if (entry.document->CheckForByteOrderMark()) entry.publisher.Restart();
+  }
 }
 
 OpenDocument* Workspace::Find(std::string_view uri) {
@@ -173,6 +176,7 @@ void Workspace::Load(Entry& entry, std::string text, Options options) {
   entry.document.reset();  // free the old document first, so that both are never in memory
   entry.document = std::make_unique<OpenDocument>(
       entry.uri, 0, unit_, std::make_unique<Analysis>(std::move(text), std::move(options)));
+  entry.document->CheckForByteOrderMark();
 }
 
 void Workspace::Apply(Entry& entry, Json& changes) {

@@ -31,6 +31,7 @@ class Workspace {
   // After changing the settings, call ApplyEditorSettings.
   EditorSettings& editor_settings() { return config_.settings(); }
   void ApplyEditorSettings();
+  // Catches up with the disk: the config files, and the byte order marks of the open files.
   void RefreshConfigFiles();
 
   OpenDocument* Find(std::string_view uri);

@@ -3,6 +3,8 @@ return {
   cmd = { "graphdef-ls", "--stdio" },
   filetypes = { "pbtxt" },
   root_markers = { "graphdef-ls.toml", ".git" },
+  -- The server's messages name these in place of the commands of the command line.
+  capabilities = { experimental = { graphdefCommands = { edit = ":Graphdef {}", view = ":Graphdef view" } } },
   on_attach = function(client, buffer)
     -- Before Neovim 0.12, CTRL-X CTRL-O expands snippets only if LSP completion is enabled.
     if vim.fn.has("nvim-0.12") == 0 then

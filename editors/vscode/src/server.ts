@@ -12,6 +12,7 @@ import {
   State,
 } from "vscode-languageclient/node";
 
+import { commandTitles } from "./command_titles";
 import { inert, messageOf, showError, withInertErrors } from "./notifications";
 import { findProgram } from "./program";
 
@@ -142,7 +143,11 @@ export class Server {
     );
     client.registerFeature({
       fillClientCapabilities: (capabilities) => {
-        capabilities.experimental = { graphdefTargets: true };
+        capabilities.experimental = {
+          graphdefTargets: true,
+          graphdefBinaryScheme: BINARY_SCHEME,
+          graphdefCommands: commandTitles(this.context.extension),
+        };
       },
       initialize: () => undefined,
       getState: () => ({ kind: "static" }),

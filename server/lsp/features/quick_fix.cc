@@ -14,6 +14,7 @@
 #include "server/lsp/binary_view.h"
 #include "server/lsp/declare_external.h"
 #include "server/lsp/diagnostics.h"
+#include "server/lsp/editor_wording.h"
 #include "server/lsp/feature.h"
 #include "server/lsp/refactor_command.h"
 
@@ -23,7 +24,6 @@ namespace {
 constexpr const char* kQuickFixKind = "quickfix";
 constexpr const char* kFixAllKind = "source.fixAll.graphdef";
 constexpr const char* kFixAllCommand = "graphdef.fixAll";
-constexpr const char* kFixAllTitle = "Apply all safe fixes";
 constexpr const char* kDeclareExternalCommand = "graphdef.declareExternal";
 constexpr size_t kMaxQuickFixes = 50;
 
@@ -93,11 +93,12 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
   }
 
   std::vector<CodeAction> actions;
-  bool any_is_safe = false;
+  std::vector<CodeAction> suppressions;
+  std::shared_ptr<const Json> safely_fixable;
   bool offers_retarget = false;
   std::set<std::string> offered_commands;
   for (const Finding* finding : findings) {
-    if (actions.size() >= kMaxQuickFixes) break;
+    if (actions.size() + suppressions.size() >= kMaxQuickFixes) break;
     const auto diagnostic =
         std::make_shared<const Json>(ToDiagnostic(*finding, document, session.client()));
     if (!offers_retarget) {
@@ -107,27 +108,31 @@ std::vector<CodeAction> QuickFixes(Session& session, OpenDocument& document, Spa
         offers_retarget = true;
       }
     }
-    const size_t first_fix = actions.size();
     for (const Fix& fix : finding->fixes) {
-      actions.push_back({.title = fix.title,
-                         .kind = kQuickFixKind,
-                         .edits = fix.edits,
-                         .diagnostic = diagnostic,
-                         .preferred = fix.safe});
+      (IsSuppression(fix) ? suppressions : actions)
+          .push_back({.title = fix.title,
+                      .kind = kQuickFixKind,
+                      .edits = fix.edits,
+                      .diagnostic = diagnostic,
+                      .preferred = fix.safe});
     }
     std::optional<CodeAction> remedy;
     if (finding->remedy != nullptr) remedy = RemedyAction(*finding->remedy, session, document);
     if (remedy && offered_commands.insert(remedy->command).second) {
       remedy->diagnostic = diagnostic;
-      // A suppression is a finding's last fix, and stays the last choice.
-      const bool ends_in_suppression = actions.size() > first_fix && CanBeSuppressed(*finding);
-      actions.insert(actions.end() - (ends_in_suppression ? 1 : 0), std::move(*remedy));
+      actions.push_back(std::move(*remedy));
     }
-    any_is_safe |= HasSafeFix(*finding);
+    if (HasSafeFix(*finding)) safely_fixable = diagnostic;
   }
-  if (any_is_safe && std::ranges::count_if(report.findings, HasSafeFix) > 1) {
-    actions.push_back({.title = kFixAllTitle, .kind = kQuickFixKind, .command = kFixAllCommand});
+  if (safely_fixable && std::ranges::count_if(report.findings, HasSafeFix) > 1) {
+    // VS Code lists an action without a diagnostic last, so below the suppressions.
+    actions.push_back({.title = std::string(kFixAllTitle),
+                       .kind = kQuickFixKind,
+                       .command = kFixAllCommand,
+                       .diagnostic = safely_fixable});
   }
+  // Editors highlight the first action, so every real fix comes before any suppression.
+  std::ranges::move(suppressions, std::back_inserter(actions));
   return actions;
 }
 
@@ -168,7 +173,8 @@ SafeFixes AllSafeFixes(Session& session, OpenDocument& document) {
 std::vector<CodeAction> FixAllAction(Session& session, OpenDocument& document, Span /*range*/) {
   SafeFixes fixes = AllSafeFixes(session, document);
   if (fixes.count == 0) return {};
-  return {{.title = kFixAllTitle, .kind = kFixAllKind, .edits = std::move(fixes.edits)}};
+  return {
+      {.title = std::string(kFixAllTitle), .kind = kFixAllKind, .edits = std::move(fixes.edits)}};
 }
 
 Json FixAll(Session& session, const Json& params) {

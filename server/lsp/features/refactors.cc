@@ -14,6 +14,7 @@
 #include "protocol/uri.h"
 #include "server/io/graph_file.h"
 #include "server/lsp/binary_view.h"
+#include "server/lsp/editor_wording.h"
 #include "server/lsp/feature.h"
 #include "server/lsp/refactor_command.h"
 #include "server/lsp/refactor_output.h"
@@ -110,7 +111,7 @@ void ApplyRefactoring(Session& session, const OpenDocument& document,
 void ApplyIfConfirmed(Session& session, const OpenDocument& document,
                       refactor::Refactoring result) {
   const Json question = {{"type", static_cast<int>(MessageType::kWarning)},
-                         {"message", Joined(result.warnings, "; ")},
+                         {"message", ForEditor(Joined(result.warnings, "; "), session.client())},
                          {"actions", {{{"title", "Apply"}}, {{"title", "Cancel"}}}}};
   session.Request("window/showMessageRequest", question,
                   [&session, uri = document.uri(), version = document.version(),

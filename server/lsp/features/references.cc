@@ -61,9 +61,10 @@ Json Rename(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
   const std::optional<NameUse> use = NameAtCursor(document, params);
   if (!use) throw InputError("put the cursor on the name of a node, argument or function");
-  return session.ToWorkspaceEdit(
-      document,
-      refactor::Rename(document.analysis(), use->name, StringMember(params, "newName")).edits);
+  const refactor::Refactoring result =
+      refactor::Rename(document.analysis(), use->name, StringMember(params, "newName"));
+  for (const std::string& note : result.notes) session.ShowMessage(MessageType::kInfo, note);
+  return session.ToWorkspaceEdit(document, result.edits);
 }
 
 void InstallReferences(Registry& registry) {

@@ -1,11 +1,16 @@
 // The requests that list symbols: the outline, workspace symbols and the call hierarchy.
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "core/features/call_hierarchy.h"
 #include "core/features/outline.h"
+#include "core/features/support/shortlist.h"
+#include "protocol/uri.h"
+#include "server/lsp/binary_view.h"
 #include "server/lsp/feature.h"
+#include "server/lsp/symbol_index.h"
 
 namespace graphdef::features {
 namespace {
@@ -56,45 +61,101 @@ Json ToInformation(const OpenDocument& document, const OutlineItem& item, Span s
   return symbol;
 }
 
-// Flattens the outline for clients without nested symbols. Name scopes become name prefixes again.
-void Flatten(const OpenDocument& document, std::vector<OutlineItem>& items,
-             const std::string& container, const std::string& prefix, Json& symbols) {
-  for (OutlineItem& item : items) {
-    item.name.insert(0, prefix);
-    if (item.kind == OutlineKind::kNameScope) {
-      Flatten(document, item.children, container, item.name + "/", symbols);
-    } else {
-      symbols.push_back(ToInformation(document, item, item.span, container));
-      Flatten(document, item.children, item.name, "", symbols);
-    }
+// Flattens the outline for clients without nested symbols, and leaves out the name scopes.
+void Flatten(const OpenDocument& document, const std::vector<OutlineItem>& items,
+             const std::string& container, Json& symbols) {
+  for (const OutlineItem& item : items) {
+    const bool is_listed = item.kind != OutlineKind::kNameScope;
+    if (is_listed) symbols.push_back(ToInformation(document, item, item.span, container));
+    Flatten(document, item.children, is_listed ? item.name : container, symbols);
   }
 }
 
 Json DocumentSymbols(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  std::vector<OutlineItem> items =
+  const std::vector<OutlineItem> items =
       Outline(document.analysis(), kMaxOutlineItems, session.interrupt());
   Json symbols = Json::array();
   if (session.client().Has("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")) {
     for (const OutlineItem& item : items) symbols.push_back(ToSymbol(document, item));
   } else {
-    Flatten(document, items, "", "", symbols);
+    Flatten(document, items, "", symbols);
   }
   return symbols;
 }
 
-Json WorkspaceSymbols(Session& session, const Json& params) {
-  const std::vector<OpenDocument*> documents = session.documents();
-  std::vector<const Analysis*> analyses;
-  analyses.reserve(documents.size());
-  for (const OpenDocument* document : documents) analyses.push_back(&document->analysis());
-  Json symbols = Json::array();
-  for (const FoundSymbol& found : FindSymbols(analyses, StringMember(params, "query"))) {
-    symbols.push_back(ToInformation(*documents[found.document], found.item, found.item.name_span,
-                                    found.function));
+Json ToInformation(const SymbolIndex::Match& match, const ClientCapabilities& client) {
+  const SymbolIndex::Symbol& found = *match.symbol;
+  std::string uri = UriOfPath(*match.path);
+  const Json& scheme = client.At("experimental.graphdefBinaryScheme");
+  if (match.file->is_binary && scheme.is_string()) {
+    uri.replace(0, uri.find(':'), scheme.get<std::string>());
   }
-  return symbols;
+  Json symbol;
+  symbol["name"] = found.name;
+  symbol["kind"] = SymbolKind(found.kind);
+  symbol["location"]["uri"] = uri;
+  Json& range = symbol["location"]["range"];
+  range["start"] = {{"line", found.start.line}, {"character", found.start.column}};
+  range["end"] = {{"line", found.end.line}, {"character", found.end.column}};
+  if (found.function >= 0) symbol["containerName"] = match.file->symbols[found.function].name;
+  return symbol;
 }
+
+// Answers `workspace/symbol` from the open documents, and from the workspace's other files.
+class WorkspaceSymbols {
+ public:
+  explicit WorkspaceSymbols(ColumnUnit unit) : index_(unit, {}) {}
+
+  Json Answer(Session& session, const std::string& query) {
+    UpdateIndex(session);
+    const std::vector<OpenDocument*> documents = session.documents();
+    std::vector<const Analysis*> analyses;
+    analyses.reserve(documents.size());
+    for (const OpenDocument* document : documents) analyses.push_back(&document->analysis());
+
+    const NameMatcher matcher(query);
+    Shortlist<Json> best(kMaxFoundSymbols);
+    const auto add = [&](const std::string& name, Json symbol) {
+      best.Add({.closeness = matcher.Match(name).value_or(Closeness::kScattered)},
+               std::move(symbol));
+    };
+    for (const FoundSymbol& found : FindSymbols(analyses, query)) {
+      add(found.item.name, ToInformation(*documents[found.document], found.item,
+                                         found.item.name_span, found.function));
+    }
+    for (const SymbolIndex::Match& match : index_.Find(query, kMaxFoundSymbols)) {
+      add(match.symbol->name, ToInformation(match, session.client()));
+    }
+    return best.Take();
+  }
+
+ private:
+  void UpdateIndex(Session& session) {
+    const auto normal_path = [](std::string_view uri) {
+      return std::filesystem::path(PathOfUri(FileUriOf(uri)).value_or(""))
+          .lexically_normal()
+          .string();
+    };
+    std::vector<std::string> folders;
+    for (const std::string& uri : session.folder_uris()) {
+      if (std::string path = normal_path(uri); !path.empty()) folders.push_back(std::move(path));
+    }
+    std::set<std::string> open;
+    for (const OpenDocument* document : session.documents())
+      open.insert(normal_path(document->uri()));
+    index_.Update(folders, open, session.interrupt());
+    if (has_reported_omissions_) return;
+    const std::string omissions = index_.Omissions();
+    if (omissions.empty()) return;
+    session.Commit();  // A cancelled request's messages are dropped.
+    session.ShowMessage(MessageType::kInfo, omissions);
+    has_reported_omissions_ = true;
+  }
+
+  SymbolIndex index_;
+  bool has_reported_omissions_ = false;
+};
 
 // Returns an LSP CallHierarchyItem. Its `data` identifies the scope by graph index and function
 // name, since the text may be edited while the editor shows the hierarchy.
@@ -145,7 +206,10 @@ void InstallSymbols(Registry& registry) {
   registry.Advertise("documentSymbolProvider", true);
   registry.OnLongRequest("textDocument/documentSymbol", DocumentSymbols);
   registry.Advertise("workspaceSymbolProvider", true);
-  registry.OnLongRequest("workspace/symbol", WorkspaceSymbols);
+  const auto symbols = std::make_shared<WorkspaceSymbols>(ColumnUnitOf(registry.client()));
+  registry.OnLongRequest("workspace/symbol", [symbols](Session& session, const Json& params) {
+    return symbols->Answer(session, StringMember(params, "query"));
+  });
   registry.Advertise("callHierarchyProvider", true);
   registry.OnRequest("textDocument/prepareCallHierarchy", PrepareCallHierarchy);
   registry.OnRequest("callHierarchy/incomingCalls", [](Session& session, const Json& params) {

@@ -58,8 +58,8 @@ std::string Nodes(std::initializer_list<std::string> names) {
 
 TEST(Outline, NestsByNameScopeAndFunction) {
   EXPECT_EQ(OutlineOf(Nodes({"a/b/c", "a/b/d/e", "a/b/d/f", "a", "ab/c", "a/g", "a/h/i"})),
-            "a/b(c d(e f)) a ab/c a(g h/i)");
-  EXPECT_EQ(OutlineOf(kSavedModel), "x call outer(s(one two)) inner serve");
+            "a/b(a/b/c d(a/b/d/e a/b/d/f)) a ab/c a(a/g a/h/i)");
+  EXPECT_EQ(OutlineOf(kSavedModel), "x call outer(s(s/one s/two)) inner serve");
   EXPECT_EQ(OutlineOf("meta_graphs { graph_def { node { name: 'a' } } } meta_graphs { graph_def {"),
             "graph 1(a) graph 2");
   EXPECT_EQ(OutlineOf("signature { name: 'f' } node_def: [{ name: 'a' }, {}]"), "f(a (unnamed))");
