@@ -59,7 +59,7 @@ class EditingTest(unittest.TestCase):
     def test_outline_is_nested_or_flat(self):
         document = self.client.open(MODEL)
         scope, function = document.request("textDocument/documentSymbol")
-        self.assertEqual([child["name"] for child in scope["children"]], ["x", "call"])
+        self.assertEqual([child["name"] for child in scope["children"]], ["in/x", "in/call"])
         self.assertEqual(document.text_of(scope["children"][1]["selectionRange"]), '"in/call"')
         self.assertEqual(function["children"][0]["detail"], "AddV2")
         flat = self.open_bare(MODEL).request("textDocument/documentSymbol")

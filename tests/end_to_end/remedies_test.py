@@ -105,7 +105,8 @@ class CodeActions(ProgramTest):
                 self.assertEqual(document.diagnostics(), [])
 
     def test_a_finding_without_a_fix_shows_its_help(self):
-        [diagnostic] = self.client.open(neg("a", "a")).diagnostics()
+        body = neg("a", "a:y:0").replace("node", "node_def", 1)
+        [diagnostic] = self.client.open('signature { name: "f" } ' + body).diagnostics()
         self.assertIn("\nhelp: remove one of the inputs on the cycle", diagnostic["message"])
 
     def declare_external(self, name):
