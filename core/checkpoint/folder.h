@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/checkpoint/index.h"
 
@@ -47,6 +48,7 @@ struct Checkpoint {
   CheckpointIndex index;                            // It is empty unless `index_file` is readable.
   std::map<int32_t, Shard> shards;                  // These are the shards that the index uses.
   std::map<const StoredTensor*, DataCheck> checks;  // Only the tensors that were read have one.
+  std::vector<std::string> paths;  // Of the index and the shards, so that no output replaces one.
   // Fills `buffer` from a readable shard, and returns false if it cannot. Hover and `inspect` call
   // it to show values. Rules must not, because they may not wait for a disk.
   std::function<bool(int32_t shard, uint64_t offset, std::span<char> buffer)> read;

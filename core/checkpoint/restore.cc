@@ -139,6 +139,14 @@ Lookup LookUp(const CheckpointIndex& index, RestoredTensor& tensor, const Interr
 
 }  // namespace
 
+RestoredTensor LookUpEntry(CheckpointEntry entry, const CheckpointIndex& index,
+                           const Interrupt& interrupt) {
+  RestoredTensor tensor{.entry = std::move(entry)};
+  tensor.lookup = LookUp(index, tensor, interrupt);
+  if (tensor.lookup != Lookup::kFound) tensor.parts.clear();
+  return tensor;
+}
+
 std::vector<RestoredTensor> RestoredTensors(std::span<const Graph* const> graphs,
                                             const CheckpointIndex& index,
                                             const Interrupt& interrupt) {
@@ -148,9 +156,7 @@ std::vector<RestoredTensor> RestoredTensors(std::span<const Graph* const> graphs
     for (CheckpointEntry& entry : EntriesToRestore(*graph, interrupt)) {
       if (!seen.emplace(entry.key, entry.slice, entry.dtype, ToString(entry.shape)).second)
         continue;
-      RestoredTensor& tensor = tensors.emplace_back(RestoredTensor{.entry = std::move(entry)});
-      tensor.lookup = LookUp(index, tensor, interrupt);
-      if (tensor.lookup != Lookup::kFound) tensor.parts.clear();
+      tensors.push_back(LookUpEntry(std::move(entry), index, interrupt));
     }
   }
   return tensors;

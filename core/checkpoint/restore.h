@@ -36,6 +36,9 @@ std::vector<RestoredTensor> RestoredTensors(std::span<const Graph* const> graphs
                                             const CheckpointIndex& index,
                                             const Interrupt& interrupt = {});
 
+RestoredTensor LookUpEntry(CheckpointEntry entry, const CheckpointIndex& index,
+                           const Interrupt& interrupt = {});
+
 // Names an entry for a message, as the model's author knows it: `"dense/kernel"`, followed by
 // `(root.layers[0].kernel)` if the checkpoint is object-based.
 std::string VariableLabel(const CheckpointEntry& entry);

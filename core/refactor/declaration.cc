@@ -1,5 +1,7 @@
 #include "core/refactor/declaration.h"
 
+#include <algorithm>
+
 #include "core/names/lookup.h"
 
 namespace graphdef::refactor {
@@ -40,6 +42,10 @@ Refactoring Perform(const Declaration& declaration, const Request& request) {
     result.notes.push_back(std::string("forced, although ") + unsafe.what());
     return result;
   }
+}
+
+bool Declaration::HasParameter(std::string_view key) const {
+  return std::ranges::count(parameters, key, &Parameter::key) > 0;
 }
 
 const Node* IntactNodeAt(const Model& model, Offset cursor) {

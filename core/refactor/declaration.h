@@ -15,6 +15,9 @@
 #include "core/refactor/refactoring.h"
 
 namespace graphdef {
+
+struct Checkpoint;
+
 namespace refactor {
 
 enum class ValueType : uint8_t {
@@ -57,6 +60,10 @@ inline constexpr Parameter kFunctionParameter{.key = "function",
                                               .prompt = "The name of the function",
                                               .prefill = Prefill::kName};
 
+// A refactor that has a parameter with this key gets Request::checkpoint: the one that the argument
+// names, or else the one beside the graph.
+inline constexpr std::string_view kCheckpointKey = "checkpoint";
+
 // One run of a refactor: the graph, and the arguments that a front end has decoded.
 struct Request {
   const Analysis& analysis;
@@ -66,6 +73,7 @@ struct Request {
   // For each kGraph argument that was read from a binary file, what its handles refer to.
   std::map<std::string_view, std::shared_ptr<const ByteSource>> binaries;
   bool force = false;  // the user wants the result even if it is an UnsafeEdit
+  std::shared_ptr<const Checkpoint> checkpoint;  // see kCheckpointKey; null if there is none
 
   bool Has(std::string_view key) const { return arguments.contains(key); }
   // Text() and List() return an empty value if the argument was not given.
@@ -98,6 +106,8 @@ struct Declaration {
   std::vector<Parameter> parameters;
   Refactoring (*run)(const Request& request) = nullptr;
   Result result = Result::kEdits;
+
+  bool HasParameter(std::string_view key) const;
 
   // The LSP kind and the title of the refactor's code action. `action_title` returns "" where the
   // refactor does not apply. It must be cheap, because editors ask whenever the cursor moves.

@@ -166,7 +166,7 @@ void GraphEditor::Load(std::string text, FileKind kind) {
   options.dialect = original_.dialect();
   options.binary = sources_;
   options.folder = nullptr;
-  if (is_new_file_) options.fetches.clear();
+  if (is_new_file_) options = OptionsForNewFile(std::move(options), kind);
   scopes_.clear();
   edits_.reset();
   edited_.reset();  // This keeps two large models from being in memory together.
@@ -199,9 +199,12 @@ void GraphEditor::StartNewFile(FileKind kind, std::string text) {
   Load(std::move(text), kind);
 }
 
-Refactoring GraphEditor::Finish(std::vector<std::string> notes) {
+Refactoring GraphEditor::Finish(std::vector<std::string> notes, std::vector<std::string> warnings) {
   Commit();
-  Refactoring result{.edits = std::move(committed_), .notes = std::move(notes), .binary = sources_};
+  Refactoring result{.edits = std::move(committed_),
+                     .notes = std::move(notes),
+                     .warnings = std::move(warnings),
+                     .binary = sources_};
   if (is_new_file_) result.new_file = {current_->document().kind(), current_->document().Text()};
   scopes_.clear();
   edits_.reset();

@@ -54,7 +54,7 @@ class GraphEditor {
   void StartNewFile(FileKind kind, std::string text);
 
   // Commits, and checks the result like Checked. No other method may be called afterwards.
-  Refactoring Finish(std::vector<std::string> notes = {});
+  Refactoring Finish(std::vector<std::string> notes = {}, std::vector<std::string> warnings = {});
 
  private:
   void Load(std::string text, FileKind kind);

@@ -81,6 +81,23 @@ MutableNode& AddIdentity(const MutableNode& before, std::string name, Output inp
                             &before);
 }
 
+// Returns what goes in front of the names of the body. A call whose name TensorFlow made up, such
+// as `StatefulPartitionedCall_1`, adds only its name scope, unless the body's scopes are then
+// taken.
+std::string PrefixFor(const MutableNode& call, const Function& function) {
+  const std::string& name = call.name();
+  const std::string outer = name.substr(0, name.rfind('/') + 1);
+  std::string_view leaf = std::string_view(name).substr(outer.size());
+  leaf = leaf.substr(0, leaf.find_last_not_of("_0123456789") + 1);
+  const auto is_taken = [&](const Node* node) {
+    return node->name().find('/') != std::string_view::npos &&
+           call.scope().Find(outer + std::string(node->name())) != nullptr;
+  };
+  const bool is_free =
+      IsPartitionedCall(leaf) && std::ranges::none_of(function.scope.nodes, is_taken);
+  return is_free ? outer : name + "/";
+}
+
 class Inliner {
  public:
   Inliner(MutableNode& call, const Callee& callee, std::span<const Output> arguments)
@@ -88,7 +105,7 @@ class Inliner {
         scope_(call.scope()),
         function_(*callee.function),
         instantiation_(function_, callee.bindings),
-        prefix_(call.name() + "/"),
+        prefix_(PrefixFor(call, function_)),
         arguments_(arguments.begin(), arguments.end()) {}
 
   std::vector<MutableNode*> Run() {
@@ -135,7 +152,7 @@ class Inliner {
     // Two copies of one loop must not share a frame.
     if (copy.type().flow == FlowRole::kEnter) {
       const std::string frame(copy.type().String("frame_name").value_or(""));
-      copy.SetAttr("frame_name", "s: " + StringLiteral(prefix_ + frame));
+      copy.SetAttr("frame_name", "s: " + StringLiteral(call_.name() + "/" + frame));
     }
     copy.AddDebugInfo(origin.name(), function_.name());
   }

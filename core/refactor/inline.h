@@ -16,9 +16,10 @@ bool IsCall(const NodeType& type);
 // Returns why `call`, for which IsCall holds, cannot be inlined, or "" if it can.
 std::string WhyNotInlinable(const MutableNode& call);
 
-// Replaces `call` with the body that its function had at the last commit, under the names
-// `call/...`. The call stays as an Identity, an IdentityN or a NoOp if it is pinned, has no users
-// or has side effects to wait for. Returns the new nodes. Throws Refusal if WhyNotInlinable does.
+// Replaces `call` with the body that its function had at the last commit, usually under the
+// names `call/...`. The call stays as an Identity, an IdentityN or a NoOp if it is pinned, has no
+// users or has side effects to wait for. Returns the new nodes. Throws Refusal if WhyNotInlinable
+// does.
 std::vector<MutableNode*> InlineCall(MutableNode& call);
 
 // Like InlineCall, but for the function `branch` of an If or a Case, which is given `arguments`.

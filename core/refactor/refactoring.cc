@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
@@ -51,7 +52,8 @@ void MoveThrough(const std::vector<TextEdit>& edits, std::vector<Finding>& findi
 }
 
 // Returns the errors in `after` that have no match in `before`. Two errors with the same code match
-// if they have the same position (the node was renamed) or the same node (the node was moved).
+// if they have the same position (the node was renamed), the same node (the node was moved), or the
+// same message (it was inlined).
 std::vector<Finding> NewErrors(const std::vector<Finding>& before, std::vector<Finding> after) {
   const auto place = [](const Finding& each) { return std::pair(each.code, each.span.begin); };
   const auto owner = [](const Finding& each) {
@@ -59,13 +61,17 @@ std::vector<Finding> NewErrors(const std::vector<Finding>& before, std::vector<F
   };
   std::set<decltype(place(Finding()))> places;
   std::map<decltype(owner(Finding())), int> owners;
+  std::map<std::pair<std::string_view, std::string_view>, int> messages;
   for (const Finding& error : before) {
+    if (error.function) ++messages[{error.code, error.message}];
     places.insert(place(error));
     ++owners[owner(error)];
   }
   std::erase_if(after, [&](const Finding& error) {
     const bool same_owner = owners[owner(error)]-- > 0;
-    return same_owner || places.contains(place(error));
+    const auto same_message = messages.find({error.code, error.message});
+    return same_owner || places.contains(place(error)) ||
+           (same_message != messages.end() && same_message->second-- > 0);
   });
   return after;
 }
@@ -81,6 +87,17 @@ std::string DescribeErrors(const std::vector<Finding>& errors) {
                      error.message);
 }
 
+// A GraphDef cannot declare a custom op, as the meta graph that it is made from can.
+bool IsAboutDeclaredOp(const Finding& error, const Model& model) {
+  const auto declares = [&](const MetaGraph* meta_graph) {
+    return std::ranges::any_of(meta_graph->declared_ops, [&](const auto& op) {
+      return model.ops().Find(op.first) == nullptr &&
+             error.message.find(Quoted(op.first)) != std::string::npos;
+    });
+  };
+  return error.code == "unknown-op" && std::ranges::any_of(model.meta_graphs(), declares);
+}
+
 }  // namespace
 
 Refactoring Checked(const Analysis& analysis, Refactoring result) {
@@ -89,17 +106,13 @@ Refactoring Checked(const Analysis& analysis, Refactoring result) {
   const Options options = OptionsForChecking(analysis);
   Options new_options = options;
   if (result.binary != nullptr) new_options.binary = result.binary;
-  if (result.new_file) {
-    new_options.kind = result.new_file->kind;
-    new_options.folder = nullptr;
-    new_options.tags.clear();
-    new_options.signature.clear();
-    new_options.required_fetches.clear();
-  }
-  const std::vector<Finding> errors =
+  if (result.new_file) new_options = OptionsForNewFile(new_options, result.new_file->kind);
+  std::vector<Finding> errors =
       ErrorsIn(result.new_file ? result.new_file->text
                                : ApplyEdits(analysis.document().Text(), result.edits),
                new_options);
+  std::erase_if(errors,
+                [&](const Finding& each) { return IsAboutDeclaredOp(each, analysis.model()); });
   if (errors.empty()) return result;
   std::vector<Finding> old_errors = ErrorsIn(analysis.document().Text(), options);
   MoveThrough(result.edits, old_errors);
@@ -118,6 +131,19 @@ Refactoring Checked(const Analysis& analysis, Refactoring result) {
 
 Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes) {
   return Checked(analysis, {edits.Finish(), std::move(notes)});
+}
+
+Options OptionsForNewFile(Options options, FileKind kind) {
+  options.kind = kind;
+  // OpenCV reads no SavedModel, so its verdicts on the two files cannot be compared.
+  options.dialect = Dialect::kTensorFlow;
+  options.opencv_targets.clear();
+  options.folder = nullptr;
+  options.tags.clear();
+  options.signature.clear();
+  options.fetches.clear();
+  options.required_fetches.clear();
+  return options;
 }
 
 NewFile TakeResult(const Analysis& analysis, Refactoring& result) {

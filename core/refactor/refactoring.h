@@ -49,6 +49,9 @@ struct UnsafeEdit : Refusal {
 Refactoring Checked(const Analysis& analysis, Refactoring result);
 Refactoring Checked(const Analysis& analysis, EditSet& edits, std::vector<std::string> notes = {});
 
+// Returns the options that hold for a NewFile of this kind, given those of the edited file.
+Options OptionsForNewFile(Options options, FileKind kind);
+
 // Returns the whole file that `result` makes, and leaves `result` without its text.
 NewFile TakeResult(const Analysis& analysis, Refactoring& result);
 

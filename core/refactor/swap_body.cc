@@ -17,7 +17,6 @@
 #include "core/rewrite/copy_field.h"
 #include "core/rewrite/source_edits.h"
 #include "core/rewrite/surroundings.h"
-#include "core/syntax/lexer.h"
 #include "core/text/quote.h"
 
 namespace graphdef::refactor {
@@ -41,15 +40,6 @@ std::vector<const Node*> Boundary(const Scope& body, std::string_view op, size_t
         Counted(count, fmt::format("{} node", op)), found));
   }
   return nodes;
-}
-
-std::vector<std::string_view> TokensOf(std::string_view text, Span span) {
-  std::vector<std::string_view> tokens;
-  Lexer lexer(text.substr(span.begin, span.size()));
-  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
-    tokens.push_back(lexer.Text(token));
-  }
-  return tokens;
 }
 
 // Checks the new body before it is merged, so that errors are reported with the body's own line
@@ -310,8 +300,8 @@ class BodySwap {
       const WrittenMessage written = WrittenAt(body_edits_.document(), *added->scope.container);
       if (const Function* existing = function_.scope.graph->FindFunction(added->name())) {
         if (existing != &function_ &&
-            TokensOf(body_edits_.text(), written.value) !=
-                TokensOf(edits_.text(), WrittenAt(document_, *existing->scope.container).value)) {
+            !SameTokens(body_edits_.document().Text(written.value),
+                        document_.Text(WrittenAt(document_, *existing->scope.container).value))) {
           throw Refusal(fmt::format(
               "the body's library has its own version of {}; swap that function's body instead",
               Quoted(added->name())));

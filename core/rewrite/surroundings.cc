@@ -77,6 +77,16 @@ Token LastToken(std::string_view text, Span span) {
   return last;
 }
 
+bool SameTokens(std::string_view a, std::string_view b) {
+  Lexer first(a);
+  Lexer second(b);
+  while (true) {
+    const Token token = first.Next();
+    if (first.Text(token) != second.Text(second.Next())) return false;
+    if (token.kind == TokenKind::kEnd) return true;
+  }
+}
+
 std::string Reindented(std::string_view text, std::string_view from, std::string_view to,
                        std::string_view line_end) {
   std::string result;

@@ -34,6 +34,8 @@ Span RemovalSpan(std::string_view text, Span span);
 Token TokenAfter(std::string_view text, Offset offset);
 Token LastToken(std::string_view text, Span span);  // returns a kEnd token if `span` has no tokens
 
+bool SameTokens(std::string_view a, std::string_view b);  // ignores white space and comments
+
 // Changes the indent `from` to `to` on every line but the first, and changes every line ending to
 // `line_end`.
 std::string Reindented(std::string_view text, std::string_view from, std::string_view to,

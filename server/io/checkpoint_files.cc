@@ -128,6 +128,10 @@ Checkpoint ReadCheckpoint(FolderFiles& files, const std::string& prefix, bool ve
   checkpoint.index_file = files.Examine(prefix + ".index");
   if (checkpoint.index_file.is_readable()) ReadIndex(files, checkpoint);
   FindShards(files, prefix, checkpoint);
+  checkpoint.paths = {files.PathOf(checkpoint.index_file.name)};
+  for (const auto& [id, shard] : checkpoint.shards) {
+    checkpoint.paths.push_back(files.PathOf(shard.file.name));
+  }
 
   ReadProgress unwatched;
   if (progress == nullptr) progress = &unwatched;

@@ -1,4 +1,6 @@
 #include "server/io/model_folder.h"
+#include "core/support/input_error.h"
+#include "server/io/write_file.h"
 
 #include <fmt/core.h>
 
@@ -170,6 +172,27 @@ FolderReading ReadModelFolder(const std::string& path, bool verify_data, ReadPro
   const std::string graph = fs::path(path).filename().string();
   return {(is_saved_model ? ReadSavedModel : ReadAroundMeta)(files, graph, verify_data, progress),
           std::move(files.watched)};
+}
+
+std::shared_ptr<const Checkpoint> ReadCheckpointOfGraph(const std::string& path,
+                                                        const std::string& named,
+                                                        const std::string& output) {
+  std::shared_ptr<const Checkpoint> checkpoint;
+  if (named.empty()) {
+    const auto folder = ReadModelFolder(path, /*verify_data=*/false).folder;
+    if (folder == nullptr || !folder->checkpoint) return nullptr;
+    checkpoint = {folder, &*folder->checkpoint};
+  } else if (std::optional<Checkpoint> bare = ReadBareCheckpoint(named)) {
+    checkpoint = std::make_shared<const Checkpoint>(std::move(*bare));
+  } else {
+    throw InputError(AboutFile(named, "there is no such checkpoint; name its prefix or its index"));
+  }
+  for (const std::string& file : checkpoint->paths) {
+    if (!WouldReplace(output, file)) continue;
+    throw InputError(AboutFile(
+        output, "not written: the output would replace the checkpoint; name another file"));
+  }
+  return checkpoint;
 }
 
 std::shared_ptr<const ModelFolder> FolderCache::For(const std::string& path, bool verify_data) {

@@ -37,6 +37,13 @@ struct FolderReading {
 FolderReading ReadModelFolder(const std::string& path, bool verify_data,
                               ReadProgress* progress = nullptr);
 
+// Returns the checkpoint that `named` names, or if that is empty the one beside the graph at
+// `path`, which may be null. Throws InputError if `named` is no checkpoint, or if writing `output`
+// would replace one of its files.
+std::shared_ptr<const Checkpoint> ReadCheckpointOfGraph(const std::string& path,
+                                                        const std::string& named,
+                                                        const std::string& output);
+
 // Keeps the folders of the graphs that are open in an editor.
 class FolderCache {
  public:

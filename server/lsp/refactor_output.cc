@@ -1,5 +1,6 @@
 #include "server/lsp/refactor_output.h"
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "core/document/unfolding.h"
@@ -7,6 +8,7 @@
 #include "protocol/uri.h"
 #include "server/cli/file_names.h"
 #include "server/io/graph_file.h"
+#include "server/io/model_folder.h"
 #include "server/io/write_saved_model.h"
 #include "server/lsp/binary_view.h"
 
@@ -16,6 +18,15 @@ bool HasOutput(const refactor::Declaration& declaration, const Json& params) {
   if (!Member(params, "output").is_null()) return true;
   if (declaration.result == refactor::Result::kEdits) return false;
   throw RpcError(ErrorCode::kInvalidParams, "`output` must say where the result is written");
+}
+
+std::shared_ptr<const Checkpoint> CheckpointOfDocument(const OpenDocument& document,
+                                                       const std::string& named,
+                                                       const Json& params) {
+  const std::filesystem::path input = PathOfUri(FileUriOf(document.uri())).value_or("");
+  return ReadCheckpointOfGraph(input.string(),
+                               named.empty() ? "" : (input.parent_path() / named).string(),
+                               PathOfUri(StringMember(params, "output.uri")).value_or(""));
 }
 
 Json WriteRefactoring(const refactor::Declaration& declaration, Session& session,

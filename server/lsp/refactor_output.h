@@ -11,6 +11,12 @@ namespace graphdef {
 // needs.
 bool HasOutput(const refactor::Declaration& declaration, const Json& params);
 
+// Reads the checkpoint for a command that has an `output`. `named` is a path from the document's
+// folder, or empty for the checkpoint beside the document.
+std::shared_ptr<const Checkpoint> CheckpointOfDocument(const OpenDocument& document,
+                                                       const std::string& named,
+                                                       const Json& params);
+
 // Writes the result to `output`, leaves the document alone, and returns the command's answer.
 Json WriteRefactoring(const refactor::Declaration& declaration, Session& session,
                       const OpenDocument& document, const Json& params,

@@ -8,6 +8,7 @@
 #include "server/cli/output.h"
 #include "server/cli/write_output.h"
 #include "server/io/files.h"
+#include "server/io/model_folder.h"
 #include "server/io/write_saved_model.h"
 
 namespace graphdef::commands {
@@ -36,6 +37,7 @@ void AddParameter(const refactor::Parameter& parameter, Verb& verb) {
     return;
   }
   const std::string_view name = NameInUsage(parameter);
+  if (name == "--signature") return;  // Verb::ReadsGraphs adds it.
   const std::string_view value_name = parameter.usage.substr(parameter.usage.rfind(' ') + 1);
   if (parameter.usage.ends_with("...")) {
     verb.Positionals(name, parameter.help);
@@ -147,6 +149,10 @@ int RunRefactor(const refactor::Declaration& declaration, const Arguments& argum
   refactor::Request request{input.analysis, MainGraph(input)};
   for (const auto& parameter : declaration.parameters) ReadArgument(parameter, arguments, request);
   request.force = arguments.Has("--force");
+  if (declaration.HasParameter(refactor::kCheckpointKey)) {
+    request.checkpoint = ReadCheckpointOfGraph(
+        input.origin.path, request.Text(refactor::kCheckpointKey), OutputPath(arguments));
+  }
   refactor::Refactoring result;
   try {
     result = refactor::Perform(declaration, request);

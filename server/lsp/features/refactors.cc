@@ -133,6 +133,10 @@ Json ExecuteRefactor(const Declaration& declaration, Session& session, const Jso
     DecodeArgument(parameter, parameter.required && !is_code_action, params, request);
   }
   const bool has_output = HasOutput(declaration, params);
+  if (declaration.HasParameter(refactor::kCheckpointKey)) {
+    request.checkpoint =
+        CheckpointOfDocument(document, request.Text(refactor::kCheckpointKey), params);
+  }
   request.force = Member(params, "force") == true;
   refactor::Refactoring result;
   try {
