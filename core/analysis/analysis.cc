@@ -224,6 +224,7 @@ Report Analysis::Diagnose(size_t cap) {
   RuleContext context = state_->Context(never);
   if (std::optional<Finding> unfrozen = FindUnfrozenGraph(context);
       unfrozen && state_->Admit(*unfrozen)) {
+    unfrozen->remedy = RemedyOf(*unfrozen, state_->options);
     return {.findings = {std::move(*unfrozen)}};
   }
   loaded.suggester.RenewBudget();

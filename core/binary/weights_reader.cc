@@ -37,7 +37,7 @@ Weights ReadWeights(const ByteSource& source) {
     throw InputError(
         "the weights file is not a binary GraphDef" + (actual.empty() ? "" : ", but " + actual) +
         (guess && (guess->kind == FileKind::kSavedModel || guess->kind == FileKind::kMetaGraph)
-             ? "; freeze it first"
+             ? "; freeze it first with `graphdef-ls edit freeze`"
              : ""));
   }
   const MessageInfo& graph = *RootMessage(FileKind::kGraph);

@@ -112,12 +112,10 @@ std::optional<Finding> FindUnfrozenGraph(RuleContext& context) {
   if (!context.is_opencv()) return std::nullopt;
   const FileKind kind = context.document().kind();
   if (kind == FileKind::kSavedModel || kind == FileKind::kMetaGraph) {
-    return Finding{
-        .code = "unfrozen-graph",
-        .span = rules::MetaGraphSpan(context, "meta_info_def"),
-        .message = fmt::format("OpenCV reads only a frozen GraphDef, and this is a {}; "
-                               "freeze it with TensorFlow's `convert_variables_to_constants_v2`",
-                               KindName(kind))};
+    return Finding{.code = "unfrozen-graph",
+                   .span = rules::MetaGraphSpan(context, "meta_info_def"),
+                   .message = fmt::format("OpenCV reads only a frozen GraphDef, and this is a {}",
+                                          KindName(kind))};
   }
   if (kind != FileKind::kGraph) return std::nullopt;
   for (const Node* node : context.model().main_graph()->scope.nodes) {
@@ -126,9 +124,7 @@ std::optional<Finding> FindUnfrozenGraph(RuleContext& context) {
     return Finding{.code = "unfrozen-graph",
                    .span = context.Syntax(*node).op().value_span(),
                    .message = fmt::format(
-                       "OpenCV reads only a frozen graph, and this is a training graph: {} is {}; "
-                       "freeze it with TensorFlow's `convert_variables_to_constants`, and cut off "
-                       "its input pipeline with `graphdef-ls edit extract`",
+                       "OpenCV reads only a frozen graph, and this is a training graph: {} is {}",
                        Quoted(node->name()), role),
                    .node = std::string(node->name())};
   }

@@ -16,6 +16,7 @@ import sys
 from pathlib import Path
 
 from .commands import ROOT, BenchmarkError
+from .freezing import measure_freezing
 from .inputs.catalog import Catalog
 from .rows import GROUPS, Benchmark
 from .table import HEADER
@@ -38,8 +39,14 @@ def _parse_arguments() -> argparse.Namespace:
     add("--scale", type=float, default=1, help="scales the inputs; the targets assume 1")
     add("--binary", type=Path, default=ROOT / "build" / "graphdef-ls", help="the program to time")
     add("--cache", type=Path, default=ROOT / "build" / "bench", help="the folder for the inputs")
+    add(
+        "--tensorflow",
+        type=Path,
+        metavar="PYTHON",
+        help="time `edit freeze` beside this Python's TensorFlow;\nother rows then need --rows",
+    )
     options = parser.parse_args()
-    default_rows = [] if options.files else list(GROUPS)
+    default_rows = [] if options.files or options.tensorflow else list(GROUPS)
     options.rows = options.rows.split(",") if options.rows else default_rows
     if unknown := set(options.rows) - set(GROUPS):
         parser.error(f"no rows are called {', '.join(sorted(unknown))}; see --help")
@@ -67,6 +74,8 @@ def main() -> int:
         catalog = Catalog(options.cache, options.scale)
         benchmark = Benchmark(options.binary, catalog, options.runs, options.scale)
         groups = [benchmark.own_file(path.resolve()) for path in options.files]
+        if python := options.tensorflow:
+            groups.append(measure_freezing(options.binary, python, options.cache, options.runs))
         groups += [measure(benchmark) for name, measure in GROUPS.items() if name in options.rows]
         for row in itertools.chain(*groups):
             print(row, flush=True)

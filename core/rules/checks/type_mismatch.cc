@@ -13,8 +13,8 @@ constexpr Remedy kFixRefOps{
     .refactor = "fix-ref-ops"};
 constexpr Remedy kNeedsVariable{
     .help =
-        "if freezing made a constant of this variable, freeze the original model again, with its "
-        "functions inlined and without the ops that update the variable"};
+        "if freezing made a constant of this variable, freeze the original model again with "
+        "`graphdef-ls edit freeze`, which names any op that updates it"};
 
 bool IsMismatch(const DataInput& input, DataType expected) {
   return input.type != DataType::kUnknown && expected != DataType::kUnknown &&

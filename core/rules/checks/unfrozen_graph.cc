@@ -6,11 +6,11 @@ namespace graphdef::rules::unfrozen_graph {
 extern const Rule kRule{
     .code = "unfrozen-graph",
     .summary = "A model for OpenCV is a SavedModel, a meta graph or a training graph.",
-    .remedy = {.help = "freeze the model in TensorFlow, and give OpenCV the frozen graph"},
+    .remedy = {.help = "`graphdef-ls edit freeze` writes the frozen graph that OpenCV reads"},
     .explanation =
         "OpenCV reads only a GraphDef whose weights are constants and whose input is a "
-        "Placeholder. TensorFlow's `convert_variables_to_constants` functions turn the variables "
-        "into constants, and `graphdef-ls edit extract` cuts off an input pipeline. Nothing else "
+        "Placeholder. `graphdef-ls edit freeze` turns the variables "
+        "into constants, and its `--inputs` cuts off an input pipeline. Nothing else "
         "is reported for such a file.",
     .example = R"(node { name: "kernel" op: "VariableV2" }
 )",

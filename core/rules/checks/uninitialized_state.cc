@@ -158,7 +158,8 @@ extern const Rule kRule{
     .code = "uninitialized-state",
     .severity = Severity::kWarning,
     .summary = "An output reads a variable, table, iterator or queue that nothing fills.",
-    .remedy = {.help = "freezing and cutting drop initialisers; cut the original graph with "
+    .remedy = {.help = "freezing and cutting drop initialisers; take the original graph to "
+                       "`graphdef-ls edit freeze --keep-initializers` or "
                        "`graphdef-ls edit extract --keep-initializers`, and run them first"},
     .explanation =
         "Such a model loads, and fails on its first run. The outputs are those of the signatures "
