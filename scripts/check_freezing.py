@@ -202,6 +202,28 @@ def edited(program: str, folder: Path, edits: list[str]) -> Any:
         return v1.GraphDef.FromString(source.read_bytes())
 
 
+def run_frozen(graph: Any, fetches: dict[str, str], feeds: Arrays) -> Any:
+    with tf.Graph().as_default(), v1.Session() as session:
+        tf.import_graph_def(graph, name="")
+        return session.run(fetches, {f"{key}:0": value for key, value in feeds.items()})
+
+
+def check_merge(program: str, graph: Any, feeds: Arrays, results: Arrays) -> None:
+    """Raises an exception unless the graph, fed by a copy of itself, computes what two runs do."""
+    (source,), (sink,) = feeds, results
+    with tempfile.NamedTemporaryFile(suffix=".pb") as file:
+        Path(file.name).write_bytes(graph.SerializeToString())
+        options = ["--connect", f"{sink}={source}", "--prefix", "again"]
+        command = [program, "edit", "merge", file.name, file.name, *options]
+        done = subprocess.run(command, capture_output=True, check=False)
+    if done.returncode != 0:
+        raise ValueError(done.stderr.decode().strip())
+    merged = run_frozen(v1.GraphDef.FromString(done.stdout), {sink: f"again/{sink}:0"}, feeds)
+    twice = run_frozen(graph, {sink: f"{sink}:0"}, {source: results[sink]})
+    if not np.allclose(merged[sink], twice[sink], rtol=1e-5, atol=1e-6):
+        raise ValueError("merged with itself, it differs from two runs")
+
+
 def check(program: str, folder: Path, edits: list[str]) -> str:
     """Raises an exception unless the edited graph agrees with the original."""
     feeds, expected = run_original(folder)
@@ -211,9 +233,7 @@ def check(program: str, folder: Path, edits: list[str]) -> str:
         raise ValueError(f"{sorted(left)} are left")
     # An output whose key is also an input's gets a suffix.
     fetches = {key: f"{key}_1:0" if key in feeds else f"{key}:0" for key in expected}
-    with tf.Graph().as_default(), v1.Session() as session:
-        tf.import_graph_def(graph, name="")
-        got = session.run(fetches, {f"{key}:0": value for key, value in feeds.items()})
+    got = run_frozen(graph, fetches, feeds)
     worst = 0.0
     for key, value in expected.items():
         wanted, found = np.float64(value), np.float64(got[key])
@@ -221,7 +241,11 @@ def check(program: str, folder: Path, edits: list[str]) -> str:
         if found.shape != wanted.shape or not error <= (1e-5 if edits == ["freeze"] else 1e-3):
             raise ValueError(f"{key} differs by {error:.1e} of its largest value")
         worst = max(worst, error)
-    return f"{len(nodes)} nodes, relative error {worst:.1e}"
+    summary = f"{len(nodes)} nodes, relative error {worst:.1e}"
+    if [value.shape for value in feeds.values()] != [value.shape for value in got.values()]:
+        return summary
+    check_merge(program, graph, feeds, got)
+    return f"{summary}; merged with itself"
 
 
 def main() -> int:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/graph/fetches.h"
@@ -17,6 +18,7 @@
 #include "core/refactor/inline.h"
 #include "core/rewrite/copy_field.h"
 #include "core/rewrite/surroundings.h"
+#include "core/schema/release.h"
 #include "core/text/quote.h"
 
 namespace graphdef::refactor {
@@ -79,6 +81,55 @@ void RemoveGradients(GraphEditor& editor) {
   }
 }
 
+// TensorFlow 2 passes the path of an asset through a variable that is not saved. This gives the
+// variable's readers the node that the loader feeds.
+void BypassAssetVariables(const Graph& original, MutableScope& top) {
+  for (const Endpoint& endpoint : EndpointsAround(original)) {
+    if (endpoint.place != Endpoint::kAsset) continue;
+    MutableNode* path = top.Find(ParseInput(endpoint.text, false).name);
+    if (path == nullptr) continue;
+    for (MutableNode* assignment : path->users()) {
+      if (assignment->op() != "AssignVariableOp" || assignment->inputs().empty()) continue;
+      for (MutableNode* read : assignment->inputs().front().node->users()) {
+        if (read->op() == "ReadVariableOp") top.ReplaceUses({read}, {path});
+      }
+      top.ReplaceControlUses(*assignment, {});
+    }
+  }
+}
+
+bool HasStrippedDefaults(const Graph& graph) {
+  if (graph.meta_graph == nullptr) return false;
+  const Model& model = *graph.scope.model;
+  return std::ranges::any_of(model.FieldsOf(*graph.meta_graph->container, "meta_info_def"),
+                             [&](const Block* block) {
+                               const Tree tree = model.document().Parse(*block);
+                               return tree.field().Child("stripped_default_attrs").Int() != 0;
+                             });
+}
+
+// OpenCV and other readers of frozen graphs do not know TensorFlow's defaults. An attr that an op
+// gained in a later release stays out, because the earlier ones would refuse it.
+void WriteDefaultAttrs(MutableScope& top) {
+  std::map<std::string_view, AttrTexts> defaults;
+  for (MutableNode* node : top.nodes()) {
+    if (node->type().origin != OpOrigin::kRegistered) continue;
+    const auto [entry, is_new] = defaults.try_emplace(node->type().op->name);
+    for (const AttrDef& attr : is_new ? node->type().op->attrs : std::span<const AttrDef>()) {
+      const auto lacks_it = [&](const std::shared_ptr<const Release>& release) {
+        const OpDef* op = release->FindOp(node->op());
+        return op != nullptr && op->FindAttr(attr.name) == nullptr;
+      };
+      if (!attr.default_value || std::ranges::any_of(BuiltinReleases(), lacks_it)) continue;
+      if (auto text = AttrValueText(*attr.default_value))
+        entry->second.emplace_back(attr.name, *text);
+    }
+    for (const auto& [key, value] : entry->second) {
+      if (node->type().FindWritten(key) == nullptr) node->SetAttr(key, value);
+    }
+  }
+}
+
 bool IsTableOp(std::string_view op) { return op.find("HashTable") != std::string_view::npos; }
 
 class Freezer {
@@ -94,12 +145,14 @@ class Freezer {
     StartBareGraph(graph_, editor_);
     Cut();
     InlineAllCalls(editor_);
+    if (request_.drop_updates) DropUpdates();
     Prune();
     VariableFreezer::Result frozen = variables_.Freeze(editor_);
     warnings_ = std::move(frozen.warnings);
     editor_.Commit();
     PinnedTop();
     RemoveIdleControls(editor_);
+    if (HasStrippedDefaults(graph_)) WriteDefaultAttrs(editor_.top());
     editor_.Commit();
     Prune();
     CheckOtherState();
@@ -118,6 +171,7 @@ class Freezer {
   void Cut() {
     MutableScope& top = editor_.top();
     std::vector<MutableNode*> initializers = TableInitializers(top);
+    BypassAssetVariables(graph_, top);
     std::vector<FrozenVariable> fed_variables;
     for (const FrozenEndpoint& input : endpoints_.inputs) {
       const Output tensor = top.TensorNamed(input.tensor);
@@ -139,6 +193,11 @@ class Freezer {
     RemoveGradients(editor_);
     editor_.RemoveUnusedFunctions(/*all=*/true);
     PinnedTop();
+  }
+
+  void DropUpdates() {
+    const std::vector<std::string> names = DropUnreadUpdates(PinnedTop());
+    if (!names.empty()) notes_.push_back("left out the updates of " + Joined(names));
   }
 
   // Returns the nodes that fill the tables that the outputs read, if the request asks for them.
@@ -202,12 +261,10 @@ class Freezer {
                                        : "keep what fills it with --keep-initializers, or "));
       }
     }
-    for (const Endpoint& endpoint : EndpointsAround(graph_)) {
-      if (endpoint.place != Endpoint::kAsset) continue;
-      if (const Node* node = FindEndpointNode(editor_.graph().scope, endpoint.text)) {
-        warnings_.push_back(
-            fmt::format("{} must be fed the path of its file in `assets`", Quoted(node->name())));
-      }
+    for (const Node* node : editor_.graph().scope.nodes) {
+      if (!node->op().starts_with("InitializeTableFromTextFile") || node->input_count < 2) continue;
+      warnings_.push_back(fmt::format("a table is filled from a file; feed its path to {}",
+                                      Quoted(node->inputs()[1].symbol->name())));
     }
   }
 

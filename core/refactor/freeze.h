@@ -19,6 +19,7 @@ struct FreezeRequest {
   std::vector<std::string> outputs;  // If there are any, no signature is used.
   std::vector<std::string> inputs;   // More tensors that become Placeholders.
   bool keep_initializers = false;    // Whether to keep lookup tables, with what fills them.
+  bool drop_updates = false;  // Whether to leave out the updates of variables that no output reads.
 };
 
 // The result is a Refactoring::new_file, whose handles refer to the checkpoint's shards.

@@ -62,12 +62,56 @@ void RefuseUses(const std::vector<VariableUse>& uses) {
   }
   throw Refusal(fmt::format(
       "a constant cannot replace a variable that the outputs update or need the handle of: {}; "
-      "export the model with `training=False` and its state as inputs and outputs, or remove its "
-      "training branch with `graphdef-ls edit set-input`",
+      "if no output reads it, pass --drop-updates; otherwise remove the training step with "
+      "`graphdef-ls edit set-input` or `graphdef-ls edit rewire --dropout`, or export the state as "
+      "inputs and outputs",
       Joined(phrases, ", ", kNamedVariables)));
 }
 
+// Returns the variable that `node` reads or updates directly, or null.
+const Node* VariableUsedBy(const MutableNode& node) {
+  const std::string_view op = node.op();
+  if (node.inputs().empty() || (op != "ReadVariableOp" && !op.starts_with("Assign")))
+    return nullptr;
+  const MutableNode& source = *node.inputs().front().node;
+  return IsVariableOp(source.op()) ? source.origin() : nullptr;
+}
+
 }  // namespace
+
+std::vector<std::string> DropUnreadUpdates(MutableScope& top) {
+  if (top.has_dataflow_control()) return {};
+  std::set<std::string> read;
+  for (const Node* variable : NodesWhere(*top.origin().graph, IsVariableOp)) {
+    if (variable->scope->function != nullptr) read.insert(ResourceName(*variable));
+  }
+  // A use of a variable that is only waited for passes none of its inputs on.
+  enum class Need : uint8_t { kNone, kOrder, kValue };
+  std::vector<Need> needs(top.id_limit());
+  std::vector<MutableNode*> sorted = top.SortedNodes();
+  std::ranges::reverse(sorted);
+  for (const MutableNode* node : sorted) {
+    Need& need = needs[node->id()];
+    if (node->is_pinned() || (need == Need::kOrder && VariableUsedBy(*node) == nullptr)) {
+      need = Need::kValue;
+    }
+    if (need == Need::kNone) continue;
+    for (const MutableNode* control : node->controls()) {
+      needs[control->id()] = std::max(needs[control->id()], Need::kOrder);
+    }
+    if (need != Need::kValue) continue;
+    for (const Output input : node->inputs()) needs[input.node->id()] = Need::kValue;
+    if (IsVariableOp(node->op())) read.insert(ResourceName(*node->origin()));
+  }
+  std::set<std::string> updated;
+  for (MutableNode* node : sorted) {
+    const Node* variable = needs[node->id()] == Need::kOrder ? VariableUsedBy(*node) : nullptr;
+    if (variable == nullptr || read.contains(ResourceName(*variable))) continue;
+    if (node->op() != "ReadVariableOp") updated.insert(Quoted(variable->name()));
+    top.ReplaceControlUses(*node, node->controls());
+  }
+  return {updated.begin(), updated.end()};
+}
 
 VariableFreezer::VariableFreezer(const Graph& graph, std::shared_ptr<const Checkpoint> checkpoint)
     : checkpoint_(std::move(checkpoint)) {

@@ -12,6 +12,11 @@
 
 namespace graphdef::refactor {
 
+// Cuts off the top-level updates of each variable whose value reaches no pinned node, such as a
+// step counter. Returns the names of these variables. It does nothing in a graph with Switch or
+// Enter nodes, where waiting for an update may be what puts a node in its branch.
+std::vector<std::string> DropUnreadUpdates(MutableScope& top);
+
 class VariableFreezer {
  public:
   // `graph` must still have its saver, and outlive this object. `checkpoint` may be null.

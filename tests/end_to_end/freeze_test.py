@@ -135,6 +135,52 @@ class Freeze(FolderTest):
         update = node("update", "AssignAddVariableOp", ["bias", "b"], DTYPE)
         self.model(DENSE.replace("^k", "^update") + update)
         self.assert_refusal('"bias" (AssignAddVariableOp "update")', "model")
+        self.assert_refusal('"bias" (AssignAddVariableOp "update")', "--drop-updates", "model")
+
+    def test_an_update_that_no_output_reads_can_be_dropped(self):
+        update = node("update", "AssignAddVariableOp", ["bias", "b"], DTYPE)
+        self.model(
+            DENSE.replace('"BiasAdd"', '"Neg"').replace('"b" input: "^k"', '"^update"') + update
+        )
+        self.assert_refusal("pass --drop-updates", "model")
+        self.assertEqual(
+            outline(self.frozen("--drop-updates", "model"))[2:4],
+            ["sum = Neg(product_1)", "kernel = Const()"],
+        )
+
+    def test_stripped_defaults_return_unless_they_are_new(self):
+        stripped = "meta_info_def { stripped_default_attrs: true }\n"
+        self.saved_model(stripped + meta_graph(WEIGHTS, DENSE) + SIGNATURE)
+        text = self.frozen("model")
+        self.assertIn("transpose_b", text)
+        self.assertNotIn("grad_a", text)
+
+    def test_a_custom_op_in_a_function_is_inlined_and_named(self):
+        ports = 'input_arg { name: "x" type: DT_FLOAT } output_arg { name: "y" type: DT_FLOAT }'
+        declared = f'meta_info_def {{ stripped_op_list {{ op {{ name: "Mine" {ports} }} }} }}\n'
+        body = body_node("n", "Mine", ["x"]) + 'ret { key: "y" value: "n:y:0" }'
+        nodes = DENSE + node("y", "f", ["sum"]) + library(function("f", ports, body))
+        self.saved_model(declared + meta_graph(WEIGHTS, nodes))
+        done = self.call("edit", "freeze", "--outputs=y", "model")
+        self.assertIn("y/n = Mine(sum)", outline(done.stdout))
+        self.assertTrue(done.stdout.startswith("node {"), done.stdout)
+        self.assertIn("needs the custom ops Mine", done.stderr)
+
+    def test_the_path_of_an_asset_needs_no_variable(self):
+        text = attr("dtype", "type: DT_STRING")
+        types = attr("key_dtype", "type: DT_STRING") + attr("value_dtype", "type: DT_INT64")
+        columns = attr("key_index", "i: -2") + attr("value_index", "i: -1")
+        nodes = placeholder("path", [], "DT_STRING") + node("table", "HashTableV2", (), types)
+        nodes += node("v", "VarHandleOp", (), text + attr("shape", "shape {}"))
+        nodes += node("set", "AssignVariableOp", ["v", "path"], text)
+        nodes += node("get", "ReadVariableOp", ["v", "^set"], text)
+        nodes += node("fill", "InitializeTableFromTextFileV2", ["table", "get"], columns)
+        nodes += node("y", "LookupTableSizeV2", ["table"])
+        asset = 'asset_file_def { tensor_info { name: "path:0" } filename: "words.txt" }'
+        self.saved_model(meta_graph(WEIGHTS, nodes) + asset)
+        done = self.call("edit", "freeze", "--outputs=y", "--keep-initializers", "model")
+        self.assertIn("fill = InitializeTableFromTextFileV2(table, path)", outline(done.stdout))
+        self.assertIn('feed its path to "path"', done.stderr)
 
     def test_a_variable_without_a_fitting_value_is_named_and_can_be_fed(self):
         self.model(stored={"kernel": WEIGHTS["kernel"]})

@@ -11,7 +11,8 @@ Refactoring Run(const Request& request) {
                  .signature = signature.empty() ? request.analysis.options().signature : signature,
                  .outputs = request.List("outputs"),
                  .inputs = request.List("inputs"),
-                 .keep_initializers = request.Has("keepInitializers")});
+                 .keep_initializers = request.Has("keepInitializers"),
+                 .drop_updates = request.Has("dropUpdates")});
 }
 
 }  // namespace
@@ -44,7 +45,11 @@ extern const Declaration kRefactor{
                    {.key = "keepInitializers",
                     .type = ValueType::kFlag,
                     .usage = "--keep-initializers",
-                    .help = "Keep lookup tables, and a node init_all_tables that fills them"}},
+                    .help = "Keep lookup tables, and a node init_all_tables that fills them"},
+                   {.key = "dropUpdates",
+                    .type = ValueType::kFlag,
+                    .usage = "--drop-updates",
+                    .help = "Leave out the updates of variables that no output reads"}},
     .run = Run,
     .result = Result::kFile,
 };
