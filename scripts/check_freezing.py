@@ -100,11 +100,10 @@ def gathers(m: Any, x: Any) -> Any:
 
 
 def custom_gradient(m: Any, x: Any) -> Any:
-    @tf.custom_gradient
     def doubled(value: Any) -> Any:
         return 2 * value, lambda gradient: gradient @ m.u
 
-    return doubled(x @ m.w)
+    return tf.custom_gradient(doubled)(x @ m.w)
 
 
 def graph_export(body: Callable[[Any], Any], resource: bool, checkpoint: bool = False) -> Export:

@@ -8,6 +8,7 @@
 #include "core/checkpoint/restored_value.h"
 #include "core/checkpoint/tensor_data.h"
 #include "core/graph/fetches.h"
+#include "core/graph/resources.h"
 #include "core/names/name_sites.h"
 #include "core/refactor/constant.h"
 #include "core/refactor/freeze_handles.h"
@@ -40,6 +41,25 @@ std::vector<const Node*> NodesWhere(const Graph& graph, bool (*is_wanted)(std::s
     }
   }
   return nodes;
+}
+
+std::set<std::string> VariablesSetByInitOp(const Graph& graph) {
+  std::vector<const Node*> init_ops;
+  for (const Endpoint& endpoint : EndpointsAround(graph)) {
+    if (endpoint.place == Endpoint::kSaver || !IsRunByLoader(endpoint)) continue;
+    const Node* node = FindEndpointNode(graph.scope, endpoint.text);
+    if (node != nullptr && node->input_count > 0) init_ops.push_back(node);
+  }
+  if (init_ops.empty()) return {};
+  const NodeSet runs = AncestryOf(graph.scope, init_ops).nodes;
+  std::set<std::string> names;
+  for (const Resource& resource : ResourcesOf(graph)) {
+    if (std::ranges::any_of(resource.fillers,
+                            [&](const Node* node) { return runs[node->position]; })) {
+      names.insert(ResourceName(*resource.handles.front()));
+    }
+  }
+  return names;
 }
 
 bool FitsDeclaredShape(const Node& variable, std::span<const int64_t> dims) {
@@ -114,7 +134,7 @@ std::vector<std::string> DropUnreadUpdates(MutableScope& top) {
 }
 
 VariableFreezer::VariableFreezer(const Graph& graph, std::shared_ptr<const Checkpoint> checkpoint)
-    : checkpoint_(std::move(checkpoint)) {
+    : checkpoint_(std::move(checkpoint)), set_by_init_op_(VariablesSetByInitOp(graph)) {
   if (checkpoint_ == nullptr) return;
   const Graph* const graphs[] = {&graph};
   std::vector<RestoredTensor> tensors = RestoredTensors(graphs, checkpoint_->index);
@@ -143,6 +163,9 @@ RestoredTensor VariableFreezer::ValueOf(const Node& variable) const {
 }
 
 std::string VariableFreezer::WhyUnusable(const Node& variable, const RestoredTensor& value) const {
+  if (set_by_init_op_.contains(ResourceName(variable))) {
+    return "gets its value from the init op, not from the checkpoint";
+  }
   if (value.lookup == Lookup::kMissingKey && has_saver_ && value.entry.variable == nullptr) {
     return "is not restored by the graph's saver";
   }

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,7 @@ class VariableFreezer {
 
   std::shared_ptr<const Checkpoint> checkpoint_;
   std::map<std::string, RestoredTensor> restored_;  // By the name of the variable's resource.
+  std::set<std::string> set_by_init_op_;  // The resources that a loader fills after it restores.
   bool has_saver_ = false;
 };
 

@@ -1,4 +1,5 @@
 #include "core/rules/opencv.h"
+#include "core/graph/calls.h"
 
 #include <algorithm>
 
@@ -42,6 +43,11 @@ const Remedy* OpenCvRemedy(const opencv::Fault& fault) {
       .help =
           "build this step from layers that OpenCV has, or cut the graph before it with "
           "`graphdef-ls edit extract`"};
+  static constexpr Remedy kInline{
+      .help = "OpenCV calls no functions; `graphdef-ls edit inline` puts their nodes in the graph"};
+  const bool is_call = IsPartitionedCall(fault.node->op()) ||
+                       fault.node->scope->graph->FindFunction(fault.node->op()) != nullptr;
+  if (fault.code == "unknown-op" && is_call) return &kInline;
   if (fault.code == "input-count") return &kInputs;
   if (fault.code == "missing-attr") return &kAttr;
   if (fault.code == "output-index") return &kPort;

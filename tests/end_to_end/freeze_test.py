@@ -1,4 +1,4 @@
-"""`edit freeze` and `edit merge`, from the command line and from an editor."""
+"""`edit freeze`, `edit inline` and `edit merge`, from the command line and from an editor."""
 
 import os
 import re
@@ -190,6 +190,12 @@ class Freeze(FolderTest):
         self.model(stored={**WEIGHTS, "bias": floats(1, 2, 3)})
         self.assert_refusal("does not match its stored value, which is DT_FLOAT [3]", "model")
 
+    def test_a_variable_that_the_init_op_overwrites_is_refused(self):
+        init = constant("two", [2], [2]) + node("init", "AssignVariableOp", ["bias", "two"], DTYPE)
+        main = 'collection_def { key: "saved_model_main_op" value { node_list { value: "init" } } }'
+        self.saved_model(meta_graph(WEIGHTS, DENSE + init) + SIGNATURE + main)
+        self.assert_refusal('"bias" gets its value from the init op', "model")
+
     def test_damaged_weights_are_refused(self):
         self.model()
         self.flip(SHARD, 1)
@@ -261,6 +267,30 @@ def unary(name, op):
 
 def calling(inner):
     return library(unary("inner", inner), unary("outer", "inner"), unary("same", "Exp"))
+
+
+class Inline(FolderTest):
+    GRAPH = (
+        placeholder("x", [2])
+        + node("a", "outer", ["x"])
+        + node("b", "same", ["a"])
+        + calling("Abs")
+    )
+
+    def test_it_cures_a_call_for_opencv(self):
+        self.write("g.pbtxt", self.GRAPH)
+        self.assertIn("edit inline", self.findings("--target=opencv@4.6", "g.pbtxt")[0]["help"])
+        text = self.call("edit", "inline", "g.pbtxt").stdout
+        self.assertEqual(
+            outline(text)[1:], ["a/n/n = Abs(x)", "b/n = Exp(a/n/n)", "b = Identity(b/n)"]
+        )
+
+    def test_the_editor_inlines_the_call_at_the_cursor(self):
+        client = self.start()
+        document = client.open(self.GRAPH)
+        position = {"line": 1, "character": 10}
+        client.execute("graphdef.edit.inline", {"textDocument": document.id, "position": position})
+        self.assertEqual(outline(document.text)[1:3], ["a/n = inner(x)", "b = same(a/n)"])
 
 
 class Merge(FolderTest):

@@ -58,7 +58,8 @@ extern const Declaration kRefactor{
     .name = "inline",
     .summary = "Put the bodies of functions in place of their calls",
     .details =
-        "The nodes of a body are named CALL/NAME. Without --nodes every call is inlined, except "
+        "The nodes of a body are named CALL/NAME, unless TensorFlow made up the name CALL. Without "
+        "--nodes every call is inlined, except "
         "those that are recursive, marked _noinline or compiled by XLA. Functions that become "
         "unused are removed.",
     .examples = {"edit inline graph.pbtxt --in-place",
