@@ -119,6 +119,16 @@ std::vector<SavedObject> ReadObjectGraph(const Model& model, const Container& ob
   return objects;
 }
 
+int64_t FollowPath(const std::vector<SavedObject>& objects, const std::vector<std::string>& path) {
+  int64_t id = 0;
+  for (const std::string& name : path) {
+    if (id < 0 || id >= std::ssize(objects)) return -1;
+    const auto child = std::ranges::find(objects[id].children, name, &ObjectEdge::label);
+    id = child != objects[id].children.end() ? child->target : -1;
+  }
+  return id;
+}
+
 std::string ObjectPath(const std::vector<SavedObject>& objects, int64_t id) {
   if (id < 0 || id >= std::ssize(objects) || (id != 0 && objects[id].parent < 0)) {
     return "object " + std::to_string(id);

@@ -32,6 +32,9 @@ struct SavedObject {
 // Returns the saved objects, indexed by node_id.
 std::vector<SavedObject> ReadObjectGraph(const Model& model, const Container& object_graph);
 
+// Returns the id that the child names in `path` lead to from the root. It may be out of range.
+int64_t FollowPath(const std::vector<SavedObject>& objects, const std::vector<std::string>& path);
+
 // Returns a path such as `root.layer.kernel`, or `object 7` if the object is unreachable from the
 // root.
 std::string ObjectPath(const std::vector<SavedObject>& objects, int64_t id);

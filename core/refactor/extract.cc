@@ -6,6 +6,7 @@
 
 #include "core/refactor/constant.h"
 #include "core/refactor/cut_meta_graph.h"
+#include "core/refactor/expose.h"
 #include "core/refactor/initializers.h"
 #include "core/rewrite/source_edits.h"
 #include "core/shapes/shape_inference.h"
@@ -93,18 +94,15 @@ void NoteOtherInputs(const Cut& cut, const ExtractRequest& request,
   }
 }
 
-}  // namespace
-
-Refactoring Extract(const Analysis& analysis, const Graph& graph, const ExtractRequest& request) {
-  if (request.outputs.empty()) throw InputError("name at least one output");
-  RequireSoundSyntax(analysis.document());
+// Returns the notes.
+std::vector<std::string> CutTopLevel(const Analysis& analysis, const Graph& graph,
+                                     const ExtractRequest& request, EditSet& edits) {
   const Scope& scope = graph.scope;
   Cut cut(scope, request.inputs);
   for (const std::string& output : request.outputs) cut.Keep(output);
   if (request.keep_initializers) KeepInitializers(cut);
   cut.NamePlaceholders();
 
-  EditSet edits(analysis.document());
   std::vector<std::string> notes;
   const NodeSubset staying = AddPlaceholders(analysis, cut, edits, notes);
   size_t removed = 0;
@@ -128,7 +126,28 @@ Refactoring Extract(const Analysis& analysis, const Graph& graph, const ExtractR
   notes.push_back(fmt::format("removed {} of {}{}", removed,
                               Counted(std::ssize(scope.nodes), "node"),
                               functions > 0 ? ", and " + Counted(functions, "function") : ""));
-  return Checked(analysis, edits, std::move(notes));
+  return notes;
+}
+
+}  // namespace
+
+Refactoring Extract(const Analysis& analysis, const Graph& graph, ExtractRequest request) {
+  if (request.outputs.empty()) throw InputError("name at least one output");
+  RequireSoundSyntax(analysis.document());
+  std::vector<std::string*> names;
+  for (auto* list : {&request.inputs, &request.outputs}) {
+    for (std::string& name : *list) names.push_back(&name);
+  }
+  const auto is_hidden = [&](const std::string* name) { return MayBeInFunction(graph, *name); };
+  if (request.function == nullptr && std::ranges::none_of(names, is_hidden)) {
+    EditSet edits(analysis.document());
+    return Checked(analysis, edits, CutTopLevel(analysis, graph, request, edits));
+  }
+  GraphEditor editor(analysis, graph);
+  std::vector<std::string> notes = ExposeTensors(editor, request.function, names);
+  std::ranges::move(CutTopLevel(editor.analysis(), editor.graph(), request, editor.edits()),
+                    std::back_inserter(notes));
+  return editor.Finish(std::move(notes));
 }
 
 }  // namespace graphdef::refactor

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/graph/edges.h"
 #include "core/graph/ref_ops.h"
+#include "core/refactor/freeze_handles.h"
 #include "core/refactor/prune.h"
+#include "core/shapes/shape_inference.h"
 #include "core/text/quote.h"
 
 namespace graphdef::refactor {
@@ -26,8 +29,6 @@ void ReplaceRefOp(const Node& node, EditSet& edits) {
   if (node.op() == "Assign") edits.Remove(syntax.Of(node.inputs().front()));
 }
 
-}  // namespace
-
 bool IsRefOpWithoutVariable(const Node& node) {
   if (NonRefEquivalent(node.op()).empty()) return false;
   return std::ranges::any_of(node.inputs(), [](const Reference& edge) {
@@ -37,15 +38,12 @@ bool IsRefOpWithoutVariable(const Node& node) {
   });
 }
 
-Refactoring FixRefOps(const Analysis& analysis, const Graph& graph) {
-  RequireSoundSyntax(analysis.document());
-  EditSet edits(analysis.document());
+// Returns the notes, which are none if there was nothing to replace.
+std::vector<std::string> ReplaceRefOps(const Graph& graph, EditSet& edits) {
   std::vector<const Node*> waiting;
   std::ranges::copy_if(graph.scope.nodes, std::back_inserter(waiting),
                        [](const Node* node) { return IsRefOpWithoutVariable(*node); });
-  if (waiting.empty()) {
-    return {{}, {"nothing to fix: no ref op receives a value where it needs a ref"}};
-  }
+  if (waiting.empty()) return {};
 
   NodeSubset replaced(graph.scope);
   std::map<std::string_view, int> counts;
@@ -69,9 +67,78 @@ Refactoring FixRefOps(const Analysis& analysis, const Graph& graph) {
   for (const auto& [op, count] : counts) {
     changes.push_back(fmt::format("{} {} to {}", count, op, NonRefEquivalent(op)));
   }
-  return Checked(analysis, edits,
-                 {"changed " + Joined(changes),
-                  "results may change: these ops no longer update any variable"});
+  return {"changed " + Joined(changes),
+          "results may change: these ops no longer update any variable"};
+}
+
+// Returns the constants that stand where a variable's handle is expected.
+std::vector<FrozenVariable> FrozenVariablesIn(GraphEditor& editor) {
+  std::vector<FrozenVariable> variables;
+  for (const Node* node : editor.graph().scope.nodes) {
+    for (const size_t position : FrozenHandleInputs(*node)) {
+      MutableNode& user = editor.top().Of(*node);
+      const Output value = user.inputs()[position];
+      if (std::ranges::count(variables, value, &FrozenVariable::tensor) == 0) {
+        variables.push_back(
+            {value, WithoutRef(value.dtype()),
+             editor.analysis().shapes().OutputShape(*value.node->origin(), value.port)});
+      }
+      // Some freezers retype the call but not its function. Both must start from the handle.
+      const ArgRange* list = user.type().inputs.ArgAt(static_cast<int64_t>(position));
+      if (list == nullptr || list->types == nullptr) continue;
+      std::vector<DataType> types(list->types, list->types + list->count);
+      types[position - list->begin] = DataType::kResource;
+      user.SetAttr(list->def->type_list_attr, TypeListAttrText(types));
+    }
+  }
+  return variables;
+}
+
+void ReplaceFrozenHandles(GraphEditor& editor, std::vector<std::string>& notes) {
+  const std::vector<FrozenVariable> variables = FrozenVariablesIn(editor);
+  notes.push_back(fmt::format("the readers of {} now take the value and not a handle",
+                              Counted(std::ssize(variables), "frozen variable")));
+  std::set<std::string> dropped;
+  for (const VariableUse& use : ReplaceHandlesWithValues(editor, variables)) {
+    const MutableNode& user = *use.user;
+    const Function* function = user.scope().origin().function;
+    const std::string name =
+        Quoted(user.name()) + (function != nullptr ? " in " + Quoted(function->name()) : "");
+    if (user.op().starts_with("Assign") && user.op().ends_with("VariableOp")) {
+      MutableNode& update = user.scope().Of(*user.origin());
+      for (const Output input : std::vector(update.inputs())) update.AddControl(*input.node);
+      update.Become("NoOp", {}, {});
+      dropped.insert(name);
+    } else if (!dropped.contains(name)) {
+      throw Refusal(
+          fmt::format("{} ({}) needs {} as a variable; run `edit freeze` on the original model, "
+                      "with only the outputs for inference",
+                      name, Printable(user.op()), Quoted(use.variable->name())));
+    }
+  }
+  if (dropped.empty()) return;
+  notes.push_back("results may change: these updates of a variable are now NoOps: " +
+                  Joined({dropped.begin(), dropped.end()}));
+}
+
+}  // namespace
+
+bool NeedsVariable(const Node& node) {
+  return IsRefOpWithoutVariable(node) || !FrozenHandleInputs(node).empty();
+}
+
+Refactoring FixRefOps(const Analysis& analysis, const Graph& graph) {
+  const auto takes_frozen_handle = [](const Node* node) {
+    return !FrozenHandleInputs(*node).empty();
+  };
+  GraphEditor editor(analysis, graph);
+  std::vector<std::string> notes = ReplaceRefOps(graph, editor.edits());
+  editor.Commit();
+  if (std::ranges::any_of(editor.graph().scope.nodes, takes_frozen_handle))
+    ReplaceFrozenHandles(editor, notes);
+  if (notes.empty())
+    notes.emplace_back("nothing to fix: no op receives a value where it needs a variable");
+  return editor.Finish(std::move(notes));
 }
 
 }  // namespace graphdef::refactor

@@ -15,6 +15,11 @@ inline constexpr Remedy kExternal{
     .help =
         "if this graph is a fragment, name the inputs that another graph defines with --external"};
 
+inline constexpr Remedy kFixRefOps{
+    .help = "freezing left ops that need a variable; `graphdef-ls edit fix-ref-ops` replaces them",
+    .action = "Fix the ref ops of this frozen graph (results may change)",
+    .refactor = "fix-ref-ops"};
+
 inline constexpr Remedy kStripDevices{
     .help = "`graphdef-ls edit strip --devices` removes every device, so that TensorFlow chooses",
     .action = "Remove every node's device",

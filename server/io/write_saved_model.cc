@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <set>
 #include <system_error>
 #include <tuple>
 
@@ -15,14 +16,43 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void FillSavedModel(const fs::path& folder, const FileContent& graph, const std::string& input) {
+// `fingerprint.pb` is left out, because it describes the old graph.
+constexpr std::string_view kCopiedNames[] = {"variables", "assets", "assets.extra", "debug",
+                                             "keras_metadata.pb"};
+
+// Links are followed as when the model is read, so no file from outside it gets into the copy.
+// `above` holds the folders that are being copied, and the one that is being filled.
+void CopyModelFile(FolderFiles& files, const std::string& name, const fs::path& to,
+                   std::set<fs::path> above) {
+  const FolderFile file = files.Examine(name, /*may_be_folder=*/true);
+  const fs::path from = files.PathOf(name);
+  if (!file.is_readable() && file.state != FolderFile::State::kPointer) {
+    throw InputError(AboutFile(from.string(), "not copied: it " + file.problem));
+  }
+  if (!fs::is_directory(from)) {
+    fs::copy_file(from, to / name);
+    fs::permissions(to / name, fs::perms::owner_write, fs::perm_options::add);
+    return;
+  }
+  if (!above.insert(fs::canonical(from)).second) {
+    throw InputError(AboutFile(from.parent_path().string(),
+                               "not copied: it holds the output, or a link to itself"));
+  }
+  fs::create_directory(to / name);
+  for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
+    CopyModelFile(files, (name / entry.path().filename()).string(), to, above);
+  }
+}
+
+void FillSavedModel(const fs::path& folder, const FileContent& graph, const std::string& input,
+                    std::string_view graph_name) {
   // A new file has no owner or links to take over, so there are no warnings.
-  std::ignore = WriteFile((folder / kBinaryGraphName).string(), graph);
-  // `fingerprint.pb` is left out, because it describes the old graph.
-  for (const char* name : {"variables", "assets", "assets.extra", "debug", "keras_metadata.pb"}) {
-    const fs::path from = fs::path(input).parent_path() / name;
-    if (IsSavedModelGraph(input) && fs::exists(from)) {
-      fs::copy(from, folder / name, fs::copy_options::recursive);
+  std::ignore = WriteFile((folder / graph_name).string(), graph);
+  FolderFiles files(input);
+  for (const std::string_view name : kCopiedNames) {
+    if (IsSavedModelGraph(input) &&
+        fs::exists(fs::symlink_status(files.PathOf(std::string(name))))) {
+      CopyModelFile(files, std::string(name), folder, {fs::canonical(folder)});
     }
   }
   fs::create_directory(folder / "variables");
@@ -30,8 +60,8 @@ void FillSavedModel(const fs::path& folder, const FileContent& graph, const std:
 
 }  // namespace
 
-void WriteSavedModel(const std::string& folder, const FileContent& graph,
-                     const std::string& input) {
+void WriteSavedModel(const std::string& folder, const FileContent& graph, const std::string& input,
+                     std::string_view graph_name) {
   fs::path staging;
   std::error_code ignored;
   try {
@@ -48,7 +78,7 @@ void WriteSavedModel(const std::string& folder, const FileContent& graph,
           folder, fmt::format("not written: {} is in the way", PrintablePath(name.string()))));
     }
     staging = target.parent_path() / name;
-    FillSavedModel(staging, graph, input);
+    FillSavedModel(staging, graph, input, graph_name);
     fs::rename(staging, target);
   } catch (const fs::filesystem_error& error) {
     fs::remove_all(staging, ignored);
@@ -57,6 +87,25 @@ void WriteSavedModel(const std::string& folder, const FileContent& graph,
     fs::remove_all(staging, ignored);
     throw;
   }
+}
+
+bool NamesFolder(const std::string& path) {
+  std::error_code ignored;
+  return path.ends_with('/') || fs::is_directory(path, ignored);
+}
+
+std::string NoteOnFilesLeftBehind(const std::string& input, const std::string& output) {
+  std::error_code ignored;
+  const fs::path folder = fs::absolute(input, ignored).parent_path();
+  const auto has = [&](std::string_view name) {
+    return fs::is_directory(folder / name, ignored) && !fs::is_empty(folder / name, ignored);
+  };
+  if (!IsSavedModelGraph(input) || (!has("variables") && !has("assets")) ||
+      fs::equivalent(folder, fs::absolute(output, ignored).parent_path(), ignored)) {
+    return "";
+  }
+  return "only the graph was written, without the model's variables and assets; name a folder as "
+         "the output to get all of it";
 }
 
 }  // namespace graphdef

@@ -45,13 +45,18 @@ Json WriteRefactoring(const refactor::Declaration& declaration, Session& session
   const refactor::NewFile file = refactor::TakeResult(document.analysis(), result);
   session.Commit();
   WriteWarnings warnings;
-  if (declaration.result == refactor::Result::kFolder) {
+  const bool is_folder = declaration.result == refactor::Result::kFolder ||
+                         (file.kind == FileKind::kSavedModel && NamesFolder(*path));
+  if (is_folder) {
     WriteSavedModel(*path, BinaryContent(file.text, file.kind, binary), input);
   } else if (HasBinaryName(*path) || (own_binary != nullptr && !HasTextName(*path))) {
     warnings = WriteFile(*path, BinaryContent(file.text, file.kind, binary));
   } else {
     warnings = WriteFile(*path, ContentOf(Unfold(file.text, binary.get())));
   }
+  std::string note = NoteOnFilesLeftBehind(input, *path);
+  if (!is_folder && file.kind == FileKind::kSavedModel && !note.empty())
+    result.notes.push_back(std::move(note));
   warnings.insert(warnings.begin(), result.warnings.begin(), result.warnings.end());
   if (!warnings.empty()) session.ShowMessage(MessageType::kWarning, Joined(warnings, "; "));
   if (!result.notes.empty()) session.ShowMessage(MessageType::kInfo, Joined(result.notes, "; "));

@@ -6,6 +6,7 @@ came from does. The exit status is 1 if one does not.
 """
 
 import argparse
+import ctypes
 import functools
 import shutil
 import subprocess
@@ -16,6 +17,8 @@ from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.client import pywrap_tf_session as c_api
+from tensorflow.python.framework import c_api_util
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 from tensorflow.python.grappler import tf_optimizer
 
@@ -42,13 +45,16 @@ def same(found, wanted):
 
 
 def run_graph(path, feeds, output):
-    graph_def = v1.GraphDef.FromString(path.read_bytes())
-    with tf.Graph().as_default(), v1.Session() as session:
-        tf.import_graph_def(graph_def, name="")
+    """Imports through the C API, since Python's importer cannot wrap a generic function."""
+    graph, options = tf.Graph(), c_api_util.ScopedTFImportGraphDefOptions()
+    with c_api_util.tf_buffer(path.read_bytes()) as data, graph._c_graph.get() as handle:
+        c_api.TF_GraphImportGraphDefWithResults(handle, data, options.options)
+    graph._add_new_tf_operations(compute_devices=False)
+    with v1.Session(graph=graph) as session:
         return session.run(f"{output}:0", {f"{name}:0": value for name, value in feeds.items()})
 
 
-def run_served(folder, value):
+def run_served(folder, value, is_in_object=True):
     """Runs a SavedModel as Serving does, and requires the same of `tf.saved_model.load`."""
     with tf.Graph().as_default(), v1.Session() as session:
         signature = v1.saved_model.load(session, ["serve"], str(folder)).signature_def[
@@ -59,6 +65,8 @@ def run_served(folder, value):
     for info, tensor in [(fed, value), (fetched, result)]:
         tf.TensorShape(info.tensor_shape).assert_is_compatible_with(tensor.shape)
     loaded = tf.saved_model.load(str(folder))
+    if not is_in_object:
+        return result
     [again] = loaded.signatures["serving_default"](**{key: tf.constant(value)}).values()
     same(again.numpy(), result)
     return result
@@ -139,7 +147,8 @@ def check_shape(model, source, shape):
         same(run_graph(result, {"x": value}, "Identity"), model(value).numpy())
     else:
         same(run_served(result, value), model(value).numpy())
-        same(tf.saved_model.load(str(result)).serve(value).numpy(), model(value).numpy())
+        loaded = tf.saved_model.load(str(result))
+        same(loaded.serve(value).numpy(), model(value).numpy())
 
 
 def set_shape_cases(folder):
@@ -182,7 +191,179 @@ def dropout_cases(folder):
     yield "keras", functools.partial(check, folder / "keras", model(value).numpy(), value)
 
 
-SECTIONS = {"set-shape": set_shape_cases, "rewire": dropout_cases}
+def load_in_cpp(folder):
+    """Loads the model with the C++ loader, which is the one that Serving uses."""
+    c = ctypes.CDLL("libtensorflow_cc.so.2")
+    for name in ("TF_NewStatus", "TF_NewGraph", "TF_NewSessionOptions"):
+        getattr(c, name).restype = ctypes.c_void_p
+    c.TF_Message.restype = ctypes.c_char_p
+    status, graph, options = map(
+        ctypes.c_void_p, [c.TF_NewStatus(), c.TF_NewGraph(), c.TF_NewSessionOptions()]
+    )
+    tags = (ctypes.c_char_p * 1)(b"serve")
+    c.TF_LoadSessionFromSavedModel(options, None, bytes(folder), tags, 1, graph, None, status)
+    if c.TF_GetCode(status) != 0:
+        raise AssertionError(c.TF_Message(status).decode())
+
+
+class Layer(tf.Module):
+    """Reads two variables of one name: directly, in a nested call, in a loop and in a branch."""
+
+    def __init__(self):
+        self.a, self.b = (tf.Variable(numbers([4, 4]), name="w") for _ in range(2))
+        self.c = tf.constant(numbers([4]))
+
+    @tf.function(autograph=False)
+    def hidden(self, x):
+        return tf.nn.relu(x @ self.b, name="hidden")
+
+    @tf.function(input_signature=[tf.TensorSpec([None, 4])], autograph=False)
+    def predict(self, x):
+        return self.rest(self.hidden(x))
+
+    def rest(self, x):
+        _, x = tf.while_loop(lambda i, _: i < 2, lambda i, x: (i + 1, tf.tanh(x @ self.a)), (0, x))
+        return tf.cond(x[0, 0] > -2, lambda: x + tf.gather(self.b, 1) + self.c, lambda: x @ self.a)
+
+
+def package_cases(folder):
+    def check(source, arguments, value, wanted, **how):
+        edit("package", *arguments, source, "-o", folder / "result")
+        load_in_cpp(folder / "result")
+        same(run_served(folder / "result", value, **how), wanted)
+
+    layer, value = Layer(), numbers([3, 4])
+    wanted = layer.predict(value).numpy()
+    write_frozen(layer.predict, [None, 4], folder / "frozen.pb")
+    for arguments in ([], ["--inputs=rows=x", "--outputs=scores=Identity"]):
+        yield (
+            f"frozen {arguments}",
+            functools.partial(check, folder / "frozen.pb", arguments, value, wanted),
+        )
+    tf.saved_model.save(layer, str(folder / "bare"), signatures={})
+    yield (
+        "function",
+        functools.partial(
+            check, folder / "bare", ["--function=predict"], value, wanted, is_in_object=False
+        ),
+    )
+    with tf.Graph().as_default() as graph:
+        pairs = tf.lookup.KeyValueTensorInitializer([1, 2], [0.5, 1.5])
+        found = tf.lookup.StaticHashTable(pairs, -1.0).lookup(v1.placeholder(tf.int32, [None], "x"))
+        tf.identity(found, "y")
+    (folder / "table.pb").write_bytes(graph.as_graph_def().SerializeToString())
+    yield (
+        "table",
+        functools.partial(
+            check, folder / "table.pb", ["--outputs=y"], np.int32([2, 7]), np.float32([1.5, -1])
+        ),
+    )
+    with tf.Graph().as_default(), v1.Session() as session:
+        weights = v1.get_variable("w", initializer=numbers([4, 2]))
+        y = tf.matmul(v1.placeholder(tf.float32, [None, 4], "x"), weights, name="y")
+        session.run(weights.initializer)
+        shutil.rmtree(folder / "old", ignore_errors=True)
+        builder = v1.saved_model.Builder(str(folder / "old"))
+        builder.add_meta_graph_and_variables(session, ["serve"])
+        builder.save()
+        wanted = session.run(y, {"x:0": value})
+    yield "variables", functools.partial(check, folder / "old", [], value, wanted)
+
+
+def extract_cases(folder):
+    def check(cut, served, value, wanted):
+        edit("extract", "--keep-initializers", *cut, folder / "model", "-o", folder / "result")
+        edit("package", "--force", *served, folder / "result", "--in-place")
+        same(run_served(folder / "result", value, is_in_object=False), wanted)
+
+    layer, value = Layer(), numbers([3, 4])
+    tf.saved_model.save(layer, str(folder / "model"), signatures=layer.predict)
+    hidden = "StatefulPartitionedCall/" * 3 + "hidden"
+    yield (
+        "output",
+        functools.partial(
+            check, ["--outputs=hidden"], [f"--outputs={hidden}"], value, layer.hidden(value).numpy()
+        ),
+    )
+    last = "--outputs=StatefulPartitionedCall"
+    yield (
+        "input",
+        functools.partial(
+            check, ["--inputs=hidden", last], [last], value, layer.rest(value).numpy()
+        ),
+    )
+
+
+def frozen_variable_cases(folder):
+    """Replaces the variables of the top level with constants, as a home-made freezer does."""
+
+    def check(path):
+        edit("fix-ref-ops", path, "-o", folder / "result.pb")
+        same(
+            run_graph(folder / "result.pb", {"x": value}, "Identity"), layer.predict(value).numpy()
+        )
+
+    layer, value = Layer(), numbers([3, 4])
+    for name, function in [("call", layer.predict), ("loop", layer.predict.python_function)]:
+        graph = traced(function, [None, 4]).graph
+        graph_def = graph.as_graph_def()
+        nodes = {node.name: node for node in graph_def.node}
+        for outer, inner in graph.captures:
+            held = [each for each in (layer.a, layer.b) if each.handle is outer] or [outer]
+            tensor = v1.AttrValue(tensor=tf.make_tensor_proto(held[0].numpy()))
+            attrs = {"dtype": v1.AttrValue(type=tensor.tensor.dtype), "value": tensor}
+            nodes[inner.op.name].CopyFrom(v1.NodeDef(name=inner.op.name, op="Const", attr=attrs))
+        (folder / f"{name}.pb").write_bytes(graph_def.SerializeToString())
+        yield name, functools.partial(check, folder / f"{name}.pb")
+
+
+def list_argument_cases(folder):
+    def check(arguments, wanted):
+        edit(*arguments, folder / "lists.pbtxt", "-o", folder / "result.pb")
+        same(run_graph(folder / "result.pb", {"x": value}, "y"), wanted)
+
+    def attr(key, text):
+        return f'attr {{ key: "{key}" value {{ {text} }} }}'
+
+    value, t = numbers([3]), attr("T", "type: DT_FLOAT")
+    (folder / "lists.pbtxt").write_text(f"""
+        node {{ name: "x" op: "Placeholder" {attr("dtype", "type: DT_FLOAT")} }}
+        node {{ name: "call" op: "f" input: ["x", "x", "x"] {attr("N", "i: 2")} }}
+        node {{ name: "y" op: "Neg" input: "call:2" {t} }}
+        library {{ function {{
+          signature {{
+            name: "f" attr {{ name: "N" type: "int" }}
+            input_arg [{{ name: "xs" type: DT_FLOAT number_attr: "N" }},
+                       {{ name: "k" type: DT_FLOAT }}]
+            output_arg [{{ name: "ys" type: DT_FLOAT number_attr: "N" }},
+                        {{ name: "z" type: DT_FLOAT }}]
+          }}
+          node_def {{ name: "all" op: "IdentityN" input: "xs"
+                      {attr("T", "list { type: [DT_FLOAT, DT_FLOAT] }")} }}
+          node_def {{ name: "sum" op: "AddN" input: "xs" {t} {attr("N", 'placeholder: "N"')} }}
+          node_def {{ name: "mul" op: "Mul" input: ["sum:sum:0", "k"] {t} }}
+          ret [{{ key: "ys" value: "all:output" }}, {{ key: "z" value: "mul:z:0" }}]
+        }} }}""")
+    show = [PROGRAM, "inspect", "function", "f", "--attr=N=2", "--body", folder / "lists.pbtxt"]
+    body = subprocess.check_output(show, text=True)
+    (folder / "body.pbtxt").write_text(body.replace('"Mul"', '"Sub"').replace('"all:1"', '"k"'))
+    for arguments, wanted in [
+        (["replace-input", "f", "k", "--value=3"], -6 * value),
+        (["replace-input", "f", "xs", "--value=4"], -8 * value),
+        (["remove-outputs", "f", "--outputs=ys"], -2 * value * value),
+        (["swap-body", "f", folder / "body.pbtxt"], -value),
+    ]:
+        yield arguments[:3], functools.partial(check, arguments, wanted)
+
+
+SECTIONS = {
+    "set-shape": set_shape_cases,
+    "rewire": dropout_cases,
+    "package": package_cases,
+    "extract": extract_cases,
+    "fix-ref-ops": frozen_variable_cases,
+    "list-arguments": list_argument_cases,
+}
 
 
 def main():

@@ -184,6 +184,33 @@ class Checking(EditTest):
         self.assertNotIn('"a"', document.text)
 
 
+class FrozenOutsideItsFunction(EditTest):
+    def graph(self, passed, *more):
+        ports = 'input_arg { name: "a" type: DT_RESOURCE } output_arg { name: "b" type: DT_FLOAT }'
+        body = body_node("read", "ReadVariableOp", ["a"], FLOAT)
+        body += body_node("neg", "Neg", ["read:value:0"], T) + "".join(more)
+        types = attr("Tin", f"list {{ type: {passed} }}") + attr("Tout", "list { type: DT_FLOAT }")
+        call = node("y", "StatefulPartitionedCall", ["w"], types + attr("f", 'func { name: "f" }'))
+        f = function("f", ports, body + 'ret { key: "b" value: "neg:y:0" }')
+        return constant("w", [2], [3]) + call + library(f)
+
+    def test_the_help_line_retypes_the_argument(self):
+        for passed in ("DT_RESOURCE", "DT_FLOAT"):
+            [finding] = self.findings("-", stdin=self.graph(passed))
+            self.assertIn("`graphdef-ls edit fix-ref-ops`", finding["help"])
+            text = self.edit(self.graph(passed), "fix-ref-ops").stdout
+            self.assertNotRegex(text, "RESOURCE|ReadVariableOp")
+            self.assertEqual(self.findings("-", stdin=text, status=0), [])
+
+    def test_an_assignment_is_dropped_but_training_is_refused(self):
+        assign = body_node("set", "AssignAddVariableOp", ["a", "neg:y:0"], FLOAT)
+        done = self.edit(self.graph("DT_RESOURCE", assign), "fix-ref-ops")
+        self.assertIn('NoOps: "set" in "f"', done.stderr)
+        step = body_node("step", "ResourceApplyGradientDescent", ["a", "neg:y:0", "neg:y:0"], T)
+        done = self.edit(self.graph("DT_RESOURCE", step), "fix-ref-ops", status=1)
+        self.assertIn('needs "w" as a variable', done.stderr)
+
+
 class ListArguments(EditTest):
     SIGNATURE = (
         'input_arg { name: "xs" type: DT_FLOAT number_attr: "N" } '

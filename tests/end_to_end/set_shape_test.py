@@ -71,10 +71,10 @@ class SetShape(ProgramTest):
         self.assertEqual([self.shape_of(name, text) for name in ("r0:0", "y:0")], [[3, 4], [1, 4]])
 
     def test_two_free_sizes_are_computed(self):
-        text = self.edit(reshapes([1, 6, 4], [1, 6, 2, 2]), "x=[?, None, 4]").stdout
-        self.assertNotIn('"s0"', text)
+        text = self.edit(reshapes([1, 6, 4], [6, 4], [1, 6, 2, 2]), "x=[?, None, 4]").stdout
+        self.assertNotIn('"s1"', text)
         fixed = text.replace(dims([-1, -1, 4]), dims([5, 7, 4]))
-        self.assertEqual(self.shape_of("r0:0", fixed), [5, 7, 2, 2])
+        self.assertEqual(self.shape_of("r1:0", fixed), [5, 7, 2, 2])
 
     def test_zeros_follow_but_other_values_cannot(self):
         text = self.edit(concat(constant("c", [1, 1], [0])), "x=3,2").stdout

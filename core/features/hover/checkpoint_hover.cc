@@ -21,16 +21,6 @@ bool IsIn(const Objects& objects, int64_t id) {
   return id >= 0 && std::cmp_less(id, objects.size());
 }
 
-int64_t FollowPath(const Objects& objects, const std::vector<std::string>& path) {
-  int64_t id = 0;
-  for (const std::string& name : path) {
-    if (!IsIn(objects, id)) return -1;
-    const auto child = std::ranges::find(objects[id].children, name, &ObjectEdge::label);
-    id = child != objects[id].children.end() ? child->target : -1;
-  }
-  return id;
-}
-
 // Whether `key` refers to the object `id`. The key's path is followed from the root instead of
 // being compared with the object's own path, because a checkpoint may reach an object by another
 // path.

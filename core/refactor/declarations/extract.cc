@@ -7,14 +7,18 @@ namespace {
 
 Refactoring Run(const Request& request) {
   std::vector<std::string> outputs = request.List("outputs");
-  if (outputs.empty() && request.cursor) outputs.emplace_back(request.node_at_cursor().name());
+  const Function* function = request.Text("function").empty() ? nullptr : &request.function();
+  if (outputs.empty() && request.cursor) {
+    outputs.emplace_back(request.node_at_cursor().name());
+    function = request.node_at_cursor().scope->function;
+  }
   return Extract(request.analysis, request.graph,
-                 {request.List("inputs"), outputs, request.Has("keepInitializers")});
+                 {request.List("inputs"), outputs, request.Has("keepInitializers"), function});
 }
 
 std::string ActionTitle(const Model& model, Offset cursor) {
   const Node* node = IntactNodeAt(model, cursor);
-  if (node == nullptr || node->scope->function != nullptr) return "";
+  if (node == nullptr || node->scope->graph->scope.nodes.empty()) return "";
   return "Keep only what " + Quoted(node->name()) + " needs";
 }
 
@@ -36,6 +40,9 @@ extern const Declaration kRefactor{
                     .usage = "--inputs TENSORS",
                     .help = "Tensors that become Placeholders",
                     .prompt = "The tensors that become Placeholders, if any"},
+                   {.key = "function",
+                    .usage = "--function NAME",
+                    .help = "Look the names up in this function's body first"},
                    {.key = "keepInitializers",
                     .type = ValueType::kFlag,
                     .usage = "--keep-initializers",

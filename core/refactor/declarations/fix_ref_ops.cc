@@ -8,8 +8,7 @@ Refactoring Run(const Request& request) { return FixRefOps(request.analysis, req
 
 std::string ActionTitle(const Model& model, Offset cursor) {
   const Node* node = IntactNodeAt(model, cursor);
-  const bool applies =
-      node != nullptr && node->scope->function == nullptr && IsRefOpWithoutVariable(*node);
+  const bool applies = node != nullptr && node->scope->function == nullptr && NeedsVariable(*node);
   return applies ? "Fix the ref ops of this frozen graph (results may change)" : "";
 }
 
@@ -18,7 +17,7 @@ std::string ActionTitle(const Model& model, Offset cursor) {
 extern const Declaration kRefactor{
     .name = "fix-ref-ops",
     .old_names = {"mend-ref-ops"},
-    .summary = "Replace the ref ops left in a frozen graph",
+    .summary = "Replace the ops of a frozen graph that still need a variable",
     .details = "Results may change: the new ops update no variable.",
     .run = Run,
     .action_kind = "refactor.rewrite",

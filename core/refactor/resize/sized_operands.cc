@@ -23,6 +23,7 @@ struct SizeFormula {
   Ints axes;
   Ints scales;
   Ints offsets;
+  size_t source = 0;  // an index into SizedOperand::sources
 
   bool is_constant() const { return std::ranges::count(scales, 0) == std::ssize(scales); }
 };
@@ -33,9 +34,8 @@ bool FitToAxis(const SizedOperand& operand, size_t index, int64_t axis, SizeForm
   for (const auto* samples : {&operand.samples, &operand.old_samples}) {
     for (const SizedOperand::Sample& sample : *samples) {
       const int64_t size = sample.sizes[index];
-      if (sample.source[axis] < 0 || size < 0 ||
-          points.try_emplace(sample.source[axis], size).first->second != size)
-        return false;
+      const int64_t dim = sample.sources[formula.source][axis];
+      if (dim < 0 || size < 0 || points.try_emplace(dim, size).first->second != size) return false;
     }
   }
   if (points.size() < 2 || points.rbegin()->first > std::numeric_limits<int32_t>::max())
@@ -56,7 +56,7 @@ bool FitToAxis(const SizedOperand& operand, size_t index, int64_t axis, SizeForm
 }
 
 bool Fit(const SizedOperand& operand, size_t index, SizeFormula& formula) {
-  const int64_t rank = operand.samples.front().source.rank();
+  const int64_t rank = operand.samples.front().sources[formula.source].rank();
   if (std::cmp_less(index, rank) && FitToAxis(operand, index, static_cast<int64_t>(index), formula))
     return true;
   for (int64_t axis = 0; axis < rank; ++axis) {
@@ -86,12 +86,18 @@ std::optional<SizeFormula> FormulaFor(const SizedOperand& operand) {
       rule.has_one_wildcard && varying.empty() && rest != operand.written.end()) {
     varying.push_back(rest - operand.written.begin());
   }
-  if (!rule.wildcard || (rule.has_one_wildcard && varying.size() > 1)) {
-    std::erase_if(varying, [&](size_t index) { return Fit(operand, index, formula); });
+  const size_t wildcards = !rule.wildcard ? 0 : rule.has_one_wildcard ? 1 : count;
+  for (size_t source = 0; source < operand.sources.size() && varying.size() > wildcards; ++source) {
+    SizeFormula fitted = formula;
+    fitted.source = source;
+    std::vector<size_t> left = varying;
+    std::erase_if(left, [&](size_t index) { return Fit(operand, index, fitted); });
+    if (left.size() > wildcards) continue;
+    formula = std::move(fitted);
+    varying = std::move(left);
   }
-  if (varying.size() > (!rule.wildcard ? 0 : rule.has_one_wildcard ? 1 : count))
-    return std::nullopt;
-  for (const size_t index : varying) formula.offsets[index] = *rule.wildcard;
+  if (varying.size() > wildcards) return std::nullopt;
+  for (const size_t index : varying) formula.offsets[index] = rule.wildcard.value_or(0);
   return formula;
 }
 
@@ -195,10 +201,11 @@ class OperandWriter {
     };
     if (formula.is_constant()) return constant("sizes", formula.offsets);
     const Scope& scope = *user.node().scope;
-    needed_.insert(operand.source.node);
-    const std::string shape = AddNode(
-        user, "source_shape", "Shape", {SpellTensor(scope, operand.source)},
-        TypeEntry("T", TypeOfTensor(scope, operand.source)) + ' ' + TypeEntry("out_type", type));
+    const ScopeTensor source = operand.sources[formula.source];
+    needed_.insert(source.node);
+    const std::string shape =
+        AddNode(user, "source_shape", "Shape", {SpellTensor(scope, source)},
+                TypeEntry("T", TypeOfTensor(scope, source)) + ' ' + TypeEntry("out_type", type));
     const std::string picked =
         AddNode(user, "source_sizes", "Gather", {shape, constant("axes", formula.axes)},
                 TypeEntry("Tindices", type) + ' ' + TypeEntry("Tparams", type));

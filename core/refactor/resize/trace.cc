@@ -139,6 +139,7 @@ class Tracer {
   }
 
  private:
+  static constexpr size_t kMostSources = 8;
   static constexpr int kMaxDepth = 64;
   static constexpr int64_t kBaseBudget = 100'000;
   static constexpr int64_t kBudgetPerNode = 32;
@@ -257,7 +258,7 @@ class Tracer {
       step.inputs[i] = step.inputs[i == 0 ? step.inputs.size() - 1 : 0];
     }
     if (step.type.origin == OpOrigin::kRegistered) {
-      CarrySizes(step);
+      CarrySizes(step, entries);
       RelaxElementShape(step, entries);
     }
     if (!entries.empty()) ResizeInitialState(step, entries);
@@ -307,16 +308,22 @@ class Tracer {
   }
 
   // Records what the input at `input` must be in each case, and returns that for the new shapes.
-  Ints RecordOperand(const Step& step, SizedOperand operand, const Traced& source,
+  Ints RecordOperand(const Step& step, SizedOperand operand, const Entries& sources,
                      const std::array<Ints, kCaseCount>& sizes) {
     operand.edge = step.sources[operand.rule.input].reference;
     const auto [index, is_new] = operand_indices_.try_emplace(operand.edge, trace_.operands.size());
+    for (const auto& [tensor, traced] : sources) operand.sources.push_back(tensor);
     if (is_new) trace_.operands.push_back(operand);
     SizedOperand& recorded = trace_.operands[index->second];
     recorded.is_stale |= operand.is_stale;
-    recorded.old_samples.push_back({source.shape(kOld), sizes[kOld]});
-    for (const Case which : kSamples)
-      recorded.samples.push_back({source.shape(which), sizes[which]});
+    for (const Case which : {kOld, kSampleA, kSampleB}) {
+      auto& sample = (which == kOld ? recorded.old_samples : recorded.samples).emplace_back();
+      sample.sizes = sizes[which];
+      for (const ScopeTensor tensor : recorded.sources) {
+        const auto source = std::ranges::find(sources, tensor, &Entries::value_type::first);
+        sample.sources.push_back(source != sources.end() ? source->second.shape(which) : Dims());
+      }
+    }
     Ints common = sizes[kSampleA];
     for (size_t i = 0; i < common.size(); ++i) {
       if (common[i] != sizes[kSampleB][i]) common[i] = kUnknownElement;
@@ -324,7 +331,7 @@ class Tracer {
     return common;
   }
 
-  void CarrySizes(Step& step) {
+  void CarrySizes(Step& step, const Entries& entries) {
     const std::optional<SizeInput> rule = SizeInputOf(step.type);
     if (!rule) return;
     Traced& operand = step.inputs[rule->input];
@@ -340,12 +347,11 @@ class Tracer {
     const bool is_stale =
         !follows && (sizes[kSampleA] != sizes[kOld] || sizes[kSampleB] != sizes[kOld]);
     const DataInput& source = step.sources[rule->source];
-    sizes[kNew] = RecordOperand(step,
-                                {.rule = *rule,
-                                 .source = {source.node, source.port},
-                                 .is_stale = is_stale,
-                                 .written = written},
-                                step.inputs[rule->source], sizes);
+    Entries sources = {{{source.node, source.port}, step.inputs[rule->source]}};
+    std::copy_n(entries.begin(), std::min(entries.size(), kMostSources),
+                std::back_inserter(sources));
+    sizes[kNew] = RecordOperand(step, {.rule = *rule, .is_stale = is_stale, .written = written},
+                                sources, sizes);
     if (!is_stale) return;
     for (const Case which : {kNew, kSampleA, kSampleB}) {
       if (rule->has_one_wildcard && std::ranges::count(sizes[which], kUnknownElement) == 1) {
@@ -373,7 +379,7 @@ class Tracer {
                   {.rule = {.input = static_cast<size_t>(arg->begin), .wildcard = -1},
                    .is_stale = true,
                    .written = written},
-                  Unknown(false), {relaxed, relaxed, relaxed, relaxed});
+                  {}, {relaxed, relaxed, relaxed, relaxed});
     const Value* value = values_.Get(Dims(old_value.shape), relaxed);
     operand = {{&old_value, value, value, value}, true};
   }
@@ -398,13 +404,10 @@ class Tracer {
       sizes[which] = step.inputs[input].shape(which).sizes();
       std::ranges::replace(sizes[which], shapes::kUnknownDim, kUnknownElement);
     }
-    RecordOperand(step,
-                  {.rule = {.input = input},
-                   .source = source,
-                   .is_filled = true,
-                   .is_stale = true,
-                   .written = sizes[kOld]},
-                  traced, sizes);
+    RecordOperand(
+        step,
+        {.rule = {.input = input}, .is_filled = true, .is_stale = true, .written = sizes[kOld]},
+        {{source, traced}}, sizes);
   }
 
   bool IsFixedFill(const Step& step, size_t input) const {

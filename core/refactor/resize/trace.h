@@ -24,13 +24,15 @@ struct NewShape {
 // An input of a node that holds sizes, or is a tensor filled with one value, and what it must be.
 struct SizedOperand {
   struct Sample {
-    Dims source;  // the shape of `source`
+    std::vector<Dims> sources;  // the shapes of SizedOperand::sources
     Ints sizes;
   };
 
   const Reference* edge = nullptr;
   SizeInput rule;
-  ScopeTensor source;
+  // The tensors from whose shapes the sizes might be computed: an input of the node, and then the
+  // changed inputs of its scope.
+  std::vector<ScopeTensor> sources;
   bool is_filled = false;  // If true, the sizes are the operand's shape and not its elements.
   bool is_stale = false;   // The operand as written does not fit some sample.
   Ints written;

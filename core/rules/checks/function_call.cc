@@ -1,6 +1,8 @@
 #include "core/graph/ports.h"
+#include "core/graph/ref_ops.h"
 #include "core/rules/call_site.h"
 #include "core/rules/gradients.h"
+#include "core/rules/remedies.h"
 #include "core/rules/rule_kit.h"
 #include "core/support/digraph.h"
 
@@ -93,10 +95,11 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
     if (fault.empty()) fault = TypeFault(callee.arguments(), "takes", type, contract->takes);
     if (fault.empty()) fault = TypeFault(callee.results(), "returns", type, contract->returns);
     if (fault.empty()) continue;
-    context
-        .Report(node, CallSpan(context, call),
-                fmt::format("function {} {}", Quoted(call.callee_name), fault))
-        .WithNote(context.SignatureSpan(*call.callee), "the function is defined here");
+    Finding& finding =
+        context.Report(node, CallSpan(context, call),
+                       fmt::format("function {} {}", Quoted(call.callee_name), fault));
+    finding.WithNote(context.SignatureSpan(*call.callee), "the function is defined here");
+    if (!FrozenHandleInputs(node).empty()) finding.WithRemedy(remedies::kFixRefOps);
   }
 }
 

@@ -4,6 +4,9 @@
 namespace graphdef::rules::missing_graph {
 namespace {
 
+constexpr Remedy kPackage{
+    .help = "`graphdef-ls edit package` wraps a frozen graph as a SavedModel with a signature"};
+
 // Returns why the file holds no meta graph, as words that follow its name.
 std::string WhatItHolds(const FolderFile& file, const Document& document) {
   if (document.size() == 0) {
@@ -16,10 +19,8 @@ std::string WhatItHolds(const FolderFile& file, const Document& document) {
   }
   if (document.kind() == FileKind::kSavedModel)
     return "has no `meta_graphs`; export the model again";
-  return fmt::format(
-      "holds a {}, not a SavedModel; renaming a graph does not make it one, so export it with "
-      "`tf.saved_model`, or give the file another name",
-      KindName(document.kind()));
+  return fmt::format("holds a {}, not a SavedModel; renaming a graph does not make it one",
+                     KindName(document.kind()));
 }
 
 void Check(RuleContext& context) {
@@ -32,9 +33,12 @@ void Check(RuleContext& context) {
   } else if (folder->graph.size > 0) {  // In an editor, the file may not have been saved yet.
     problem = folder->graph.problem;
   }
-  if (!problem.empty())
-    context.Report(MetaGraphSpan(context, "meta_info_def"),
-                   fmt::format("{} {}", folder->graph.name, problem));
+  if (problem.empty()) return;
+  Finding& finding = context.Report(MetaGraphSpan(context, "meta_info_def"),
+                                    fmt::format("{} {}", folder->graph.name, problem));
+  const bool is_graph =
+      document.kind() == FileKind::kGraph || document.kind() == FileKind::kMetaGraph;
+  if (is_graph && document.size() > 0) finding.WithRemedy(kPackage);
 }
 
 }  // namespace

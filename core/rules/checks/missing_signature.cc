@@ -32,8 +32,8 @@ extern const Rule kRule{
     .code = "missing-signature",
     .severity = Severity::kInfo,
     .summary = "A SavedModel's `serve` graph has no signature.",
-    .remedy = {.help = "export again with `signatures=`, or in TensorFlow 1 with "
-                       "`signature_def_map=`"},
+    .remedy =
+        {.help = "`graphdef-ls edit package` adds a signature; or export again with `signatures=`"},
     .explanation =
         "Python can still load such a model and call its functions, so this is only an `info`. "
         "With `--signature`, it is the error `unknown-signature` instead.",

@@ -1,5 +1,6 @@
 #include "core/graph/ref_ops.h"
 #include "core/rules/opencv.h"
+#include "core/rules/remedies.h"
 #include "core/rules/rule_kit.h"
 #include "core/rules/targets.h"
 #include "core/schema/attr_limits.h"
@@ -7,10 +8,6 @@
 namespace graphdef::rules::type_mismatch {
 namespace {
 
-constexpr Remedy kFixRefOps{
-    .help = "freezing left ops that need a variable; `graphdef-ls edit fix-ref-ops` replaces them",
-    .action = "Fix the ref ops of this frozen graph (results may change)",
-    .refactor = "fix-ref-ops"};
 constexpr Remedy kNeedsVariable{
     .help =
         "if freezing made a constant of this variable, freeze the original model again with "
@@ -92,8 +89,9 @@ void Report(const Node& node, const NodeType& type, const std::vector<DataInput>
               : Reason(type, arg)));
   if (input.node != nullptr)
     finding.WithNote(context.SpanOf(*input.node), Quoted(input.node->name()) + " is defined here");
-  if (lacks_ref && node.scope->function == nullptr && !NonRefEquivalent(type.op_name).empty()) {
-    finding.WithRemedy(kFixRefOps);
+  if ((lacks_ref && node.scope->function == nullptr && !NonRefEquivalent(type.op_name).empty()) ||
+      std::ranges::count(FrozenHandleInputs(node), position) > 0) {
+    finding.WithRemedy(remedies::kFixRefOps);
   } else if (lacks_ref || expected == DataType::kResource) {
     finding.WithRemedy(kNeedsVariable);
   }

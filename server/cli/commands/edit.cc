@@ -1,9 +1,11 @@
 // graphdef-ls edit: a subcommand for each declared refactor, and where its result goes.
+#include <filesystem>
 #include <set>
 
 #include "core/document/unfolding.h"
 #include "core/refactor/declaration.h"
 #include "core/rewrite/unified_diff.h"
+#include "server/cli/file_names.h"
 #include "server/cli/input.h"
 #include "server/cli/output.h"
 #include "server/cli/write_output.h"
@@ -113,6 +115,15 @@ void PrintEditDiff(const Input& input, refactor::Refactoring& result) {
                     PrintablePath(input.origin.name)));
 }
 
+// A folder gives a folder, unless the output is named like a graph file or is some other file.
+bool WantsFolder(const Arguments& arguments) {
+  const std::string path = OutputPath(arguments);
+  std::error_code ignored;
+  if (path == "-") return false;
+  return NamesFolder(path) || (NamesFolder(arguments.Value("FILE")) && !HasBinaryName(path) &&
+                               !HasTextName(path) && !std::filesystem::exists(path, ignored));
+}
+
 void Deliver(const refactor::Declaration& declaration, const Arguments& arguments,
              const Input& input, refactor::Refactoring& result) {
   const bool is_new = result.new_file.has_value();
@@ -126,7 +137,11 @@ void Deliver(const refactor::Declaration& declaration, const Arguments& argument
   Origin origin = input.origin;
   if (result.binary != nullptr) origin.bytes = result.binary;
   const std::string path = OutputPath(arguments);
-  if (arguments.Has("--in-place") || (!is_new && WouldReplace(path, origin.path))) {
+  std::error_code ignored;
+  const bool is_own_folder = path != "-" && NamesFolder(path) &&
+                             std::filesystem::equivalent(path, arguments.Value("FILE"), ignored);
+  if (arguments.Has("--in-place") ||
+      (!is_new && (is_own_folder || WouldReplace(path, origin.path)))) {
     if (has_changes) WriteBack(origin, file.kind, file.text);
     return;
   }
@@ -134,8 +149,15 @@ void Deliver(const refactor::Declaration& declaration, const Arguments& argument
     if (path == "-") throw InputError("the result is a folder; name it with --output");
     return WriteSavedModel(path, BinaryContent(file.text, file.kind, origin.bytes), origin.path);
   }
+  if (file.kind == FileKind::kSavedModel && WantsFolder(arguments)) {
+    if (origin.binary)
+      return WriteSavedModel(path, BinaryContent(file.text, file.kind, origin.bytes), origin.path);
+    return WriteSavedModel(path, ContentOf(file.text), origin.path, kTextGraphName);
+  }
   RefuseToReplaceInput(path, origin);
   WriteGraph(path, origin, file.kind, file.text);
+  std::string note = NoteOnFilesLeftBehind(origin.path, path);
+  if (!is_new && path != "-" && !note.empty()) result.notes.push_back(std::move(note));
 }
 
 int RunRefactor(const refactor::Declaration& declaration, const Arguments& arguments) {
@@ -193,7 +215,8 @@ void AddRefactor(const refactor::Declaration& declaration, Verbs& verbs) {
   if (declaration.result == refactor::Result::kFolder) {
     verb.Option("-o,--output", "DIR", "Write the SavedModel to this new or empty folder");
   } else {
-    verb.Option("-o,--output", "OUT", "Write the result here, and not to stdout");
+    verb.Option("-o,--output", "OUT",
+                "Write the result to this file, or a SavedModel to this folder");
   }
   if (declaration.result != refactor::Result::kFile) {
     verb.Flag("-i,--in-place", "Replace FILE")
