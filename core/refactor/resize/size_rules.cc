@@ -45,6 +45,18 @@ std::optional<size_t> AxisAfterReshape(const Ints& sizes, int64_t outer, int64_t
   return size == 1 && !sizes.empty() ? std::optional(sizes.size() - 1) : std::nullopt;
 }
 
+// An input whose size was freed by hand still has the old one in effect, if a Reshape spells out
+// every size. This fills that size in, provided that the changed input determines it.
+Dims ImpliedShape(const Dims& before, const Dims& after, const Ints& sizes) {
+  const int64_t axis =
+      std::ranges::find(before.sizes(), shapes::kUnknownDim) - before.sizes().begin();
+  if (axis == std::ssize(before.sizes()) || after[axis] < 0) return before;
+  const int64_t others = before.With(axis, 1).count();
+  const int64_t count = RunningProducts(sizes).back();
+  return others > 0 && count > 0 && count % others == 0 ? before.With(axis, count / others)
+                                                        : before;
+}
+
 // A slice that took a whole axis still does.
 Ints CarrySlice(const NodeType& type, const Values& before, const Dims& after, Ints sizes) {
   const Dims input(before[0]->shape);
@@ -109,7 +121,8 @@ Ints SizeRules::Carry(const NodeType& type, const Values& before, const Values& 
   Ints sizes(written.begin(), written.end());
   const Dims old_shape(before[where.source]->shape);
   const Dims new_shape(after[where.source]->shape);
-  if (type.op_name == "Reshape") return CarryReshape(old_shape, new_shape, std::move(sizes));
+  if (type.op_name == "Reshape")
+    return CarryReshape(ImpliedShape(old_shape, new_shape, sizes), new_shape, sizes);
   if (old_shape.rank() != new_shape.rank()) return sizes;
   if (type.op_name == "BroadcastTo") return CarryBroadcast(old_shape, new_shape, std::move(sizes));
   if (where.source == 0) return CarrySlice(type, before, new_shape, std::move(sizes));

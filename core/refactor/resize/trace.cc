@@ -222,8 +222,9 @@ class Tracer {
       Dims sample = shape;
       for (int64_t axis = 0; axis < shape.rank() && shape.rank() == old_shape.rank(); ++axis) {
         const int64_t factor = which == kSampleA ? 2 + axis : 7 + 3 * axis;
-        if (shape[axis] < 0)
-          sample = sample.With(axis, shapes::DimProduct(old_shape[axis], factor));
+        // A batch may have any size, so it needs no old size to start from.
+        const int64_t unit = axis == 0 ? std::max<int64_t>(old_shape[axis], 1) : old_shape[axis];
+        if (shape[axis] < 0) sample = sample.With(axis, shapes::DimProduct(unit, factor));
       }
       tensor.in[which] = values_.Get(sample);
     }
