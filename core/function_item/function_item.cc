@@ -129,9 +129,25 @@ std::string Describe(const FunctionItem& item, size_t limit) {
                            parametrised.empty() ? "no" : Joined(parametrised, " and "));
 }
 
+// A traced function takes each of its variables as an input, and a line for each would push the
+// outputs out of view.
+void FoldResources(std::vector<FunctionItem::Argument>& inputs) {
+  constexpr size_t kNamedResources = 2;
+  const std::string resource = DataTypeName(DataType::kResource);
+  std::vector<std::string> names;
+  for (const FunctionItem::Argument& input : inputs) {
+    if (input.declared == resource) names.push_back(input.name);
+  }
+  if (names.size() <= kNamedResources) return;
+  std::erase_if(inputs, [&](const auto& input) { return input.declared == resource; });
+  inputs.push_back({Joined(names, ", ", kNamedResources), resource});
+}
+
 std::string DescribeBriefly(const Instantiation& instantiation) {
   constexpr size_t kLinesOfSection = 12;
-  return Describe(MakeFunctionItem(instantiation), kLinesOfSection);
+  FunctionItem item = MakeFunctionItem(instantiation);
+  FoldResources(item.inputs);
+  return Describe(item, kLinesOfSection);
 }
 
 }  // namespace

@@ -142,7 +142,8 @@ Json ExecuteRefactor(const Declaration& declaration, Session& session, const Jso
   try {
     result = refactor::Perform(declaration, request);
   } catch (const refactor::UnsafeEdit& unsafe) {
-    throw RpcError(ErrorCode::kRequestFailed, unsafe.what(), "canForce");
+    throw RpcError(ErrorCode::kRequestFailed, ForEditor(unsafe.what(), session.client()),
+                   "canForce");
   }
   if (has_output)
     return WriteRefactoring(declaration, session, document, params, std::move(result));

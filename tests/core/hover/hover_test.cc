@@ -241,6 +241,8 @@ Signature output: y of serve
        "Calls:\n  body = b (0 nodes)\n  cond = c (not in the library)\n"},
       {R"(library { function { signature { name: "f" } node_def { name: "$0again" op: "f" } } })",
        "Calls: f (1 node)\n"},
+      {WrappedModel(R"(name: "wrap)"),
+       "  image: DT_FLOAT\n  a, b and 2 more: DT_RESOURCE\noutputs:"},
   });
 }
 
