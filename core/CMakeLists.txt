@@ -13,6 +13,7 @@ graphdef_table(sources core/refactor/declaration.h AllRefactors refactor::Declar
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+find_path(EIGEN_INCLUDE_DIR Eigen/Core PATH_SUFFIXES eigen3 REQUIRED)
 find_path(SNAPPY_INCLUDE_DIR snappy.h REQUIRED)
 find_library(SNAPPY_LIBRARY NAMES libsnappy.a snappy REQUIRED)
 
@@ -22,7 +23,7 @@ graphdef_group_by_folder(graphdef_core core/features/completion core/features/ho
                          core/refactor/resize core/view)
 graphdef_precompile(graphdef_core)
 target_include_directories(graphdef_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(graphdef_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR}
+target_include_directories(graphdef_core SYSTEM PRIVATE ${EIGEN_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}
                            ${PROTOZERO_INCLUDE_DIR} ${SNAPPY_INCLUDE_DIR})
 target_link_libraries(graphdef_core PUBLIC fmt::fmt protobuf::libprotobuf PkgConfig::RE2
                                            Threads::Threads ${SNAPPY_LIBRARY})

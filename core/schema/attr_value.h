@@ -31,12 +31,15 @@ std::string ToString(const Shape& shape);  // Returns, for example, [?,3], [] or
 // large the tensor is.
 struct Tensor {
   static constexpr int64_t kMaxKeptElements = 256;
+  static constexpr int64_t kMaxKeptReals = 8;
 
   DataType dtype = DataType::kUnknown;
   uint32_t content_size = 0;  // The decoded size of `tensor_content`, in bytes.
   Shape shape;
   // All elements. Set only for a valid integer or bool tensor with at most kMaxKeptElements.
   std::optional<std::span<const int64_t>> integers;
+  // All elements, or null. Set only for a valid float or double tensor with at most kMaxKeptReals.
+  const double* reals = nullptr;
   uint32_t value_count = 0;         // The number of entries in the `*_val` field for `dtype`.
   bool has_foreign_values = false;  // The `*_val` field of another dtype has entries.
   // `tensor_content` has a bool other than 0 or 1, or string lengths that do not match its size.

@@ -90,6 +90,25 @@ void KeepIntegers(Field proto, Field content, IntegerRange range, int64_t count,
   tensor.integers = integers;
 }
 
+template <typename Real>
+void KeepReals(Field proto, Field content, int64_t count, Tensor& tensor, Arena& arena) {
+  Real values[Tensor::kMaxKeptReals] = {};
+  if (tensor.content_size != 0) {
+    if (tensor.content_size != count * sizeof(Real)) return;
+    const std::string bytes = content.String();
+    if (bytes.size() != tensor.content_size) return;
+    std::memcpy(values, bytes.data(), bytes.size());
+  } else {
+    Real* rest = values;
+    for (const Number& value : proto.Numbers(ValueFieldOf(tensor.dtype), count)) {
+      std::fill(rest++, values + count, static_cast<Real>(value.real));
+    }
+  }
+  const std::span<double> reals = arena.NewArray<double>(count);
+  std::copy_n(values, count, reals.begin());
+  tensor.reals = reals.data();
+}
+
 bool HoldsOnlyBools(Field content) {
   bool only_bools = true;
   const auto examine = [&](std::string_view bytes) {
@@ -128,6 +147,10 @@ void ExamineElements(Field proto, Tensor& tensor, Arena& arena) {
   if (range && count && *count <= Tensor::kMaxKeptElements && !tensor.has_wide_value &&
       !tensor.has_bad_content) {
     KeepIntegers(proto, content, *range, *count, tensor, arena);
+  }
+  if (count > 0 && count <= Tensor::kMaxKeptReals) {
+    if (tensor.dtype == DataType::kFloat) KeepReals<float>(proto, content, *count, tensor, arena);
+    if (tensor.dtype == DataType::kDouble) KeepReals<double>(proto, content, *count, tensor, arena);
   }
 }
 

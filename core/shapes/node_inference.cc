@@ -6,6 +6,7 @@
 
 #include "core/schema/attr_limits.h"
 #include "core/shapes/kernels/kernel_checks.h"
+#include "core/shapes/real_folding.h"
 #include "core/text/quote.h"
 
 namespace graphdef::shapes {
@@ -99,7 +100,8 @@ NodeInference::TypeFacts NodeInference::FactsOf(const NodeType& type) {
   if (type.id >= facts_.size()) facts_.resize(type.id + 1);
   TypeFacts& facts = facts_[type.id];
   if (!facts.examined || type.id == 0)
-    facts = {FindShapeFunction(type), FindKernelCheck(type), true, HasValidAttrs(type)};
+    facts = {FindShapeFunction(type), FindKernelCheck(type), true, HasValidAttrs(type),
+             HasRealsToFold(type)};
   return facts;
 }
 
@@ -113,6 +115,9 @@ const NodeResult& NodeInference::Compute(const Graph& graph, const NodeType& typ
   }
   if (facts.kernel_check != nullptr && draft.fault == nullptr) {
     RunKernelCheck(*facts.kernel_check, graph, type, inputs, draft);
+  }
+  if (facts.can_be_folded && draft.fault == nullptr) {
+    FoldReals(type, inputs, draft.other_outputs, values_, draft.outputs);
   }
   if (declarations != Declarations::kIgnored) ApplyDeclarations(type, declarations, draft);
   return Intern(draft);
@@ -199,7 +204,7 @@ void NodeInference::ApplyDeclarations(const NodeType& type, Declarations declara
     const Value* best = values_.Refine(output.best, shape);
     const Value* imported = binding ? values_.Refine(output.imported, shape) : output.imported;
     if (best != nullptr && imported != nullptr) {
-      output = {best, imported};
+      output = {best, imported, output.reals};
     } else if (binding) {
       fail(imported == nullptr ? ShapeFault::Kind::kRefused : ShapeFault::Kind::kDeduced,
            fmt::format("gives {} as output {}, but _output_shapes declares {}",

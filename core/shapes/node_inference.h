@@ -52,6 +52,7 @@ class NodeInference {
     const ShapeFunction* kernel_check = nullptr;
     bool examined = false;
     bool has_sound_attrs = false;
+    bool can_be_folded = false;
   };
   struct Memo {
     const NodeType* type = nullptr;

@@ -30,6 +30,19 @@ const Value* ValueTable::Get(const Dims& shape, std::span<const int64_t> element
   return &value;
 }
 
+const double* ValueTable::Reals(std::span<const double> reals) {
+  const uint32_t hash = HashItems(reals, 0);
+  // The bytes are compared, because 0.0 equals -0.0.
+  const auto* found = reals_.Find(hash, [&](std::span<const double> kept) {
+    return std::ranges::equal(std::as_bytes(kept), std::as_bytes(reals));
+  });
+  if (found != nullptr) return found->data();
+  auto& kept = arena_.New<std::span<const double>>();
+  kept = Keep(reals);
+  reals_.Insert(hash, &kept);
+  return kept.data();
+}
+
 const Value* ValueTable::Relax(const Value* a, const Value* b) {
   if (a == b) return a;
   std::vector<int64_t> elements;

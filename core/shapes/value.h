@@ -2,16 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <span>
 
+#include "core/evaluator/integer_arithmetic.h"
 #include "core/shapes/dims.h"
 #include "core/support/arena.h"
 #include "core/support/intern_table.h"
 
 namespace graphdef::shapes {
 
-inline constexpr int64_t kUnknownElement = std::numeric_limits<int64_t>::min();
+using evaluator::kUnknownElement;
 inline constexpr int64_t kMaxElements = Tensor::kMaxKeptElements;
 
 struct Value;
@@ -41,6 +41,9 @@ struct Value {
 struct Views {
   const Value* best = nullptr;
   const Value* imported = nullptr;
+  // The elements of a tiny float or double tensor, if all are known exactly. Shape functions do not
+  // see them, so they do not multiply the distinct arguments of calls and loops.
+  const double* reals = nullptr;
 
   bool operator==(const Views&) const = default;
 };
@@ -67,6 +70,9 @@ class ValueTable {
   // Returns `value` as the output of a node that passes it on.
   const Value* Forwarded(const Value* value);
 
+  // Returns an interned copy of `reals`, for Views::reals.
+  const double* Reals(std::span<const double> reals);
+
   template <typename T>
   std::span<const T> Keep(std::span<const T> items) {
     const std::span<T> copy = arena_.NewArray<T>(items.size());
@@ -78,6 +84,7 @@ class ValueTable {
  private:
   Arena arena_;
   InternTable<const Value> values_;
+  InternTable<const std::span<const double>> reals_;
   const Value* unknown_;
 };
 

@@ -9,7 +9,7 @@ install(TARGETS graphdef-ls)
 install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE TYPE DOC)
 # The licences of the libraries inside the program, where the system keeps them as Debian does.
-foreach(library libasio libfarmhash libfmt libprotobuf libprotozero libre2 libsnappy
+foreach(library libasio libeigen3 libfarmhash libfmt libprotobuf libprotozero libre2 libsnappy
                 libtomlplusplus libxxhash nlohmann-json3)
   file(REAL_PATH /usr/share/doc/${library}-dev/copyright terms)
   install(FILES ${terms} RENAME ${library} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses OPTIONAL)

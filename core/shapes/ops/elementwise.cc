@@ -1,12 +1,16 @@
 // Shape functions for elementwise ops, with or without broadcasting.
 #include <algorithm>
 
-#include "core/shapes/ops/arithmetic.h"
+#include "core/evaluator/integer_arithmetic.h"
 #include "core/shapes/ops/families.h"
 #include "core/shapes/ops/layout.h"
 
 namespace graphdef::shapes {
 namespace {
+
+using evaluator::ApplyBinary;
+using evaluator::ApplyUnary;
+using evaluator::Narrowed;
 
 void FoldedUnary(OpContext& op) {
   op.Set(0, op.In(0));

@@ -1,9 +1,12 @@
 // Shape functions for reductions.
-#include "core/shapes/ops/arithmetic.h"
+#include "core/evaluator/integer_arithmetic.h"
 #include "core/shapes/ops/families.h"
 
 namespace graphdef::shapes {
 namespace {
+
+using evaluator::ApplyBinary;
+using evaluator::Narrowed;
 
 // Constant-folds a reduction whose output has a single element.
 void FoldWhole(OpContext& op, const Dims& shape) {

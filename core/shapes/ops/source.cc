@@ -4,12 +4,16 @@
 #include <algorithm>
 #include <array>
 
-#include "core/shapes/ops/arithmetic.h"
+#include "core/evaluator/integer_arithmetic.h"
 #include "core/shapes/ops/families.h"
 #include "core/shapes/ops/layout.h"
 
 namespace graphdef::shapes {
 namespace {
+
+using evaluator::ApplyBinary;
+using evaluator::ApplyUnary;
+using evaluator::Narrowed;
 
 // Before this GraphDef version, `shape {}` on a placeholder meant an unknown shape.
 constexpr int32_t kScalarPlaceholderVersion = 22;

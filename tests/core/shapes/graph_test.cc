@@ -31,6 +31,26 @@ TEST(Folding, FollowsPartialShapes) {
   EXPECT_EQ(ShapesOf(Analysis(GraphText(Flattened())), "flat"), "[?,12]");
 }
 
+// "resized" has the height of "x", taken through floats: times 0.7, then through the op `rounding`.
+std::string ScaledHeight(std::string_view rounding) {
+  return SourceText("x", "[10]") + NodeText("shape", "Shape", "x") +
+         NodeText("real", "Cast", "shape", "@SrcT=DT_INT32 @DstT=DT_FLOAT") +
+         NodeText("scale", "Const", "",
+                  "@dtype=DT_FLOAT @value={ tensor { dtype: DT_FLOAT float_val: 0.7 } }") +
+         NodeText("scaled", "Mul", "real scale") + NodeText("rounded", rounding, "scaled") +
+         NodeText("size", "Cast", "rounded", "@SrcT=DT_FLOAT @DstT=DT_INT32") +
+         NodeText("resized", "Fill", "size scale");
+}
+
+TEST(Folding, FollowsFloatsWithTheirOwnRounding) {
+  // In doubles, the product is just below 7.
+  EXPECT_EQ(ShapesOf(Analysis(GraphText(ScaledHeight("Floor"))), "resized"), "[7]");
+}
+
+TEST(Folding, LeavesWhatKernelsOnlyApproximate) {
+  EXPECT_EQ(ShapesOf(Analysis(GraphText(ScaledHeight("Exp"))), "resized"), "[?]");
+}
+
 TEST(Folding, WhatTheImporterMissesIsAWarning) {
   Analysis analysis(
       GraphText(Flattened() + SourceText("w", "[11,2]") + NodeText("m", "MatMul", "flat w")));

@@ -1,11 +1,9 @@
-#include "core/shapes/ops/arithmetic.h"
+#include "core/evaluator/integer_arithmetic.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "core/shapes/value.h"
-
-namespace graphdef::shapes {
+namespace graphdef::evaluator {
 namespace {
 
 int64_t Product(int64_t x, int64_t y) {
@@ -68,4 +66,4 @@ int64_t Narrowed(int64_t x, DataType type) {
   return type == DataType::kInt32 && std::in_range<int32_t>(x) ? x : kUnknownElement;
 }
 
-}  // namespace graphdef::shapes
+}  // namespace graphdef::evaluator

@@ -3,11 +3,14 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string_view>
 
 #include "core/schema/data_type.h"
 
-namespace graphdef::shapes {
+namespace graphdef::evaluator {
+
+inline constexpr int64_t kUnknownElement = std::numeric_limits<int64_t>::min();
 
 // `op` is the name of a TensorFlow op.
 int64_t ApplyUnary(std::string_view op, int64_t x);
@@ -17,4 +20,4 @@ int64_t ApplyBinary(std::string_view op, int64_t x, int64_t y);
 // int32, int64 or bool.
 int64_t Narrowed(int64_t x, DataType type);
 
-}  // namespace graphdef::shapes
+}  // namespace graphdef::evaluator
