@@ -112,7 +112,7 @@ bool Map(KernelContext& context, std::string_view op, const Constant& x, const C
 }
 
 bool Elementwise(KernelContext& context) {
-  return Map(context, context.op(), context.in(0), *context.inputs.back());
+  return Map(context, context.op(), context.in(0), context.inputs.back());
 }
 
 bool BiasAdd(KernelContext& context) {
@@ -130,14 +130,14 @@ bool AddN(KernelContext& context) {
     if (ElementSize(context.out().dtype) == 2) return false;
     context.is_exact = false;  // TensorFlow chooses the order of the additions
   }
-  if (std::ranges::any_of(context.inputs, [&](const Constant* term) {
-        return term->sizes != context.out().sizes;
+  if (std::ranges::any_of(context.inputs, [&](const Constant& term) {
+        return term.sizes != context.out().sizes;
       })) {
     return false;
   }
   context.out().bytes = context.in(0).bytes;
-  return std::ranges::all_of(context.inputs.subspan(1), [&](const Constant* term) {
-    return Map(context, "Add", context.out(), *term);
+  return std::ranges::all_of(context.inputs.subspan(1), [&](const Constant& term) {
+    return Map(context, "Add", context.out(), term);
   });
 }
 

@@ -59,7 +59,7 @@ bool IsDiscontinuous(const NodeType& type) {
 }
 
 std::optional<std::vector<Constant>> Evaluate(const NodeType& type,
-                                              std::span<const Constant* const> inputs,
+                                              std::span<const Constant> inputs,
                                               std::span<const Sizes> output_sizes) {
   if (!CanEvaluate(type) || std::ssize(inputs) != type.inputs.size() || output_sizes.empty() ||
       std::ssize(output_sizes) != type.outputs.size()) {
@@ -67,10 +67,10 @@ std::optional<std::vector<Constant>> Evaluate(const NodeType& type,
   }
   KernelContext context{type, inputs};
   for (int64_t i = 0; i < std::ssize(inputs); ++i) {
-    if (inputs[i]->dtype != type.inputs.TypeAt(i) || !AreSupported(inputs[i]->sizes)) {
+    if (inputs[i].dtype != type.inputs.TypeAt(i) || !AreSupported(inputs[i].sizes)) {
       return std::nullopt;
     }
-    context.is_exact = context.is_exact && inputs[i]->is_exact;
+    context.is_exact = context.is_exact && inputs[i].is_exact;
   }
   for (int64_t i = 0; i < std::ssize(output_sizes); ++i) {
     if (!AreSupported(output_sizes[i])) return std::nullopt;

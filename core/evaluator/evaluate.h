@@ -23,7 +23,7 @@ bool IsDiscontinuous(const NodeType& type);
 // compute. Returns nullopt where TensorFlow would fail, or where its result depends on the machine:
 // on an integer overflow, or where arithmetic meets a NaN.
 std::optional<std::vector<Constant>> Evaluate(const NodeType& type,
-                                              std::span<const Constant* const> inputs,
+                                              std::span<const Constant> inputs,
                                               std::span<const Sizes> output_sizes);
 
 }  // namespace graphdef::evaluator

@@ -13,12 +13,12 @@ namespace graphdef::evaluator {
 
 struct KernelContext {
   const NodeType& type;
-  std::span<const Constant* const> inputs;
+  std::span<const Constant> inputs;
   std::vector<Constant> outputs;  // start as zeros, with their final dtypes and sizes
   bool is_exact = true;
 
   std::string_view op() const { return type.op_name; }
-  const Constant& in(size_t index) const { return *inputs[index]; }
+  const Constant& in(size_t index) const { return inputs[index]; }
   Constant& out() { return outputs.front(); }
   bool Flag(std::string_view attr) const { return type.Bool(attr).value_or(false); }
 };

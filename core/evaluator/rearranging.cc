@@ -226,15 +226,15 @@ bool Unpack(KernelContext& context) {
   return CutAlong(context, context.in(0), axis);
 }
 
-bool JoinAlong(std::span<const Constant* const> parts, int64_t axis, Constant& out) {
+bool JoinAlong(std::span<const Constant> parts, int64_t axis, Constant& out) {
   if (axis < 0) return false;
   const size_t size = out.bytes.size();
   const int64_t rows = size == 0 ? 0 : ElementCount(std::span(out.sizes).first(axis));
   out.bytes.clear();
   for (int64_t row = 0; row < rows; ++row) {
-    for (const Constant* part : parts) {
-      const size_t width = part->bytes.size() / rows;
-      out.bytes.append(part->bytes, row * width, width);
+    for (const Constant& part : parts) {
+      const size_t width = part.bytes.size() / rows;
+      out.bytes.append(part.bytes, row * width, width);
     }
   }
   return out.bytes.size() == size;
@@ -243,7 +243,7 @@ bool JoinAlong(std::span<const Constant* const> parts, int64_t axis, Constant& o
 bool Concat(KernelContext& context) {
   const auto inputs = context.inputs;
   const bool has_axis_first = context.op() == "Concat";
-  const Constant& axis = has_axis_first ? *inputs.front() : *inputs.back();
+  const Constant& axis = has_axis_first ? inputs.front() : inputs.back();
   return JoinAlong(inputs.subspan(has_axis_first ? 1 : 0, inputs.size() - 1),
                    AxisIn(axis, context.out().rank()), context.out());
 }

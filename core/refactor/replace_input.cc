@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_set>
 
+#include "core/graph/deadness.h"
 #include "core/graph/edges.h"
 #include "core/names/references.h"
 #include "core/refactor/constant.h"
@@ -146,42 +146,28 @@ std::string FittingTensor(const Analysis& analysis, const std::vector<Passed>& c
   return fields;
 }
 
-// Returns the nodes that run only when a Switch selects their branch.
-std::unordered_set<const Node*> NodesInBranches(const std::set<const Scope*>& scopes) {
-  std::vector<const Node*> waiting;
-  for (const Scope* scope : scopes) {
-    std::ranges::copy_if(scope->nodes, std::back_inserter(waiting),
-                         [](const Node* node) { return node->type->flow == FlowRole::kSwitch; });
-  }
-  std::unordered_set<const Node*> nodes;
-  while (!waiting.empty()) {
-    const Node* node = waiting.back();
-    waiting.pop_back();
-    const FlowRole flow = node->type->flow;
-    if (flow == FlowRole::kMerge || flow == FlowRole::kExit || !nodes.insert(node).second) continue;
-    for (const Reference* use : UsesOf(*node->symbol)) {
-      if (use->kind != ReferenceKind::kColocation) waiting.push_back(use->user);
-    }
-  }
-  return nodes;
-}
-
 // Throws Refusal if the removed input is a call's only input from a Switch branch. Without that
 // input, the call would run regardless of the branch taken.
 void RequireStayingInBranches(const std::vector<Passed>& calls) {
-  std::set<const Scope*> scopes;
-  for (const Passed& passed : calls) scopes.insert(passed.call->scope);
-  const std::unordered_set<const Node*> in_branch = NodesInBranches(scopes);
+  std::map<const Scope*, NodeSet> branches;
   for (const Passed& passed : calls) {
     const Node* call = passed.call;
-    bool is_tied = std::ranges::any_of(call->inputs(), [&](const Reference& edge) {
-      return edge.is_control() && in_branch.contains(edge.target());
-    });
-    for (size_t position = 0; position < passed.inputs.size(); ++position) {
-      is_tied |= !passed.positions.contains(position) &&
-                 in_branch.contains(passed.inputs[position].reference->target());
+    NodeSet& in_branch = branches[call->scope];
+    if (in_branch.empty()) {
+      in_branch = NodesInBranches(*call->scope, SortNodes(*call->scope), LoopBodies::kAreBranches);
     }
-    if (!in_branch.contains(call) || is_tied) continue;
+    const auto ties_it = [&](const Reference& edge) {
+      const Node* producer = edge.target();
+      return producer != nullptr && (in_branch[producer->position] ||
+                                     (edge.is_data() && producer->type->flow == FlowRole::kSwitch));
+    };
+    bool is_tied = std::ranges::any_of(
+        call->inputs(), [&](const Reference& edge) { return edge.is_control() && ties_it(edge); });
+    for (size_t position = 0; position < passed.inputs.size(); ++position) {
+      is_tied |=
+          !passed.positions.contains(position) && ties_it(*passed.inputs[position].reference);
+    }
+    if (!in_branch[call->position] || is_tied) continue;
     throw Refusal(
         fmt::format("only this input keeps {} in one branch of a Switch; without the input, the "
                     "call would run for both branches",

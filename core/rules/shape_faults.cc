@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "core/graph/calls.h"
+#include "core/graph/deadness.h"
 #include "core/graph/edges.h"
 #include "core/graph/fetches.h"
 #include "core/rules/context.h"
@@ -20,41 +21,6 @@ namespace graphdef::rules {
 namespace {
 
 using Kind = ShapeFault::Kind;
-
-// Whether `node` chooses a branch. The Switch of a loop does not: a loop is taken to run.
-bool IsBranchSwitch(const Node& node) {
-  return node.type->flow == FlowRole::kSwitch &&
-         std::ranges::none_of(node.inputs(), [](const Reference& input) {
-           return input.is_data() && input.target() != nullptr &&
-                  input.target()->type->flow == FlowRole::kLoopCond;
-         });
-}
-
-// The set of nodes in a scope that are downstream of a branch's Switch, and so may never run.
-class Conditionals {
- public:
-  Conditionals(const Scope& scope, const RuleContext& context) : scope_(scope), context_(context) {}
-
-  bool Contains(const Node& node) {
-    if (guarded_.empty()) Find();
-    return guarded_[node.position];
-  }
-
- private:
-  void Find() {
-    guarded_.resize(scope_.nodes.size());
-    for (const Node* node : context_.OrderOf(scope_).sorted) {
-      guarded_[node->position] = std::ranges::any_of(node->inputs(), [&](const Reference& input) {
-        const Node* source = input.target();
-        return source != nullptr && (IsBranchSwitch(*source) || guarded_[source->position]);
-      });
-    }
-  }
-
-  const Scope& scope_;
-  const RuleContext& context_;
-  std::vector<bool> guarded_;
-};
 
 bool IsSameShape(const Shape& a, const Shape& b) {
   return a.unknown_rank == b.unknown_rank && std::ranges::equal(a.dims, b.dims);
@@ -206,16 +172,16 @@ class FaultReporter {
         merge != nullptr && !by_kernel_) {
       ReportLimit(*merge, shapes::LoopRoundsLimit(), reported_, context_);
     }
-    Conditionals conditionals(scope, context_);
+    in_branch_.clear();
     runs_.clear();
     for (const Node* node : context_.shapes().FaultyNodes(scope)) {
       context_.interrupt().Poll();
-      CheckNode(*node, conditionals);
+      CheckNode(*node);
     }
   }
 
  private:
-  void CheckNode(const Node& first, Conditionals& conditionals) {
+  void CheckNode(const Node& first) {
     const Node* node = &first;
     const ShapeFault* fault = context_.shapes().FaultOf(first);
     const Kind kind = fault->kind;
@@ -231,7 +197,7 @@ class FaultReporter {
       ReportLimit(first, fault->reason, reported_, context_);
       return;
     }
-    if (kind == Kind::kDeduced && !IsSureToFail(first, *fault, conditionals)) return;
+    if (kind == Kind::kDeduced && !IsSureToFail(first, *fault)) return;
     // If the node is wrong whoever calls its function, it is reported with that function and not
     // for this call. Each node is reported once.
     const ShapeFault* own = calls.empty() ? nullptr : context_.shapes().FaultOf(*node);
@@ -243,7 +209,7 @@ class FaultReporter {
 
   // An error that TensorFlow's importer misses matters only if `node` runs. `cause` is the error of
   // the node itself, or of the one that fails when `node` calls it.
-  bool IsSureToFail(const Node& node, const ShapeFault& cause, Conditionals& conditionals) {
+  bool IsSureToFail(const Node& node, const ShapeFault& cause) {
     const Function* function = node.scope->function;
     if (function != nullptr) {
       // Here the shapes rest on the function's declarations, which TensorFlow does not enforce. So
@@ -254,7 +220,9 @@ class FaultReporter {
     }
     // No input makes a refused attr right, so it does not matter which branch is taken.
     if (cause.by_kernel && !cause.attr.empty() && cause.operands.empty()) return true;
-    return !conditionals.Contains(node) &&
+    if (in_branch_.empty())
+      in_branch_ = NodesInBranches(*node.scope, context_.OrderOf(*node.scope));
+    return !in_branch_[node.position] &&
            (function == nullptr || unconditional_.Contains(*function));
   }
 
@@ -272,7 +240,9 @@ class FaultReporter {
   RuleContext& context_;
   Reach imported_;
   Reach unconditional_;
-  NodeSet runs_;  // for the current function; empty until it is needed
+  // These two are for the current scope, and empty until they are needed.
+  NodeSet runs_;
+  NodeSet in_branch_;
 };
 
 }  // namespace

@@ -57,11 +57,9 @@ void FoldReals(const NodeType& type, std::span<const Views> inputs, Views other_
     if (!constant) return;
     constants.push_back(std::move(*constant));
   }
-  std::vector<const Constant*> operands;
-  for (const Constant& constant : constants) operands.push_back(&constant);
   std::vector<evaluator::Sizes> sizes;
   for (const Views& output : outputs) sizes.push_back(Dims(output.best->shape).sizes());
-  const std::optional<std::vector<Constant>> results = evaluator::Evaluate(type, operands, sizes);
+  const std::optional<std::vector<Constant>> results = evaluator::Evaluate(type, constants, sizes);
   if (!results || !results->front().is_exact) return;
   for (size_t i = 0; i < outputs.size(); ++i) SetElements((*results)[i], values, outputs[i]);
 }

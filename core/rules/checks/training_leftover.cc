@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/graph/calls.h"
+#include "core/graph/deadness.h"
 #include "core/graph/device.h"
 #include "core/graph/dropout.h"
 #include "core/graph/outputs.h"
@@ -59,27 +60,6 @@ bool IsOtherNormalization(const Node& node) {
          NameHas(node, {"layer_norm", "layernorm", "instance_norm", "instancenorm"});
 }
 
-// Returns the nodes that lie between the Switch and the Merge of a `tf.cond`.
-NodeSet NodesInBranches(const Scope& scope, const RuleContext& context) {
-  std::vector<int> depths(scope.nodes.size());
-  NodeSet in_branch(scope.nodes.size());
-  for (const Node* node : context.OrderOf(scope).sorted) {
-    int depth = 0;
-    bool is_of_loop = false;
-    for (const Reference& input : node->inputs()) {
-      const Node* source = input.target();
-      if (source == nullptr) continue;
-      depth = std::max(depth, depths[source->position]);
-      is_of_loop |= source->type->flow == FlowRole::kLoopCond || IsBackEdge(input);
-    }
-    if (!is_of_loop && node->type->flow == FlowRole::kSwitch) ++depth;
-    if (!is_of_loop && node->type->flow == FlowRole::kMerge) --depth;
-    depths[node->position] = depth;
-    in_branch[node->position] = depth > 0;
-  }
-  return in_branch;
-}
-
 struct Leftovers {
   Nodes dropouts;
   Nodes batch_norms;
@@ -123,7 +103,7 @@ Leftovers FindLeftovers(const Execution& execution, const RuleContext& context) 
       const bool is_dropout = DropoutOf(*node).has_value();
       if (!is_dropout && (!IsTrainingBatchNorm(*node->type) || IsOtherNormalization(*node)))
         continue;
-      if (in_branch.empty()) in_branch = NodesInBranches(scope, context);
+      if (in_branch.empty()) in_branch = NodesInBranches(scope, context.OrderOf(scope));
       if (in_branch[node->position] || !unconditional.contains(scope.function)) {
         found.some_are_in_branches = true;
       } else {
