@@ -20,7 +20,7 @@ find_library(SNAPPY_LIBRARY NAMES libsnappy.a snappy REQUIRED)
 add_library(graphdef_core STATIC ${sources})
 graphdef_group_by_folder(graphdef_core core/features/completion core/features/hover
                          core/function_item core/inspect core/refactor core/refactor/declarations
-                         core/refactor/resize core/view)
+                         core/refactor/resize core/refactor/optimize core/view)
 graphdef_precompile(graphdef_core)
 target_include_directories(graphdef_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(graphdef_core SYSTEM PRIVATE ${EIGEN_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}

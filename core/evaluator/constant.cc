@@ -133,6 +133,7 @@ std::optional<Constant> ReadConstant(Field tensor, int64_t max_bytes) {
   }
   Constant constant = Constant::Zeros(dtype, std::move(sizes));
   const std::vector<Number> numbers = tensor.Numbers(ValueFieldOf(dtype), *count);
+  if (numbers.size() != summary.value_count) return std::nullopt;
   // TensorFlow fills the rest of the tensor with the last value that is written.
   for (int64_t i = 0; i < *count && !numbers.empty(); ++i) {
     const Number& number = numbers[std::min(i, std::ssize(numbers) - 1)];

@@ -47,21 +47,6 @@ bool NeedsAnotherInput(const Cut& cut, const Block& signature) {
   return needs;
 }
 
-// Removes the collection's values that name a removed node. Returns true if that empties it.
-bool CutCollection(const Cut& cut, const Block& collection, EditSet& edits) {
-  std::set<Offset> removed;
-  size_t count = 0;
-  ForEachSite(*cut.scope().model, collection, [&](const NameSite& site) {
-    if (!IsGone(cut, site)) return;
-    Field value = site.field;
-    while (value.parent() && !value.parent().name().ends_with("_list")) value = value.parent();
-    if (!removed.insert(value.span().begin).second) return;
-    edits.Remove(value);
-    if (count == 0) count = value.parent().children("value").size();
-  });
-  return !removed.empty() && removed.size() == count;
-}
-
 bool NamesWhatIsGone(const Cut& cut, const Block& block) {
   bool names = false;
   ForEachSite(*cut.scope().model, block,
@@ -71,6 +56,21 @@ bool NamesWhatIsGone(const Cut& cut, const Block& block) {
 
 }  // namespace
 
+bool RemoveFromCollection(const Model& model, const Block& collection,
+                          const std::function<bool(const NameSite&)>& is_gone, EditSet& edits) {
+  std::set<Offset> removed;
+  size_t count = 0;
+  ForEachSite(model, collection, [&](const NameSite& site) {
+    if (!is_gone(site)) return;
+    Field value = site.field;
+    while (value.parent() && !value.parent().name().ends_with("_list")) value = value.parent();
+    if (!removed.insert(value.span().begin).second) return;
+    edits.Remove(value);
+    if (count == 0) count = value.parent().children("value").size();
+  });
+  return !removed.empty() && removed.size() == count;
+}
+
 std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,
                                        std::vector<std::string>& notes) {
   const Graph& graph = *cut.scope().graph;
@@ -78,10 +78,12 @@ std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,
   std::vector<std::string> removed;
   // Saved objects are restored by the saver, so removing the saver also removes the object graph.
   bool objects_go = false;
+  const auto is_gone = [&](const NameSite& site) { return IsGone(cut, site); };
   for (const Block* block : GraphLevelBlocks(graph)) {
     const std::string_view field = block->field()->name;
-    bool goes = field == "collection_def" ? CutCollection(cut, *block, edits)
-                                          : NamesWhatIsGone(cut, *block);
+    bool goes = field == "collection_def"
+                    ? RemoveFromCollection(*graph.scope.model, *block, is_gone, edits)
+                    : NamesWhatIsGone(cut, *block);
     if (field == "signature_def") goes = goes || NeedsAnotherInput(cut, *block);
     const bool is_object = block->owner().role() == MessageRole::kObjectGraph;
     if (goes && (is_object || field == "saver_def")) objects_go = true;

@@ -8,6 +8,10 @@
 
 namespace graphdef::refactor {
 
+// Removes the collection's values that name a removed node. Returns true if that empties it.
+bool RemoveFromCollection(const Model& model, const Block& collection,
+                          const std::function<bool(const NameSite&)>& is_gone, EditSet& edits);
+
 // Removes the entries that refer to removed nodes, and reports them in `notes`. Returns the
 // graph-level blocks that remain.
 std::vector<const Block*> CutMetaGraph(const Cut& cut, EditSet& edits,

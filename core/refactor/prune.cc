@@ -56,8 +56,7 @@ size_t RemoveOtherNodes(const Scope& scope, const NodeSubset& kept, EditSet& edi
   return removed;
 }
 
-bool MayHaveEffects(const Node& node) {
-  const NodeType& type = *node.type;
+bool MayHaveEffects(const NodeType& type) {
   return type.op == nullptr || type.op->is_stateful || type.refers_to_functions() ||
          std::ranges::any_of(type.op->inputs, &ArgDef::is_ref);
 }

@@ -36,7 +36,8 @@ size_t RemoveOtherNodes(const Scope& scope, const NodeSubset& kept, EditSet& edi
 
 // A function runs nodes with side effects even if no output depends on them. Callees are not
 // analysed, so every call is assumed to have side effects.
-bool MayHaveEffects(const Node& node);
+bool MayHaveEffects(const NodeType& type);
+inline bool MayHaveEffects(const Node& node) { return MayHaveEffects(*node.type); }
 
 // Returns whether `node` is a DisableCopyOnRead of a function's argument that waits for nothing. It
 // changes no value and orders no other nodes, so it can go together with every control edge to it.

@@ -163,8 +163,9 @@ void MutableNode::AddDebugInfo(std::string_view node, std::string_view function)
 void MutableNode::ReadAttr(std::string_view key, const std::function<void(Field)>& read) const {
   const auto changed = changed_attrs_.find(key);
   if (changed == changed_attrs_.end() && origin_ != nullptr) {
-    const NodeSyntax syntax(*origin_);
-    return read(syntax.attr(key).Child("value"));
+    const Document& document = origin_->scope->model->document();
+    const Tree tree = document.Parse(*origin_->block, {.collapse_runs = false});
+    return read(tree.field().Entry("attr", key).Child("value"));
   }
   if (changed == changed_attrs_.end()) return read(Field());
   const std::optional<std::string>& value = changed->second;

@@ -20,6 +20,9 @@ constexpr Remedy kRemoveDropout{
     .help = "`graphdef-ls edit rewire --dropout` removes every dropout, with its scaling",
     .action = "Remove every dropout",
     .refactor = "rewire"};
+constexpr Remedy kSetTrainingFlag{
+    .help = "`graphdef-ls edit set-input NAME=false` makes the input a constant, and removes the "
+            "training branches"};
 
 bool NameHas(const Node& node, std::initializer_list<std::string_view> words) {
   std::string name(node.name());
@@ -192,7 +195,7 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
   ReportFirst(FindFlags(execution.scopes.front(), found.some_are_in_branches),
               "an output depends on this switch between training and inference, so the model still "
               "has its training branches",
-              nullptr, context);
+              &kSetTrainingFlag, context);
 }
 
 }  // namespace
