@@ -21,6 +21,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-ipa-cp>)
 
 include(scripts/cmake/dependencies.cmake)
+include(scripts/cmake/explorer.cmake)
 include(scripts/cmake/generate.cmake)
 include(scripts/cmake/sanitize.cmake)
 include(scripts/cmake/unity.cmake)

@@ -40,10 +40,10 @@ install_programs() {
 
 # Sets up a build in $build_dir, unless one is there. Arguments go to CMake.
 configure() {
-  install_programs c++=g++ cmake ninja=ninja-build pkg-config python3
+  install_programs c++=g++ cmake esbuild ninja=ninja-build pkg-config python3
   install_packages libasio-dev libeigen3-dev libfarmhash-dev libfmt-dev libgmock-dev libgtest-dev \
     libprotobuf-dev libprotozero-dev libre2-dev libsnappy-dev libtomlplusplus-dev libxxhash-dev \
-    nlohmann-json3-dev
+    nlohmann-json3-dev node-d3-zoom
   local options=("$@")
   if [[ ! -f $build_dir/CMakeCache.txt ]]; then
     if command -v ninja >/dev/null; then options+=(-G Ninja); fi

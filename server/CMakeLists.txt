@@ -2,6 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cc)
 graphdef_table(sources server/cli/command.h AllCommands Command commands::k<File> cli/commands)
 graphdef_table(sources server/lsp/feature.h AllFeatures Feature features::k<File> lsp/features)
+graphdef_embed_explorer(sources)
 
 find_package(nlohmann_json REQUIRED)
 # Used as a header-only library, which spares the program a shared one.

@@ -15,17 +15,10 @@
 namespace graphdef {
 namespace {
 
-// Whether `name` is in `name_scope`. A name counts as being in the name scope equal to it, so that
-// a variable `w` is grouped with `w/read` and `w/Assign`.
-bool IsIn(std::string_view name, std::string_view name_scope) {
-  return name_scope.empty() || name == name_scope ||
-         (name.starts_with(name_scope) && name[name_scope.size()] == '/');
-}
-
 // Returns the longest name scope that contains both `a` and `b`.
 std::string_view CommonNameScope(std::string_view a, std::string_view b) {
   const std::string_view common(a.begin(), std::ranges::mismatch(a, b).in1);
-  if (IsIn(a, common) && IsIn(b, common)) return common;
+  if (IsInNameScope(a, common) && IsInNameScope(b, common)) return common;
   const size_t slash = common.rfind('/');
   return common.substr(0, slash == std::string_view::npos ? 0 : slash);
 }
@@ -74,7 +67,7 @@ class Overview {
   void Open() {
     opened_ = options_.name_scope;
     for (const Node* node : scope_.nodes) {
-      if (!IsIn(node->name(), options_.name_scope)) continue;
+      if (!IsInNameScope(node->name(), options_.name_scope)) continue;
       opened_ = inside_count_++ == 0 ? node->name() : CommonNameScope(opened_, node->name());
     }
   }
@@ -86,7 +79,7 @@ class Overview {
       const std::string_view name = GroupName(node->name(), opened_);
       const auto [entry, is_new] = by_name.try_emplace(name, groups_.size());
       if (is_new) {
-        const bool inside = IsIn(name, opened_);
+        const bool inside = IsInNameScope(name, opened_);
         groups_.push_back({.name = name, .first = node, .inside = inside, .wanted = inside});
       }
       group_of_.push_back(entry->second);
@@ -165,6 +158,11 @@ class Overview {
 };
 
 }  // namespace
+
+bool IsInNameScope(std::string_view name, std::string_view name_scope) {
+  return name_scope.empty() || name == name_scope ||
+         (name.starts_with(name_scope) && name[name_scope.size()] == '/');
+}
 
 Picture DrawOverview(const Analysis& analysis, std::span<const Finding> findings,
                      const Scope& scope, const OverviewOptions& options) {

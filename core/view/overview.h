@@ -17,6 +17,10 @@ struct OverviewOptions {
   size_t max_boxes = kDefaultMaxBoxes;
 };
 
+// Whether `name` is in `name_scope`. A name counts as being in the name scope equal to it, so that
+// a variable `w` is grouped with `w/read` and `w/Assign`.
+bool IsInNameScope(std::string_view name, std::string_view name_scope);
+
 // If one name scope contains all the nodes to draw, it is expanded. The picture is empty if no node
 // is in `name_scope`. If there are too many boxes, those with an error, a warning or a cycle are
 // kept first, then name scopes.

@@ -3,6 +3,12 @@
 # Defines `std::string_view graphdef::NAME()`, declared in HEADER, which returns the bytes of FILE.
 function(graphdef_embed list_name header name file)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  graphdef_embed_now(${list_name} ${header} ${name} ${file})
+  set(${list_name} ${${list_name}} PARENT_SCOPE)
+endfunction()
+
+# The same for a FILE that CMake itself writes, and that must not make it configure again.
+function(graphdef_embed_now list_name header name file)
   file(READ ${file} hex HEX)
   string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
   set(output ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.cc)

@@ -14,6 +14,8 @@ foreach(library libasio libeigen3 libfarmhash libfmt libprotobuf libprotozero li
   file(REAL_PATH /usr/share/doc/${library}-dev/copyright terms)
   install(FILES ${terms} RENAME ${library} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses OPTIONAL)
 endforeach()
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/explorer/notices RENAME d3
+        DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ TYPE DOC)
 install(PROGRAMS ${PROJECT_SOURCE_DIR}/scripts/export_tensorflow.py
         DESTINATION ${CMAKE_INSTALL_DATADIR}/graphdef-ls)

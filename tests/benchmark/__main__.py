@@ -2,7 +2,8 @@
 
 Figures are medians, or 95th percentiles where marked. The inputs are generated on first use:
 5.5 GB for all the rows, of which `odd-scaling` takes 1.8 GB, `large-binary` 1.5 GB, and
-`large-edit` another 1.5 GB while it runs. Needs Linux and protoc.
+`large-edit` another 1.5 GB while it runs.
+Needs Linux and protoc, and `explorer` needs Chromium.
 The exit status is 1 if a target is missed, and 2 if something could not be measured.
 """
 
@@ -32,7 +33,8 @@ def _parse_arguments() -> argparse.Namespace:
         nargs="*",
         type=Path,
         metavar="FILE",
-        help="also time lint on these files; without --rows, only these are measured",
+        help="also time lint on these files, and the explorer if --rows has it;\n"
+        "without --rows, only these are measured",
     )
     add("--rows", metavar="A,B", help="the rows to measure (default: all):\n" + ", ".join(GROUPS))
     add("--runs", type=int, default=5, help="runs of each command (default: 5)")
@@ -76,6 +78,8 @@ def main() -> int:
         groups = [benchmark.own_file(path.resolve()) for path in options.files]
         if python := options.tensorflow:
             groups.append(measure_freezing(options.binary, python, options.cache, options.runs))
+        if "explorer" in options.rows:
+            groups += [benchmark.own_picture(path.resolve()) for path in options.files]
         groups += [measure(benchmark) for name, measure in GROUPS.items() if name in options.rows]
         for row in itertools.chain(*groups):
             print(row, flush=True)

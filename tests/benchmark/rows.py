@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import commands, typist
+from . import commands, explorer, typist
 from .commands import BenchmarkError, Command, Cost
 from .inputs.catalog import LARGE_BINARY, LARGE_FOLDER, ODD_GRAPHS, TENFOLD, WITH_ERRORS, Catalog
 from .server import Server
@@ -178,6 +178,15 @@ class Benchmark:
         yield _against_protoc(f"`lint`, {path.name}", ours.seconds, protoc.seconds, None)
         yield _peak_memory(path.name, ours, path, None)
 
+    def pictures(self) -> Iterator[Row]:
+        for name, allowed in [("nodes-15k", 2), ("functions", 2), (_BASE, 3)]:
+            yield explorer.first_picture(
+                self._binary, self._catalog.path(name), allowed, self._runs
+            )
+
+    def own_picture(self, path: Path) -> Iterator[Row]:
+        yield explorer.first_picture(self._binary, path, 2, self._runs)
+
     def opening(self) -> Iterator[Row]:
         seconds = []
         for _ in range(self._runs):
@@ -258,6 +267,7 @@ GROUPS: dict[str, Group] = {
     "targets": Benchmark.targets,
     "odd": Benchmark.odd,
     "odd-scaling": Benchmark.odd_scaling,
+    "explorer": Benchmark.pictures,
     "open": Benchmark.opening,
     "edit": Benchmark.edits,
     "cycle": Benchmark.cycle,

@@ -1,6 +1,8 @@
-"""`graphdef-ls view` and the `graphdef/view` request."""
+"""`graphdef-ls view` and the requests for pictures."""
 
+import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -20,6 +22,10 @@ library { function { signature { name: "f" } node_def { name: "inner" op: "NoOp"
 def view(*arguments, text=GRAPH, file="-", env=None):
     command = [SERVER, "view", file, *arguments]
     return subprocess.run(command, input=text, env=env, capture_output=True, text=True, check=False)
+
+
+def page_data(page):
+    return json.loads(re.search(r'<script id="model"[^>]*>(.*?)</script>', page)[1])
 
 
 class CommandTest(unittest.TestCase):
@@ -58,6 +64,20 @@ class CommandTest(unittest.TestCase):
                 self.assertEqual((result.returncode, result.stdout), (2, ""))
                 self.assertIn(reason, result.stderr)
 
+    def test_page_starts_where_it_is_asked_to(self):
+        output = self.folder / "graph.html"
+        self.assertEqual(view("-o", output, "--function", "f", "--node", "inner").returncode, 0)
+        page = page_data(output.read_text())
+        self.assertEqual(page["start"], {"function": "f", "node": "inner", "nameScope": ""})
+        self.assertEqual([scope["function"] for scope in page["data"]["scopes"]], [None, "f"])
+        self.assertIn("Mike Bostock", output.read_text())
+
+    def test_names_stay_text_in_the_page(self):
+        name = "</script><!--<script>alert(1)"
+        page = view("--format", "html", text=f'node {{ name: "{name}" op: "NoOp" }}').stdout
+        self.assertNotIn("<script>alert", page)
+        self.assertEqual(page_data(page)["data"]["scopes"][0]["nodes"][0][0], name)
+
     def test_never_replaces_the_graph(self):
         graph = self.folder / "graph.pbtxt"
         graph.write_text(GRAPH)
@@ -95,6 +115,24 @@ class RequestTest(unittest.TestCase):
             picture = document.at_cursor("graphdef/view", mode="overview", nameScope=name_scope)
             focus = picture["boxes"][picture["focus"]]
             self.assertEqual((focus["kind"], focus["name"]), (kind, name))
+
+    def test_explorer_gets_edges_findings_and_functions(self):
+        data = self.client.open(GRAPH).request("graphdef/explorer")
+        nodes = data["scopes"][0]["nodes"]
+        described = [(name, data["types"][kind]["op"], *rest[:2]) for name, kind, *rest in nodes]
+        self.assertEqual(described[3], ("end", "NoOp", 4, [2, -1, 4, -1]))
+        self.assertEqual(described[4], ("gone", "(undefined)", 0, []))
+        errors = [(m["node"], m["code"]) for m in data["marks"] if m["kind"] == "error"]
+        self.assertEqual(errors, [("end", "unknown-input")])
+
+    def test_explorer_maps_between_nodes_and_text(self):
+        document = self.client.open(GRAPH.replace('"inner"', '"in$0ner"'))
+        name = document.at_cursor("graphdef/nodeAt")
+        self.assertEqual(name, {"graph": 0, "function": "f", "node": "inner"})
+        for params, text in [(name, '"inner"'), ({"node": "gone"}, '"^gone"')]:
+            found = document.request("graphdef/nodeRange", **params)
+            self.assertEqual(document.text_of(found), text)
+        self.assertIsNone(document.request("graphdef/nodeRange", node="inner"))
 
     def test_a_file_without_a_graph_has_no_picture(self):
         self.assertIsNone(self.client.open('item { id: 1 name: "cat" }').request("graphdef/view"))

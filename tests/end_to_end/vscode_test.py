@@ -39,6 +39,8 @@ USER_SETTINGS = {
     "security.workspace.trust.banner": "never",
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
+    # The address names a file to open, which would otherwise replace the tabs after a reload.
+    "window.restoreWindows": "preserve",
     "workbench.colorTheme": "Dark Modern",
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -89,15 +91,11 @@ class ExtensionTest(unittest.TestCase):
     def test_package_has_the_licences_of_what_it_bundles(self):
         with zipfile.ZipFile(self.vsix) as package:
             notices = package.read("extension/dist/THIRD_PARTY_NOTICES").decode()
-        for name in ("vscode-languageclient", "vscode-jsonrpc", "@viz-js/viz"):
+        for name in ("vscode-languageclient", "vscode-jsonrpc", "d3-zoom", "d3-ease"):
             self.assertIn(name, notices)
-        script = 'require("@viz-js/viz").graphvizVersion'
-        version = subprocess.check_output(["node", "-p", script], cwd=EXTENSION, text=True)
-        self.assertIn(f"graphviz-{version.strip()}.tar.gz", notices)
-        self.assertIn("Eclipse Public License - v 2.0", notices)
 
-    def test_layout_thread(self):
-        npm("run", "test:layout")
+    def test_explorer(self):
+        npm("run", "test:explorer")
 
     def test_in_the_editor(self):
         folder = self.home / "models"

@@ -16,10 +16,7 @@ function noticeOf(folder: string): string {
   const manifest = read(path.join(folder, "package.json"));
   const { name, version } = JSON.parse(manifest) as { name: string; version: string };
   const own = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|thirdparty)/i.test(file));
-  // If a package ships no licence file, notices/ must have one for it, or packaging fails here.
-  const files =
-    own.length > 0
-      ? own.map((file) => path.join(folder, file))
-      : [path.join("notices", `${path.basename(name)}.txt`)];
+  if (own.length === 0) throw new Error(`${name} has no licence file to ship with it`);
+  const files = own.map((file) => path.join(folder, file));
   return [`${name} ${version}\n`, ...files.map(read)].join("\n");
 }

@@ -23,14 +23,16 @@ async function main(): Promise<void> {
   fs.rmSync("dist", { recursive: true, force: true });
   const inputs = await Promise.all([
     bundle({
-      entryPoints: { extension: "src/extension.ts", layout_worker: "src/preview/layout_worker.ts" },
+      entryPoints: { extension: "src/extension.ts" },
       outdir: "dist",
       platform: "node",
       target: "node20",
       external: ["vscode"],
-      alias: { "@viz-js/viz": "./node_modules/@viz-js/viz/dist/viz.cjs" },
     }),
-    bundle({ entryPoints: ["webview/preview.ts", "webview/preview.css"], outdir: "dist/webview" }),
+    bundle({
+      entryPoints: ["explorer/webview.ts", "explorer/explorer.css"],
+      outdir: "dist/explorer",
+    }),
   ]);
   fs.writeFileSync("dist/THIRD_PARTY_NOTICES", thirdPartyNotices(inputs.flat()));
   for (const file of ["LICENSE", "NOTICE"]) fs.copyFileSync(`../../${file}`, `dist/${file}`);

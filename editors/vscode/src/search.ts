@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 
 import { inert } from "./notifications";
-import type { Range } from "./preview/messages";
+import type { Range } from "./ranges";
 import { jumpTo, toRange } from "./ranges";
 import type { Server } from "./server";
 

@@ -38,7 +38,7 @@ export const STEPS: Steps = {
     );
     await code.shown(".view-line > span > span", /^kernel$/).click();
     await code.run("GraphDef: Show the Graph Beside the Text");
-    await code.preview.getByText("float[300000]").first().waitFor();
+    await code.preview.getByText("300000", { exact: true }).first().waitFor();
     await screenshot("binary-preview");
   },
 

@@ -93,10 +93,7 @@ export class Workbench {
   }
 
   box(label: string): Locator {
-    return this.preview
-      .locator(".node")
-      .filter({ has: this.preview.getByText(label, { exact: true }) })
-      .first();
+    return this.preview.locator(`.box[aria-label="${label}"]`).first();
   }
 
   shown(selector: string, text: string | RegExp): Locator {

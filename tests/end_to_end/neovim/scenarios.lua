@@ -196,6 +196,20 @@ function scenarios.view()
   assert(has(table.concat(vim.fn.readfile("picture.dot")), "copy"))
 end
 
+function scenarios.view_opens_the_explorer()
+  move_to("copy")
+  local opened
+  vim.ui.open = function(path)
+    opened = path
+    return {}
+  end
+  vim.cmd("Graphdef view")
+  await("the browser", function()
+    return opened ~= nil
+  end)
+  assert(vim.endswith(opened, ".html") and has(table.concat(vim.fn.readfile(opened)), '"node":"copy"'))
+end
+
 function scenarios.view_reads_the_configuration_above_the_file()
   vim.fn.mkdir("project")
   vim.fn.writefile({ 'kind = "foreign"' }, "project/graphdef-ls.toml")

@@ -39,7 +39,7 @@ function M.check()
   if vim.fn.executable("dot") == 1 then
     vim.health.ok("Graphviz is installed")
   else
-    vim.health.warn("Graphviz's dot was not found, so :Graphdef view can only write DOT files")
+    vim.health.warn("Graphviz's dot was not found, so :Graphdef view cannot write SVG files")
   end
 end
 

@@ -18,15 +18,15 @@ local function write_svg(dot, output, on_written)
   end))
 end
 
----@param path string The file to write. If empty, the picture opens in the system's viewer.
+---@param path string The file to write. If empty, the explorer opens in the browser.
 ---@param whole boolean Whether to draw the whole graph, rather than the nodes around the cursor.
 return function(path, whole)
-  local output = path ~= "" and vim.fs.abspath(vim.fs.normalize(path)) or vim.fn.tempname() .. ".svg"
+  local output = path ~= "" and vim.fs.abspath(vim.fs.normalize(path)) or vim.fn.tempname() .. ".html"
   local extension = vim.fn.fnamemodify(output, ":e"):lower()
-  if not vim.list_contains({ "svg", "dot", "gv" }, extension) then
-    error(("cannot tell the format of %s; end its name in .dot, .gv or .svg"):format(path), 0)
+  if not vim.list_contains({ "html", "svg", "dot", "gv" }, extension) then
+    error(("cannot tell the format of %s; end its name in .html, .svg, .dot or .gv"):format(path), 0)
   elseif extension == "svg" and vim.fn.executable("dot") == 0 then
-    error("cannot run `dot`; install Graphviz for SVG, or name a .dot file", 0)
+    error("cannot run `dot`; install Graphviz for SVG, or name a .html or .dot file", 0)
   end
   local function finish()
     if path ~= "" or not vim.ui.open(output) then
@@ -34,12 +34,18 @@ return function(path, whole)
     end
   end
   local position = not whole and { line = vim.fn.line(".") - 1, character = 0 } or nil
-  server.request(0, "graphdef/view", { position = position, withCaption = true }, function(picture)
+  local method, params = "graphdef/view", { position = position, withCaption = true }
+  if extension == "html" then
+    method, params = "graphdef/explorer", { position = position, page = { title = vim.fn.expand("%:t") } }
+  end
+  server.request(0, method, params, function(picture)
     if not picture then
-      server.say("this buffer is not a TensorFlow graph", vim.log.levels.ERROR)
-    elseif extension == "svg" then
-      write_svg(picture.dot, output, finish)
-    elseif vim.fn.writefile(vim.split(picture.dot, "\n", { trimempty = true }), output) == 0 then
+      return server.say("this buffer is not a TensorFlow graph", vim.log.levels.ERROR)
+    end
+    local text = extension == "html" and picture or picture.dot
+    if extension == "svg" then
+      write_svg(text, output, finish)
+    elseif vim.fn.writefile(vim.split(text, "\n", { trimempty = true }), output) == 0 then
       finish()
     end
   end)

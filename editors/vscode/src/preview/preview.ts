@@ -1,153 +1,213 @@
-// The preview panel. It redraws when the active graph editor, its cursor or its text changes.
+// The preview panel. It gives the explorer the active graph, and keeps it up with edits and the cursor.
 import * as vscode from "vscode";
 
+import type { Data, Mark, NodeName } from "../../explorer/data";
+import type { FromPage, SavedSource, ToPage } from "../../explorer/messages";
 import { messageOf, showError } from "../notifications";
-import { jumpTo } from "../ranges";
+import { jumpTo, type Range } from "../ranges";
 import { isGraph, type Server } from "../server";
-import { Layout } from "./layout";
-import type { Box, Mode, PageEvent, PageState, Picture } from "./messages";
 import { pageHtml } from "./page";
 
+const VIEW_TYPE = "graphdef.preview";
 const QUIET_MILLISECONDS = 150;
 
+interface Source {
+  document: vscode.TextDocument;
+  cursor?: vscode.Position;
+  /** The index of the meta graph that the cursor was last in. */
+  graph?: number;
+  marks: Mark[];
+}
+
 export class Preview implements vscode.Disposable {
-  private readonly layout: Layout;
   private readonly listeners: vscode.Disposable[];
   private panel: vscode.WebviewPanel | undefined;
-  private source: { document: vscode.TextDocument; cursor: vscode.Position } | undefined;
-  private mode: Mode = "neighbourhood";
-  private openedNameScopes: string[] = [];
+  private source: Source | undefined;
   private timer: NodeJS.Timeout | undefined;
-  /** Incremented on every change, so that a drawing requested before the change is discarded. */
-  private generation = 0;
+  private isModelStale = true;
+  private isPageReady = false;
+  /** Refreshes run in turn, so a slow model is never requested twice at once. */
+  private refreshing = Promise.resolve();
 
   constructor(
     private readonly extension: vscode.Uri,
     private readonly server: Server,
   ) {
-    this.layout = new Layout(vscode.Uri.joinPath(extension, "dist", "layout_worker.js").fsPath);
+    const redraw = () => {
+      this.redraw();
+    };
     this.listeners = [
       vscode.window.onDidChangeActiveTextEditor((editor) => {
-        if (editor) this.follow(editor);
+        if (editor) this.follow(editor.document, editor.selection.active);
       }),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
-        if (textEditor === vscode.window.activeTextEditor) this.follow(textEditor);
+        const { document, selection } = textEditor;
+        if (document === this.source?.document) this.follow(document, selection.active);
       }),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (document === this.source?.document) this.refreshSoon();
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        if (document === this.source?.document && contentChanges.length > 0) redraw();
       }),
       vscode.workspace.onDidCloseTextDocument((document) => {
-        if (document === this.source?.document) this.refreshSoon();
+        if (document === this.source?.document) redraw();
       }),
       vscode.workspace.onDidChangeConfiguration((change) => {
-        if (!change.affectsConfiguration("graphdef")) return;
-        this.layout.forget();
-        this.refreshSoon();
+        if (change.affectsConfiguration("graphdef")) redraw();
       }),
-      server.onDidStart(() => {
-        this.refreshSoon();
+      server.onDidStart(redraw),
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: (panel, saved?: SavedSource) => this.restore(panel, saved),
       }),
     ];
   }
 
   dispose(): void {
-    this.panel?.dispose();
+    clearTimeout(this.timer);
     for (const listener of this.listeners) listener.dispose();
   }
 
-  show(editor: vscode.TextEditor): void {
+  /** `marks` colour nodes beside the findings, until the preview is shown again or moves to another file. */
+  show({ document, selection }: vscode.TextEditor, marks: Mark[] = []): void {
+    const column = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
     if (this.panel) this.panel.reveal(undefined, true);
-    else this.panel = this.createPanel();
-    this.follow(editor);
+    else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Graph", column));
+    this.follow(document, selection.active);
+    if (this.source) this.source.marks = marks;
+    this.redraw();
   }
 
-  private createPanel(): vscode.WebviewPanel {
-    const assets = vscode.Uri.joinPath(this.extension, "dist", "webview");
-    const panel = vscode.window.createWebviewPanel(
-      "graphdef.preview",
-      "Graph",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableForms: false, localResourceRoots: [assets] },
-    );
-    panel.webview.onDidReceiveMessage((event: PageEvent) => {
-      this.handle(event);
+  private adopt(panel: vscode.WebviewPanel): void {
+    // VS Code restores a hidden panel only once it is shown, and there may be a new one by then.
+    this.panel?.dispose();
+    this.panel = panel;
+    this.isPageReady = false;
+    const assets = vscode.Uri.joinPath(this.extension, "dist", "explorer");
+    panel.webview.options = {
+      enableScripts: true,
+      enableForms: false,
+      localResourceRoots: [assets],
+    };
+    panel.webview.onDidReceiveMessage((message: FromPage) => {
+      if (message.type === "reveal") {
+        this.reveal(message.name).catch(showError);
+      } else {
+        this.isPageReady = true;
+        this.redraw();
+      }
     });
     panel.onDidDispose(() => {
-      this.panel = this.source = undefined;
-      this.generation++;
-      this.layout.dispose();
+      if (this.panel === panel) this.panel = this.source = undefined;
     });
     panel.webview.html = pageHtml(panel.webview, assets);
-    return panel;
   }
 
-  private follow({ document, selection }: vscode.TextEditor): void {
+  private async restore(panel: vscode.WebviewPanel, saved: SavedSource | undefined): Promise<void> {
+    this.adopt(panel);
+    if (!saved) return;
+    try {
+      this.follow(await vscode.workspace.openTextDocument(vscode.Uri.parse(saved.uri)));
+    } catch {
+      // The file is gone, so the page says that no graph is open.
+    }
+  }
+
+  private follow(document: vscode.TextDocument, cursor?: vscode.Position): void {
     if (!this.panel || !isGraph(document)) return;
     if (document !== this.source?.document) {
-      this.openedNameScopes = [];
-      this.panel.title = `Graph of ${document.uri.path.split("/").at(-1) ?? ""}`;
+      this.source = { document, marks: [] };
+      this.isModelStale = true;
+      this.panel.title = `Graph of ${titleOf(document)}`;
     }
-    this.source = { document, cursor: selection.active };
+    this.source.cursor = cursor;
     this.refreshSoon();
   }
 
-  private handle(event: PageEvent): void {
-    if (event.type === "click") this.open(event.box);
-    if (event.type === "back") this.openedNameScopes.pop();
-    if (event.type === "mode") {
-      this.mode = event.mode;
-      this.openedNameScopes = [];
-    }
-    this.refreshSoon();
+  private async reveal(name: NodeName): Promise<void> {
+    if (!this.source) return;
+    const { document, graph } = this.source;
+    const range = await this.server.request<Range | null>("graphdef/nodeRange", document, {
+      ...name,
+      graph,
+    });
+    if (range) await jumpTo(document, range, { preserveFocus: true });
   }
 
-  private open(box: Box): void {
-    if (box.kind === "name-scope") {
-      this.mode = "overview";
-      this.openedNameScopes.push(box.name);
-    }
-    if (this.source) jumpTo(this.source.document, box.range).catch(showError);
+  private redraw(): void {
+    this.isModelStale = true;
+    this.refreshSoon();
   }
 
   private refreshSoon(): void {
-    const generation = ++this.generation;
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.refresh(generation), QUIET_MILLISECONDS);
+    this.timer = setTimeout(() => {
+      this.refreshing = this.refreshing
+        .then(() => this.refresh())
+        .catch((error: unknown) => {
+          this.isModelStale = true;
+          this.post({ type: "notice", text: messageOf(error) });
+        });
+    }, QUIET_MILLISECONDS);
   }
 
-  private async refresh(generation: number): Promise<void> {
-    if (!this.panel?.visible) return; // the page sends "ready" when it becomes visible again
-    const content = await this.draw(generation).catch((error: unknown) => ({
-      caption: messageOf(error),
-    }));
-    if (!content || generation !== this.generation) return;
-    const canGoBack = this.openedNameScopes.length > 0;
-    const state: PageState = { mode: this.mode, canGoBack, ...content };
-    await this.panel.webview.postMessage(state);
+  private post(message: ToPage): void {
+    void this.panel?.webview.postMessage(message);
   }
 
-  /** Returns undefined if `generation` became outdated while the server was answering. */
-  private async draw(
-    generation: number,
-  ): Promise<Pick<PageState, "caption" | "drawing"> | undefined> {
-    if (!this.source || this.source.document.isClosed) return { caption: "No graph is open." };
-    const { document, cursor } = this.source;
-    const settings = vscode.workspace.getConfiguration("graphdef.preview");
-    const picture = await this.server.request<Picture | null>("graphdef/view", document, {
-      position: { line: cursor.line, character: cursor.character },
-      mode: this.mode,
-      nameScope: this.openedNameScopes.at(-1),
-      depth: settings.get("depth"),
-      maxBoxes: settings.get("max-boxes"),
-    });
-    if (generation !== this.generation) return undefined;
-    if (!picture) return { caption: "This file holds no TensorFlow graph." };
-    const { dot, caption, boxes, focus } = picture;
-    if (boxes.length === 0) {
-      // An edit removed the open name scope, or the cursor moved into another function.
-      return this.openedNameScopes.pop() === undefined ? { caption } : this.draw(generation);
+  private async refresh(): Promise<void> {
+    // The page sends "ready" when it becomes visible again.
+    if (!this.panel?.visible || !this.isPageReady) return;
+    const { source } = this;
+    if (!source || source.document.isClosed) {
+      this.post({ type: "notice", text: "No graph is open." });
+      return;
     }
-    const svg = await this.layout.toSvg(dot, settings.get("time-limit", 15));
-    return { caption, drawing: { svg, boxes, focus } };
+    const position = source.cursor && {
+      line: source.cursor.line,
+      character: source.cursor.character,
+    };
+    const found =
+      position &&
+      (await this.server.request<(NodeName & { graph: number }) | null>(
+        "graphdef/nodeAt",
+        source.document,
+        { position },
+      ));
+    if (found && found.graph !== source.graph) {
+      source.graph = found.graph;
+      this.isModelStale = true;
+    }
+    if (this.isModelStale) await this.sendModel(source);
+    if (source !== this.source) return;
+    const cursor = found ? { function: found.function, node: found.node } : null;
+    this.post({ type: "cursor", cursor, follow: !this.panel.active });
   }
+
+  private async sendModel(source: Source): Promise<void> {
+    const { document, graph } = source;
+    this.isModelStale = false;
+    const data = await this.server.request<Data | null>("graphdef/explorer", document, { graph });
+    if (source !== this.source) return;
+    if (!data) {
+      this.post({ type: "notice", text: "This file holds no TensorFlow graph." });
+      return;
+    }
+    data.marks = data.marks.concat(source.marks);
+    const configuration = vscode.workspace.getConfiguration("graphdef.preview");
+    const settings = {
+      depth: configuration.get("depth", 2),
+      maxBoxes: configuration.get("max-boxes", 150),
+      timeLimit: configuration.get("time-limit", 15),
+      hasLines: true,
+    };
+    this.post({
+      type: "model",
+      uri: document.uri.toString(),
+      title: titleOf(document),
+      data,
+      settings,
+    });
+  }
+}
+
+function titleOf(document: vscode.TextDocument): string {
+  return document.uri.path.split("/").at(-1) ?? "";
 }
