@@ -68,12 +68,11 @@ bool MapReals(KernelContext& context, const Constant& x, const Constant& y,
   StridedIndex left = StridedIndex::Broadcasting(x.sizes, out.sizes);
   StridedIndex right = StridedIndex::Broadcasting(y.sizes, out.sizes);
   for (int64_t i = 0, count = out.count(); i < count; ++i, left.Next(), right.Next()) {
-    const double a = x.Real(left.position());
-    const double b = y.Real(right.position());
-    const double result = apply(a, b);
-    for (const double value : {a, b, result}) {
-      if (!AcceptReal(value, x.dtype, context)) return false;
-    }
+    double a = x.Real(left.position());
+    double b = y.Real(right.position());
+    if (!AcceptReal(a, x.dtype, context) || !AcceptReal(b, x.dtype, context)) return false;
+    double result = apply(a, b);
+    if (!AcceptReal(result, x.dtype, context)) return false;
     if (out.dtype == DataType::kBool) {
       out.SetInteger(i, result != 0);
     } else {
@@ -152,7 +151,7 @@ bool Cast(KernelContext& context) {
       if (!out.SetInteger(i, out.dtype == DataType::kBool ? value != 0 : value)) return false;
       continue;
     }
-    const double value = IsReal(x.dtype) ? x.Real(i) : static_cast<double>(x.Integer(i));
+    double value = IsReal(x.dtype) ? x.Real(i) : static_cast<double>(x.Integer(i));
     if (!AcceptReal(value, x.dtype, context) || !AcceptReal(value, out.dtype, context))
       return false;
     if (!(IsReal(x.dtype) && IsReal(out.dtype)) && std::abs(value) >= kMaxExactInteger)

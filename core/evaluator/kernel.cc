@@ -6,10 +6,13 @@
 
 namespace graphdef::evaluator {
 
-bool AcceptReal(double value, DataType dtype, KernelContext& context) {
+bool AcceptReal(double& value, DataType dtype, KernelContext& context) {
   const double least_normal = dtype == DataType::kDouble ? std::numeric_limits<double>::min()
                                                          : std::numeric_limits<float>::min();
-  if (value != 0 && std::abs(value) < least_normal) context.is_exact = false;
+  if (value != 0 && std::abs(value) < least_normal) {
+    value = std::copysign(0.0, value);
+    context.is_exact = false;
+  }
   return !std::isnan(value);
 }
 

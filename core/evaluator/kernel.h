@@ -35,8 +35,9 @@ Kernels RearrangingKernels();
 Kernels ReductionKernels();
 
 // Checks an operand or a result of real arithmetic. Returns false for a NaN. A subnormal number
-// makes the result inexact, because TensorFlow flushes those to zero on some machines.
-bool AcceptReal(double value, DataType dtype, KernelContext& context);
+// becomes zero, as in TensorFlow's CPU kernels, and makes the result inexact: other devices keep
+// it.
+bool AcceptReal(double& value, DataType dtype, KernelContext& context);
 
 // Returns `axis` in [0, rank), or -1 if it is out of range.
 inline int64_t NormalizedAxis(int64_t axis, int64_t rank) {

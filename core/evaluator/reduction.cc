@@ -48,18 +48,19 @@ bool ReduceReals(KernelContext& context, const StridedIndex& index) {
     if (ElementSize(input.dtype) == 2) return false;
     context.is_exact = false;  // TensorFlow chooses the order of the operations
   }
-  for (int64_t i = 0, count = input.count(); i < count; ++i) {
-    if (!AcceptReal(input.Real(i), input.dtype, context)) return false;
-  }
-  const std::vector<double> totals = Combined<double>(
-      context, index, [&](int64_t i) { return input.Real(i); },
-      [&](double x, double y) {
-        if (is_sum || is_product) return is_sum ? x + y : x * y;
-        return is_maximum ? std::max(x, y) : std::min(x, y);
-      });
+  bool is_accepted = true;
+  const auto read = [&](int64_t i) {
+    double value = input.Real(i);
+    is_accepted &= AcceptReal(value, input.dtype, context);
+    return value;
+  };
+  std::vector<double> totals = Combined<double>(context, index, read, [&](double x, double y) {
+    if (is_sum || is_product) return is_sum ? x + y : x * y;
+    return is_maximum ? std::max(x, y) : std::min(x, y);
+  });
   const int64_t terms = op == "Mean" ? input.count() / std::ssize(totals) : 1;
   for (int64_t i = 0; i < std::ssize(totals); ++i) {
-    if (!AcceptReal(totals[i], input.dtype, context)) return false;
+    if (!is_accepted || !AcceptReal(totals[i], input.dtype, context)) return false;
     context.out().SetReal(i, totals[i] / static_cast<double>(terms));
   }
   return true;

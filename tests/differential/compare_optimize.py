@@ -119,7 +119,7 @@ class Builder:
 
         options: list[Callable[[], Any]] = [
             lambda: fused(is_training=chance(0.25))[0],
-            lambda: (lambda outputs: outputs[0] + outputs[1])(fused(is_training=False)),
+            lambda: tf.add(*fused(is_training=False)[:2]),
             lambda: tf.nn.batch_normalization(x, mean, variance, beta, gamma, 0.01),
             lambda: tf.nn.bias_add(x, beta, layout),
             lambda: x * self.weights(*shape),
@@ -258,12 +258,12 @@ def without_channels_first(graph: Any) -> Any:
                 constant = nodes.add(name=f"{name}_{suffix}", op="Const", input=waits)
                 constant.attr["dtype"].type = tf.int32.as_datatype_enum
                 constant.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(order))
-            for result, source, order in (
+            for result, source, side in (
                 (f"{name}_nhwc", node.input[0], "in"),
                 (f"{name}_nchw", name + output, "out"),
             ):
                 nodes.add(
-                    name=result, op="Transpose", input=[source, f"{name}_{order}{output}"]
+                    name=result, op="Transpose", input=[source, f"{name}_{side}{output}"]
                 ).attr["T"].type = 1
             node.input[0], node.attr["data_format"].s = f"{name}_nhwc{y}", b"NHWC"
             for user in nodes:

@@ -231,6 +231,10 @@ class OptimizeTest(GraphEditTest):
         self.optimize(const("c", values) + op("y", "Neg", "c"))
         self.assertEqual(self.value("y"), [-value for value in values])
 
+    def test_a_subnormal_number_counts_as_zero(self):
+        self.optimize(const("c", 1e-40) + op("y", "Log", "c"))
+        self.assertEqual(self.value("y"), float("-inf"))
+
     def test_a_fed_constant_is_not_folded(self):
         graph = const("rate", 0.5) + op("y", "Neg", "rate")
         self.assertEqual(self.optimize(graph), {"y": "Const()"})
