@@ -8,6 +8,7 @@ came from does. The exit status is 1 if one does not.
 import argparse
 import ctypes
 import functools
+import re
 import shutil
 import subprocess
 import sys
@@ -233,13 +234,14 @@ def package_cases(folder):
         same(run_served(folder / "result", value, **how), wanted)
 
     layer, value = Layer(), numbers([3, 4])
-    wanted = layer.predict(value).numpy()
-    write_frozen(layer.predict, [None, 4], folder / "frozen.pb")
+    wanted = layer.hidden(value).numpy()
+    write_frozen(layer.hidden, [None, 4], folder / "frozen.pb")
     for arguments in ([], ["--inputs=rows=x", "--outputs=scores=Identity"]):
         yield (
             f"frozen {arguments}",
             functools.partial(check, folder / "frozen.pb", arguments, value, wanted),
         )
+    wanted = layer.predict(value).numpy()
     tf.saved_model.save(layer, str(folder / "bare"), signatures={})
     yield (
         "function",
@@ -356,6 +358,23 @@ def list_argument_cases(folder):
         yield arguments[:3], functools.partial(check, arguments, wanted)
 
 
+def how_to_cases(folder):
+    """Runs the page's commands and its Python, whose last comment is the expected output."""
+
+    def check():
+        root = Path(__file__).resolve().parents[2]
+        page = (root / "docs" / "training-to-inference.md").read_text()
+        work = folder / "result"
+        shutil.copytree(root / "examples", work / "examples")
+        for command in re.findall(r"^graphdef-ls (.*)", page, re.M):
+            subprocess.run([PROGRAM, *command.split()], cwd=work, capture_output=True, check=True)
+        code = re.search(r"```python\n(.*?)```", page, re.S)[1]
+        printed = subprocess.check_output([sys.executable, "-c", code], cwd=work, text=True)
+        np.testing.assert_string_equal(printed, code.rpartition("# ")[2])
+
+    yield "page", check
+
+
 SECTIONS = {
     "set-shape": set_shape_cases,
     "rewire": dropout_cases,
@@ -363,6 +382,7 @@ SECTIONS = {
     "extract": extract_cases,
     "fix-ref-ops": frozen_variable_cases,
     "list-arguments": list_argument_cases,
+    "how-to": how_to_cases,
 }
 
 
@@ -375,7 +395,7 @@ def main():
     )
     parser.add_argument("--keep", type=Path, help="leave the models in this folder")
     arguments = parser.parse_args()
-    PROGRAM = arguments.program
+    PROGRAM = str(Path(arguments.program).resolve())
     keras.utils.set_random_seed(1)
     failures = 0
     with tempfile.TemporaryDirectory() as scratch:

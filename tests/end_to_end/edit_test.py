@@ -86,15 +86,19 @@ class CommandLine(unittest.TestCase):
     def test_from_a_training_graph_to_an_inference_graph(self):
         shutil.copytree(ROOT / "examples", self.folder / "examples")
         page = (ROOT / "docs" / "training-to-inference.md").read_text()
-        for command in re.findall(r"^graphdef-ls ((?:edit|inspect|lint|query) .*)", page, re.M):
-            self.run_cli(command)
-        result = self.run_cli("inspect tensors --format json inference.pbtxt")
-        tensors = json.loads(result.stdout)
-        self.assertEqual(tensors["features:0"], {"dtype": "DT_FLOAT", "shape": [None, 4]})
+        commands = re.findall(r"^graphdef-ls (.*)", page, re.M)
+        printed = [(command, self.run_cli(command).stdout.decode()) for command in commands]
+        advice, *_ = (text for command, text in printed if command.startswith("lint"))
+        for edit in ("set-input", "rewire --dropout", "strip --devices"):
+            self.assertIn(f"`graphdef-ls edit {edit}", advice)
+        served = "models/classifier/1"
+        self.assertEqual(json.loads(self.run_cli(f"lint --format json {served}").stdout), [])
+        tensors = json.loads(self.run_cli(f"inspect tensors --format json {served}").stdout)
+        self.assertEqual(tensors["images:0"], {"dtype": "DT_FLOAT", "shape": [None, 6, 6, 1]})
         self.assertEqual(tensors["probabilities:0"]["shape"], [None, 3])
-        text = (self.folder / "inference.pbtxt").read_text()
-        self.assertIn('key: "variables"', text)
-        self.assertNotRegex(text, "gradients|Queue|CheckNumerics|/job:|loc:@|saver_def")
+        ops = set(re.findall(r'op: "(\w+)"', self.run_cli(f"convert {served} -").stdout.decode()))
+        computing = {"Conv2D", "BiasAdd", "Relu", "Reshape", "MatMul", "Softmax"}
+        self.assertEqual(ops, {"Placeholder", "Const", *computing})
 
 
 class Editor(unittest.TestCase):
