@@ -75,7 +75,8 @@ void RecordShapes(const Tensors& tensors, std::vector<NewShape>& shapes) {
 
 // Whether the node makes a tensor in which all elements are the same.
 bool IsFilled(const Node* node) {
-  if (node == nullptr || node->op() == "Fill") return node != nullptr;
+  if (node == nullptr) return false;
+  if (node->op() == "Fill") return node->input_count >= 2 && node->inputs()[1].is_data();
   const Tensor* value = node->op() == "Const" ? node->type->TensorAttr("value") : nullptr;
   return value != nullptr && value->content_size == 0 && value->value_count <= 1 &&
          ElementSize(value->dtype) > 0;
