@@ -32,6 +32,23 @@ enum class ValueType : uint8_t {
 // Says which text at the cursor an editor uses as the initial value of a prompt.
 enum class Prefill : uint8_t { kNothing, kName, kNameScope };
 
+// Says which of the graph's names an editor offers as the value of a parameter.
+enum class Names : uint8_t {
+  kNone,
+  kAll,  // nodes, name scopes, functions, and the inputs and outputs of a function
+  kNodes,
+  kTensors,
+  kCalls,
+  kVariables,
+  kInputs,
+  kInputShapes,  // the inputs, each with its sizes as the value to start from
+  kNameScopes,
+  kFunctions,
+  kFunctionInputs,
+  kFunctionOutputs,
+  kSignatures,
+};
+
 struct Choice {
   std::string_view name;
   std::string_view help;
@@ -46,10 +63,13 @@ struct Parameter {
   std::string_view help;
   bool required = false;  // The refactor itself must refuse an empty list or an empty kChoices.
   std::span<const Choice> choices;
-  std::string_view prompt;  // the question that VS Code asks; if empty, it does not ask
+  std::string_view prompt;  // the question that VS Code asks; if empty, it lists an option
   Prefill prefill = Prefill::kNothing;
   std::string_view prompt_if;  // if set, VS Code asks only after the user picked this choice
   bool follows_file = false;   // whether this positional argument comes after FILE, not before it
+  // If set, VS Code asks only after the user left the parameter with this key empty.
+  std::string_view prompt_unless;
+  Names names = Names::kNone;  // With `=` in the usage, these are the names before the `=`.
 };
 
 // The first parameter of a refactor that edits one function.
@@ -58,7 +78,8 @@ inline constexpr Parameter kFunctionParameter{.key = "function",
                                               .help = "The function",
                                               .required = true,
                                               .prompt = "The name of the function",
-                                              .prefill = Prefill::kName};
+                                              .prefill = Prefill::kName,
+                                              .names = Names::kFunctions};
 
 // A refactor that has a parameter with this key gets Request::checkpoint: the one that the argument
 // names, or else the one beside the graph.

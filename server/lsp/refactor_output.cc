@@ -16,7 +16,7 @@ namespace graphdef {
 
 bool HasOutput(const refactor::Declaration& declaration, const Json& params) {
   if (!Member(params, "output").is_null()) return true;
-  if (declaration.result == refactor::Result::kEdits) return false;
+  if (declaration.result != refactor::Result::kFile) return false;
   throw RpcError(ErrorCode::kInvalidParams, "`output` must say where the result is written");
 }
 
@@ -58,12 +58,15 @@ Json WriteRefactoring(const refactor::Declaration& declaration, Session& session
   if (!is_folder && file.kind == FileKind::kSavedModel && !note.empty())
     result.notes.push_back(std::move(note));
   warnings.insert(warnings.begin(), result.warnings.begin(), result.warnings.end());
-  if (!warnings.empty()) session.ShowMessage(MessageType::kWarning, Joined(warnings, "; "));
-  if (!result.notes.empty()) session.ShowMessage(MessageType::kInfo, Joined(result.notes, "; "));
+  if (Member(params, "apply") != false) {
+    if (!warnings.empty()) session.ShowMessage(MessageType::kWarning, Joined(warnings, "; "));
+    if (!result.notes.empty()) session.ShowMessage(MessageType::kInfo, Joined(result.notes, "; "));
+  }
   return {{"notes", result.notes}, {"warnings", warnings}, {"output", uri}};
 }
 
 void UnfoldForEditor(const OpenDocument& document, refactor::Refactoring& result) {
+  if (result.new_file) throw InputError("the result is a new model; give the command an `output`");
   uint64_t budget = 16 << 20;
   for (TextEdit& edit : result.edits) {
     std::optional<std::string> text = UnfoldOthers(edit.text, result.binary.get(),

@@ -23,7 +23,7 @@ Json WriteRefactoring(const refactor::Declaration& declaration, Session& session
                       refactor::Refactoring result);
 
 // Replaces the handles that the document could not resolve with their values. Throws InputError if
-// these are too large for an editor.
+// these are too large for an editor, or if the result is a new file.
 void UnfoldForEditor(const OpenDocument& document, refactor::Refactoring& result);
 
 }  // namespace graphdef

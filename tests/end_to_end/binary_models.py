@@ -4,7 +4,9 @@ import struct
 import subprocess
 from pathlib import Path
 
+from graph_text import attr, node
 from lsp_client import SERVER
+from model_folders import WEIGHTS, meta_graph, write_checkpoint
 
 LARGE = 300_000  # elements; the server loads a smaller file whole, and reads a larger one on demand
 FLOAT = "value { type: DT_FLOAT }"
@@ -35,10 +37,13 @@ def write_editor_models(folder):
     """Writes the files that the scenarios of both editors open.
 
     `retrained.bin` is a later export of `frozen.pb` with the same size. The SavedModel `exported`
-    lacks its variables.
+    lacks its variables, and `trained` has them.
     """
     saved_model = (Path(__file__).parent / "recorded" / "saved_model.pbtxt").read_text()
+    read = node("read", "ReadVariableOp", ["bias"], attr("dtype", "type: DT_FLOAT"))
+    write_checkpoint(folder / "trained" / "variables" / "variables", WEIGHTS)
     files = {
+        "trained/saved_model.pb": encoded(f"meta_graphs {{ {meta_graph(WEIGHTS, read)} }}"),
         "frozen.pb": encoded(frozen_text()),
         "retrained.bin": encoded(frozen_text(0.25, output="result")),
         "exported/saved_model.pb": encoded(saved_model),

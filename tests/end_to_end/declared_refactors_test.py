@@ -1,7 +1,5 @@
 """The refactors that the server advertises, from which the editors derive their prompts."""
 
-import json
-import re
 import unittest
 
 from harness import FUNCTIONS, ProgramTest
@@ -24,22 +22,25 @@ class DeclaredRefactors(ProgramTest):
             for spelling in [name, *refactor["oldNames"]]:
                 self.assertIn(refactor["summary"], self.call("edit", spelling, "--help").stdout)
 
-    def test_every_command_that_vs_code_names_is_registered(self):
+    def test_their_commands_are_registered(self):
         registered = set(self.client.server_capabilities["executeCommandProvider"]["commands"])
         declared = {each for refactor in self.refactors.values() for each in refactor["commands"]}
         self.assertLessEqual(declared, registered)
-        source = (ROOT / "editors" / "vscode" / "src" / "refactors.ts").read_text()
-        names = json.loads(re.search(r"REFACTOR_COMMANDS = (\[.*?),\s*\]", source, re.S)[1] + "]")
-        self.assertLessEqual({f"graphdef.edit.{name}" for name in names}, declared)
 
     def test_an_editor_asks_for_every_required_argument(self):
-        unasked = [
-            (name, parameter["key"])
-            for name, refactor in self.refactors.items()
-            for parameter in refactor["parameters"]
-            if parameter["required"] and not parameter["prompt"]
-        ]
-        self.assertEqual(unasked, [("bypass", "nodes")])  # it asks for a pattern instead
+        for name, refactor in self.refactors.items():
+            for parameter in refactor["parameters"]:
+                self.assertTrue(parameter["prompt"] or not parameter["required"], name)
+
+    def test_a_client_may_apply_the_edits_itself_or_get_a_diff(self):
+        document = self.client.open(FUNCTIONS)
+        names = {"from": "negated", "to": "minus"}
+        edits = self.execute("rename", document, apply=False, **names)["edits"]
+        self.assertEqual(len(edits), FUNCTIONS.count('"negated"'))
+        diff = self.execute("rename", document, diff=True, **names)["diff"]
+        self.assertRegex(diff, r"\n\+.*minus")
+        document.request("textDocument/foldingRange")  # any edit arrives before this reply
+        self.assertEqual(document.text, FUNCTIONS)
 
     def test_a_choice_has_a_default_and_is_checked(self):
         document = self.client.open(FUNCTIONS)

@@ -32,7 +32,6 @@ USER_SETTINGS = {
     "extensions.autoUpdate": False,
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
-    "files.hotExit": "off",
     "git.enabled": False,
     "remote.autoForwardPorts": False,
     # The folder stays untrusted, as a stranger's would be.
@@ -104,6 +103,7 @@ class ExtensionTest(unittest.TestCase):
         write(folder / "standard.txtpb", 'node { name: "a" op: "NoSuchOp" }\n')
         for name in ("training.pbtxt", "exported.pbtxt"):
             write(folder / name, (ROOT / "examples" / name).read_text())
+        shutil.copytree(EXTENSION / "test" / "graphs", folder, dirs_exist_ok=True)
         write_editor_models(folder)
         trace = self.home / "it-ran"
         decoy = write(folder / ".vscode" / "graphdef-ls", f"#!/bin/sh\ntouch '{trace}'\n")
@@ -116,6 +116,7 @@ class ExtensionTest(unittest.TestCase):
         variables = {
             "PASSWORD": password,
             "CHROMIUM": shutil.which("chromium"),
+            "PROGRAM": str(Path(SERVER).resolve()),
             "GRAPH_FILE": str(graph),
             "MACHINE_SETTINGS": str(write(self.home / "data" / "Machine" / "settings.json", "{}")),
             "EDITOR_URL": self.start_editor(password),

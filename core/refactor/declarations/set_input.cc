@@ -21,8 +21,9 @@ extern const Declaration kRefactor{
                     .usage = "NAME=VALUE...",
                     .help = "The input and its value",
                     .required = true,
-                    .prompt = "The input and its value, such as is_training=false",
-                    .prefill = Prefill::kName}},
+                    .prompt = "The inputs that become constants",
+                    .prefill = Prefill::kName,
+                    .names = Names::kInputs}},
     .run = Run,
 };
 

@@ -22,8 +22,9 @@ extern const Declaration kRefactor{
                     .usage = "NAME=SIZES...",
                     .help = "A Placeholder or a signature's input, and its sizes; -1 is any size",
                     .required = true,
-                    .prompt = "The input and its new shape, such as x=-1,224,224,3",
-                    .prefill = Prefill::kName}},
+                    .prompt = "The inputs whose shape changes",
+                    .prefill = Prefill::kName,
+                    .names = Names::kInputShapes}},
     .run = Run,
 };
 

@@ -24,7 +24,8 @@ extern const Declaration kRefactor{
                     .usage = "--outputs NODES",
                     .help = "Outputs in addition to those that the file names",
                     .prompt = "The outputs, unless the file's signatures name them",
-                    .prompt_if = "unused-nodes"}},
+                    .prompt_if = "unused-nodes",
+                    .names = Names::kNodes}},
     .run = Run,
     .source_action = "Strip",
 };

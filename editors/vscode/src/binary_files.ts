@@ -15,7 +15,7 @@ export function hasBinaryName(uri: vscode.Uri): boolean {
   return /\.(pb|meta|binpb)$/i.test(uri.path);
 }
 
-function onDisk(uri: vscode.Uri): vscode.Uri {
+export function onDisk(uri: vscode.Uri): vscode.Uri {
   return uri.with({ scheme: "file" });
 }
 

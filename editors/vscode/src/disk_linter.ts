@@ -1,15 +1,14 @@
 // Runs `graphdef-ls lint` on a saved file and lists the findings in the Problems panel. This is for
 // files over 50 MB, whose text VS Code does not give to extensions.
-import { execFile } from "node:child_process";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
+import { onDisk } from "./binary_files";
 import { inert } from "./notifications";
-import { findProgram } from "./program";
+import { runProgram, settingsAsFlags } from "./process";
 import { isGraph } from "./server";
 
 const MOST_LISTED = 1000; // the Problems panel's limit for one file
-const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 const SEVERITIES = {
   error: vscode.DiagnosticSeverity.Error,
@@ -37,10 +36,10 @@ export class DiskLinter implements vscode.Disposable {
     // Drop the listed findings when the server starts to check the file, or a save outdates them.
     context.subscriptions.push(
       vscode.workspace.onDidOpenTextDocument((document) => {
-        if (isGraph(document)) this.problems.delete(document.uri);
+        if (isGraph(document)) this.problems.delete(onDisk(document.uri));
       }),
       vscode.workspace.onDidSaveTextDocument((document) => {
-        this.problems.delete(document.uri);
+        this.problems.delete(onDisk(document.uri));
       }),
     );
   }
@@ -50,89 +49,38 @@ export class DiskLinter implements vscode.Disposable {
   }
 
   async lint(uri: vscode.Uri): Promise<void> {
-    const name = inert(path.basename(uri.fsPath));
-    const open = vscode.window.visibleTextEditors.map((editor) => editor.document);
-    if (open.some((document) => document.uri.fsPath === uri.fsPath && isGraph(document))) {
-      void vscode.window.showInformationMessage(`${name} is already checked as you type.`);
+    const name = path.basename(uri.fsPath);
+    // The server reports on every open graph, whether its tab is visible or not.
+    const isChecked = () =>
+      vscode.workspace.textDocuments.some(
+        (each) => each.uri.fsPath === uri.fsPath && isGraph(each),
+      );
+    let findings: Finding[] = [];
+    if (!isChecked()) {
+      const args = ["lint", "--format=json", ...settingsAsFlags(uri), uri.fsPath];
+      const { stdout } = await runProgram(this.context, `Linting ${name}`, uri, args);
+      findings = JSON.parse(stdout) as Finding[];
+    }
+    // The user may have opened the file during the run.
+    if (isChecked()) {
+      void vscode.window.showInformationMessage(`${inert(name)} is already checked as you type.`);
+      await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
       return;
     }
-    const findings = await vscode.window.withProgress(
-      {
-        location: vscode.ProgressLocation.Notification,
-        title: `Linting ${name}`,
-        cancellable: true,
-      },
-      (_, token) => runLint(findProgram(this.context), uri, token),
-    );
-    if (!findings) return;
 
     findings.sort((a, b) => SEVERITIES[a.severity] - SEVERITIES[b.severity]);
-    this.problems.set(uri, findings.slice(0, MOST_LISTED).map(toDiagnostic));
+    this.problems.set(onDisk(uri), findings.slice(0, MOST_LISTED).map(toDiagnostic));
     if (findings.length === 0) {
-      void vscode.window.showInformationMessage(`${name} has no problems.`);
+      void vscode.window.showInformationMessage(`${inert(name)} has no problems.`);
       return;
     }
     if (findings.length > MOST_LISTED) {
       void vscode.window.showWarningMessage(
-        `${name} has ${findings.length} problems; the ${MOST_LISTED} most severe are listed.`,
+        `${inert(name)} has ${findings.length} problems; the ${MOST_LISTED} most severe are listed.`,
       );
     }
     await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
   }
-}
-
-/** Returns undefined if the user cancels the run. */
-function runLint(
-  program: string,
-  uri: vscode.Uri,
-  token: vscode.CancellationToken,
-): Promise<Finding[] | undefined> {
-  const args = ["lint", "--format=json", ...settingsAsFlags(uri), uri.fsPath];
-  const folder = vscode.workspace.getWorkspaceFolder(uri) ?? vscode.workspace.workspaceFolders?.[0];
-  const options = { cwd: folder?.uri.fsPath, maxBuffer: MOST_OUTPUT_BYTES };
-  return new Promise<string | undefined>((resolve, reject) => {
-    const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (token.isCancellationRequested) resolve(undefined);
-      else if (!error || error.code === 1) resolve(stdout);
-      else reject(new Error(stderr.trim() || error.message));
-    });
-    token.onCancellationRequested(() => child.kill());
-  }).then((json) => (json === undefined ? undefined : (JSON.parse(json) as Finding[])));
-}
-
-function settingsAsFlags(uri: vscode.Uri): string[] {
-  const settings = vscode.workspace.getConfiguration("graphdef", uri);
-  const flags: string[] = [];
-  for (const key of [
-    "kind",
-    "dialect",
-    "weights",
-    "target",
-    "ops",
-    "external",
-    "fetch",
-    "tags",
-    "signature",
-    "device",
-  ]) {
-    const values = [settings.get<string | string[] | null>(key) ?? []].flat();
-    flags.push(...values.filter((value) => value !== "").map((value) => `--${key}=${value}`));
-  }
-  for (const key of [
-    "soft-placement",
-    "ignore-colocation",
-    "ignore-user-placement",
-    "verify-data",
-  ]) {
-    if (settings.get(key) === true) flags.push(`--${key}`);
-  }
-  if (settings.get("builtin-ops") === false) flags.push("--no-builtin-ops");
-  for (const [code, level] of Object.entries(
-    settings.get<Record<string, string>>("severity", {}),
-  )) {
-    flags.push(`--severity=${code}=${level}`);
-  }
-  return flags;
 }
 
 function toDiagnostic(finding: Finding): vscode.Diagnostic {

@@ -1,13 +1,23 @@
 import * as vscode from "vscode";
 
+import { ActiveGraph } from "./commands/active_graph";
+import { applyChanges } from "./commands/apply_refactor";
+import { convert, exportPicture, inspect } from "./commands/command_line";
+import type { Context } from "./commands/context";
+import { showCost } from "./commands/cost";
+import { openFunctionBody, swapFunctionBody } from "./commands/function_body";
+import { Notes } from "./commands/notes";
+import type { Answers } from "./commands/parameter";
+import { runCodeAction, runRefactor } from "./commands/refactors";
+import { Reports } from "./commands/reports";
+import { locate, query } from "./commands/search";
 import { DiskLinter } from "./disk_linter";
-import { openFunctionBody, swapFunctionBody } from "./function_body";
+import { paletteTitles } from "./command_titles";
 import { showError } from "./notifications";
 import { Opener } from "./opener";
 import { Preview } from "./preview/preview";
-import { REFACTOR_COMMANDS, runRefactor } from "./refactors";
-import { locate, query } from "./search";
 import { BINARY_SCHEME, isGraph, Server } from "./server";
+import { showServerStatus } from "./server_status";
 import { TargetStatus } from "./target_status";
 
 let running: Server | undefined;
@@ -18,16 +28,31 @@ export function activate(context: vscode.ExtensionContext): void {
   const linter = new DiskLinter(context);
   const opener = new Opener(server);
   const targetStatus = new TargetStatus(server);
+  const activeGraph = new ActiveGraph();
+  const notes = new Notes();
+  const reports = new Reports();
+  const unregistered = new Set([...paletteTitles(context).keys(), "mendRefOps"]);
 
-  function command(name: string, run: (argument: unknown) => Promise<void> | void): void {
-    const guarded = async (argument: unknown) => {
+  function command(name: string, run: (...args: unknown[]) => Promise<void> | void): void {
+    const guarded = async (...args: unknown[]) => {
       try {
-        await run(argument);
+        await run(...args);
       } catch (error) {
         showError(error);
       }
     };
+    unregistered.delete(name);
     context.subscriptions.push(vscode.commands.registerCommand(`graphdef-ls.${name}`, guarded));
+  }
+
+  function graphCommand(
+    name: string,
+    run: (graph: Context, ...args: unknown[]) => Promise<void> | void,
+  ): void {
+    command(name, async (...args) => {
+      const editor = await activeGraph.editor();
+      await run({ extension: context, server, editor, notes, reports }, ...args);
+    });
   }
 
   // The extension is active in every window, but the server runs only where a graph is open.
@@ -36,6 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
   }
 
   command("restartServer", () => server.restart());
+  command("applyChanges", applyChanges);
   command("lintOnDisk", (uri) => linter.lint(uri instanceof vscode.Uri ? uri : activeFile()));
   command("openAsText", async (uri) => {
     const options = { title: "Open a Model as Text", canSelectFiles: true };
@@ -43,25 +69,39 @@ export function activate(context: vscode.ExtensionContext): void {
       uri instanceof vscode.Uri ? [uri] : ((await vscode.window.showOpenDialog(options)) ?? []);
     if (chosen) await opener.open(chosen);
   });
-  command("selectTarget", () => targetStatus.select(activeGraphEditor().document));
-  command("showPreview", () => {
-    preview.show(activeGraphEditor());
+  graphCommand("selectTarget", ({ editor }) => targetStatus.select(editor.document));
+  graphCommand("showPreview", ({ editor }) => {
+    preview.show(editor);
   });
-  for (const [name, run] of Object.entries({ query, locate, openFunctionBody, swapFunctionBody })) {
-    command(name, () => run(server, activeGraphEditor()));
-  }
-  command("refactor", (name) =>
-    runRefactor(server, activeGraphEditor(), typeof name === "string" ? name : undefined),
+  const plain = {
+    query,
+    locate,
+    inspect,
+    showCost,
+    convert,
+    exportPicture,
+    openFunctionBody,
+    swapFunctionBody,
+  };
+  for (const [name, run] of Object.entries(plain)) graphCommand(name, run);
+  graphCommand("codeAction", (graph, name, argument) =>
+    runCodeAction(graph, name as string, argument as Answers),
   );
-  for (const name of REFACTOR_COMMANDS) {
-    command(name, () => runRefactor(server, activeGraphEditor(), name));
-  }
+  graphCommand("refactor", (graph, name) =>
+    runRefactor(graph, typeof name === "string" ? name : undefined),
+  );
+  // Every other command of the palette is the refactor of the same name, so this comes last.
+  for (const name of unregistered) graphCommand(name, (graph) => runRefactor(graph, name));
 
   context.subscriptions.push(
     preview,
     linter,
     opener,
     targetStatus,
+    activeGraph,
+    notes,
+    reports,
+    showServerStatus(server),
     vscode.workspace.onDidOpenTextDocument(startForGraph),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (!server.wasStarted) return;
@@ -74,15 +114,6 @@ export function activate(context: vscode.ExtensionContext): void {
 
 export async function deactivate(): Promise<void> {
   await running?.stop();
-}
-
-function activeGraphEditor(): vscode.TextEditor {
-  const editor = vscode.window.activeTextEditor;
-  if (editor && isGraph(editor.document)) return editor;
-  throw new Error(
-    "Put the cursor in a graph first. VS Code hides files over 50 MB from extensions; " +
-      'for those, run "GraphDef: Lint the File on Disk".',
-  );
 }
 
 /** Reads the URI from the active tab, because `activeTextEditor` is unset for a file over 50 MB. */

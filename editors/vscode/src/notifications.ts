@@ -16,6 +16,7 @@ export function messageOf(error: unknown): string {
 }
 
 export function showError(error: unknown): void {
+  if (error instanceof vscode.CancellationError) return;
   void vscode.window.showErrorMessage(inert(messageOf(error)));
 }
 

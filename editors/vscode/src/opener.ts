@@ -5,6 +5,7 @@
 import * as vscode from "vscode";
 
 import { BinaryFiles, hasBinaryName } from "./binary_files";
+import { isFunctionBody } from "./commands/function_body";
 import { inert, messageOf, showError } from "./notifications";
 import { BINARY_SCHEME, type Server } from "./server";
 
@@ -31,6 +32,9 @@ export class Opener implements vscode.Disposable {
       }),
       vscode.workspace.onDidOpenTextDocument((document) => {
         this.assignLanguage(document);
+      }),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (document.isUntitled) this.assignLanguage(document); // its text may be restored late
       }),
       vscode.workspace.onDidSaveTextDocument((document) => {
         if (document.uri.scheme === BINARY_SCHEME) this.saved.add(document);
@@ -99,7 +103,10 @@ export class Opener implements vscode.Disposable {
 
   private assignLanguage(document: vscode.TextDocument): void {
     const { uri, languageId } = document;
-    const isUnclaimed = languageId === "plaintext" && /\.(txtpb|textpb|textproto)$/i.test(uri.path);
+    // A reload makes an untitled tab plain text.
+    const isUnclaimed =
+      languageId === "plaintext" &&
+      (/\.(txtpb|textpb|textproto)$/i.test(uri.path) || isFunctionBody(document));
     if (languageId === "pbtxt" || this.assigned.has(document)) return;
     if (!isUnclaimed && uri.scheme !== BINARY_SCHEME) return;
     this.assigned.add(document);

@@ -1,7 +1,9 @@
 // The connection to the language server.
 import * as vscode from "vscode";
 import {
+  CloseAction,
   DidChangeConfigurationNotification,
+  type ErrorHandler,
   ExecuteCommandRequest,
   LanguageClient,
   MessageType,
@@ -15,6 +17,7 @@ import {
 import { commandTitles } from "./command_titles";
 import { inert, messageOf, showError, withInertErrors } from "./notifications";
 import { findProgram } from "./program";
+import { withProgress } from "./progress";
 
 /** The URI scheme under which a binary graph file is open as text. */
 export const BINARY_SCHEME = "graphdef";
@@ -50,11 +53,14 @@ export class Server {
   private readonly log = vscode.window.createOutputChannel("GraphDef", { log: true });
   private readonly started = new vscode.EventEmitter<void>();
   readonly onDidStart = this.started.event;
+  private readonly gaveUp = new vscode.EventEmitter<void>();
+  /** Fires when the server cannot start, or has crashed too often to be started again. */
+  readonly onDidGiveUp = this.gaveUp.event;
   private readonly targets = new vscode.EventEmitter<Targets>();
   readonly onDidSetTargets = this.targets.event;
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    context.subscriptions.push(this.log, this.started, this.targets);
+    context.subscriptions.push(this.log, this.started, this.gaveUp, this.targets);
   }
 
   /** Starts the server, unless that has been tried already. */
@@ -71,7 +77,7 @@ export class Server {
     this.client = this.stop()
       .then(() => this.start())
       .catch((error: unknown) => {
-        void this.showStartFailure(error);
+        void this.giveUp(messageOf(error));
         return undefined;
       });
     await this.client;
@@ -87,6 +93,7 @@ export class Server {
   /** Tells the server to ask for its settings again. */
   async settingsChanged(): Promise<void> {
     const client = await this.client;
+    if (client?.state === State.Stopped) return;
     await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
   }
 
@@ -101,13 +108,24 @@ export class Server {
     return client.sendRequest<Result>(method, { textDocument, ...params });
   }
 
-  /** Runs one of the server's commands on the document. */
-  async execute<Result>(command: string, document: vscode.TextDocument, argument: object) {
-    const client = await this.connected();
-    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-    return client.sendRequest<Result>(ExecuteCommandRequest.method, {
+  /** Like `request`, with a progress notification that can cancel it. */
+  requestWithProgress<Result>(
+    title: string,
+    method: string,
+    document: vscode.TextDocument,
+    params: object,
+  ) {
+    return this.sendWithProgress<Result>(title, method, {
+      textDocument: { uri: document.uri.toString() },
+      ...params,
+    });
+  }
+
+  /** Runs one of the server's commands on the document, with such a notification. */
+  execute<Result>(title: string, command: string, document: vscode.TextDocument, argument: object) {
+    return this.sendWithProgress<Result>(title, ExecuteCommandRequest.method, {
       command,
-      arguments: [{ textDocument, ...argument }],
+      arguments: [{ textDocument: { uri: document.uri.toString() }, ...argument }],
     });
   }
 
@@ -116,14 +134,32 @@ export class Server {
     return (client.initializeResult?.capabilities.experimental ?? {}) as Capabilities;
   }
 
+  private sendWithProgress<Result>(title: string, method: string, params: object): Promise<Result> {
+    return withProgress(
+      title,
+      async (token) => (await this.connected()).sendRequest<Result>(method, params, token),
+      (result) => typeof result === "object" && result !== null && "output" in result,
+    );
+  }
+
   private async connected(): Promise<LanguageClient> {
     await this.startOnce();
     const client = await this.client;
-    if (client) return client;
-    throw new Error('The server is not running. Run "GraphDef: Restart the Server" to see why.');
+    if (client && client.state !== State.Stopped) return client;
+    throw new Error('The server is not running. Run "GraphDef: Restart the Server".');
   }
 
   private async start(): Promise<LanguageClient> {
+    const errorHandler: ErrorHandler = {
+      error: (...details) => restarter.error(...details),
+      closed: async () => {
+        const { action } = await restarter.closed();
+        if (action === CloseAction.DoNotRestart) {
+          void this.giveUp("graphdef-ls keeps crashing, so graphs are not being checked.");
+        }
+        return { action, handled: true };
+      },
+    };
     const client = new LanguageClient(
       "graphdef",
       "graphdef-ls",
@@ -131,9 +167,13 @@ export class Server {
       {
         documentSelector: GRAPHS,
         outputChannel: this.log,
+        errorHandler,
         initializationOptions: () => vscode.workspace.getConfiguration("graphdef"),
         middleware: {
-          executeCommand: (command, args, next) => withInertErrors<unknown>(next(command, args)),
+          executeCommand: (command, args, next) =>
+            command.startsWith("graphdef.edit.") && isOnActiveDocument(args[0])
+              ? vscode.commands.executeCommand("graphdef-ls.codeAction", command, args[0])
+              : withInertErrors<unknown>(next(command, args)),
           prepareRename: (document, position, token, next) =>
             withInertErrors(next(document, position, token)),
           provideRenameEdits: (document, position, name, token, next) =>
@@ -141,12 +181,13 @@ export class Server {
         },
       },
     );
+    const restarter = client.createDefaultErrorHandler();
     client.registerFeature({
       fillClientCapabilities: (capabilities) => {
         capabilities.experimental = {
           graphdefTargets: true,
           graphdefBinaryScheme: BINARY_SCHEME,
-          graphdefCommands: commandTitles(this.context.extension),
+          graphdefCommands: commandTitles(this.context),
         };
       },
       initialize: () => undefined,
@@ -165,14 +206,22 @@ export class Server {
     return client;
   }
 
-  private async showStartFailure(error: unknown): Promise<void> {
-    const [settings, retry] = ["Open Settings", "Try Again"];
-    const choice = await vscode.window.showErrorMessage(inert(messageOf(error)), settings, retry);
-    if (choice === retry) await this.restart();
+  private async giveUp(reason: string): Promise<void> {
+    this.gaveUp.fire();
+    const [restart, log, settings] = ["Restart", "Show the Log", "Open Settings"];
+    const choice = await vscode.window.showErrorMessage(inert(reason), restart, log, settings);
+    if (choice === restart) await this.restart();
+    if (choice === log) this.log.show();
     if (choice === settings) {
       await vscode.commands.executeCommand("workbench.action.openSettings", "graphdef.server.path");
     }
   }
+}
+
+function isOnActiveDocument(argument: unknown): boolean {
+  const { textDocument } = (argument ?? {}) as { textDocument?: { uri?: string } };
+  const active = vscode.window.activeTextEditor;
+  return active !== undefined && textDocument?.uri === active.document.uri.toString();
 }
 
 /** Uses a modal dialog, because a notification would cut a long list of names short. */

@@ -26,6 +26,10 @@ export class TargetStatus implements vscode.Disposable {
         this.byUri.set(vscode.Uri.parse(targets.uri).toString(), targets);
         this.show();
       }),
+      server.onDidGiveUp(() => {
+        this.byUri.clear();
+        this.show();
+      }),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.byUri.delete(uri.toString())),
       vscode.window.onDidChangeActiveTextEditor(() => {
         this.show();

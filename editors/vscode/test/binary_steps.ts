@@ -50,6 +50,7 @@ export const STEPS: Steps = {
     await code.shown(".quick-input-list .monaco-list-row", "Rename a node").click();
     await code.answer("The current name", "image");
     await code.answer("The new name", "photograph");
+    await code.confirm();
     await code.beside("frozen.pb").saveAndCheck((text) => {
       assert.equal(text.match(/photograph/g)?.length, 2);
     });

@@ -64,7 +64,11 @@ async function main(): Promise<void> {
     await page.goto(url.href);
     await page.locator(".view-line").first().waitFor();
 
-    const setting = { machineSettings: variable("MACHINE_SETTINGS"), screenshot };
+    const setting = {
+      machineSettings: variable("MACHINE_SETTINGS"),
+      program: variable("PROGRAM"),
+      screenshot,
+    };
     const code = new Workbench(page, file);
     const restorers = [path.dirname(file), setting.machineSettings].map(snapshot);
     for (const [name, step] of await selectedSteps()) {
@@ -75,7 +79,9 @@ async function main(): Promise<void> {
         await step(code, setting);
         console.log(`ok ${((Date.now() - start) / 1000).toFixed(1)} s: ${name}`);
       } catch (error) {
-        console.error(`FAILED: ${name}\n`, error);
+        // A failed assertion would print the whole file that it is about.
+        const [message, ...frames] = String((error as Error).stack).split("\n    at ");
+        console.error([`FAILED: ${name}`, message?.slice(0, 1000), ...frames].join("\n    "));
         await screenshot(`failure-${name.replace(/\W+/g, "-")}`);
         process.exitCode = 1;
       }

@@ -42,9 +42,19 @@ export const STEPS: Steps = {
       assert.doesNotMatch(text, /BatchMatMulV3|grad_a/);
     });
 
-    await code.run("Notifications: Clear All Notifications");
-    await pick("CPU", "Default device");
+    await code.page.keyboard.press("Control+z");
+    await code.beside("exported.pbtxt").saveAndCheck((text) => {
+      assert.match(text, /BatchMatMulV3/);
+    });
+    await code.run("GraphDef: Rewrite the Graph for the Target");
+    await code.beside("exported.pbtxt").saveAndCheck((text) => {
+      assert.doesNotMatch(text, /BatchMatMulV3/);
+    });
+
+    await code.run("GraphDef: Select the Target");
+    await code.answer("Select the Target", "Default device");
     await status("CPU").waitFor({ state: "hidden" });
+    await code.run("Notifications: Clear All Notifications");
     await pick("TensorFlow 2.4", "Default release");
     await status("TensorFlow 2.19").waitFor();
   },

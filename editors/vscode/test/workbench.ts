@@ -25,8 +25,10 @@ export async function retry(step: () => Promise<void> | void): Promise<void> {
   }
 }
 
-interface Setting {
+export interface Setting {
   machineSettings: string;
+  /** The path of graphdef-ls. */
+  program: string;
   screenshot: (name: string) => Promise<void>;
 }
 
@@ -118,7 +120,7 @@ export class Workbench {
     const end = column + text.length - 1;
     await retry(async () => {
       await this.page
-        .locator(".tab", { hasText: /^model\.pbtxt/ })
+        .locator(".tab", { hasText: new RegExp(`^${path.basename(this.file)}`) })
         .first()
         .click(ONE_TRY);
       await this.quickOpen(`:${line}:${end}`, `line ${line}`);
@@ -131,10 +133,75 @@ export class Workbench {
     await retry(() => this.quickOpen(`>${command}`, command));
   }
 
+  /** The input box or the list that asks with `text`, as its title, prompt or placeholder. */
+  prompt(text: string): Locator {
+    const widget = this.page.locator(".quick-input-widget:visible");
+    const placeholder = this.page.getByPlaceholder(text);
+    return widget.filter({ hasText: text }).or(widget.filter({ has: placeholder }));
+  }
+
+  row(text: string | RegExp): Locator {
+    return this.shown(".quick-input-list .monaco-list-row", text);
+  }
+
+  /** A row in the list of a command's options. */
+  option(label: string): Locator {
+    const name = this.page.locator(".label-name", { hasText: new RegExp(`^\\s*${label}$`) });
+    return this.page.locator(".quick-input-list .monaco-list-row:visible", { has: name });
+  }
+
+  /** A command's note, in a notification or in the Output panel. */
+  note(text: RegExp): Locator {
+    return this.shown(":is(.notification-list-item, .part.panel .view-lines)", text);
+  }
+
   async answer(prompt: string, text: string): Promise<void> {
-    await this.shown(".quick-input-widget", prompt).waitFor();
+    await this.prompt(prompt).waitFor();
     await this.page.locator(".quick-input-box input").fill(text);
     await this.page.keyboard.press("Enter");
+  }
+
+  /** Answers a file dialog with a name in the open folder. */
+  async answerPath(prompt: string, name: string): Promise<void> {
+    await this.option("\\.\\.").waitFor();
+    await this.answer(prompt, this.pathOf(name));
+  }
+
+  /** Takes the answer that a prompt starts with. */
+  async accept(prompt: string): Promise<void> {
+    await this.prompt(prompt).waitFor();
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Turns on a flag in the list of a command's options. */
+  async toggle(flag: string): Promise<void> {
+    await this.answer("Press Enter to run", flag);
+    await this.option(flag).getByText("yes", { exact: true }).waitFor();
+  }
+
+  /** Runs a command from the list of its options. */
+  async confirm(): Promise<void> {
+    await this.option("Run").click();
+  }
+
+  /** Presses a button of a dialog or a notification. */
+  async press(button: string): Promise<void> {
+    await this.shown(
+      ":is(.monaco-dialog-box, .notification-list-item) .monaco-button",
+      button,
+    ).click();
+  }
+
+  async reload(): Promise<void> {
+    // In a browser, VS Code backs up unsaved text a second after it changes, shows no sign of that,
+    // and does not wait for it before a reload.
+    await sleep(3000);
+    const loaded = this.page.waitForEvent("load");
+    await this.run("Developer: Reload Window");
+    await loaded;
+    // The page's address opens model.pbtxt again, which would take the focus from a step.
+    await this.shown(".tab.active", /^model\.pbtxt/).waitFor();
+    await this.shown('[id="graphdef-ls.graphdef-ls.target"]', "TensorFlow").waitFor();
   }
 
   /** Saves until the file on disk satisfies `check`, since an edit may still be on its way. */

@@ -10,6 +10,7 @@
 #include "core/function_item/function_body.h"
 #include "core/function_item/function_item.h"
 #include "core/refactor/declaration.h"
+#include "core/rewrite/unified_diff.h"
 #include "core/text/quote.h"
 #include "protocol/uri.h"
 #include "server/io/graph_file.h"
@@ -22,18 +23,9 @@
 namespace graphdef {
 namespace refactor {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(ValueType, {{ValueType::kText, "text"},
-                                         {ValueType::kList, "list"},
-                                         {ValueType::kFlag, "flag"},
-                                         {ValueType::kChoice, "choice"},
-                                         {ValueType::kChoices, "choices"},
-                                         {ValueType::kGraph, "graph"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Result, {{Result::kEdits, "edits"},
                                       {Result::kFile, "file"},
                                       {Result::kFolder, "folder"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Prefill, {{Prefill::kNothing, ""},
-                                       {Prefill::kName, "name"},
-                                       {Prefill::kNameScope, "nameScope"}})
 
 }  // namespace refactor
 
@@ -125,6 +117,19 @@ void ApplyIfConfirmed(Session& session, const OpenDocument& document,
                   });
 }
 
+// The answer to a client that applies the edits, or only shows them, and reports the notes itself.
+Json Unapplied(const OpenDocument& document, const refactor::Refactoring& result,
+               const Json& params) {
+  Json answer = {{"notes", result.notes}, {"warnings", result.warnings}};
+  if (Member(params, "diff") == true) {
+    const std::string name = document.uri().substr(document.uri().rfind('/') + 1);
+    answer["diff"] = UnifiedDiff(document.analysis().document().Text(), result.edits, name);
+  } else {
+    answer["edits"] = document.ToTextEdits(result.edits);
+  }
+  return answer;
+}
+
 Json ExecuteRefactor(const Declaration& declaration, Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
   refactor::Request request = RefactorRequest(document, params);
@@ -145,9 +150,18 @@ Json ExecuteRefactor(const Declaration& declaration, Session& session, const Jso
     throw RpcError(ErrorCode::kRequestFailed, ForEditor(unsafe.what(), session.client()),
                    "canForce");
   }
+  if (Member(params, "apply") == false || Member(params, "diff") == true) {
+    // Session::ShowMessage would do this, but the client shows them itself.
+    for (auto* messages : {&result.notes, &result.warnings}) {
+      for (std::string& message : *messages) message = ForEditor(message, session.client());
+    }
+  }
   if (has_output)
     return WriteRefactoring(declaration, session, document, params, std::move(result));
   UnfoldForEditor(document, result);
+  if (Member(params, "apply") == false || Member(params, "diff") == true) {
+    return Unapplied(document, result, params);
+  }
   if (result.warnings.empty()) {
     ApplyRefactoring(session, document, result);
     return {{"notes", result.notes}};
@@ -218,24 +232,11 @@ void InstallChoiceCommands(const Declaration& declaration, Registry& registry) {
     registry.OnLongCommand(
         RefactorCommand(declaration.name, choice.name),
         [&declaration, parameter, &choice](Session& session, const Json& params) {
-          return ExecuteRefactor(declaration, session,
-                                 {{"textDocument", Member(params, "textDocument")},
-                                  {"position", Member(params, "position")},
-                                  {parameter->key, Json::array({choice.name})}});
+          Json chosen = params;
+          chosen[parameter->key] = Json::array({choice.name});
+          return ExecuteRefactor(declaration, session, chosen);
         });
   }
-}
-
-Json DescribeParameter(const refactor::Parameter& parameter) {
-  Json choices = Json::array();
-  for (const auto& choice : parameter.choices) {
-    choices.push_back({{"name", choice.name}, {"help", choice.help}});
-  }
-  return {{"key", parameter.key},           {"type", parameter.type},
-          {"usage", parameter.usage},       {"help", parameter.help},
-          {"required", parameter.required}, {"choices", choices},
-          {"prompt", parameter.prompt},     {"prefill", parameter.prefill},
-          {"promptIf", parameter.prompt_if}};
 }
 
 // Registers the refactor's commands, and returns its entry in the capability.

@@ -1,12 +1,15 @@
 // The commands `graphdef.query` and `graphdef.locate`.
 #include "core/query/search.h"
 
+#include <algorithm>
+#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/analysis.h"
 #include "core/graph/node_syntax.h"
 #include "core/inspect/locate.h"
 #include "core/inspect/node_summary.h"
+#include "core/names/name_sites.h"
 #include "server/lsp/feature.h"
 
 namespace graphdef::features {
@@ -22,11 +25,65 @@ Json ToMatch(const OpenDocument& document, const Node* node, const Function* fun
           {"location", document.ToLocation(span)}};
 }
 
+// Returns the nodes, in the graph and in its functions, whose name passes `is_wanted`.
+std::vector<Match> NodesByName(const Model& model,
+                               const std::function<bool(std::string_view)>& is_wanted) {
+  std::vector<Match> matches;
+  for (const Graph* graph : model.chosen_graphs()) {
+    for (const Scope* scope : ScopesOf(*graph)) {
+      for (const Node* node : scope->nodes) {
+        if (is_wanted(node->name())) matches.push_back({node});
+      }
+    }
+  }
+  return matches;
+}
+
+// Returns the node's name in `name`, `^name` or `name:1`, or "" if `text` is none of these.
+std::string_view BareName(std::string_view text) {
+  if (text.starts_with('^')) text.remove_prefix(1);
+  const bool is_name = std::ranges::all_of(text, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_./->:").find(letter) != std::string_view::npos;
+  });
+  return is_name && text != "_" ? text.substr(0, text.find(':')) : "";
+}
+
+// Returns the nodes that have the name `text`. If there are none and `text` is not an op, returns
+// those whose name holds it.
+std::vector<Match> NamedNodes(const Model& model, std::string_view text) {
+  const std::string_view wanted = BareName(text);
+  if (wanted.empty()) return {};
+  std::vector<Match> exact =
+      NodesByName(model, [&](std::string_view name) { return name == wanted; });
+  if (!exact.empty() || model.ops().Find(wanted) != nullptr) return exact;
+  return NodesByName(
+      model, [&](std::string_view name) { return name.find(wanted) != std::string_view::npos; });
+}
+
 Json Query(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
   const Model& model = document.analysis().model();
-  const Pattern pattern(StringMember(params, "pattern"));
-  const SearchResult result = Search(pattern, model, kMaxMatches, session.interrupt());
+  const std::string& text = StringMember(params, "pattern");
+  SearchResult result{.matches = NamedNodes(model, text)};
+  std::optional<Pattern> pattern;  // It owns the labels of the captures.
+  std::vector<std::string> warnings;
+  const auto has_op = [&](const Model::TypeUse& use) {
+    return use.nodes > 0 && use.type->op_name == text;
+  };
+  if (result.matches.empty()) {
+    result = Search(pattern.emplace(text), model, kMaxMatches, session.interrupt());
+    warnings = SearchWarnings(*pattern, model);
+  } else if (std::ranges::any_of(model.types(), has_op)) {
+    // TensorFlow names the first node of an op after that op.
+    std::erase_if(result.matches, [&](const Match& match) { return match.node->op() == text; });
+    const SearchResult by_op = Search(pattern.emplace(text), model, SIZE_MAX, session.interrupt());
+    result.matches.insert(result.matches.end(), by_op.matches.begin(), by_op.matches.end());
+  }
+  if (result.matches.size() > kMaxMatches) {
+    result.omitted = result.matches.size() - kMaxMatches;
+    result.matches.resize(kMaxMatches);
+  }
   Json matches = Json::array();
   for (const Match& match : result.matches) {
     const Node& node = *match.node;
@@ -38,7 +95,6 @@ Json Query(Session& session, const Json& params) {
                               SummarizeNode(node)));
     matches.back()["captures"] = std::move(captures);
   }
-  std::vector<std::string> warnings = SearchWarnings(pattern, model);
   if (result.gave_up) warnings.emplace_back(kSearchGaveUp);
   return {{"matches", std::move(matches)}, {"omitted", result.omitted}, {"warnings", warnings}};
 }

@@ -228,6 +228,9 @@ for command, change in pairs({
   ["bypass --pattern Identity"] = { 'op: "Relu" input: "image"', "Identity" },
   ["strip --devices colocations"] = { "copy", "cpu" },
   ["replace-input Negate x [1.5, 2.5]"] = { "1.5", "input_arg" },
+  ["set-shape image=-1,77"] = { "size: 77" },
+  ["set-input image=2.5"] = { "2.5", "Placeholder" },
+  ["optimize --skip=inline"] = { "scope/relu", "Identity" },
   ["strip devices"] = { "copy", "cpu" },
   ["replace-input Negate x 2.5"] = { "2.5", "input_arg" },
   ["remove-outputs Negate z"] = { 'key: "y"', '"z"' },
@@ -264,10 +267,98 @@ function scenarios.refusals_are_shown()
   await_message("usage: :Graphdef sort")
 end
 
+function scenarios.a_refactor_shows_a_diff_or_writes_a_file()
+  local graph = vim.api.nvim_get_current_buf()
+  vim.cmd("Graphdef rename copy twin --output=twin.pbtxt")
+  await_message("wrote twin.pbtxt")
+  assert(has(vim.fn.readfile("twin.pbtxt")[2], '"twin"'))
+  vim.cmd("Graphdef rename copy twin --diff")
+  await_text('+node { name: "twin"')
+  assert(not has(text(graph), "twin"))
+end
+
+function scenarios.freeze_needs_an_output()
+  vim.cmd("edit trained/saved_model.pb")
+  await_server()
+  vim.cmd("Graphdef freeze --outputs=read")
+  await_message("name the file to write with --output=OUT")
+  vim.cmd("Graphdef freeze --outputs=read --output=lean.pb")
+  await_message("wrote lean.pb")
+  await_message("froze 1 variable")
+end
+
+function scenarios.package()
+  vim.cmd("Graphdef package --output=served")
+  await_message("wrote served")
+  assert(has(vim.fn.readblob("served/saved_model.pb"), "serving_default"))
+end
+
+function scenarios.merge()
+  vim.fn.writefile({ GRAPH[1], GRAPH[2] }, "second.pbtxt")
+  vim.cmd("Graphdef merge second.pbtxt --connect=scope/relu=image --prefix=head")
+  await_text('"head/copy"', "head/image")
+end
+
+function scenarios.a_bang_forces_an_edit()
+  vim.fn.append(1, 'node { name: "count" op: "Placeholder" attr { key: "dtype" value { type: DT_INT32 } } }')
+  vim.cmd("Graphdef rewire copy count")
+  await_message("`:Graphdef!` makes the edit")
+  vim.cmd("Graphdef! rewire copy count")
+  await_text('input: "count"')
+end
+
+function scenarios.inspect_reads_the_unsaved_text()
+  vim.cmd([[%s/"image"/"photo"/]])
+  vim.cmd("Graphdef inspect tensors --format json")
+  await_text('"photo:0"')
+end
+
+function scenarios.convert_and_export()
+  vim.cmd("Graphdef convert converted.pb")
+  await_message("convert is done")
+  assert(has(vim.fn.readblob("converted.pb"), "\5image"))
+  vim.cmd("Graphdef export body.dot --function Negate")
+  await_message("view is done")
+  assert(has(vim.fn.readblob("body.dot"), "neg"))
+end
+
+function scenarios.cancel_stops_a_refactor()
+  vim.cmd("1move 3")
+  local before = text()
+  local process = vim.api.nvim_get_proc_children(vim.fn.getpid())
+  assert(#process == 1)
+  vim.uv.kill(process[1], "sigstop") -- A paused server stands for work that takes long.
+  vim.cmd("Graphdef sort")
+  pcall(await_message, "still working")
+  vim.cmd("Graphdef cancel")
+  vim.uv.kill(process[1], "sigcont")
+  await_message("still working")
+  local graph = vim.api.nvim_get_current_buf()
+  vim.cmd("Graphdef query scope/relu")
+  assert(await_quickfix()[1].lnum == 2 and text(graph) == before)
+end
+
+function scenarios.restart_after_a_crash()
+  local process = vim.api.nvim_get_proc_children(vim.fn.getpid())
+  assert(#process == 1)
+  vim.uv.kill(process[1], "sigkill")
+  await_message("graphs are not being checked")
+  vim.cmd("Graphdef restart")
+  vim.cmd([[2s/"image"/"imgae"/]])
+  await_codes("unknown-input")
+end
+
 function scenarios.subcommands_come_from_the_server()
   for line, expected in pairs({
     ["strip dev"] = { "devices" },
-    ["extract a --"] = { "--inputs=", "--keep-initializers" },
+    ["sort --"] = { "--diff", "--force", "--output=" },
+    ["extract sc"] = { "scope/relu" },
+    ["extract a --inputs=copy,im"] = { "--inputs=copy,image" },
+    ["replace-input Negate x"] = { "x" },
+    ["rename --function=Negate n"] = { "neg" },
+    ["inspect ten"] = { "tensors" },
+    ["inspect node co"] = { "copy" },
+    ["inspect tensors --function="] = { "--function=Negate" },
     ["rename a b --what=s"] = { "--what=scope" },
     ["fix-"] = { "fix-ref-ops" },
     ["mend"] = {},

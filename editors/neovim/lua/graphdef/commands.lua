@@ -1,4 +1,5 @@
 -- The subcommands of :Graphdef: the ones below, and one for each refactor that the server declares.
+local command_line = require("graphdef.command_line")
 local function_body = require("graphdef.function_body")
 local refactors = require("graphdef.refactors")
 local search = require("graphdef.search")
@@ -11,7 +12,7 @@ local M = {}
 ---@field summary string
 ---@field parse? fun(text: string): any Returns the argument of `run`, or nil if `text` does not fit `usage`.
 ---@field run fun(argument: any, bang: boolean) Without `parse`, the argument is the text after the subcommand.
----@field complete? fun(lead: string): string[]
+---@field complete? fun(lead: string, line: string): string[]
 ---@field unlisted? boolean True for an old name, which works but is not offered.
 
 local function some_text(text)
@@ -26,6 +27,16 @@ local function files(lead)
   return vim.fn.getcompletion(lead, "file")
 end
 
+local function words_of(text)
+  return vim.split(text, "%s+", { trimempty = true })
+end
+
+local function completer(name)
+  return function(lead, line)
+    return command_line.completions(name, lead, line)
+  end
+end
+
 ---@type table<string, graphdef.Subcommand>
 M.builtin = {
   view = {
@@ -34,6 +45,36 @@ M.builtin = {
     run = require("graphdef.view"),
     complete = files,
   },
+  export = {
+    usage = "OUT [OPTION...]",
+    summary = "Write a picture, with the options of `graphdef-ls view`",
+    parse = some_text,
+    run = function(text)
+      command_line.run("view", words_of("--output " .. text))
+    end,
+    complete = completer("view"),
+  },
+  inspect = {
+    usage = "QUESTION [ARGUMENT...]",
+    summary = "Show an answer of `graphdef-ls inspect`",
+    parse = some_text,
+    run = function(text)
+      local words = words_of(text)
+      command_line.run("inspect " .. words[1], vim.list_slice(words, 2))
+    end,
+    complete = completer("inspect"),
+  },
+  convert = {
+    usage = "OUT [OPTION...]",
+    summary = "Write the graph as text or as binary",
+    parse = some_text,
+    run = function(text)
+      command_line.run("convert", words_of(text))
+    end,
+    complete = completer("convert"),
+  },
+  cancel = { usage = "", summary = "Stop the commands that are running", parse = no_text, run = server.cancel },
+  restart = { usage = "", summary = "Start the server again", parse = no_text, run = server.restart },
   query = {
     usage = "PATTERN",
     summary = "Put the nodes that match in the quickfix list",
@@ -146,7 +187,7 @@ function M.complete(lead, line)
   end
   return vim.tbl_filter(function(word)
     return vim.startswith(word, lead)
-  end, complete and complete(lead) or name and {} or listed_names(subcommands))
+  end, complete and complete(lead, line) or name and {} or listed_names(subcommands))
 end
 
 return M

@@ -10,16 +10,21 @@ local function show_matches(title)
       server.say(warning, vim.log.levels.WARN)
     end
     local items = {}
-    for index, match in ipairs(result.matches) do
+    for _, match in ipairs(result.matches) do
       local buffer = vim.uri_to_bufnr(match.location.uri)
       local start = match.location.range.start
       local line = vim.api.nvim_buf_get_lines(buffer, start.line, start.line + 1, false)[1] or ""
-      items[index] = {
+      items[#items + 1] = {
         bufnr = buffer,
         lnum = start.line + 1,
         col = vim.str_byteindex(line, client.offset_encoding, start.character, false) + 1,
-        text = match.summary,
+        text = match.summary .. (type(match.remark) == "string" and (" (%s)"):format(match.remark) or ""),
       }
+      local source = type(match.source) == "table" and match.source.location
+      if type(source) == "table" then
+        local made = "made " .. match.node
+        table.insert(items, { filename = vim.uri_to_fname(source.uri), lnum = source.range.start.line + 1, text = made })
+      end
     end
     if #items == 0 then
       server.say("no matches")

@@ -25,7 +25,61 @@ end
 ---@return vim.lsp.Client
 function M.client_of(buffer)
   return vim.lsp.get_clients({ bufnr = buffer, name = "graphdef" })[1]
-    or error("the server is not attached to this buffer; see :checkhealth graphdef", 0)
+    or error("the server is not attached to this buffer; try :Graphdef restart, or see :checkhealth graphdef", 0)
+end
+
+--- Shows a text in a window of its own.
+---@param text string
+---@param filetype string
+function M.show(text, filetype)
+  vim.cmd.new()
+  vim.api.nvim_buf_set_lines(0, 0, -1, false, vim.split(text, "\n", { trimempty = true }))
+  vim.bo.buftype, vim.bo.bufhidden, vim.bo.swapfile, vim.bo.modifiable = "nofile", "wipe", false, false
+  vim.bo.filetype = filetype
+end
+
+local QUIET_MILLISECONDS = 1000
+
+--- The functions that cancel each piece of running work, as a set.
+local running = {}
+
+--- Records work that `cancel` can stop. Returns the function to call when the work has ended.
+---@param cancel fun()
+---@return fun()
+function M.track(cancel)
+  running[cancel] = true
+  vim.defer_fn(function()
+    if running[cancel] then
+      M.say("still working; `:Graphdef cancel` stops it")
+    end
+  end, QUIET_MILLISECONDS)
+  return function()
+    running[cancel] = nil
+  end
+end
+
+function M.cancel()
+  M.say(next(running) and "cancelled" or "nothing is running")
+  for cancel in pairs(running) do
+    cancel()
+  end
+  running = {}
+end
+
+--- Starts the server again for the open buffers, whether it is running or not.
+function M.restart()
+  local clients = vim.lsp.get_clients({ name = "graphdef" })
+  for _, client in ipairs(clients) do
+    client:stop()
+  end
+  vim.wait(QUIET_MILLISECONDS, function()
+    return #vim.lsp.get_clients({ name = "graphdef" }) == 0
+  end)
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].filetype == "pbtxt" then
+      vim.api.nvim_exec_autocmds("FileType", { buffer = buffer, group = "nvim.lsp.enable" })
+    end
+  end
 end
 
 --- Sends a request about a buffer. Shows the server's message if the request fails.
@@ -40,13 +94,19 @@ function M.request(buffer, method, params, on_result, subject)
   local client = M.client_of(buffer)
   subject = subject or params
   subject.textDocument = { uri = vim.uri_from_bufnr(buffer) }
-  client:request(method, params, function(failure, result)
-    if failure then
-      M.say(failure.message, vim.log.levels.ERROR)
-    elseif on_result then
-      on_result(result, client)
+  local finish
+  local is_sent, id = client:request(method, params, function(failure, result)
+    finish()
+    if not failure then
+      return on_result and on_result(result, client)
+    elseif failure.code ~= vim.lsp.protocol.ErrorCodes.RequestCancelled then
+      local can_force = type(failure.data) == "table" and failure.data.canForce
+      M.say(failure.message .. (can_force and "\n`:Graphdef!` makes the edit all the same" or ""), vim.log.levels.ERROR)
     end
   end, buffer)
+  finish = is_sent and M.track(function()
+    client:cancel_request(id)
+  end)
 end
 
 --- Runs one of the server's commands on a buffer.
