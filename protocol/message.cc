@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/long_string.h"
 #include "protocol/repair.h"
 
 namespace graphdef {
@@ -15,6 +16,7 @@ bool NestsDeeperThan(const Json& value, int limit) {
 }
 
 Json Parse(std::string& body) {
+  if (std::optional<Json> json = ParseAroundLongString(body)) return std::move(*json);
   Json json = Json::parse(body, nullptr, /*allow_exceptions=*/false);
   if (!json.is_discarded()) return json;
   RepairJsonText(body);

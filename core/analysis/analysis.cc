@@ -14,6 +14,7 @@
 #include "core/rules/remedies.h"
 #include "core/shapes/shape_inference.h"
 #include "core/support/input_error.h"
+#include "core/support/parallel.h"
 
 namespace graphdef {
 namespace {
@@ -27,7 +28,7 @@ Dialect DialectOf(const Model& model, const Options& options) {
 // The document and all state derived from it. It is replaced whenever the text is reloaded from
 // scratch.
 struct Loaded {
-  Loaded(std::shared_ptr<const std::string> text, FileKind kind, const Options& options)
+  Loaded(std::shared_ptr<const SourceText> text, FileKind kind, const Options& options)
       : document(std::move(text), kind, options.binary.get()),
         model(document, options.ops, options.tags),
         dialect(DialectOf(model, options)),
@@ -87,14 +88,14 @@ void SortAndCap(Report& report, size_t cap) {
 
 class Analysis::State {
  public:
-  void Load(std::string source) { Load(std::make_shared<const std::string>(std::move(source))); }
+  void Load(std::string source) { Load(std::make_shared<const SourceText>(std::move(source))); }
 
-  void Load(const std::shared_ptr<const std::string>& text) {
-    if (text->size() > kMaxDocumentSize) throw InputError("the text is larger than 2 GiB");
+  void Load(const std::shared_ptr<const SourceText>& text) {
+    if (text->view().size() > kMaxDocumentSize) throw InputError("the text is larger than 2 GiB");
     if (loaded != nullptr) earlier_work = earlier_work + loaded->counters();
     loaded.reset();
     loaded_text = text;
-    guess_ = options.kind ? KindGuess{*options.kind, true} : GuessKind(*text);
+    guess_ = options.kind ? KindGuess{*options.kind, true} : GuessKind(text->view());
     loaded = std::make_unique<Loaded>(text, guess_.kind, options);
     if (IsMediaPipe()) loaded = std::make_unique<Loaded>(text, FileKind::kForeign, options);
   }
@@ -134,7 +135,7 @@ class Analysis::State {
   }
 
   Options options;
-  std::shared_ptr<const std::string> loaded_text;
+  std::shared_ptr<const SourceText> loaded_text;
   std::unique_ptr<Loaded> loaded;
   WorkCounters earlier_work;
 
@@ -176,9 +177,9 @@ class Analysis::State {
 };
 
 Analysis::Analysis(std::string text, Options options)
-    : Analysis(std::make_shared<const std::string>(std::move(text)), std::move(options)) {}
+    : Analysis(std::make_shared<const SourceText>(std::move(text)), std::move(options)) {}
 
-Analysis::Analysis(std::shared_ptr<const std::string> text, Options options)
+Analysis::Analysis(std::shared_ptr<const SourceText> text, Options options)
     : state_(std::make_unique<State>()) {
   state_->options = std::move(options);
   state_->Load(text);
@@ -214,7 +215,11 @@ bool Analysis::is_up_to_date(Stage stage) const {
          (stage == Stage::kStructure || passes.shapes_are_up_to_date());
 }
 
-Report Analysis::Diagnose(size_t cap) {
+Report Analysis::Diagnose(size_t cap) { return MakeReport(cap, /*runs_passes=*/false); }
+
+Report Analysis::CheckAll() { return MakeReport(SIZE_MAX, /*runs_passes=*/true); }
+
+Report Analysis::MakeReport(size_t cap, bool runs_passes) {
   Loaded& loaded = *state_->loaded;
   if (std::optional<Finding> wrong = FindWrongKind(loaded.document, state_->options);
       wrong && state_->Admit(*wrong)) {
@@ -227,7 +232,6 @@ Report Analysis::Diagnose(size_t cap) {
     unfrozen->remedy = RemedyOf(*unfrozen, state_->options);
     return {.findings = {std::move(*unfrozen)}};
   }
-  loaded.suggester.RenewBudget();
   ProblemReporter problems;
   // A loader parses the whole file, but imports only the meta graph whose tags it asks for.
   std::vector<Span> not_loaded;
@@ -242,7 +246,26 @@ Report Analysis::Diagnose(size_t cap) {
       return false;
     return !problems.IsFollowOnError(finding) && state_->Admit(finding);
   };
-  Report report = loaded.blocks.Run(loaded.runner, context, problems, admit, cap);
+  Report report;
+  const auto check_blocks = [&] {
+    loaded.suggester.RenewBudget();
+    report = loaded.blocks.Run(loaded.runner, context, problems, admit, cap);
+  };
+  if (runs_passes) {
+    // Shape inference only reads the model, and shares nothing else with the rules but `orders`.
+    RunBoth(
+        IsWorthAThread(loaded.document.size()),
+        [&] {
+          RunPendingPasses(Stage::kStructure);
+          check_blocks();
+        },
+        [&] {
+          if (loaded.runner.needs_shapes()) loaded.shapes.Run();
+        });
+    RunPendingPasses();
+  } else {
+    check_blocks();
+  }
   std::vector<Finding> of_passes;
   loaded.passes.AppendFindings(of_passes);
   for (const SuppressionComment& comment : loaded.suppressions.comments()) {
@@ -265,7 +288,7 @@ Report Analysis::Diagnose(size_t cap) {
 }
 
 const Document& Analysis::document() const { return state_->loaded->document; }
-std::shared_ptr<const std::string> Analysis::loaded_text() const { return state_->loaded_text; }
+std::shared_ptr<const SourceText> Analysis::loaded_text() const { return state_->loaded_text; }
 const Model& Analysis::model() const { return state_->loaded->model; }
 const Options& Analysis::options() const { return state_->options; }
 Dialect Analysis::dialect() const { return state_->loaded->dialect; }

@@ -40,7 +40,7 @@ class Analysis {
  public:
   // Throws InputError if the text is too large.
   explicit Analysis(std::string text, Options options = {});
-  Analysis(std::shared_ptr<const std::string> text, Options options);
+  Analysis(std::shared_ptr<const SourceText> text, Options options);
   Analysis(const Analysis&) = delete;
   Analysis& operator=(const Analysis&) = delete;
   ~Analysis();
@@ -60,10 +60,12 @@ class Analysis {
   // Returns at most `cap` findings. Those on single nodes are always current. The others date from
   // the last RunPendingPasses(), minus any on text that has been edited since.
   Report Diagnose(size_t cap = SIZE_MAX);
+  // Does the work of RunPendingPasses() and Diagnose(), on two cores if the text is large.
+  Report CheckAll();
 
   const Document& document() const;
   // The text as it was last loaded from scratch, without later edits. Other threads may share it.
-  std::shared_ptr<const std::string> loaded_text() const;
+  std::shared_ptr<const SourceText> loaded_text() const;
   const Model& model() const;
   const Options& options() const;
   Dialect dialect() const;
@@ -78,6 +80,9 @@ class Analysis {
 
  private:
   class State;
+
+  Report MakeReport(size_t cap, bool runs_passes);
+
   std::unique_ptr<State> state_;
 };
 

@@ -13,10 +13,8 @@ namespace {
 constexpr std::string_view kSuppressTitle = "Suppress ";
 
 bool IsMarked(const Document& document, const Block& block) {
-  const std::string_view text = document.TextOf(block);
-  const size_t hash = text.find('#');
-  return hash != std::string_view::npos &&
-         text.find(kSuppressionMarker, hash) != std::string_view::npos;
+  return block.may_have_comment &&
+         document.TextOf(block).find(kSuppressionMarker) != std::string_view::npos;
 }
 
 std::vector<Span> Merged(std::vector<Span> spans) {

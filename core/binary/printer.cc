@@ -12,6 +12,7 @@
 #include "core/binary/wire_reader.h"
 #include "core/document/document.h"
 #include "core/support/input_error.h"
+#include "core/support/intern_table.h"
 #include "core/support/large_pages.h"
 #include "core/syntax/handle.h"
 #include "core/syntax/wire.h"
@@ -67,6 +68,13 @@ class Printer {
     int64_t number_key = 0;
     std::string string_key;
     WireField field;
+  };
+
+  struct PrintedAttr {
+    std::string bytes;
+    int depth = -1;
+    size_t begin = 0;
+    size_t size = 0;
   };
 
   void PrintRoot() {
@@ -193,6 +201,8 @@ class Printer {
 
   // Prints one occurrence of a repeated field.
   void PrintValues(const WireField& field) {
+    if (field.info->is_map && levels_[depth_].type->role == MessageRole::kNode)
+      return PrintAttr(field);
     if (field.info->message != nullptr) return PrintMessage({&field, 1});
     if (field.info->is_string()) return PrintString(field);
     if (FoldsValues() && field.size > kLongestUnfoldedList) {
@@ -212,6 +222,25 @@ class Printer {
       PrintNumber(*bits, {field.info, offset, size});
       offset += size;
     }
+  }
+
+  // Most attrs have the bytes of a recent one, whose text is then copied.
+  void PrintAttr(const WireField& attr) {
+    if (discards_ || attr.size > kLongestUnfoldedList) return PrintMessage({&attr, 1});
+    const std::string_view bytes = reader_.View(attr.offset, attr.size);
+    PrintedAttr& recent = recent_attrs_[HashBytes(bytes) % recent_attrs_.size()];
+    std::string& text = Output();
+    if (recent.depth == depth_ && recent.bytes == bytes) {
+      text.append(text, recent.begin, recent.size);
+      return;
+    }
+    recent.bytes = bytes;
+    recent.begin = text.size();
+    const size_t handles_before = handles_;
+    PrintMessage({&attr, 1});
+    recent.size = text.size() - recent.begin;
+    // A handle names its own place in the file.
+    recent.depth = handles_ == handles_before ? depth_ : -1;
   }
 
   uint32_t CountNumbers(const WireField& list) {
@@ -278,12 +307,14 @@ class Printer {
                       type.name, depth_ > 0 ? " at " : "", Path(depth_ - 1));
     }
     if (!folds_) return;
+    ++handles_;
     PrintLine(kUnknownFieldsName,
               HandleText({&source_, unknown.offset, unknown.size}, type.full_name));
   }
 
   void PrintHandle(const WireField& field, uint32_t count) {
     const std::string& name = field.info->name;
+    ++handles_;
     PrintLine(name, HandleText({&source_, field.offset, field.size, count}, name));
   }
 
@@ -336,6 +367,9 @@ class Printer {
   bool discards_ = false;  // If set, the text is counted but not kept.
   std::string discarded_;
   uint64_t discarded_size_ = 0;
+  size_t handles_ = 0;  // how many have been printed
+  std::vector<PrintedAttr> recent_attrs_ =
+      std::vector<PrintedAttr>(std::min<size_t>(source_.size() / 16 + 1, 2048));
   // SortByKey reuses these two, to save allocations.
   std::vector<MapEntry> map_entries_;
   std::vector<WireField> entry_fields_;

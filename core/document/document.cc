@@ -2,15 +2,18 @@
 #include "core/document/document.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 #include "core/support/input_error.h"
+#include "core/support/parallel.h"
 
 namespace graphdef {
 
-Document::Document(std::shared_ptr<const std::string> text, FileKind kind, const ByteSource* binary)
+Document::Document(std::shared_ptr<const SourceText> text, FileKind kind, const ByteSource* binary)
     : loaded_(std::move(text)), kind_(kind), binary_(binary) {
-  if (loaded_->size() > kMaxDocumentSize) throw InputError("the text is larger than 2 GiB");
+  if (loaded_->view().size() > kMaxDocumentSize) throw InputError("the text is larger than 2 GiB");
+  if (!loaded_->is_mapped()) permanent_ = loaded_->view();
   root_.message = RootMessage(kind);
 }
 
@@ -21,29 +24,72 @@ Document::~Document() {
   }
 }
 
+// Consecutive blocks, on their way from the parser to the document and its sink.
+struct alignas(kCacheLine) Document::Batch {
+  std::vector<Block*> blocks;
+  Span span;
+};
+
 void Document::Load(BlockSink* sink) {
-  const std::string_view text = *loaded_;
-  const ParseOptions options{.memo = sink, .binary = binary_};
+  // A batch fits in a core's cache, and a page-out is rare enough for its cost not to matter.
+  constexpr Offset kBatchSize = 64 << 10;
+  constexpr Offset kPageOutSize = 1 << 20;
+  const std::string_view text = loaded_->view();
+  const ParseOptions options{.memo = sink != nullptr ? &sink->memo() : nullptr, .binary = binary_};
   // This estimate is enough for nearly any graph. Reserving too much is free, because the unused
   // pages are never touched.
   const size_t likely_blocks = text.size() / 100 + 2;
   blocks_.reserve(likely_blocks);
   offsets_.reserve(likely_blocks);
+  lines_.reserve(likely_blocks);
 
-  Tree tree;
-  do {
-    const Offset begin = offsets_.back();
-    const BlockShape shape =
-        ParseBlock(text.substr(begin), begin, Before(blocks_.size()), options, tree);
-    Block& block = NewBlock(shape, tree);
-    block.data = tree.text.data();
-    block.index = blocks_.size();
-    blocks_.push_back(&block);
-    offsets_.push_back(begin + shape.size);
-
-    if (sink != nullptr) sink->Add(block, tree);
-  } while (blocks_.back()->role != BlockRole::kEnd);
+  std::array<Batch, kPipelineSlots> batches;
+  auto parse = [&, tree = Tree(), parsed = Offset{0}, index = uint32_t{0},
+                open = static_cast<const Container*>(&root_)](size_t slot) mutable {
+    Batch& batch = batches[slot];
+    batch.blocks.clear();
+    batch.span.begin = parsed;
+    bool is_over = false;
+    while (!is_over && parsed - batch.span.begin < kBatchSize) {
+      const BlockShape shape = ParseBlock(text.substr(parsed), parsed, *open, options, tree);
+      Block& block = NewBlock(shape, tree);
+      block.data = tree.text.data();
+      block.index = index++;
+      batch.blocks.push_back(&block);
+      if (sink != nullptr) sink->Read(block, tree, slot);
+      parsed += shape.size;
+      open = block.after;
+      is_over = block.role == BlockRole::kEnd;
+    }
+    batch.span.end = parsed;
+    return !is_over;
+  };
+  auto add = [&, paged_out = Offset{0}](size_t slot) mutable {
+    const size_t first = blocks_.size();
+    Append(batches[slot]);
+    if (sink != nullptr) sink->Add(blocks().subspan(first), slot);
+    if (size() - paged_out < kPageOutSize) return;
+    loaded_->PageOut(text.substr(paged_out, size() - paged_out));
+    paged_out = size();
+  };
+  RunPipeline(IsWorthAThread(text.size()), parse, add);
   bytes_parsed_ += text.size();
+}
+
+void Document::Append(const Batch& batch) {
+  const char* const batch_end = batch.blocks.front()->data + batch.span.size();
+  for (size_t i = 0; i < batch.blocks.size(); ++i) {
+    Block& block = *batch.blocks[i];
+    const char* end = i + 1 < batch.blocks.size() ? batch.blocks[i + 1]->data : batch_end;
+    const std::string_view text(block.data, end);
+    const TextMeasure measure = Measure(text);
+    blocks_.push_back(&block);
+    offsets_.push_back(size() + text.size());
+    lines_.push_back(lines_.back() + measure.line_breaks);
+    if (measure.ascii) continue;
+    block.ascii = false;
+    non_ascii_.push_back(&block);
+  }
 }
 
 Block& Document::NewBlock(const BlockShape& shape, const Tree& tree, Container* reused) {
@@ -59,6 +105,7 @@ Block& Document::NewBlock(const BlockShape& shape, const Tree& tree, Container* 
   block.lookahead = shape.examined - shape.size;
   block.has_problems = !tree.problems.empty();
   block.damaged = tree.damaged;
+  block.may_have_comment = tree.text.find('#') != std::string_view::npos;
   if (const FieldInfo* info = tree.field().info())
     block.field_index = static_cast<int8_t>(info->index);
   if (shape.role == BlockRole::kOpener) {
@@ -140,8 +187,8 @@ std::string Document::Text(Span span) const {
 
 bool Document::IsPermanent(std::string_view text) const {
   const std::less_equal<> not_after;
-  return not_after(loaded_->data(), text.data()) &&
-         not_after(text.data(), loaded_->data() + loaded_->size());
+  return not_after(permanent_.data(), text.data()) &&
+         not_after(text.data(), permanent_.data() + permanent_.size());
 }
 
 const Block& Document::BlockAt(Offset offset) const {

@@ -11,6 +11,7 @@
 
 #include "core/schema/schema.h"
 #include "core/support/arena.h"
+#include "core/support/source_text.h"
 #include "core/syntax/parser.h"
 #include "core/text/encoding.h"
 #include "core/text/span.h"
@@ -45,7 +46,8 @@ struct Block {
   int8_t field_index = -1;  // Index into the fields of `owner()`. Set for field and opener blocks.
   bool has_problems : 1 = false;
   bool damaged : 1 = false;
-  mutable bool ascii : 1 = true;  // Valid only after Document::IndexLines has run.
+  bool ascii : 1 = true;
+  bool may_have_comment : 1 = false;  // The text has a `#`.
   bool owns_data : 1 = false;
 
   // Returns the message that contains this field or opener block.
@@ -58,10 +60,15 @@ struct Block {
   }
 };
 
-// Receives each block and its tree during Document::Load, so that no block is parsed twice.
-class BlockSink : public AttrMemo {
+// Receives each block and its tree during Document::Load, so that no block is parsed twice. Blocks
+// come in batches, numbered below kPipelineSlots. Read is called for each block on the parser's
+// thread, and then Add for the batch, perhaps on another thread while Read fills the next ones.
+class BlockSink {
  public:
-  virtual void Add(const Block& block, const Tree& tree) = 0;
+  virtual ~BlockSink() = default;
+  virtual const AttrMemo& memo() const = 0;
+  virtual void Read(const Block& block, const Tree& tree, size_t batch) = 0;
+  virtual void Add(std::span<const Block* const> blocks, size_t batch) = 0;
 };
 
 // The blocks that one edit removed and added. Removed blocks and containers stay readable until the
@@ -78,7 +85,7 @@ class Document {
  public:
   // Throws InputError if `text` is larger than kMaxDocumentSize. `binary` is the file that the
   // text's handles refer to, and must outlive the document.
-  Document(std::shared_ptr<const std::string> text, FileKind kind,
+  Document(std::shared_ptr<const SourceText> text, FileKind kind,
            const ByteSource* binary = nullptr);
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
@@ -99,7 +106,8 @@ class Document {
   Offset size() const { return offsets_.back(); }
   std::string Text(Span span) const;  // `span` is clamped to the document.
   std::string Text() const { return Text({0, size()}); }
-  // Returns whether `text` points into the originally loaded text, which edits never invalidate.
+  // Returns whether `text` points into the originally loaded text, which edits never invalidate,
+  // and that text stays in memory.
   bool IsPermanent(std::string_view text) const;
 
   std::span<const Block* const> blocks() const { return blocks_; }
@@ -129,8 +137,9 @@ class Document {
  private:
   friend class Reparser;
 
-  // Builds `lines_` on first use. Linting a file without findings never needs line numbers.
-  void IndexLines() const;
+  struct Batch;
+
+  void Append(const Batch& batch);
   Offset LineStart(uint32_t line) const;
   uint32_t Columns(Span span, ColumnUnit unit) const;
   const Container& Before(size_t index) const {
@@ -141,18 +150,20 @@ class Document {
   void Replace(size_t first, size_t end, const std::vector<Block*>& blocks,
                const std::vector<Offset>& sizes);
 
-  std::shared_ptr<const std::string> loaded_;
+  std::shared_ptr<const SourceText> loaded_;
+  std::string_view permanent_;
   FileKind kind_;
   const ByteSource* binary_;
   Container root_;
-  Arena arena_;
   std::vector<const Block*> blocks_;
-  std::vector<Offset> offsets_ = {0};    // Each block's start offset, then the document's size.
-  mutable std::vector<uint32_t> lines_;  // Each block's first line, then the document's last line.
+  std::vector<Offset> offsets_ = {0};  // Each block's start offset, then the document's size.
+  std::vector<uint32_t> lines_ = {0};  // Each block's first line, then the document's last line.
   // The blocks with non-ASCII text, in document order.
-  mutable std::vector<const Block*> non_ascii_;
+  std::vector<const Block*> non_ascii_;
   std::vector<const Block*> retired_blocks_;
   std::vector<const Container*> retired_containers_;
+  // While loading, the parser's thread writes the next five, and another thread those above.
+  Arena arena_;
   std::vector<Block*> free_blocks_;
   std::vector<Container*> free_containers_;
   Offset longest_lookahead_ = 0;

@@ -19,25 +19,9 @@ size_t NextLine(std::string_view text, size_t at) {
 
 }  // namespace
 
-void Document::IndexLines() const {
-  if (!lines_.empty()) return;
-  lines_.reserve(offsets_.capacity());
-  lines_.push_back(0);
-  for (const Block* block : blocks_) {
-    const TextMeasure measure = Measure(TextOf(*block));
-    lines_.push_back(lines_.back() + measure.line_breaks);
-    block->ascii = measure.ascii;
-    if (!measure.ascii) non_ascii_.push_back(block);
-  }
-}
-
-uint32_t Document::line_count() const {
-  IndexLines();
-  return lines_.back() + 1;
-}
+uint32_t Document::line_count() const { return lines_.back() + 1; }
 
 Offset Document::LineStart(uint32_t line) const {
-  IndexLines();
   if (line == 0) return 0;
   if (line > lines_.back()) return size();
   // Find the block that contains the line break just before `line`.
@@ -69,7 +53,6 @@ uint32_t Document::Columns(Span span, ColumnUnit unit) const {
 }
 
 Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
-  IndexLines();
   offset = std::min(offset, size());
   const Block& block = BlockAt(offset);
   const Offset base = offsets_[block.index];

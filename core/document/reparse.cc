@@ -142,7 +142,6 @@ Splice Document::Edit(Span span, std::string_view text) {
     throw InputError("the text would be larger than 2 GiB");
   }
   Recycle();
-  IndexLines();
   return Reparser(*this, span, text).Run();
 }
 

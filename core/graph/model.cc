@@ -1,11 +1,13 @@
 #include "core/graph/model.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/graph/node_store.h"
 #include "core/graph/parts.h"
 #include "core/graph/type_store.h"
+#include "core/support/parallel.h"
 
 namespace graphdef {
 namespace {
@@ -15,6 +17,8 @@ bool IsNode(const Block& block) {
   return field != nullptr && field->message != nullptr &&
          field->message->role == MessageRole::kNode;
 }
+
+bool IsInFunction(const Block& block) { return block.owner().role() == MessageRole::kFunction; }
 
 template <typename T>
 void SortUnique(std::vector<T>& items) {
@@ -38,17 +42,29 @@ class Model::State : public BlockSink {
         nodes(types, arena),
         parts(model, document, nodes) {}
 
-  const void* Recall(std::string_view text) const override { return types.Recall(text); }
+  const AttrMemo& memo() const override { return reader; }
 
-  void Add(const Block& block, const Tree& tree) override {
-    if (!IsNode(block)) {
-      parts.AddField(block);
-      return;
+  void Read(const Block& block, const Tree& tree, size_t batch) override {
+    if (IsNode(block)) reader.Read(tree, IsInFunction(block), batches_[batch].parsed);
+  }
+
+  void Add(std::span<const Block* const> blocks, size_t batch) override {
+    constexpr size_t kPrefetchDistance = 6;
+    ParsedNodes& parsed = batches_[batch].parsed;
+    size_t next = 0;
+    for (const Block* block : blocks) {
+      if (!IsNode(*block)) {
+        parts.AddField(*block);
+        continue;
+      }
+      Scope& scope = ScopeFor(*block);
+      if (next + kPrefetchDistance < parsed.nodes.size())
+        nodes.Prefetch(scope, parsed, parsed.nodes[next + kPrefetchDistance]);
+      Node& node = nodes.Add(scope, *block, parsed, parsed.nodes[next++]);
+      node.position = scope.nodes.size();
+      scope.nodes.push_back(&node);
     }
-    Scope& scope = ScopeFor(block);
-    Node& node = nodes.Add(scope, block, tree);
-    node.position = scope.nodes.size();
-    scope.nodes.push_back(&node);
+    parsed.Clear();
   }
 
   void Refresh() {
@@ -91,8 +107,8 @@ class Model::State : public BlockSink {
     if (changes.structure) Refresh();
     if (in_place) {
       for (Node* node : old_nodes) {
-        const Tree tree = document.Parse(*node->block, {.memo = this});
-        nodes.Update(*node, tree);
+        const ParsedNodes& parsed = ReadAgain(*node->block);
+        nodes.Update(*node, parsed, parsed.nodes.front());
       }
     } else {
       AddNodes(new_nodes);
@@ -112,12 +128,25 @@ class Model::State : public BlockSink {
 
   const Document& document;
   const std::shared_ptr<const OpRegistry> ops;
-  Arena arena;
+  // The reader is on cache lines of its own, because another thread uses it while loading.
+  alignas(kCacheLine) NodeReader reader;
+  alignas(kCacheLine) Arena arena;
   TypeStore types;
   NodeStore nodes;
   Parts parts;
 
  private:
+  struct alignas(kCacheLine) Batch {
+    ParsedNodes parsed;
+  };
+
+  const ParsedNodes& ReadAgain(const Block& block) {
+    ParsedNodes& parsed = batches_[0].parsed;
+    parsed.Clear();
+    reader.Read(document.Parse(block, {.memo = &reader}), IsInFunction(block), parsed);
+    return parsed;
+  }
+
   Scope& ScopeFor(const Block& block) { return *parts.Of(block.owner()).scope; }
 
   // Removes the nodes of one edit. Within each scope they are contiguous in Scope::nodes.
@@ -137,9 +166,9 @@ class Model::State : public BlockSink {
   void AddNodes(const std::vector<const Block*>& blocks) {
     std::map<Scope*, std::vector<const Node*>> runs;
     for (const Block* block : blocks) {
-      const Tree tree = document.Parse(*block, {.memo = this});
+      const ParsedNodes& parsed = ReadAgain(*block);
       Scope& scope = ScopeFor(*block);
-      runs[&scope].push_back(&nodes.Add(scope, *block, tree));
+      runs[&scope].push_back(&nodes.Add(scope, *block, parsed, parsed.nodes.front()));
     }
     for (const auto& [scope, run] : runs) {
       const uint32_t index = run.front()->block->index;
@@ -178,6 +207,8 @@ class Model::State : public BlockSink {
       for (const Function* function : graph->functions) note(function->scope);
     }
   }
+
+  std::array<Batch, kPipelineSlots> batches_;
 };
 
 Model::Model(Document& document, std::shared_ptr<const OpRegistry> ops, std::set<std::string> tags)
@@ -242,6 +273,8 @@ std::string_view Model::OutputName(uint32_t output_id) const {
 
 std::span<const Model::TypeUse> Model::types() const { return state_->types.uses(); }
 
-size_t Model::bytes_allocated() const { return state_->arena.bytes_used(); }
+size_t Model::bytes_allocated() const {
+  return state_->arena.bytes_used() + state_->reader.bytes_allocated();
+}
 
 }  // namespace graphdef

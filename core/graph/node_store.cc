@@ -2,40 +2,10 @@
 
 #include <algorithm>
 
-#include "core/graph/name_syntax.h"
 #include "core/graph/ports.h"
 
 namespace graphdef {
 namespace {
-
-// Recovers the name of a node whose `name` lacks a quote, by taking the run of name characters at
-// the start of the value.
-std::string_view SalvageName(Field name, const Tree& tree) {
-  const std::string_view rest = tree.text.substr(name.record().value.begin);
-  const auto* const begin =
-      std::find_if(rest.begin(), rest.begin() + std::min<size_t>(rest.size(), 3), IsNameCharacter);
-  return {begin, std::find_if_not(begin, rest.end(), IsNameCharacter)};
-}
-
-bool IsColocationList(const Attr& attr) {
-  return attr.name == "_class" && attr.value.is_list &&
-         AttrDef{.kind = AttrKind::kString, .is_list = true}.Accepts(attr.value);
-}
-
-// Sorts attrs by name, keeping only the last of any duplicates. Returns whether it found
-// duplicates.
-bool SortAttrs(std::vector<const Attr*>& attrs) {
-  const auto not_before = [](const Attr* a, const Attr* b) { return a->name >= b->name; };
-  if (std::adjacent_find(attrs.begin(), attrs.end(), not_before) == attrs.end()) return false;
-  const size_t written = attrs.size();
-  std::reverse(attrs.begin(), attrs.end());
-  std::stable_sort(attrs.begin(), attrs.end(),
-                   [](const Attr* a, const Attr* b) { return a->name < b->name; });
-  attrs.erase(std::unique(attrs.begin(), attrs.end(),
-                          [](const Attr* a, const Attr* b) { return a->name == b->name; }),
-              attrs.end());
-  return attrs.size() != written;
-}
 
 bool SameEdge(const Reference& a, const Reference& b) {
   return a.symbol == b.symbol && a.kind == b.kind && a.malformed == b.malformed;
@@ -53,89 +23,42 @@ bool IsEarlier(const Node* a, const Node* b) { return a->block->index < b->block
 
 }  // namespace
 
-Symbol& NodeStore::Intern(Scope& scope, std::string_view name) {
-  const uint32_t hash = HashBytes(name);
+Symbol& NodeStore::Intern(Scope& scope, const HashedName& name) {
   Symbol* symbol =
-      scope.symbols.Find(hash, [&](const Symbol& known) { return known.name() == name; });
+      scope.symbols.Find(name.hash, [&](const Symbol& known) { return known.name() == name.text; });
   if (symbol == nullptr) {
     symbol = &arena_.New<Symbol>();
-    symbol->text = types_.Keep(name).data();
-    symbol->size = name.size();
-    scope.symbols.Insert(hash, symbol);
+    symbol->text = types_.Keep(name.text).data();
+    symbol->size = name.text.size();
+    scope.symbols.Insert(name.hash, symbol);
   }
   return *symbol;
 }
 
-Node NodeStore::Summarize(Scope& scope, const Tree& tree) {
-  // NodeDef's field numbers.
-  enum : int32_t { kName = 1, kOp, kInput, kDevice, kAttr };
+Node NodeStore::Resolve(Scope& scope, const ParsedNodes& parsed, const ParsedNode& node) {
   references_.clear();
-  attrs_.clear();
-  Field name;
-  Field op;
-  Field device;
-  for (const Field field : tree.field().children()) {
-    if (field.info() == nullptr || field.kind() == ValueKind::kMissing) continue;
-    switch (field.info()->number) {
-      case kName:
-        if (!name || !tree.damaged) name = field;
-        scope.symbols.Prefetch(HashBytes(field.StringView(scratch_[0])));
-        break;
-      case kOp:
-        op = field;
-        break;
-      case kInput:
-        AddReference(scope, field.StringView(scratch_[0]), false);
-        break;
-      case kDevice:
-        device = field;
-        break;
-      case kAttr:
-        attrs_.push_back(types_.InternAttr(field, tree, tree.problems.empty()));
-        break;
-      default:
-        break;
-    }
+  for (const ParsedReference& written : parsed.ReferencesOf(node)) {
+    references_.push_back({.symbol = &Intern(scope, written.name),
+                           .index = written.index,
+                           .output_id = written.output.empty() ? 0 : OutputId(written.output),
+                           .kind = written.kind,
+                           .malformed = written.malformed});
   }
-  Node node{.scope = &scope,
-            .input_count = static_cast<uint32_t>(references_.size()),
-            .damaged = tree.damaged};
-  node.has_duplicate_attrs = SortAttrs(attrs_);
-  const auto colocations = std::find_if(attrs_.begin(), attrs_.end(),
-                                        [](const Attr* attr) { return IsColocationList(*attr); });
-  if (colocations != attrs_.end()) {
-    for (const std::string_view entry : (*colocations)->value.strings())
-      AddReference(scope, entry, true);
-    node.colocation_count = (*colocations)->value.size;
-    attrs_.erase(colocations);
-  }
-  std::string_view name_text = name.StringView(scratch_[0]);
-  const bool is_intact = name.kind() == ValueKind::kString &&
-                         name.value_text().back() == name.value_text().front() &&
-                         name_text.find(' ') == std::string_view::npos;
-  if (tree.damaged && name && !is_intact) name_text = SalvageName(name, tree);
-
-  node.type = &types_.Intern(*scope.graph, op.StringView(scratch_[1]),
-                             device.StringView(scratch_[2]), attrs_);
-  node.symbol = &Intern(scope, name_text);
-  return node;
+  return {.symbol = &Intern(scope, node.name),
+          .type = &types_.Intern(*scope.graph, node, parsed.AttrsOf(node)),
+          .scope = &scope,
+          .input_count = node.input_count,
+          .colocation_count = node.colocation_count,
+          .damaged = node.damaged,
+          .has_duplicate_attrs = node.has_duplicate_attrs};
 }
 
-void NodeStore::AddReference(Scope& scope, std::string_view text, bool is_colocation) {
-  Reference& reference = references_.emplace_back();
-  if (is_colocation) {
-    reference.kind = ReferenceKind::kColocation;
-    reference.malformed = !text.starts_with(kColocationPrefix);
-    reference.symbol =
-        &Intern(scope, text.substr(reference.malformed ? 0 : kColocationPrefix.size()));
-    return;
-  }
-  const InputSpelling input = ParseInput(text, scope.function != nullptr);
-  reference.symbol = &Intern(scope, input.name);
-  reference.kind = input.is_control ? ReferenceKind::kControl : ReferenceKind::kData;
-  reference.index = input.index;
-  reference.malformed = input.malformed;
-  if (!input.output.empty()) reference.output_id = OutputId(input.output);
+void NodeStore::Prefetch(const Scope& scope, const ParsedNodes& parsed,
+                         const ParsedNode& node) const {
+  scope.symbols.Prefetch(node.name.hash);
+  for (const ParsedReference& written : parsed.ReferencesOf(node))
+    scope.symbols.Prefetch(written.name.hash);
+  types_.Prefetch(node);
 }
 
 uint32_t NodeStore::OutputId(std::string_view name) {
@@ -144,7 +67,8 @@ uint32_t NodeStore::OutputId(std::string_view name) {
   return output_ids_[output_names_.back()] = output_names_.size() - 1;
 }
 
-Node& NodeStore::Add(Scope& scope, const Block& block, const Tree& tree) {
+Node& NodeStore::Add(Scope& scope, const Block& block, const ParsedNodes& parsed,
+                     const ParsedNode& written) {
   uint32_t id = id_limit_;
   if (free_ids_.empty()) {
     if (id_limit_++ % kChunk == 0) chunks_.push_back(arena_.NewArray<Node>(kChunk).data());
@@ -152,7 +76,7 @@ Node& NodeStore::Add(Scope& scope, const Block& block, const Tree& tree) {
     id = free_ids_.back();
     free_ids_.pop_back();
   }
-  Node& node = At(id) = Summarize(scope, tree);
+  Node& node = At(id) = Resolve(scope, parsed, written);
   node.id = id;
   node.block = &block;
   block.tag = id + 1;
@@ -163,8 +87,8 @@ Node& NodeStore::Add(Scope& scope, const Block& block, const Tree& tree) {
   return node;
 }
 
-void NodeStore::Update(Node& node, const Tree& tree) {
-  const Node fresh = Summarize(*node.scope, tree);
+void NodeStore::Update(Node& node, const ParsedNodes& parsed, const ParsedNode& written) {
+  const Node fresh = Resolve(*node.scope, parsed, written);
   const bool same_references = std::ranges::equal(AllReferences(node), references_, SameReference);
   if (same_references && node.symbol == fresh.symbol && node.type == fresh.type &&
       node.damaged == fresh.damaged && node.has_duplicate_attrs == fresh.has_duplicate_attrs) {

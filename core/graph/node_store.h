@@ -1,9 +1,7 @@
-// Builds Nodes from the syntax trees of node blocks, and maintains each name's list of uses.
+// Builds Nodes from what a NodeReader has read, and maintains each name's list of uses.
 #pragma once
 
-#include <array>
 #include <memory>
-#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -17,11 +15,14 @@ class NodeStore {
   NodeStore(TypeStore& types, Arena& arena) : types_(types), arena_(arena) {}
 
   // Add, Update and Remove do not change Scope::nodes; the caller must update it.
-  Node& Add(Scope& scope, const Block& block, const Tree& tree);
-  void Update(Node& node, const Tree& tree);
+  Node& Add(Scope& scope, const Block& block, const ParsedNodes& parsed, const ParsedNode& written);
+  void Update(Node& node, const ParsedNodes& parsed, const ParsedNode& written);
   void Remove(Node& node);
 
-  Symbol& Intern(Scope& scope, std::string_view name);
+  // Starts to load the table slots that Add will need for `node`.
+  void Prefetch(const Scope& scope, const ParsedNodes& parsed, const ParsedNode& node) const;
+
+  Symbol& Intern(Scope& scope, const HashedName& name);
 
   Node* Find(const Block& block) const { return block.tag != 0 ? &At(block.tag - 1) : nullptr; }
   uint32_t id_limit() const { return id_limit_; }
@@ -39,9 +40,8 @@ class NodeStore {
   static constexpr uint32_t kChunk = 256;
 
   Node& At(uint32_t id) const { return chunks_[id / kChunk][id % kChunk]; }
-  // Builds a Node from `tree`. The node's references are left in `references_` for Link to copy.
-  Node Summarize(Scope& scope, const Tree& tree);
-  void AddReference(Scope& scope, std::string_view text, bool is_colocation);
+  // The node's references are left in `references_` for Link to copy.
+  Node Resolve(Scope& scope, const ParsedNodes& parsed, const ParsedNode& node);
   uint32_t OutputId(std::string_view name);
   void Define(Node& node);
   void Undefine(Node& node);
@@ -56,10 +56,7 @@ class NodeStore {
   uint64_t version_ = 0;
   std::vector<std::string_view> output_names_ = {""};
   std::unordered_map<std::string_view, uint32_t> output_ids_;
-  // Scratch buffers, reused for each node to avoid allocations.
-  std::vector<Reference> references_;
-  std::vector<const Attr*> attrs_;
-  std::array<std::string, 3> scratch_;
+  std::vector<Reference> references_;  // reused for each node, to avoid allocations
 };
 
 }  // namespace graphdef

@@ -121,6 +121,7 @@ NodeOrder SortNodes(const Scope& scope, const Interrupt& interrupt) {
 }
 
 const NodeOrder& OrderCache::Get(const Scope& scope, const Interrupt& interrupt) {
+  const std::scoped_lock lock(mutex_);
   Entry& entry = entries_[&scope];
   if (entry.edges_version != scope.edges_version) {
     entry = {scope.edges_version, SortNodes(scope, interrupt)};

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -31,7 +32,7 @@ struct NodeOrder {
 
 NodeOrder SortNodes(const Scope& scope, const Interrupt& interrupt = {});
 
-// Caches each scope's NodeOrder until the scope's edges change.
+// Caches each scope's NodeOrder until the scope's edges change. Two threads may call Get at once.
 class OrderCache {
  public:
   const NodeOrder& Get(const Scope& scope, const Interrupt& interrupt = {});
@@ -43,6 +44,7 @@ class OrderCache {
     uint64_t edges_version = 0;
     NodeOrder order;
   };
+  std::mutex mutex_;
   std::unordered_map<const Scope*, Entry> entries_;
   uint64_t sorts_ = 0;
 };

@@ -137,7 +137,8 @@ const Block* Parts::FirstField(const Part& part, std::string_view name) const {
 
 void Parts::ReadSignature(Function& function, const Block* block) {
   Scope& scope = function.scope;
-  for (const ArgDef& arg : function.signature.inputs) nodes_.Intern(scope, arg.name).argument = -1;
+  for (const ArgDef& arg : function.signature.inputs)
+    nodes_.Intern(scope, HashedName(arg.name)).argument = -1;
   const Tree tree = block != nullptr ? document_.Parse(*block) : Tree();
   function.signature_arena = std::make_unique<Arena>();
   Arena& arena = *function.signature_arena;
@@ -148,7 +149,7 @@ void Parts::ReadSignature(Function& function, const Block* block) {
   function.arguments = ExpandArgs(signature, signature.inputs, unbound, arena);
   function.results = ExpandArgs(signature, signature.outputs, unbound, arena);
   for (size_t i = signature.inputs.size(); i-- > 0;) {
-    nodes_.Intern(scope, signature.inputs[i].name).argument = static_cast<int32_t>(i);
+    nodes_.Intern(scope, HashedName(signature.inputs[i].name)).argument = static_cast<int32_t>(i);
   }
   scope.names_version = scope.edges_version = nodes_.NextVersion();
   for (const Node* node : scope.nodes) nodes_.NoteChanged(*node);

@@ -6,46 +6,25 @@
 
 namespace graphdef {
 
-const Attr* TypeStore::Recall(std::string_view text) const {
-  const KnownAttr* known =
-      attrs_.Find(HashBytes(text), [&](const KnownAttr& attr) { return attr.text == text; });
-  return known != nullptr ? &known->attr : nullptr;
-}
-
-const Attr* TypeStore::InternAttr(Field entry, const Tree& tree, bool clean) {
-  constexpr size_t kLongestKept = 2048;
-  if (const void* recalled = entry.record().recalled) return static_cast<const Attr*>(recalled);
-  const std::string_view text = tree.Text(entry.span());
-  const bool keeps = clean && text.size() <= kLongestKept;
-  if (const Attr* attr = keeps ? Recall(text) : nullptr) return attr;
-  KnownAttr& known = arena_.New<KnownAttr>();
-  known.attr = DecodeAttr(entry, arena_);
-  if (keeps) {
-    known.text = Keep(text);
-    attrs_.Insert(HashBytes(text), &known);
-  }
-  return &known.attr;
-}
-
-const NodeType& TypeStore::Intern(const Graph& graph, std::string_view op, std::string_view device,
-                                  const std::vector<const Attr*>& attrs) {
-  uint64_t seed = device.empty() ? 0 : HashBytes(device);
-  for (const Attr* attr : attrs)
-    seed = seed * 0x9E3779B97F4A7C15 + reinterpret_cast<uintptr_t>(attr);
-  const uint32_t hash = HashBytes(op, seed);
-  KnownType* type = types_.Find(hash, [&](const KnownType& known) {
-    return known.op_name == op && known.device == device &&
+const NodeType& TypeStore::Intern(const Graph& graph, const ParsedNode& node,
+                                  std::span<const Attr* const> attrs) {
+  KnownType* type = types_.Find(node.type_hash, [&](const KnownType& known) {
+    return known.op_name == node.op && known.device == node.device &&
            std::ranges::equal(known.attrs, attrs) &&
            (known.origin == OpOrigin::kRegistered || known.graph == &graph);
   });
   if (type != nullptr) return *type;
+  auto op = ops_by_name_.find(node.op);
+  if (op == ops_by_name_.end()) op = ops_by_name_.emplace(Keep(node.op), ops_.Find(node.op)).first;
   type = &arena_.New<KnownType>();
   type->graph = &graph;
-  type->op_name = Keep(op);
-  type->device = Keep(device);
-  type->attrs = arena_.Copy(attrs);
+  type->op_name = op->first;
+  type->device = Keep(node.device);
+  const std::span<const Attr*> kept_attrs = arena_.NewArray<const Attr*>(attrs.size());
+  std::ranges::copy(attrs, kept_attrs.begin());
+  type->attrs = kept_attrs;
   type->id = uses_.size();
-  type->op = ops_.Find(op);
+  type->op = op->second;
   if (type->op != nullptr) {
     type->origin = OpOrigin::kRegistered;
     DeriveFacts(*type, arena_);
@@ -54,7 +33,7 @@ const NodeType& TypeStore::Intern(const Graph& graph, std::string_view op, std::
     Resolve(*type);
   }
   uses_.push_back({type});
-  types_.Insert(hash, type);
+  types_.Insert(node.type_hash, type);
   return *type;
 }
 

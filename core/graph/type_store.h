@@ -1,11 +1,12 @@
-// Interns attrs and NodeTypes: each distinct attr is decoded once, and nodes with the same op,
-// device and attrs share one NodeType.
+// Interns NodeTypes: nodes with the same op, device and attrs share one.
 #pragma once
 
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "core/graph/model.h"
+#include "core/graph/node_reader.h"
 
 namespace graphdef {
 
@@ -14,14 +15,9 @@ class TypeStore {
   TypeStore(const Document& document, const OpRegistry& ops, Arena& arena)
       : document_(document), ops_(ops), arena_(arena) {}
 
-  const Attr* Recall(std::string_view text) const;
-  // Returns the decoded attr for the map entry `entry`. `clean` means that the entry was parsed
-  // without problems, so the result may be cached for Recall.
-  const Attr* InternAttr(Field entry, const Tree& tree, bool clean);
-
-  // `attrs` must be sorted by name.
-  const NodeType& Intern(const Graph& graph, std::string_view op, std::string_view device,
-                         const std::vector<const Attr*>& attrs);
+  const NodeType& Intern(const Graph& graph, const ParsedNode& node,
+                         std::span<const Attr* const> attrs);
+  void Prefetch(const ParsedNode& node) const { types_.Prefetch(node.type_hash); }
   void CountUse(const NodeType& type, int change) { uses_[type.id].nodes += change; }
 
   // Resolves the op of every type whose op is not in the registry. Call it after the library's
@@ -36,10 +32,6 @@ class TypeStore {
   }
 
  private:
-  struct KnownAttr {
-    std::string_view text;
-    Attr attr;
-  };
   struct KnownType : NodeType {
     const Graph* graph = nullptr;  // Null after the graph has been removed.
   };
@@ -49,7 +41,7 @@ class TypeStore {
   const Document& document_;
   const OpRegistry& ops_;
   Arena& arena_;
-  InternTable<KnownAttr> attrs_;
+  std::unordered_map<std::string_view, const OpDef*> ops_by_name_;  // Null for an unregistered op.
   InternTable<KnownType> types_;
   std::vector<KnownType*> unregistered_;
   NodeType blank_;  // A placeholder for id 0, which no node's type has.

@@ -1,23 +1,24 @@
 #include "core/shapes/probed_patterns.h"
 
+#include <unordered_map>
+
 #include "core/shapes/pattern.h"
 #include "core/text/split.h"
 
 namespace graphdef::shapes {
 
-// Bisects the text itself, so that start-up builds no index.
 std::string_view ProbedPatterns(std::string_view op) {
-  std::string_view lines = EmbeddedShapePatterns();
-  while (!lines.empty()) {
-    const size_t previous_end = lines.substr(0, lines.size() / 2).rfind('\n');
-    const size_t begin = previous_end == std::string_view::npos ? 0 : previous_end + 1;
-    std::string_view later = lines.substr(begin);
-    std::string_view line = TakeUntil(later, '\n');
-    const std::string_view name = TakeUntil(line, ' ');
-    if (name == op) return line;
-    lines = op < name ? lines.substr(0, begin) : later;
-  }
-  return "";
+  static const auto by_op = [] {
+    std::unordered_map<std::string_view, std::string_view> index;
+    for (std::string_view lines = EmbeddedShapePatterns(); !lines.empty();) {
+      std::string_view line = TakeUntil(lines, '\n');
+      const std::string_view name = TakeUntil(line, ' ');
+      index.emplace(name, line);
+    }
+    return index;
+  }();
+  const auto found = by_op.find(op);
+  return found != by_op.end() ? found->second : "";
 }
 
 }  // namespace graphdef::shapes

@@ -10,6 +10,16 @@ namespace graphdef {
 
 uint32_t HashBytes(std::string_view bytes, uint64_t seed = 0);
 
+// A 128-bit hash, which can stand for the bytes themselves.
+struct WideHash {
+  uint64_t low = 0;
+  uint64_t high = 0;
+
+  bool operator==(const WideHash&) const = default;
+  uint32_t Narrow() const { return static_cast<uint32_t>(low); }
+};
+WideHash WideHashOf(std::string_view bytes);
+
 // The table does not own its items, and items cannot be removed.
 template <typename T>
 class InternTable {

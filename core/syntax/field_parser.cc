@@ -12,8 +12,6 @@
 namespace graphdef {
 namespace {
 
-constexpr size_t kMaxRecalledLength = 2048;
-
 void CheckMapKeys(Field message, ProblemLog& problems) {
   MapKeys keys;
   for (const Field entry : message.children()) {
@@ -133,7 +131,7 @@ void FieldParser::ParseNamedField(Open& open, const FieldInfo* info) {
 bool FieldParser::Recall(Open& open, const FieldInfo& info) {
   if (options_.memo == nullptr) return false;
   const Span name = tokens_.current().span;
-  const std::string_view rest = tree_.text.substr(name.begin, kMaxRecalledLength);
+  const std::string_view rest = tree_.text.substr(name.begin, AttrMemo::kLongestText);
   const auto length = static_cast<Offset>(GuessMessageLength(rest));
   const void* recalled = length != 0 ? options_.memo->Recall(rest.substr(0, length)) : nullptr;
   if (recalled == nullptr) return false;

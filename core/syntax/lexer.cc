@@ -1,10 +1,12 @@
 #include "core/syntax/lexer.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/syntax/characters.h"
 #include "core/syntax/literal.h"
 #include "core/syntax/scan.h"
+#include "core/text/bytes.h"
 #include "core/text/encoding.h"
 #include "core/text/quote.h"
 
@@ -29,6 +31,24 @@ size_t MatchLength(std::string_view text, const std::string_view (&choices)[N]) 
   return 0;
 }
 
+constexpr auto kSpaceLanes = [](Bytes b) { return (b == ' ') | ((b >= '\t') & (b <= '\r')); };
+constexpr auto kWordLanes = [](Bytes b) {
+  const Bytes lower = b | 0x20;
+  return ((lower >= 'a') & (lower <= 'z')) | ((b >= '0') & (b <= '9')) | (b == '_');
+};
+
+// Returns the end of the run of characters of one class that starts at `at`. A loop over single
+// bytes would mispredict its exit for nearly every token.
+template <typename Lanes>
+size_t SkipRun(std::string_view text, size_t at, Lanes in_class_lanes, bool (*in_class)(char)) {
+  for (; at + kLanes <= text.size(); at += kLanes) {
+    const size_t run = std::countr_one(SignBits(in_class_lanes(LoadBytes(text.data() + at))));
+    if (run < kLanes) return at + run;
+  }
+  while (at < text.size() && in_class(text[at])) ++at;
+  return at;
+}
+
 }  // namespace
 
 Token Lexer::Next() {
@@ -36,16 +56,13 @@ Token Lexer::Next() {
   const size_t size = text_.size();
   Token token;
   while (true) {
-    size_t at = at_;
-    while (at < size && IsSpace(text[at])) ++at;
+    const size_t at = SkipRun(text_, at_, kSpaceLanes, IsSpace);
     at_ = at;
     token.span = {at_, at_};
     if (at >= size) return token;
     const char c = text[at];
     if (IsLetter(c) || c == '_') {
-      while (++at < size && IsWordCharacter(text[at])) {
-      }
-      at_ = at;
+      at_ = SkipRun(text_, at, kWordLanes, IsWordCharacter);
       token.kind = TokenKind::kIdentifier;
     } else if (c == '{' || c == '}' || c == ':') {
       token.kind = TokenKind::kSymbol;

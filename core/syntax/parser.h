@@ -36,6 +36,8 @@ enum class BlockRole : uint8_t {
 // earlier one, so the parser can skip them.
 class AttrMemo {
  public:
+  static constexpr size_t kLongestText = 2048;
+
   virtual ~AttrMemo() = default;
   // Returns the cached attr for `text`, or null. `text` is the parser's guess at the extent of one
   // `attr {...}` field. The parser stores a hit in FieldRecord::recalled and adds no child records.

@@ -9,6 +9,7 @@ if(CMAKE_BUILD_TYPE MATCHES "^Sanitize")
   endif()
   if(CMAKE_BUILD_TYPE STREQUAL "SanitizeThreads")
     set(sanitizers -fsanitize=thread)
+    add_compile_definitions(GRAPHDEF_SANITIZE_THREADS)
   else()
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link)
     # Tracing comparisons would take a third of a fuzzer's time, and our mutator already inserts the

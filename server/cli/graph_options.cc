@@ -31,7 +31,7 @@ std::optional<std::string> CheckTensorFlowOptions(const Arguments& arguments, co
 void ApplyWeightsOption(const Arguments& arguments, InputText& source) {
   Options& options = source.options;
   if (!arguments.Has("--weights") || options.dialect || source.origin.binary) return;
-  const FileKind kind = options.kind ? *options.kind : GuessKind(source.text).kind;
+  const FileKind kind = options.kind ? *options.kind : GuessKind(source.view()).kind;
   if (kind == FileKind::kGraph) options.dialect = Dialect::kOpenCv;
 }
 

@@ -50,9 +50,8 @@ bool IsWrittenAsBinary(const Origin& origin, std::string_view path) {
   return HasBinaryName(path) || (origin.binary && !HasTextName(path));
 }
 
-}  // namespace
-
-InputText ReadSource(const Arguments& arguments, const std::string& path, Folding folding) {
+InputText ReadOrMap(const Arguments& arguments, const std::string& path, Folding folding,
+                    bool may_map) {
   InputText source{.origin = Locate(arguments, path)};
   Configuration configuration = ConfigurationFor(arguments, source.origin.name);
   source.options = std::move(configuration.options);
@@ -62,8 +61,10 @@ InputText ReadSource(const Arguments& arguments, const std::string& path, Foldin
   GraphFile file = ReadGraphFile(origin.path, {.name = origin.name,
                                                .kind = source.options.kind,
                                                .has_binary_name = HasBinaryName(origin.name),
-                                               .folding = folding});
+                                               .folding = folding,
+                                               .may_map = may_map});
   source.text = std::move(file.text);
+  source.mapped = std::move(file.mapped);
   origin.stamp = file.stamp;
   origin.configuration_files = std::move(configuration.files);
   origin.binary = file.binary != nullptr;
@@ -73,6 +74,16 @@ InputText ReadSource(const Arguments& arguments, const std::string& path, Foldin
   if (origin.binary) source.options.kind = file.kind;
   ApplyWeightsOption(arguments, source);
   return source;
+}
+
+}  // namespace
+
+InputText ReadSource(const Arguments& arguments, const std::string& path, Folding folding) {
+  return ReadOrMap(arguments, path, folding, /*may_map=*/false);
+}
+
+InputText MapSource(const Arguments& arguments, const std::string& path) {
+  return ReadOrMap(arguments, path, Folding::kHandles, /*may_map=*/true);
 }
 
 void UseFullText(InputText& source) {

@@ -37,12 +37,18 @@ struct InputText {
   std::string text;
   Options options;  // from the config file and the options of Verb::ReadsGraphs; `fixes` is off
   bool deny_warnings = false;
+  std::shared_ptr<const SourceText> mapped;  // Only from MapSource. It takes the place of `text`.
+
+  std::string_view view() const { return mapped != nullptr ? mapped->view() : text; }
 };
 
 // Reads a graph as text, with its configuration. `path` is a text or binary file, a SavedModel
 // folder, or "-" for stdin. Thread-safe.
 InputText ReadSource(const Arguments& arguments, const std::string& path,
                      Folding folding = Folding::kHandles);
+
+// Like ReadSource, but maps a large text file. It is only for a command that writes no file.
+InputText MapSource(const Arguments& arguments, const std::string& path);
 
 // Replaces a binary file's text with the one that `convert` writes, as if it had been read with
 // Folding::kNone. Does nothing to a text file.

@@ -147,9 +147,8 @@ Checkpoint ReadCheckpoint(FolderFiles& files, const std::string& prefix, bool ve
 std::optional<std::string> LatestCheckpointPath(FolderFiles& files) {
   const FolderFile file = files.Examine("checkpoint");
   if (!file.is_readable() || file.size > kMaxStateFileSize) return std::nullopt;
-  Document state(
-      std::make_shared<const std::string>(PeekAtFile(files.PathOf(file.name), file.size)),
-      FileKind::kForeign);
+  Document state(std::make_shared<const SourceText>(PeekAtFile(files.PathOf(file.name), file.size)),
+                 FileKind::kForeign);
   state.Load();
   for (const Block* block : state.blocks()) {
     const Tree tree = state.Parse(*block);

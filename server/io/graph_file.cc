@@ -9,6 +9,7 @@
 #include "core/binary/recognition.h"
 #include "core/document/document.h"
 #include "server/io/file_source.h"
+#include "server/io/mapped_text.h"
 #include "server/io/unreadable.h"
 
 namespace graphdef {
@@ -106,6 +107,12 @@ GraphFile ReadGraphFile(const std::string& path, const GraphFileOptions& options
     });
     if (file.binary != nullptr) return file;
   }
+  if (options.may_map && path != "-") file.mapped = MapText(path);
+  if (file.mapped != nullptr && !HasControlBytes(file.mapped->view())) {
+    NameErrors(name, [&] { RefuseUnreadable(file.mapped->view()); });
+    return file;
+  }
+  file.mapped.reset();
   file.text = ReadFile(path);
   NameErrors(name, [&] {
     if (IsEventFile(file.text))

@@ -15,6 +15,7 @@
 #include "core/schema/schema.h"
 #include "core/support/byte_source.h"
 #include "core/support/input_error.h"
+#include "core/support/source_text.h"
 #include "server/io/files.h"
 #include "server/io/write_file.h"
 
@@ -26,11 +27,13 @@ struct GraphFileOptions {
   bool has_binary_name = false;  // This decides for a file that is empty or hard to recognize.
   Folding folding = Folding::kHandles;
   uint64_t max_printed_size = UINT64_MAX;  // A binary file whose text is longer is refused.
+  bool may_map = false;  // See MapText for when this is safe.
 };
 
 struct GraphFile {
   std::string text;
-  FileStamp stamp;  // from just before the file was read
+  std::shared_ptr<const SourceText> mapped;  // If set, this takes the place of `text`.
+  FileStamp stamp;                           // from just before the file was read
   // The rest is set only for a binary file.
   std::shared_ptr<const ByteSource> binary;  // It stays usable after the file has been rewritten.
   FileKind kind = FileKind::kForeign;

@@ -53,7 +53,7 @@ Snapshot OpenDocument::TakeSnapshot() {
   if (base_ != Base::kLastSnapshot) {
     snapshot.text = base_ == Base::kLoadedText
                         ? analysis_->loaded_text()
-                        : std::make_shared<const std::string>(analysis_->document().Text());
+                        : std::make_shared<const SourceText>(analysis_->document().Text());
     snapshot.options = analysis_->options();
   }
   snapshot.edits = std::exchange(edits_, {});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/rules/options.h"
+#include "core/support/source_text.h"
 #include "core/text/encoding.h"
 #include "core/text/span.h"
 
@@ -19,7 +20,7 @@ struct Snapshot {
   int64_t version = 0;
   ColumnUnit unit = ColumnUnit::kByte;
   // Null if `edits` continue from the document's previous snapshot, whose options then still hold.
-  std::shared_ptr<const std::string> text;
+  std::shared_ptr<const SourceText> text;
   Options options;
   std::vector<TextEdit> edits;
 };

@@ -15,6 +15,7 @@ from .server import Server
 from .table import Row, duration, megabytes
 
 _BASE = "nodes-100k"
+_DISTINCT = "distinct-100k"
 _LARGE_INPUTS = (_BASE, "nodes-1m", "weights")
 _SAMPLES_PER_RUN = 40
 _LONG_SESSION_EDITS = 10_000
@@ -74,14 +75,18 @@ class Benchmark:
         return _against_protoc(work, seconds, self._race(_BASE)[1].seconds, limit)
 
     def lint(self) -> Iterator[Row]:
-        limits = {**dict.fromkeys(_LARGE_INPUTS, 1 / 5), "nodes-15k": None, "functions": None}
+        limits = {
+            **dict.fromkeys(_LARGE_INPUTS, 1 / 10),
+            **dict.fromkeys(("functions", "functions" + TENFOLD, _DISTINCT), 1 / 7),
+            "nodes-15k": None,
+        }
         for name, limit in limits.items():
             ours, protoc = self._race(name)
             yield _against_protoc(f"`lint`, {name}", ours.seconds, protoc.seconds, limit)
 
     def memory(self) -> Iterator[Row]:
-        for name in _LARGE_INPUTS:
-            yield _peak_memory(name, self._race(name)[0], self._catalog.path(name), 2)
+        for name, limit in {_BASE: 1.5, "nodes-1m": 1.5, _DISTINCT: 2, "weights": 2}.items():
+            yield _peak_memory(name, self._race(name)[0], self._catalog.path(name), limit)
 
     def binary(self) -> Iterator[Row]:
         text = self._catalog.path(_BASE)
@@ -193,11 +198,11 @@ class Benchmark:
             with Server(self._binary) as server:
                 seconds.append(server.open(self._base_text))
         work = f"`didOpen` to first diagnostics, {_BASE}"
-        yield self._keystroke(work, statistics.median(seconds), 1)
+        yield self._keystroke(work, statistics.median(seconds), 1 / 4)
 
     def edits(self) -> Iterator[Row]:
         count = self._runs * _SAMPLES_PER_RUN
-        for name, limit in [(_BASE, 1 / 250), ("functions", 1 / 250), ("nodes-1m", 1 / 100)]:
+        for name, limit in [(_BASE, 1 / 1000), ("functions", 1 / 1000), ("nodes-1m", 1 / 100)]:
             text = self._catalog.path(name).read_text()
             places = typist.input_places(text, count // 2, in_functions=name == "functions")
             with Server(self._binary) as server:
@@ -226,6 +231,20 @@ class Benchmark:
         for method, limit in limits.items():
             work = f"{method.capitalize()}, p95, {_BASE}"
             yield self._keystroke(work, _percentile_95(seconds[method]), limit)
+
+    def long_requests(self) -> Iterator[Row]:
+        """Each row is the slowest of the requests' medians. Every request is a server's first."""
+        place = typist.input_places(self._base_text, 2)[0]
+        hovers, cancels = {}, {}
+        for name, request in typist.long_requests(place, self._catalog.path(_BASE)).items():
+            pairs = []
+            for _ in range(self._runs):
+                with Server(self._binary) as server:
+                    server.open(self._base_text)
+                    pairs.append(typist.hover_and_cancel(server, request, place))
+            hovers[name], cancels[name] = (statistics.median(x) for x in zip(*pairs, strict=True))
+        yield self._keystroke(f"Hover just after a long request, {_BASE}", max(hovers.values()), 1 / 100)
+        yield self._keystroke(f"Cancelling a long request, {_BASE}", max(cancels.values()), 1 / 50)
 
     def server_memory(self) -> Iterator[Row]:
         half = 2 * math.ceil(_LONG_SESSION_EDITS * self._scale / 4)
@@ -272,5 +291,6 @@ GROUPS: dict[str, Group] = {
     "edit": Benchmark.edits,
     "cycle": Benchmark.cycle,
     "requests": Benchmark.requests,
+    "long-requests": Benchmark.long_requests,
     "server-memory": Benchmark.server_memory,
 }

@@ -15,6 +15,7 @@ from .commands import BenchmarkError
 URI = "untitled:benchmark.pbtxt"  # not in a folder, so no config file applies
 _PATIENCE_SECONDS = 300
 _CAPABILITIES = {
+    "workspace": {"applyEdit": True},
     "textDocument": {
         "publishDiagnostics": {"relatedInformation": True, "tagSupport": {"valueSet": [1, 2]}},
         "hover": {"contentFormat": ["markdown"]},
@@ -30,6 +31,12 @@ def _frame(**message: Any) -> bytes:
 
 def _number(key: str, value: int) -> re.Pattern[bytes]:
     return re.compile(rb'"%s":\s*%d\b' % (key.encode(), value))
+
+
+def _is_reply_to(request: int) -> Callable[[bytes], bool]:
+    """The server's own requests have ids too, but a method follows them."""
+    reply = re.compile(rb'"id":%d,"jsonrpc":"2.0"(?!,"method")' % request)
+    return lambda body: reply.search(body) is not None
 
 
 class Server:
@@ -56,12 +63,23 @@ class Server:
 
     def request(self, method: str, params: dict[str, Any]) -> tuple[float, Any]:
         self._last_id += 1
-        own_id = _number("id", self._last_id)
         frame = _frame(id=self._last_id, method=method, params=params)
-        seconds, reply = self._exchange(frame, lambda body: own_id.search(body) is not None)
+        seconds, reply = self._exchange(frame, _is_reply_to(self._last_id))
         if "error" in reply:
             raise BenchmarkError(f"{method} failed: {reply['error']}")
         return seconds, reply["result"]
+
+    def start(self, method: str, params: dict[str, Any]) -> int:
+        """Sends a request without waiting for its reply. Returns its id."""
+        self._last_id += 1
+        self._input.write(_frame(id=self._last_id, method=method, params=params))
+        self._input.flush()
+        return self._last_id
+
+    def cancel(self, request: int) -> tuple[float, Any]:
+        """Cancels a request, and returns the whole reply to it."""
+        frame = _frame(method="$/cancelRequest", params={"id": request})
+        return self._exchange(frame, _is_reply_to(request))
 
     def open(self, text: str) -> float:
         self._version += 1

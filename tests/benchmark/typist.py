@@ -4,6 +4,8 @@ import random
 import re
 import time
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from .commands import BenchmarkError
 from .server import URI, Server
@@ -12,6 +14,7 @@ _GRAPH_INPUT = re.compile(r'^  input: "(?!\^)', re.MULTILINE)
 _BODY_INPUT = re.compile(r'^ {10}input: "(?!\^)', re.MULTILINE)  # in a SavedModel's function
 _LONGEST_PAUSE_SECONDS = 0.05
 _LONGEST_CYCLE = 50
+_REQUEST_CANCELLED = -32800
 
 
 @dataclass(frozen=True)
@@ -89,3 +92,40 @@ def ask_at(server: Server, method: str, places: list[Place]) -> list[float]:
             raise BenchmarkError(f"{method} had no answer on line {place.line + 1}")
         seconds.append(taken)
     return seconds
+
+
+def long_requests(place: Place, other_file: Path) -> dict[str, tuple[str, dict[str, Any]]]:
+    """The method and params of each request whose time grows with the file."""
+    whole: dict[str, Any] = {"textDocument": {"uri": URI}}
+    position = {"line": place.line, "character": place.column}
+
+    def edit(name: str, **more: object) -> tuple[str, dict[str, Any]]:
+        arguments = [{**whole, **more}]
+        return "workspace/executeCommand", {
+            "command": f"graphdef.edit.{name}",
+            "arguments": arguments,
+        }
+
+    return {
+        "rename": ("textDocument/rename", {**whole, "position": position, "newName": "renamed"}),
+        "outline": ("textDocument/documentSymbol", whole),
+        "formatting": ("textDocument/formatting", whole),
+        "semantic tokens": ("textDocument/semanticTokens/full", whole),
+        "sort": edit("sort"),
+        "strip": edit("strip", parts=["devices"]),
+        "picture": ("graphdef/explorer", whole),
+        "diff": ("graphdef/diff", {**whole, "oldUri": other_file.resolve().as_uri()}),
+    }
+
+
+def hover_and_cancel(
+    server: Server, request: tuple[str, dict[str, Any]], place: Place
+) -> tuple[float, float]:
+    """Times a hover sent just after `request`, and then the answer to cancelling `request`."""
+    server.wait_until_idle()
+    started = server.start(*request)
+    hover = ask_at(server, "hover", [place])[0]
+    seconds, reply = server.cancel(started)
+    if reply.get("error", {}).get("code") != _REQUEST_CANCELLED:
+        raise BenchmarkError(f"{request[0]} ended before it could be cancelled; raise --scale")
+    return hover, seconds

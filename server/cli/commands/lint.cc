@@ -23,7 +23,7 @@ extern const Command kLint{[](Verbs& verbs) {
                   "A node or tensor that you fetch; it is an error if the graph lacks it")
       .Flag("--force-exclude", "Skip files that the config file excludes, even if given as PATH")
       .Choice("--color", {"auto", "always", "never"}, "When to use colour")
-      .Option("-j,--jobs", "N", "How many files to check at once (default: one for each core)")
+      .Option("-j,--jobs", "N", "How many cores to use (default: all)")
       .Flag("-q,--quiet", "Print no summary")
       .ReadsGraphs()
       .Example("lint graph.pbtxt")

@@ -47,10 +47,14 @@ void NoteBinary(const Origin& origin, FileKind kind, FileResult& result) {
 std::unique_ptr<FixedText> Check(const LintJob& job, InputText& source, FileResult& result) {
   auto checked = std::make_unique<FixedText>();
   if (!job.arguments.Has("--fix")) {
-    checked->analysis =
-        std::make_unique<Analysis>(std::move(source.text), std::move(source.options));
-    checked->analysis->RunPendingPasses();
-    checked->report = checked->analysis->Diagnose();
+    checked->analysis = std::make_unique<Analysis>(
+        source.mapped != nullptr ? source.mapped
+                                 : std::make_shared<SourceText>(std::move(source.text)),
+        std::move(source.options));
+    checked->report = checked->analysis->CheckAll();
+    if (source.mapped != nullptr && StampOf(source.origin.path) != source.origin.stamp) {
+      throw InputError(AboutFile(source.origin.name, "it changed while it was being read"));
+    }
     RequireUnchanged(source.origin);
     return checked;
   }
@@ -104,12 +108,17 @@ void Render(const LintJob& job, const LintedFile& file, const Report& report, Fi
   }
 }
 
+InputText ReadGraph(const LintJob& job) {
+  return job.arguments.Has("--fix") ? ReadSource(job.arguments, job.path)
+                                    : MapSource(job.arguments, job.path);
+}
+
 // Reads the graph, and the files that a loader reads with it.
 InputText ReadWithFolder(const LintJob& job) {
-  if (!job.in_folder || !IsLoadedWithFolder(job.path)) return ReadSource(job.arguments, job.path);
+  if (!job.in_folder || !IsLoadedWithFolder(job.path)) return ReadGraph(job);
   std::optional<InputText> source;
   try {
-    if (StampOf(job.path).is_regular) source = ReadSource(job.arguments, job.path);
+    if (StampOf(job.path).is_regular) source = ReadGraph(job);
   } catch (const ForeignBinary&) {
     if (!IsSavedModelGraph(job.path)) throw;
   }
@@ -133,7 +142,7 @@ FileResult LintOrThrow(const LintJob& job) {
   // Skip a non-graph text file found in a folder: Unity and other tools use extensions such as
   // .meta for their own text files.
   if (!job.named && !is_model && !origin.binary && HasBinaryName(origin.name) &&
-      GuessKind(source.text).kind == FileKind::kForeign) {
+      GuessKind(source.view()).kind == FileKind::kForeign) {
     return {.tally = {.skipped = 1}};
   }
   FileResult result;

@@ -14,6 +14,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/support/parallel.h"
 #include "core/text/quote.h"
 #include "server/cli/find_files.h"
 #include "server/cli/lint/lint_file.h"
@@ -166,7 +167,8 @@ int Run(const Arguments& arguments) {
 
   const FoundFiles found = FindFiles(arguments, given, Wanted::kTextAndBinary);
   size_t threads = arguments.Count("--jobs").value_or(0);
-  if (threads == 0 && found.paths.size() > 1) threads = std::thread::hardware_concurrency();
+  if (threads == 0) threads = std::max(1U, std::thread::hardware_concurrency());
+  SetSpareCores(threads - std::min(threads, found.paths.size()));
   ReadProgress progress;
   std::vector<LintJob> jobs;
   jobs.reserve(found.paths.size());

@@ -12,7 +12,7 @@ from .binary import frozen_binary
 from .checkpoint import write_saved_model
 from .frozen import frozen_graph
 from .saved_model import saved_model
-from .training import training_graph
+from .training import distinct_nodes, training_graph
 
 ODD_GRAPHS: dict[str, Callable[[int], Iterator[str]]] = {
     "unknown-inputs": odd.unknown_inputs,
@@ -34,8 +34,10 @@ _MAKERS: dict[str, tuple[Callable[[int], Iterator[str]], int]] = {
     "nodes-15k": (training_graph, 15_000),
     "nodes-100k": (training_graph, 105_000),
     "nodes-1m": (training_graph, 1_000_000),
+    "distinct-100k": (distinct_nodes, 105_000),
     "weights": (lambda size: frozen_graph(12, size), 100_000_000),
     "functions": (saved_model, 76),
+    "functions" + TENFOLD: (saved_model, 760),
     "1kb": (lambda _: frozen_graph(1, 300), 1),
     **{name: (make, 100_000) for name, make in ODD_GRAPHS.items()},
     **{name + TENFOLD: (make, 1_000_000) for name, make in ODD_GRAPHS.items()},

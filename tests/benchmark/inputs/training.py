@@ -213,3 +213,22 @@ def _towers() -> Iterator[str]:
 def training_graph(nodes: int) -> Iterator[str]:
     yield from itertools.islice(_towers(), nodes)
     yield tf.render(tf.VERSIONS)
+
+
+def _own_fields(index: int, node: str) -> tf.Message:
+    """Fields with a value that no other node has, of the kinds that real exports give a node."""
+    name = node.split('"')[1]
+    shapes = tf.listed("shape", [tf.dims((-1, index))])
+    attrs = [("_input_shapes", shapes), ("_user_specified_name", tf.string(f"tensor_{index}"))]
+    fields: tf.Message = [tf.entry("attr", *attrs[index % 2])]
+    if index % 2:
+        fields.append(("experimental_debug_info", [("original_node_names", tf.quoted(name))]))
+    return fields
+
+
+def distinct_nodes(nodes: int) -> Iterator[str]:
+    """The training graph, where no two nodes have the same attrs, nor two floats the same value."""
+    for index, node in enumerate(itertools.islice(_towers(), nodes)):
+        own = re.sub(r"float_val: .*", f"float_val: {index}.5", node).removesuffix("}\n")
+        yield own + tf.render(_own_fields(index, node), "  ") + "}\n"
+    yield tf.render(tf.VERSIONS)
