@@ -38,11 +38,12 @@ Symbol& NodeStore::Intern(Scope& scope, const HashedName& name) {
 Node NodeStore::Resolve(Scope& scope, const ParsedNodes& parsed, const ParsedNode& node) {
   references_.clear();
   for (const ParsedReference& written : parsed.ReferencesOf(node)) {
-    references_.push_back({.symbol = &Intern(scope, written.name),
-                           .index = written.index,
-                           .output_id = written.output.empty() ? 0 : OutputId(written.output),
-                           .kind = written.kind,
-                           .malformed = written.malformed});
+    Reference& reference = references_.emplace_back();
+    reference.symbol = &Intern(scope, written.name);
+    reference.index = written.index;
+    reference.kind = written.kind;
+    reference.malformed = written.malformed;
+    if (!written.output.empty()) reference.output_id = OutputId(written.output);
   }
   return {.symbol = &Intern(scope, node.name),
           .type = &types_.Intern(*scope.graph, node, parsed.AttrsOf(node)),
