@@ -112,7 +112,7 @@ def long_requests(place: Place, other_file: Path) -> dict[str, tuple[str, dict[s
         "formatting": ("textDocument/formatting", whole),
         "semantic tokens": ("textDocument/semanticTokens/full", whole),
         "sort": edit("sort"),
-        "strip": edit("strip", parts=["devices"]),
+        "strip": edit("strip", what=["devices"]),
         "picture": ("graphdef/explorer", whole),
         "diff": ("graphdef/diff", {**whole, "oldUri": other_file.resolve().as_uri()}),
     }
