@@ -218,6 +218,7 @@ std::optional<Walker::Operands> Walker::Loop(Site site, const graphdef::Call& co
     state = std::move(*next);
   }
 
+  cost_.reached_limit = cost_.reached_limit || iterations.is_too_many;
   const size_t begin = ledger_.position();
   for (int round = 1, changed = 1; changed > 0; ++round) {
     ledger_.Truncate(begin);

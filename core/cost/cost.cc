@@ -13,6 +13,7 @@
 #include "core/shapes/shape_inference.h"
 #include "core/support/input_error.h"
 #include "core/text/quote.h"
+#include "core/text/split.h"
 
 namespace graphdef::cost {
 namespace {
@@ -88,7 +89,7 @@ void AddShape(const Scope& scope, const InputShape& given, DeclaredShapes& decla
 // A scalar with a default, such as a flag for training, keeps its default.
 bool IsFedByCaller(const Node& node) {
   const Shape* shape = node.type->ShapeAttr("shape");
-  return IsInputOp(node.op()) &&
+  return IsInputOp(node.op()) && node.type->outputs.TypeAt(0) != DataType::kResource &&
          (node.op() != "PlaceholderWithDefault" || (shape != nullptr && !shape->dims.empty()));
 }
 
@@ -121,8 +122,7 @@ InputShape ParseInputShape(std::string_view text) {
   if (rest.starts_with('[') && rest.ends_with(']')) rest = rest.substr(1, rest.size() - 2);
   std::vector<int64_t> sizes;
   while (!rest.empty()) {
-    std::string_view word = rest.substr(0, rest.find(','));
-    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+    std::string_view word = TakeUntil(rest, ',');
     while (word.starts_with(' ')) word.remove_prefix(1);
     int64_t size = shapes::kUnknownDim;
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), size);

@@ -19,7 +19,7 @@ constexpr std::string_view kAnonymousName = "cd2c89b7-88b7-44c8-ad83-06c2a915834
 // Integer constants are shapes, axes and indices far more often than weights.
 bool CanHoldWeights(DataType dtype) {
   return dtype != DataType::kInt32 && dtype != DataType::kInt64 && dtype != DataType::kBool &&
-         dtype != DataType::kString;
+         dtype != DataType::kString && dtype != DataType::kResource;
 }
 
 // Keras keeps the state of its random numbers in variables, and does not count them.
@@ -61,6 +61,14 @@ int32_t Ledger::Declare(const Node& node, DataType dtype, const shapes::Dims& sh
                          : by_node_.try_emplace(&node, next).first->second;
   if (id == next) stored_.push_back({.weight = {&node, dtype, shape}, .is_variable = is_variable});
   return id;
+}
+
+void Ledger::Describe(int32_t weight, DataType dtype, const shapes::Dims& shape) {
+  if (weight == kNone || stored_[weight].weight.node->op() == "VarHandleOp") return;
+  Stored& stored = stored_[weight];
+  stored.is_variable = true;
+  stored.weight.dtype = dtype;
+  stored.weight.shape = Merged(stored.weight.shape, shape).value_or(shape);
 }
 
 void Ledger::MarkFrozen(int32_t weight) {

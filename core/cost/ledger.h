@@ -36,6 +36,8 @@ class Ledger {
 
   // Returns the id of the weight that a variable or a Const holds.
   int32_t Declare(const Node& node, DataType dtype, const shapes::Dims& shape);
+  // Records what a read tells of a variable whose handle is an input of the graph.
+  void Describe(int32_t weight, DataType dtype, const shapes::Dims& shape);
   // These record that a Const is a weight: it was a variable before the graph was frozen, or an op
   // takes it where weights go.
   void MarkFrozen(int32_t weight);

@@ -193,6 +193,7 @@ Walker::Iterations Walker::CountIterations(const Frame& frame, const Node& condi
     if (!ScalarOf(verdict)) return {.reason = verdict.reason};
     if (ScalarOf(verdict) == 0) return {.count = done};
   }
+  cost_.reached_limit = true;
   return {.is_too_many = true};
 }
 

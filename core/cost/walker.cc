@@ -170,7 +170,9 @@ Walker::Operands Walker::Compute(Site site, const NodeType& type, const Operands
                                  bool is_sound) {
   const Node& node = *site.node;
   const shapes::NodeResult& result = is_sound ? Infer(type, inputs) : inference_.unknown();
-  const bool is_stored = type.op_name == "Const" || IsVariableOp(type.op_name);
+  // The graph of a tf.function gets the variables that it has captured as inputs.
+  const bool is_captured = IsInputOp(type.op_name) && type.outputs.TypeAt(0) == DataType::kResource;
+  const bool is_stored = type.op_name == "Const" || IsVariableOp(type.op_name) || is_captured;
   Operand common{.is_constant = is_stored || !inputs.empty()};
   for (const Operand& input : inputs) {
     if (common.reason == Ledger::kNone) common.reason = input.reason;
@@ -203,8 +205,18 @@ Walker::Operands Walker::Compute(Site site, const NodeType& type, const Operands
   }
   if (is_stored && !outputs.empty()) {
     const shapes::Value* value = outputs[0].value;
-    if (!value->held.empty()) value = value->held[0].value;
-    outputs[0].weight = ledger_.Declare(node, type.Type("dtype"), shapes::Dims(value->shape));
+    if (!value->held.empty()) {
+      value = value->held[0].value;
+    } else if (is_captured) {
+      value = values_.unknown();
+    }
+    const DataType dtype = is_captured ? DataType::kResource : type.Type("dtype");
+    outputs[0].weight = ledger_.Declare(node, dtype, shapes::Dims(value->shape));
+  }
+  if (is_sound && !inputs.empty() && !outputs.empty() &&
+      (type.op_name == "ReadVariableOp" || type.op_name.starts_with("ResourceGather"))) {
+    ledger_.Describe(inputs[0].weight, type.Type("dtype"),
+                     inputs.size() == 1 ? shapes::Dims(outputs[0].value->shape) : shapes::Dims());
   }
   TrackWeights(site, type, inputs, outputs);
   CountProduct(site, type, inputs, outputs);

@@ -5,15 +5,19 @@
 #include <array>
 #include <string>
 
+#include "core/text/split.h"
+
 namespace graphdef {
 namespace {
 
 struct Form {
   LogMention::Kind kind;
-  std::string_view regex;  // has one capture group; NAME matches one character of a node name
+  std::string_view regex;  // has one capture group, which may hold a list with commas
 };
 
-// The patterns allow a backslash before a quote, because a log may hold a message's Python repr.
+// NAME matches one character of a node name, and TENSOR a name with an optional index. A KEY may
+// hold almost anything. QUOTE allows backslashes, because a log may hold a message's repr or its
+// JSON.
 constexpr auto kForms = std::to_array<Form>({
     {LogMention::kFunction, R"(\{\{function_node ([^\s{}]+)\}\})"},
     {LogMention::kOp, R"(\[Op:([^\s\]]+)\])"},
@@ -25,11 +29,49 @@ constexpr auto kForms = std::to_array<Form>({
     {LogMention::kNode, R"(\bnode (NAME+) (?:\(?defined at|was passed))"},
     {LogMention::kNode, R"(\bfrom (NAME+):\d+ incompatible)"},
     {LogMention::kNode, R"(\bfor \\?'(NAME+)\\?' \(op:)"},
+    {LogMention::kNode, R"(\bCannot assign a device for operation QUOTE?(NAME+))"},
+
+    {LogMention::kTensor, R"(\bfor Tensor u?QUOTE?(TENSOR)QUOTE?, which has shape)"},
+    {LogMention::kTensor, R"(\bfor placeholder tensor QUOTE(TENSOR)QUOTE)"},
+    {LogMention::kTensor, R"(\b(?:The name|Name) u?QUOTE(TENSOR)QUOTE (?:refers|appears|looks))"},
+    {LogMention::kTensor, R"(\bRequested return (?:tensor|node) QUOTE(TENSOR)QUOTE)"},
+    {LogMention::kTensor, R"(\bnot found in graph_def: \[([^\]]+)\])"},
+    {LogMention::kTensor, R"(\bTensor (TENSOR), specified in either feed_devices)"},
+    {LogMention::kTensor, R"(\bSome target nodes not found: (TENSOR))"},
+    {LogMention::kTensor,
+     R"(\b(?:FetchOutputs node|FeedInputs: unable to find feed output) (TENSOR))"},
+    {LogMention::kTensor, R"(\bAssertionError: (TENSOR) is not in graph)"},
+
+    {LogMention::kOpType, R"(\bOp type not registered QUOTE(NAME+)QUOTE)"},
+    {LogMention::kOpType, R"(\bNo op named (NAME+) in defined operations)"},
+    {LogMention::kOpType, R"(\bOp (NAME+) is not available in GraphDef version)"},
+
+    {LogMention::kVariable, R"(\bAttempting to use uninitialized value (NAME*\w))"},
+    {LogMention::kVariable, R"(\b(?:reading resource|Could not find) variable (NAME*\w))"},
+    {LogMention::kVariable, R"(\bShape of variable (TENSOR) \()"},
+    {LogMention::kVariable, R"(\brestore variable with shape \([^)]*\) and name (NAME*\w))"},
+    {LogMention::kVariable, R"(\bunmatched objects: \[<tf\.Variable QUOTE(TENSOR)QUOTE)"},
+    {LogMention::kVariable, R"(\bin the Python program: \[<tf\.Variable QUOTE(TENSOR)QUOTE)"},
+
+    {LogMention::kCheckpointKey, R"(\bKey (KEY) not found in checkpoint)"},
+    {LogMention::kCheckpointKey, R"(\btensor_name = (KEY); )"},
+    {LogMention::kCheckpointKey, R"(\bTensor name QUOTE(KEY)QUOTE not found in checkpoint)"},
+    {LogMention::kCheckpointKey, R"(\bTensor (KEY) is not found in \S+ checkpoint)"},
+
+    {LogMention::kSignature, R"(\bServing signature (?:name:|key) QUOTE(KEY)QUOTE not found)"},
+    {LogMention::kSignatureInput, R"(\binput tensor alias not found in signature: (TENSOR))"},
+    {LogMention::kSignatureInput, R"(\bdoes not have named input: (TENSOR))"},
+    {LogMention::kSignatureInput, R"(\b(?:Sen[dt] extra|Missing but required): \{([^{}]+)\})"},
+    {LogMention::kSignatureInput, R"(\) missing required arguments: (\w+(?:, \w+)*))"},
+    {LogMention::kSignatureOutput, R"(\boutput tensor alias not found in signature: (TENSOR))"},
 });
 
 std::string AnyForm() {
   std::string regex;
   for (const Form& form : kForms) regex.append(regex.empty() ? "" : "|").append(form.regex);
+  RE2::GlobalReplace(&regex, "TENSOR", R"(NAME*\\w(?::\\d+)?)");
+  RE2::GlobalReplace(&regex, "KEY", R"([^\\s'";\\\\]+)");
+  RE2::GlobalReplace(&regex, "QUOTE", R"((?:\\\\*['"]))");
   RE2::GlobalReplace(&regex, "NAME", "[A-Za-z0-9_./>-]");
   return regex;
 }
@@ -72,7 +114,11 @@ std::vector<LogMention> MentionsIn(std::string_view log) {
   while (kAnyForm.Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), groups.size())) {
     for (size_t i = 0; i < kForms.size(); ++i) {
       const re2::StringPiece name = groups[i + 1];
-      if (!name.empty()) mentions.push_back({kForms[i].kind, {name.data(), name.size()}});
+      for (std::string_view rest(name.data(), name.size()); !rest.empty();) {
+        std::string_view item = TakeUntil(rest, ',');
+        if (item.starts_with(' ')) item.remove_prefix(1);
+        if (!item.empty()) mentions.push_back({kForms[i].kind, item});
+      }
     }
     from = groups[0].data() + groups[0].size() - text.data();
   }

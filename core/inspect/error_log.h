@@ -1,4 +1,5 @@
-// Extracts the names of nodes and functions from TensorFlow's error messages.
+// Extracts the names of nodes, functions, tensors and the like from the error messages of
+// TensorFlow and TensorFlow Serving.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,14 @@ struct LogMention {
   enum Kind : uint8_t {
     kNode,
     kFunction,
-    kOp,  // `[Op:NAME]`, which is a function's name when a tf.function failed
+    kOp,      // `[Op:NAME]`, which is a function's name when a tf.function failed
+    kTensor,  // a tensor or a node that the program asked for by name
+    kOpType,
+    kVariable,
+    kCheckpointKey,
+    kSignature,
+    kSignatureInput,
+    kSignatureOutput,
   };
 
   Kind kind = kNode;

@@ -11,8 +11,11 @@
 #include <utility>
 
 #include "core/graph/calls.h"
+#include "core/graph/fetches.h"
+#include "core/graph/name_syntax.h"
 #include "core/graph/node_syntax.h"
 #include "core/inspect/error_log.h"
+#include "core/inspect/locate_names.h"
 #include "core/inspect/node_summary.h"
 #include "core/text/quote.h"
 
@@ -22,6 +25,8 @@ namespace {
 constexpr size_t kMaxMentions = 1000;
 constexpr size_t kMaxPlacesOfMention = 20;
 constexpr size_t kMaxNameSize = 2000;
+// Looking up a name that is not a node's takes a pass over the graph.
+constexpr size_t kMaxOtherNames = 20;
 constexpr int kMaxDroppedScopes = 32;
 
 // Eager execution wraps each op in a function with this prefix. No file defines such functions.
@@ -99,7 +104,9 @@ class Locator {
   LocateResult Run(const std::vector<LogMention>& mentions) {
     // The log may mention a function later than its nodes, so all functions are collected first.
     for (const LogMention& mention : mentions) {
-      if (mention.kind == LogMention::kNode || named_functions_.size() == kMaxMentions) continue;
+      const bool is_function =
+          mention.kind == LogMention::kFunction || mention.kind == LogMention::kOp;
+      if (!is_function || named_functions_.size() == kMaxMentions) continue;
       const Function* function = FindFunction(mention.name);
       if (function != nullptr && rank_.emplace(function, rank_.size()).second) {
         named_functions_.push_back(function);
@@ -109,6 +116,10 @@ class Locator {
     std::set<std::pair<std::string_view, std::string_view>> nodes;  // with their function's name
     std::set<std::string_view> functions;
     for (const LogMention& mention : mentions) {
+      if (mention.kind >= LogMention::kTensor) {
+        AddOther(mention);
+        continue;
+      }
       const bool is_node = mention.kind == LogMention::kNode;
       if (is_node && !nodes.emplace(mention.name, latest_function_name_).second) continue;
       if (!is_node && mention.kind != LogMention::kOp) functions.insert(mention.name);
@@ -136,8 +147,12 @@ class Locator {
   }
 
   void Add(Located place) {
-    if (added_.emplace(place.node, place.function).second) {
+    const auto [entry, is_new] =
+        added_.try_emplace({place.node, place.function}, result_.places.size());
+    if (is_new) {
       result_.places.push_back(std::move(place));
+    } else if (result_.places[entry->second].is_guess && !place.is_guess) {
+      result_.places[entry->second] = std::move(place);
     }
   }
 
@@ -148,6 +163,44 @@ class Locator {
     latest_function_name_ = mention.name;
     latest_function_ = function;
     if (function == nullptr) Warn("no function is named " + Quoted(mention.name));
+  }
+
+  void AddOther(const LogMention& mention) {
+    const Graph* graph = model_.main_graph();
+    if (graph == nullptr || !others_.emplace(mention.kind, mention.name).second) return;
+    if (others_.size() > kMaxOtherNames) {
+      return Warn(fmt::format("only the first {} tensors, ops, variables and keys were looked up",
+                              kMaxOtherNames));
+    }
+    if (mention.kind == LogMention::kTensor && AddTensor(*graph, mention.name)) return;
+    if (!names_) names_.emplace(*graph);
+    LocateResult found = names_->Find(mention);
+    for (Located& place : found.places) Add(std::move(place));
+    for (std::string& warning : found.warnings) Warn(std::move(warning));
+  }
+
+  // A program can feed and fetch only the tensors of the top-level graph.
+  bool AddTensor(const Graph& graph, std::string_view mention) {
+    const InputSpelling spelling = ParseInput(mention, /*in_function=*/false);
+    const Node* node = graph.scope.FindNode(spelling.name);
+    if (node == nullptr && spelling.name.starts_with("import/")) {
+      node = graph.scope.FindNode(spelling.name.substr(spelling.name.find('/') + 1));
+    }
+    if (node != nullptr) {
+      const bool is_exact = node->name() == spelling.name;
+      Add({std::string(mention), node, nullptr, is_exact ? "" : "logged as " + Printable(mention)});
+      if (const Ports& ports = node->type->outputs; ports.known && spelling.index >= ports.size()) {
+        Warn(fmt::format("there is no {}: the node has {}", Quoted(mention),
+                         Counted(ports.size(), "output")));
+      }
+      return true;
+    }
+    for (const Node* inner : Named(spelling.name).shown) {
+      if (inner->scope->function == nullptr) continue;
+      Add({std::string(mention), inner, inner->scope->function,
+           "in a function, where it cannot be fed or fetched"});
+    }
+    return false;
   }
 
   // Looks up the whole name, then the name under `import/`, then the name with its leading name
@@ -180,9 +233,23 @@ class Locator {
                        kMaxPlacesOfMention));
     }
     for (const Node* node : matches.shown) {
-      Add({std::string(mention), node, node->scope->function, by_original_name});
+      std::string remark;
+      if (by_original_name || mention != node->name()) {
+        remark = (by_original_name ? "made from " : "logged as ") + Printable(mention, SIZE_MAX);
+      }
+      Add({std::string(mention), node, node->scope->function, std::move(remark)});
+      AddAssignedVariable(mention, *node);
     }
     return matches.count > 0;
+  }
+
+  // When a stored tensor does not fit, the log names only a node such as `save/Assign_7`.
+  void AddAssignedVariable(std::string_view mention, const Node& node) {
+    const Node* variable =
+        IsAssignOp(node.op()) && node.input_count > 0 ? node.inputs()[0].target() : nullptr;
+    if (variable == nullptr || !IsVariableOp(variable->op())) return;
+    Add({std::string(mention), variable, node.scope->function,
+         "assigned by " + Printable(node.name())});
   }
 
   // Searches the functions in the order that the log mentions them. Only a function with a node
@@ -269,7 +336,9 @@ class Locator {
   std::string_view latest_function_name_;  // the file may lack this function if it was inlined
   const Function* latest_function_ = nullptr;
   std::optional<Originals> originals_;
-  std::set<std::pair<const Node*, const Function*>> added_;
+  std::map<std::pair<const Node*, const Function*>, size_t> added_;  // the index in the result
+  std::set<std::pair<LogMention::Kind, std::string_view>> others_;
+  std::optional<NameLocator> names_;
   std::set<std::string> warned_;
   LocateResult result_;
 };

@@ -1,4 +1,4 @@
-// Finds the nodes and functions that an error log mentions in a graph file.
+// Finds the places in a graph file that an error log is about.
 #pragma once
 
 #include <string>
@@ -13,7 +13,8 @@ struct Located {
   std::string mention;                 // the name as the log spells it
   const Node* node = nullptr;          // null if the log mentions a function
   const Function* function = nullptr;  // the mentioned function, or the one that contains `node`
-  bool by_original_name = false;       // the name was found in the node's `original_node_names`
+  std::string remark;     // how the node relates to the mention, unless it has that very name
+  bool is_guess = false;  // nothing has the name, and this may be what was meant
 };
 
 struct LocateResult {

@@ -42,6 +42,10 @@ Input OpenGraphArgument(const Arguments& arguments) {
   return input;
 }
 
+SourceLines SourceLinesOf(const Input& input) {
+  return {input.analysis.document(), &input.analysis.model(), input.origin.path, {"."}};
+}
+
 bool WantsJson(const Arguments& arguments) { return arguments.Value("--format") == "json"; }
 
 void PrintJson(const OrderedJson& value, int indent) {
@@ -61,6 +65,17 @@ OrderedJson ToJson(const Shape& shape) {
   for (const int64_t size : shape.dims)
     dims.push_back(size < 0 ? OrderedJson() : OrderedJson(size));
   return dims;
+}
+
+OrderedJson ToJson(const std::optional<SourceLine>& source) {
+  if (!source) return nullptr;
+  const auto or_null = [](const std::string& text) {
+    return text.empty() ? OrderedJson() : OrderedJson(text);
+  };
+  return {{"file", source->frame.file},
+          {"line", source->frame.line},
+          {"function", or_null(source->frame.function)},
+          {"path", or_null(source->path)}};
 }
 
 OrderedJson ToJson(DataType dtype) {

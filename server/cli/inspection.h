@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "server/cli/input.h"
+#include "server/io/source_lines.h"
 
 namespace graphdef {
 
@@ -20,13 +21,17 @@ Verb& AsksAboutGraph(Verb& verb);
 // then be missing from the answer.
 Input OpenGraphArgument(const Arguments& arguments);
 
+// Looks for Python files under the working directory.
+SourceLines SourceLinesOf(const Input& input);
+
 bool WantsJson(const Arguments& arguments);
 // Prints `value` on one line, or indented by `indent` spaces per level if that is not negative.
 void PrintJson(const OrderedJson& value, int indent = -1);
 
 OrderedJson NamesToJson(const std::vector<const Node*>& nodes);
 OrderedJson ToJson(const Shape& shape);  // an unknown rank or dimension becomes null
-OrderedJson ToJson(DataType dtype);      // null if it is unknown
+OrderedJson ToJson(const std::optional<SourceLine>& source);
+OrderedJson ToJson(DataType dtype);  // null if it is unknown
 
 // Returns `name`, untruncated, with escapes that make it safe to print to a terminal or a CI log.
 std::string Shown(std::string_view name);

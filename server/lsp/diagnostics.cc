@@ -9,6 +9,7 @@
 #include "core/analysis/suppressions.h"
 #include "core/text/quote.h"
 #include "server/lsp/editor_wording.h"
+#include "server/lsp/source_links.h"
 
 namespace graphdef {
 namespace {
@@ -60,8 +61,10 @@ Json DiagnosticsOf(OpenDocument& document, const ClientCapabilities& client) {
   }
   const Report report = document.analysis().Diagnose(kMaxDiagnostics);
   if (report.omitted > 0) diagnostics.push_back(OmissionNotice(document, report.omitted, client));
+  SourceLines sources = SourceLinesOf(document);
   for (const Finding& finding : report.findings) {
     diagnostics.push_back(ToDiagnostic(finding, document, client));
+    if (const auto source = sources.Of(finding)) AddSourceNote(*source, client, diagnostics.back());
   }
   return diagnostics;
 }

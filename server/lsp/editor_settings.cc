@@ -48,6 +48,13 @@ std::vector<std::string> EditorSettings::folder_uris() const {
   return uris;
 }
 
+std::vector<std::string> EditorSettings::folder_paths() const {
+  std::vector<std::string> paths;
+  paths.reserve(folders_.size());
+  for (const Folder& folder : folders_) paths.push_back(folder.path);
+  return paths;
+}
+
 void EditorSettings::ChangeFolders(const Json& event) {
   for (const Json& removed : Member(event, "removed")) {
     const std::string path = AsFolder(PathOfUri(StringMember(removed, "uri")).value_or(""));

@@ -21,6 +21,7 @@ class EditorSettings {
   explicit EditorSettings(const Json& params);
 
   std::vector<std::string> folder_uris() const;
+  std::vector<std::string> folder_paths() const;
 
   // `event` is the `event` member of `workspace/didChangeWorkspaceFolders`.
   void ChangeFolders(const Json& event);

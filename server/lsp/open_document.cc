@@ -51,6 +51,7 @@ void OpenDocument::SetOptions(Options options) {
 Snapshot OpenDocument::TakeSnapshot() {
   Snapshot snapshot{.uri = uri_, .version = version_, .unit = unit_};
   if (base_ != Base::kLastSnapshot) {
+    snapshot.roots = roots_;
     snapshot.text = base_ == Base::kLoadedText
                         ? analysis_->loaded_text()
                         : std::make_shared<const SourceText>(analysis_->document().Text());

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/text/encoding.h"
@@ -29,6 +30,9 @@ class OpenDocument {
   int64_t version() const { return version_; }
   void set_version(int64_t version) { version_ = version; }
   ColumnUnit unit() const { return unit_; }
+  // The paths of the workspace's folders.
+  const std::vector<std::string>& roots() const { return roots_; }
+  void set_roots(std::vector<std::string> roots) { roots_ = std::move(roots); }
   Analysis& analysis() { return *analysis_; }
   const Analysis& analysis() const { return *analysis_; }
 
@@ -65,6 +69,7 @@ class OpenDocument {
   int64_t version_;
   ColumnUnit unit_;
   bool has_byte_order_mark_on_disk_ = false;
+  std::vector<std::string> roots_;
   std::unique_ptr<Analysis> analysis_;
   Base base_ = Base::kLoadedText;
   std::vector<TextEdit> edits_;

@@ -19,9 +19,11 @@ struct Snapshot {
   std::string uri;
   int64_t version = 0;
   ColumnUnit unit = ColumnUnit::kByte;
-  // Null if `edits` continue from the document's previous snapshot, whose options then still hold.
+  // Null if `edits` continue from the document's previous snapshot, whose options and roots then
+  // still hold.
   std::shared_ptr<const SourceText> text;
   Options options;
+  std::vector<std::string> roots;
   std::vector<TextEdit> edits;
 };
 

@@ -44,6 +44,7 @@ OpenDocument& Worker::Update(Copy& copy) {
   if (pending.text != nullptr) {
     document = std::make_unique<OpenDocument>(
         pending.uri, 0, pending.unit, std::make_unique<Analysis>(pending.text, pending.options));
+    document->set_roots(pending.roots);
   }
   if (document == nullptr) {
     throw RpcError(ErrorCode::kRequestFailed,

@@ -177,6 +177,7 @@ void Workspace::Load(Entry& entry, std::string text, Options options) {
   entry.document = std::make_unique<OpenDocument>(
       entry.uri, 0, unit_, std::make_unique<Analysis>(std::move(text), std::move(options)));
   entry.document->CheckForByteOrderMark();
+  entry.document->set_roots(config_.settings().folder_paths());
 }
 
 void Workspace::Apply(Entry& entry, Json& changes) {
@@ -251,6 +252,7 @@ void Workspace::Reconfigure(Entry& entry) {
   entry.excluded = configuration.excluded;
   entry.config_problems = std::move(configuration.problems);
   entry.document->SetOptions(std::move(configuration.options));
+  entry.document->set_roots(config_.settings().folder_paths());
   NotifyOfTargets(session_, *entry.document);
   entry.publisher.Restart();
 }

@@ -207,6 +207,16 @@ class CostTest(ProgramTest):
         self.assertEqual((cost["parameters"], cost["constant_bytes"]), (4, 16))
         self.assertEqual(self.cost(graph("other"))["parameters"], 8)
 
+    def test_a_captured_variable_is_a_weight(self):
+        def graph(declared):
+            text = X + shaped("w", "Placeholder", dtype="RESOURCE")
+            text += node("read", "ReadVariableOp", ["w"], FLOAT + declared)
+            return text + node("y", "MatMul", ["x", "read"], T)
+
+        self.assertEqual(self.counts(graph("")), (None, None))
+        declared = attr("_output_shapes", f"list {{ shape {{ {dims(4, 3)}}} }}")
+        self.assertEqual(self.counts(graph(declared)), (12, 12))
+
     def test_unknown_sizes_are_said(self):
         cost = self.cost(ANY_SIZE)
         self.assertEqual((cost["parameters"], cost["multiply_adds"]), (216, None))
@@ -298,6 +308,22 @@ class CostTest(ProgramTest):
         self.assertIn("and 10 smaller ones", text)
         self.assertIn("\nt69 ", text)
         self.assertNotIn("\nt9 ", text)
+
+    def test_hover_gives_the_share_of_a_node_and_of_its_scope(self):
+        graph = X + const("w", 4, 4) + const("b", 4) + const("head", 4, 1)
+        graph += node("dense/product", "MatMul", ["x", "w"], T)
+        graph += node("dense/sum", "BiasAdd", ["dense/product", "b"], T)
+        graph += node("y", "MatMul", ["dense/sum", "head"], T)
+
+        def card(name, text=graph):
+            return self.call("inspect", "node", name, "-", stdin=text).stdout
+
+        self.assertIn("Cost: 16 parameters (67%), 16 multiply-adds (80%)\n", card("dense/product"))
+        self.assertIn("scope: dense/ 20 parameters (83%), 16 multiply-adds", card("dense/sum"))
+        self.assertIn("Cost: 4 parameters (17%)\n", card("head"))
+        self.assertNotIn("Cost", card("x"))
+        self.assertIn("Cost: 8 parameters (33%), 8 multiply-adds (20%)", card("net/c/call", LAYERS))
+        self.assertIn("unknown multiply-adds", card("conv", ANY_SIZE))
 
     def test_the_editors_command(self):
         client = self.start()

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/features/hover/call_rows.h"
+#include "core/features/hover/cost_rows.h"
 #include "core/features/hover/use_rows.h"
 #include "core/features/hover/weight_rows.h"
 #include "core/features/support/port_names.h"
@@ -187,7 +188,9 @@ Card DescribeNode(const Analysis& analysis, const Node& node, int64_t port) {
   if (!node.type->device.empty()) card.Add("Device", std::string(node.type->device));
   card.rows.push_back(Colocated(analysis, node));
   if (node.symbol->node == &node) AddUseRows(*node.scope, *node.symbol, card);
+  AddCostRows(analysis, node, card);
   card.rows.push_back(OriginalNames(syntax));
+  card.node = &node;
   return card;
 }
 

@@ -41,6 +41,7 @@ std::string RowText(const Card::Row& row, bool markdown) {
   for (const Card::Item& item : row.items) {
     std::string text = Printable(item.code, kMaxItem);
     if (markdown && !text.empty()) text = CodeSpan(text);
+    if (markdown && !item.link.empty()) text = fmt::format("[{}](<{}>)", text, item.link);
     if (!text.empty() && !item.note.empty()) text += ' ';
     items.push_back(text + item.note);
   }

@@ -6,13 +6,17 @@
 
 namespace graphdef {
 
-// Every string except the labels, `Item::note` and `link` may contain untrusted text from the file.
+struct Node;
+
+// Every string except the labels, `Item::note` and the links may contain untrusted text from the
+// file.
 struct Card {
   static constexpr size_t kMaxItems = 12;  // per row
 
   struct Item {
     std::string code;
     std::string note;  // trusted text, shown after the code
+    std::string link;  // a percent-encoded URI, to which Markdown links the code
   };
   struct Row {
     std::string label;
@@ -26,7 +30,8 @@ struct Card {
 
   std::vector<std::string> headings;  // shown as lines of code
   std::vector<Row> rows;
-  std::string link;  // URL of the documentation
+  std::string link;            // URL of the documentation
+  const Node* node = nullptr;  // the node that the card describes, if any
 
   // Adds a row of one item.
   void Add(std::string label, std::string code, std::string note = "");

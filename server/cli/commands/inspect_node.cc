@@ -40,7 +40,9 @@ int PrintNode(const Arguments& arguments) {
     throw InputError(fmt::format("there is no {}: the node has {}", Quoted(name),
                                  Counted(outputs.size(), "output")));
   }
-  const std::string description = ToPlainText(DescribeNode(input.analysis, node, port));
+  Card card = DescribeNode(input.analysis, node, port);
+  if (const auto source = SourceLinesOf(input).Of(node)) card.Add("Made at", ToString(*source));
+  const std::string description = ToPlainText(card);
   if (WantsJson(arguments)) {
     PrintJson(NodeToJson(input, node, description));
   } else {

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/graph/node_syntax.h"
@@ -84,13 +85,6 @@ int Query(const Arguments& arguments) {
   return kExitClean;
 }
 
-std::string HowItWasFound(const Located& found) {
-  if (found.node == nullptr) return "";
-  if (found.by_original_name) return fmt::format("  (made from {})", Shown(found.mention));
-  if (found.mention == found.node->name()) return "";
-  return fmt::format("  (logged as {})", Shown(found.mention));
-}
-
 int LocateLog(const Arguments& arguments) {
   if (arguments.Value("FILE") == "-") {
     throw InputError("the error log is read from stdin, so the graph must be a file");
@@ -98,17 +92,25 @@ int LocateLog(const Arguments& arguments) {
   const Input input = OpenGraphArgument(arguments);
   const LocateResult result = Locate(input.analysis.model(), ReadFile("-"));
   OrderedJson json = OrderedJson::array();
+  SourceLines sources = SourceLinesOf(input);
   for (const Located& found : result.places) {
     const Place place{found.node, found.function, SpanOf(found), Summarize(found)};
+    const auto source = found.node != nullptr ? sources.Of(*found.node) : std::nullopt;
     if (WantsJson(arguments)) {
-      json.emplace_back(PlaceToJson(input, place))["mention"] = found.mention;
-    } else {
-      PrintPlace(input, place, HowItWasFound(found));
+      OrderedJson& item = json.emplace_back(PlaceToJson(input, place));
+      item["mention"] = found.mention;
+      item["remark"] = found.remark.empty() ? OrderedJson() : OrderedJson(found.remark);
+      item["guess"] = found.is_guess;
+      item["source"] = ToJson(source);
+      continue;
     }
+    PrintPlace(input, place, found.remark.empty() ? "" : "  (" + found.remark + ")");
+    if (source) Print(fmt::format("  made at {}\n", Shown(ToString(*source))));
   }
   if (WantsJson(arguments)) PrintJson(json);
   PrintWarnings(result.warnings);
-  return result.places.empty() ? kExitFindings : kExitClean;
+  if (!sources.problem().empty()) PrintWarning("no Python lines are shown: " + sources.problem());
+  return std::ranges::all_of(result.places, &Located::is_guess) ? kExitFindings : kExitClean;
 }
 
 void DeclareSearch(Verbs& verbs) {
@@ -124,7 +126,9 @@ void DeclareSearch(Verbs& verbs) {
           "  !Op, a or b        negation and choice")
       .Example("query 'Relu(BiasAdd(conv@Conv2D[padding=SAME], _))' graph.pbtxt")
       .Example("query '_[name~\"^block1/\"]->()' graph.pbtxt");
-  verbs.Add("locate", "Find the nodes named in a TensorFlow error log read from stdin", LocateLog)
+  verbs
+      .Add("locate", "Find the nodes and Python lines that an error log on stdin is about",
+           LocateLog)
       .Positional("FILE", "The graph")
       .Choice("--format", {"text", "json"}, "How to print the answer")
       .ReadsGraphs()

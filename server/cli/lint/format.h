@@ -13,6 +13,7 @@
 #include "core/rules/options.h"
 #include "server/cli/input.h"
 #include "server/cli/lint/fingerprints.h"
+#include "server/io/source_lines.h"
 
 namespace graphdef::lint {
 
@@ -31,6 +32,7 @@ struct LintedFile {
   bool color = false;
   mutable std::optional<UnfoldedPositions> unfolded;  // computed on first use
   Fingerprints fingerprints;                          // empty unless Format::needs_fingerprints
+  mutable SourceLines sources{document, nullptr, origin.path, {"."}};
 
   // For a binary file, the region is in the text that `convert` writes.
   Region RegionOf(Span span) const;

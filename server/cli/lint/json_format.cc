@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <iterator>
+#include <nlohmann/json.hpp>
 
+#include "server/cli/inspection.h"
 #include "server/cli/lint/format.h"
 #include "server/cli/output.h"
 
@@ -33,6 +35,10 @@ void AppendJson(const LintedFile& file, const Finding& finding, std::string& out
     out.append(", \"message\": ").append(JsonString(note.message)).append("}");
   }
   out.append("], \"help\": ").append(finding.help().empty() ? "null" : JsonString(finding.help()));
+  if (const std::optional<SourceLine> source = file.sources.Of(finding)) {
+    out.append(", \"source\": ")
+        .append(ToJson(source).dump(-1, ' ', true, OrderedJson::error_handler_t::replace));
+  }
   out += '}';
 }
 

@@ -127,6 +127,12 @@ void AppendText(const LintedFile& file, const Finding& finding, std::string& out
       out);
   for (const Note& note : finding.notes)
     AppendEntry(file, {note.span, "", "note", kNoteStyle, note.message}, out);
+  if (const std::optional<SourceLine> source = file.sources.Of(finding)) {
+    AppendStyled(file, kNoteStyle, out.append("      = "), "note");
+    out.append(": the node was made at ")
+        .append(Printable(ToString(*source), SIZE_MAX))
+        .append("\n");
+  }
 }
 
 void AppendSameCause(const LintedFile& file, const std::vector<const Finding*>& others,

@@ -3,14 +3,16 @@
 #include <nlohmann/json.hpp>
 
 #include "server/lsp/feature.h"
+#include "server/lsp/source_links.h"
 
 namespace graphdef::features {
 namespace {
 
 Json AnswerHover(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
-  const std::optional<Hover> hover = HoverAt(document.analysis(), document.Cursor(params));
+  std::optional<Hover> hover = HoverAt(document.analysis(), document.Cursor(params));
   if (!hover) return nullptr;
+  AddSourceRow(document, hover->card);
   const bool markdown = session.client().Lists("textDocument.hover.contentFormat", "markdown");
   return {{"contents",
            {{"kind", markdown ? "markdown" : "plaintext"},

@@ -11,6 +11,7 @@
 #include "core/inspect/node_summary.h"
 #include "core/names/name_sites.h"
 #include "server/lsp/feature.h"
+#include "server/lsp/source_links.h"
 
 namespace graphdef::features {
 namespace {
@@ -103,10 +104,15 @@ Json LocateLog(Session& session, const Json& params) {
   const OpenDocument& document = session.DocumentOf(params);
   const LocateResult result = Locate(document.analysis().model(), StringMember(params, "log"));
   Json matches = Json::array();
+  SourceLines sources = SourceLinesOf(document);
   for (const Located& found : result.places) {
     matches.push_back(
         ToMatch(document, found.node, found.function, SpanOf(found), Summarize(found)));
     matches.back()["mention"] = found.mention;
+    matches.back()["remark"] = found.remark.empty() ? Json() : Json(found.remark);
+    matches.back()["guess"] = found.is_guess;
+    const auto source = found.node != nullptr ? sources.Of(*found.node) : std::nullopt;
+    matches.back()["source"] = source ? SourceJson(*source) : Json();
   }
   return {{"matches", std::move(matches)}, {"omitted", 0}, {"warnings", result.warnings}};
 }
