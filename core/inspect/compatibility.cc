@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <span>
 #include <tuple>
 #include <unordered_map>
 
@@ -117,7 +119,7 @@ void MarkUnknownReleases(std::vector<ReleaseVerdict>& verdicts) {
   }
 }
 
-void CheckSamples(const std::vector<TypeSample>& samples, RuleContext& context,
+void CheckSamples(std::span<const TypeSample> samples, RuleContext& context,
                   ObstacleList& obstacles) {
   for (const auto& [node, count] : samples) {
     for (const Rule* rule : AllRules()) {
@@ -177,6 +179,41 @@ Compatibility CompatibilityOf(Analysis& analysis) {
   MarkUnknownReleases(result.cpu);
   MarkUnknownReleases(result.gpu);
   return result;
+}
+
+std::string OldestRelease(const Analysis& analysis) {
+  const Model& model = analysis.model();
+  std::vector<TypeSample> samples = SampleEachType(model);
+  // Most types differ only in shapes and tensors, which every release takes alike.
+  std::set<std::pair<std::string_view, std::vector<const Attr*>>> seen;
+  std::erase_if(samples, [&](const TypeSample& sample) {
+    std::vector<const Attr*> attrs;
+    for (const Attr* attr : sample.node->type->attrs) {
+      const bool is_data = attr->value.kind == AttrKind::kTensor || attr->name.starts_with('_');
+      if (!is_data) attrs.push_back(attr);
+    }
+    return !seen.emplace(sample.node->op(), std::move(attrs)).second;
+  });
+  Options options = analysis.options();
+  options.device = DeviceType::kCpu;
+  OrderCache orders;
+  NameSuggester suggester;
+  const Interrupt never;
+  RuleContext context(
+      {model, options, analysis.dialect(), orders, analysis.last_shapes(), suggester, never});
+  for (const std::string& version : TargetVersions()) {
+    options.targets = {*BuiltinTarget(version)};
+    if (options.targets[0].releases.size() > 1) continue;
+    ObstacleList obstacles(model);
+    const auto loads = [&] { return VerdictFrom(version, obstacles).is_loaded(); };
+    for (size_t i = 0; i < samples.size() && loads(); ++i)
+      CheckSamples(std::span(samples).subspan(i, 1), context, obstacles);
+    for (const std::string_view code : {"version-mismatch", "no-kernel"}) {
+      if (loads()) CheckGraphs(code, context, obstacles);
+    }
+    if (loads()) return version;
+  }
+  return "";
 }
 
 std::vector<const ReleaseVerdict*> Boundaries(const std::vector<ReleaseVerdict>& verdicts) {

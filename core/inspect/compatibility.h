@@ -47,6 +47,10 @@ struct Compatibility {
 // must be the newest. An error that does not depend on the release stops every release.
 Compatibility CompatibilityOf(Analysis& analysis);
 
+// Returns the oldest built-in release that has the model's ops and attrs, and their CPU kernels, or
+// "" if none has. It is far quicker than CompatibilityOf, and accepts any `analysis`.
+std::string OldestRelease(const Analysis& analysis);
+
 // Returns the refusing releases that are nearest to one that loads the model, oldest first. If none
 // loads it, returns the newest of those with the fewest errors.
 std::vector<const ReleaseVerdict*> Boundaries(const std::vector<ReleaseVerdict>& verdicts);

@@ -67,38 +67,36 @@ std::vector<Field> FieldsNamed(Field message, std::string_view name) {
   return fields;
 }
 
-// Compares two values field by field. It serves the elements of resource and variant tensors.
-bool SameFieldValue(Field a, Field b) {
-  if (a.kind() != ValueKind::kMessage) return a.String() == b.String();
-  return a.message() == nullptr ||
-         std::ranges::all_of(a.message()->fields, [&](const FieldInfo& field) {
-           if (field.message != nullptr || field.is_string()) {
-             return std::ranges::equal(FieldsNamed(a, field.name), FieldsNamed(b, field.name),
-                                       SameFieldValue);
-           }
-           return std::ranges::equal(
-               a.Numbers(field.name), b.Numbers(field.name), [&](Number x, Number y) {
-                 return field.is_real()
-                            ? wire::BitsOfReal(x.real, field) == wire::BitsOfReal(y.real, field)
-                            : x.integer == y.integer;
-               });
-         });
+void AppendSized(std::string_view item, std::string& bytes) {
+  bytes.append(std::to_string(item.size())).append(":").append(item);
+}
+
+// Encodes a value field by field. It serves the elements of resource and variant tensors.
+std::string FieldBytes(Field value) {
+  if (value.kind() != ValueKind::kMessage) return value.String();
+  std::string bytes;
+  if (value.message() == nullptr) return bytes;
+  for (const FieldInfo& field : value.message()->fields) {
+    if (field.message != nullptr || field.is_string()) {
+      for (const Field item : value.children(field.name)) AppendSized(FieldBytes(item), bytes);
+    } else {
+      for (const Number& number : value.Numbers(field.name)) {
+        const uint64_t bits =
+            field.is_real() ? wire::BitsOfReal(number.real, field) : number.integer;
+        AppendSized(std::to_string(bits), bytes);
+      }
+    }
+    bytes += ';';
+  }
+  return bytes;
 }
 
 bool SameTensorProto(Field a, Field b) {
   Arena arena;
-  const auto dtype = static_cast<DataType>(a.Child("dtype").Int());
-  const Shape shape = {false, DecodeShape(a.Child("tensor_shape"), arena).dims};
-  if (a.Child("dtype").Int() != b.Child("dtype").Int() ||
-      !std::ranges::equal(shape.dims, DecodeShape(b.Child("tensor_shape"), arena).dims)) {
-    return false;
-  }
-  const std::optional<int64_t> count = shape.element_count();
-  if (count == 0) return true;
-  if (count && dtype == DataType::kString)
-    return StringElements(a, *count) == StringElements(b, *count);
-  if (!count || !IsValueType(dtype) || ElementSize(dtype) == 0) return SameFieldValue(a, b);
-  return NumericElements(a, dtype, *count) == NumericElements(b, dtype, *count);
+  return a.Child("dtype").Int() == b.Child("dtype").Int() &&
+         std::ranges::equal(DecodeShape(a.Child("tensor_shape"), arena).dims,
+                            DecodeShape(b.Child("tensor_shape"), arena).dims) &&
+         CanonicalElements(a) == CanonicalElements(b);
 }
 
 bool SameNameAttrList(Field a, Field b) {
@@ -106,6 +104,21 @@ bool SameNameAttrList(Field a, Field b) {
 }
 
 }  // namespace
+
+std::string CanonicalElements(Field tensor) {
+  Arena arena;
+  const auto dtype = static_cast<DataType>(tensor.Child("dtype").Int());
+  const Shape shape = {false, DecodeShape(tensor.Child("tensor_shape"), arena).dims};
+  const std::optional<int64_t> count = shape.element_count();
+  if (count == 0) return "";
+  if (count && dtype == DataType::kString) {
+    std::string bytes;
+    for (const std::string& element : StringElements(tensor, *count)) AppendSized(element, bytes);
+    return bytes;
+  }
+  if (!count || !IsValueType(dtype) || ElementSize(dtype) == 0) return FieldBytes(tensor);
+  return NumericElements(tensor, dtype, *count);
+}
 
 bool SameAttrMap(Field a, Field b) {
   const auto by_key = [](Field message) {

@@ -1,6 +1,8 @@
 // Compares attr values as TensorFlow does, by all the elements of their tensors.
 #pragma once
 
+#include <string>
+
 #include "core/syntax/tree.h"
 
 namespace graphdef {
@@ -12,5 +14,9 @@ bool SameAttrValue(Field a, Field b);
 
 // Compares the `attr` maps of two messages, such as NodeDefs, with SameAttrValue.
 bool SameAttrMap(Field a, Field b);
+
+// Returns bytes that are the same for two TensorProtos of one dtype and shape if, and only if, they
+// are equal. For numbers, they are those of `tensor_content` without the repeats of the last one.
+std::string CanonicalElements(Field tensor);
 
 }  // namespace graphdef

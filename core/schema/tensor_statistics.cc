@@ -13,19 +13,27 @@ namespace {
 
 float Bfloat16ToFloat(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
 
-template <typename Element, auto kDecode = std::identity{}>
-void AddElements(std::string_view content, TensorStatistics& statistics) {
-  TensorStatistics local = statistics;  // A local copy can stay in registers.
+struct NumberWriter {
+  double* next;
+
+  void Add(double value) { *next++ = value; }
+};
+
+template <typename Element, auto kDecode = std::identity{}, typename Sink>
+void AddElements(std::string_view content, Sink& sink) {
+  Sink local = sink;  // A local copy can stay in registers.
   for (Element element; content.size() >= sizeof element; content.remove_prefix(sizeof element)) {
     std::memcpy(&element, content.data(), sizeof element);
     local.Add(static_cast<double>(kDecode(element)));
   }
-  statistics = local;
+  sink = local;
 }
 
-using ContentAdder = void (*)(std::string_view content, TensorStatistics& statistics);
+template <typename Sink>
+using ContentAdder = void (*)(std::string_view content, Sink& sink);
 
-ContentAdder AdderOf(DataType dtype) {
+template <typename Sink = TensorStatistics>
+ContentAdder<Sink> AdderOf(DataType dtype) {
   switch (dtype) {
     case DataType::kFloat:
       return AddElements<float>;
@@ -98,7 +106,7 @@ void TensorStatistics::Add(double value, uint64_t times) {
 }
 
 void TensorStatistics::AddContent(DataType dtype, std::string_view content) {
-  if (const ContentAdder add = AdderOf(dtype)) add(content, *this);
+  if (const auto add = AdderOf(dtype)) add(content, *this);
 }
 
 std::string ToString(const TensorStatistics& statistics) {
@@ -112,6 +120,14 @@ std::string ToString(const TensorStatistics& statistics) {
 }
 
 bool HasStatistics(DataType dtype) { return AdderOf(dtype) != nullptr; }
+
+std::vector<double> NumbersOf(DataType dtype, std::string_view content) {
+  if (!HasStatistics(dtype)) return {};
+  std::vector<double> numbers(content.size() / ElementSize(dtype));
+  NumberWriter writer{numbers.data()};
+  AdderOf<NumberWriter>(dtype)(content, writer);
+  return numbers;
+}
 
 uint64_t CountNans(DataType dtype, std::string_view content) {
   switch (dtype) {

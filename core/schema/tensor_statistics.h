@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/schema/data_type.h"
 
@@ -32,6 +33,9 @@ std::string ToString(const TensorStatistics& statistics);
 
 // Returns whether the elements of `dtype` are real numbers or bools, in an encoding that is known.
 bool HasStatistics(DataType dtype);
+
+// Decodes `tensor_content`. Returns nothing unless HasStatistics(dtype).
+std::vector<double> NumbersOf(DataType dtype, std::string_view content);
 
 // Counts the NaNs in `content`, several times faster than AddContent. Both parts of a complex
 // number count.

@@ -10,7 +10,16 @@ from pathlib import Path
 
 from . import commands, explorer, typist
 from .commands import BenchmarkError, Command, Cost
-from .inputs.catalog import LARGE_BINARY, LARGE_FOLDER, ODD_GRAPHS, TENFOLD, WITH_ERRORS, Catalog
+from .inputs.catalog import (
+    COMPARED,
+    LARGE_BINARY,
+    LARGE_FOLDER,
+    ODD_GRAPHS,
+    REVISED,
+    TENFOLD,
+    WITH_ERRORS,
+    Catalog,
+)
 from .server import Server
 from .table import Row, duration, megabytes
 
@@ -177,6 +186,23 @@ class Benchmark:
             work = f"`lint`, {name} at ten times the size"
             yield Row(work, duration(large), f"{name} {duration(small)}", large / small, 12)
 
+    def _diff(self, name: str) -> Command:
+        paths = (str(self._catalog.path(each)) for each in (name, name + REVISED))
+        return Command((str(self._binary), "diff", "--no-config", *paths), statuses=(1,))
+
+    def diff(self) -> Iterator[Row]:
+        for name, _ in COMPARED:
+            ours, lint = commands.median_costs([self._diff(name), self._lint(name)], self._runs)
+            against, ratio = f"`lint` {duration(lint.seconds)}", ours.seconds / lint.seconds
+            yield Row(f"`diff`, {name}", duration(ours.seconds), against, ratio, 4)
+
+    def diff_scaling(self) -> Iterator[Row]:
+        for name, tenfold in COMPARED:
+            both = [self._diff(name), self._diff(tenfold)]
+            small, large = (cost.seconds for cost in commands.median_costs(both, self._runs))
+            work = f"`diff`, {name} at ten times the size"
+            yield Row(work, duration(large), f"{name} {duration(small)}", large / small, 12)
+
     def own_file(self, path: Path) -> Iterator[Row]:
         racers = [commands.lint(self._binary, path, (0, 1)), commands.protoc(path)]
         ours, protoc = commands.median_costs(racers, self._runs)
@@ -287,6 +313,8 @@ GROUPS: dict[str, Group] = {
     "odd": Benchmark.odd,
     "odd-scaling": Benchmark.odd_scaling,
     "explorer": Benchmark.pictures,
+    "diff": Benchmark.diff,
+    "diff-scaling": Benchmark.diff_scaling,
     "open": Benchmark.opening,
     "edit": Benchmark.edits,
     "cycle": Benchmark.cycle,

@@ -24,12 +24,6 @@ std::string Fence(std::string_view text, size_t at_least) {
   return fence;
 }
 
-std::string CodeSpan(const std::string& text) {
-  const std::string fence = Fence(text, 1);
-  const std::string_view padding = fence.size() > 1 ? " " : "";
-  return fmt::format("{0}{1}{2}{1}{0}", fence, padding, text);
-}
-
 std::string HeadingLines(const Card& card) {
   std::string lines;
   for (const std::string& heading : card.headings) lines += Printable(heading, kMaxHeading) + "\n";
@@ -61,6 +55,12 @@ std::string RowText(const Card::Row& row, bool markdown) {
 }
 
 }  // namespace
+
+std::string CodeSpan(const std::string& text) {
+  const std::string fence = Fence(text, 1);
+  const std::string_view padding = fence.size() > 1 ? " " : "";
+  return fmt::format("{0}{1}{2}{1}{0}", fence, padding, text);
+}
 
 bool Card::Row::Admit(size_t limit) {
   if (items.size() < limit) return true;

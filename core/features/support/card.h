@@ -37,6 +37,9 @@ struct Card {
   void Add(std::string label, std::string code, std::string note = "");
 };
 
+// Returns one printable line as Markdown code, so that nothing in it acts as markup.
+std::string CodeSpan(const std::string& text);
+
 // Both functions escape text from the file, so it cannot act as markup or control characters.
 std::string ToMarkdown(const Card& card);
 std::string ToPlainText(const Card& card);

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from . import odd
+from . import odd, revised
 from .binary import frozen_binary
 from .checkpoint import write_saved_model
 from .frozen import frozen_graph
@@ -24,6 +24,7 @@ ODD_GRAPHS: dict[str, Callable[[int], Iterator[str]]] = {
 }
 WITH_ERRORS = {"unknown-inputs", "long-cycle"}
 TENFOLD = "-x10"
+REVISED = "-revised"
 LARGE_BINARY = "frozen-1.5g"
 _LARGE_BINARY_SIZE = 1_500_000_000
 LARGE_FOLDER = "folder-1g"
@@ -41,6 +42,14 @@ _MAKERS: dict[str, tuple[Callable[[int], Iterator[str]], int]] = {
     "1kb": (lambda _: frozen_graph(1, 300), 1),
     **{name: (make, 100_000) for name, make in ODD_GRAPHS.items()},
     **{name + TENFOLD: (make, 1_000_000) for name, make in ODD_GRAPHS.items()},
+    "towers": (revised.towers, 100_000),
+    "towers" + TENFOLD: (revised.towers, 1_000_000),
+}
+COMPARED = (("nodes-100k", "nodes-1m"), ("towers", "towers" + TENFOLD))
+_MAKERS |= {
+    name + REVISED: (revised.revision_of(_MAKERS[name][0]), _MAKERS[name][1])
+    for names in COMPARED
+    for name in names
 }
 
 

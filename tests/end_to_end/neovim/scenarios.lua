@@ -183,6 +183,19 @@ function scenarios.query()
   assert(#items == 1 and items[1].lnum == 3 and has(items[1].text, "{{node scope/relu}}"))
 end
 
+function scenarios.diff()
+  vim.system({ "sh", "-ec", "git init -q; git add diff.pbtxt; git -c user.name=n -c user.email=n@example.com commit -qm first" }):wait()
+  vim.cmd("3s/Relu/Tanh/")
+  for _, command in ipairs({ "Graphdef diff", "Graphdef diff diff.pbtxt" }) do
+    vim.fn.setqflist({}, "f")
+    vim.cmd(command)
+    local items = await_quickfix()
+    assert(#items == 1 and items[1].lnum == 3 and has(items[1].text, "op Relu -> Tanh"))
+    vim.cmd.cclose()
+  end
+  vim.fn.delete(".git", "rf")
+end
+
 function scenarios.locate()
   vim.fn.writefile({ "InvalidArgumentError: no good", "\t [[{{node copy}}]]" }, "error.log")
   vim.cmd("Graphdef locate error.log")

@@ -87,6 +87,12 @@ M.builtin = {
     run = search.locate,
     complete = files,
   },
+  diff = {
+    usage = "[MODEL]",
+    summary = "Put the changes since another model, or since git's HEAD, in the quickfix list",
+    run = require("graphdef.diff"),
+    complete = files,
+  },
   fix = {
     usage = "",
     summary = "Apply every safe fix",
