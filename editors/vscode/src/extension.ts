@@ -11,6 +11,7 @@ import type { Answers } from "./commands/parameter";
 import { runCodeAction, runRefactor } from "./commands/refactors";
 import { Reports } from "./commands/reports";
 import { locate, query } from "./commands/search";
+import { Comparer } from "./compare";
 import { DiskLinter } from "./disk_linter";
 import { paletteTitles } from "./command_titles";
 import { showError } from "./notifications";
@@ -25,6 +26,7 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
   const preview = new Preview(context.extensionUri, server);
+  const comparer = new Comparer(server, preview);
   const linter = new DiskLinter(context);
   const opener = new Opener(server);
   const targetStatus = new TargetStatus(server);
@@ -62,6 +64,11 @@ export function activate(context: vscode.ExtensionContext): void {
 
   command("restartServer", () => server.restart());
   command("applyChanges", applyChanges);
+  graphCommand("compare", ({ editor }) => comparer.compare(editor));
+  command("refreshComparison", () => comparer.refresh());
+  command("closeComparison", () => comparer.close());
+  command("revealChange", (change) => comparer.reveal(change, "new"));
+  command("revealOldPlace", (change) => comparer.reveal(change, "old"));
   command("lintOnDisk", (uri) => linter.lint(uri instanceof vscode.Uri ? uri : activeFile()));
   command("openAsText", async (uri) => {
     const options = { title: "Open a Model as Text", canSelectFiles: true };
@@ -95,6 +102,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     preview,
+    comparer,
     linter,
     opener,
     targetStatus,
