@@ -27,7 +27,7 @@ struct GraphFileOptions {
   bool has_binary_name = false;  // This decides for a file that is empty or hard to recognize.
   Folding folding = Folding::kHandles;
   uint64_t max_printed_size = UINT64_MAX;  // A binary file whose text is longer is refused.
-  bool may_map = false;  // See MapText for when this is safe.
+  bool may_map = false;                    // See MapText for when this is safe.
 };
 
 struct GraphFile {

@@ -269,7 +269,9 @@ class Benchmark:
                     server.open(self._base_text)
                     pairs.append(typist.hover_and_cancel(server, request, place))
             hovers[name], cancels[name] = (statistics.median(x) for x in zip(*pairs, strict=True))
-        yield self._keystroke(f"Hover just after a long request, {_BASE}", max(hovers.values()), 1 / 100)
+        yield self._keystroke(
+            f"Hover just after a long request, {_BASE}", max(hovers.values()), 1 / 100
+        )
         yield self._keystroke(f"Cancelling a long request, {_BASE}", max(cancels.values()), 1 / 50)
 
     def server_memory(self) -> Iterator[Row]:

@@ -20,7 +20,7 @@ _CAPABILITIES = {
         "publishDiagnostics": {"relatedInformation": True, "tagSupport": {"valueSet": [1, 2]}},
         "hover": {"contentFormat": ["markdown"]},
         "completion": {"completionItem": {"snippetSupport": True}},
-    }
+    },
 }
 
 

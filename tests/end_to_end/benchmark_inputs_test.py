@@ -27,7 +27,9 @@ class BenchmarkInputsTest(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             whole, small = Catalog(Path(folder), 1), Catalog(Path(folder), 0.002)
             paths = [whole.path("nodes-15k"), whole.path("1kb")]
-            paths += [small.path(name) for name in ("weights", "functions", "distinct-100k", *ODD_GRAPHS)]
+            paths += [
+                small.path(name) for name in ("weights", "functions", "distinct-100k", *ODD_GRAPHS)
+            ]
             for path in [*paths, small.large_binary()]:
                 with self.subTest(path.stem):
                     command = [SERVER, "lint", "--no-config", "--format", "json", path]

@@ -56,7 +56,13 @@ class ParallelTest(unittest.TestCase):
                 self.assertEqual(lint("-j", cores, self.path), unmapped)
 
     def test_a_file_may_end_anywhere_at_the_end_of_a_page(self):
-        for end in (b'node { name: "a', b'node { name: "a\\', b"node { nam", b"# c", b"node { x: 1"):
+        for end in (
+            b'node { name: "a',
+            b'node { name: "a\\',
+            b"node { nam",
+            b"# c",
+            b"node { x: 1",
+        ):
             text = end.rjust(1 << 20, b"\n")
             self.path.write_bytes(text)
             self.assertEqual(lint(self.path), lint("--stdin-filename", self.path, "-", text=text))

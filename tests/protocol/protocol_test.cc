@@ -48,16 +48,32 @@ TEST(Framing, GivesTheSameFramesHoweverReadsAreSplit) {
 
 TEST(LongString, IsReadAsNlohmannReadsIt) {
   const std::string filler(70000, 'x');
-  const std::string_view pieces[] = {"",      R"(\"\\\/\b\f\n\r\t)", R"(\\)",  "é😀\x7f", R"(\u0000\u00e9é)",
-                                     R"(\ud83d\ude00)", R"(\ud83d)", R"(\u12)", R"(\u12é)", R"(\x)", "\xff",
-                                     "\xc3", "\n", "\"", "\\"};
+  const std::string_view pieces[] = {"",
+                                     R"(\"\\\/\b\f\n\r\t)",
+                                     R"(\\)",
+                                     "é😀\x7f",
+                                     R"(\u0000\u00e9é)",
+                                     R"(\ud83d\ude00)",
+                                     R"(\ud83d)",
+                                     R"(\u12)",
+                                     R"(\u12é)",
+                                     R"(\x)",
+                                     "\xff",
+                                     "\xc3",
+                                     "\n",
+                                     "\"",
+                                     "\\"};
   const std::pair<std::string, std::string> frames[] = {
-      {R"({"a":["\"",{"text":")", R"("}],"b":"c"})"}, {R"([")", R"("])"}, {R"({"text":")", R"(",})"}};
+      {R"({"a":["\"",{"text":")", R"("}],"b":"c"})"},
+      {R"([")", R"("])"},
+      {R"({"text":")", R"(",})"}};
   for (const auto& [before, after] : frames) {
     for (const std::string_view piece : pieces) {
-      const std::string body = std::string(before).append(piece).append(filler).append(piece).append(after);
+      const std::string body =
+          std::string(before).append(piece).append(filler).append(piece).append(after);
       const Json expected = Json::parse(body, nullptr, /*allow_exceptions=*/false);
-      EXPECT_EQ(ParseAroundLongString(body), expected.is_discarded() ? std::nullopt : std::optional(expected))
+      EXPECT_EQ(ParseAroundLongString(body),
+                expected.is_discarded() ? std::nullopt : std::optional(expected))
           << before << piece << after;
     }
   }

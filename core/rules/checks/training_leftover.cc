@@ -21,8 +21,9 @@ constexpr Remedy kRemoveDropout{
     .action = "Remove every dropout",
     .refactor = "rewire"};
 constexpr Remedy kSetTrainingFlag{
-    .help = "`graphdef-ls edit set-input NAME=false` makes the input a constant, and removes the "
-            "training branches"};
+    .help =
+        "`graphdef-ls edit set-input NAME=false` makes the input a constant, and removes the "
+        "training branches"};
 
 bool NameHas(const Node& node, std::initializer_list<std::string_view> words) {
   std::string name(node.name());
