@@ -13,7 +13,7 @@ namespace {
 using Rewording = std::pair<const char*, const char*>;
 
 void ExpectRewordings(const Json& titles, std::initializer_list<Rewording> cases) {
-  const ClientCapabilities client({{"experimental", {{"graphdefCommands", titles}}}});
+  const ClientCapabilities client(Json{{"experimental", {{"graphdefCommands", titles}}}});
   for (const auto& [message, expected] : cases) EXPECT_EQ(ForEditor(message, client), expected);
 }
 
