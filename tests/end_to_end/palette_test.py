@@ -60,6 +60,7 @@ class Palette(ProgramTest):
     def test_every_other_command_is_offered_with_all_its_options(self):
         described = {each["name"]: each for each in self.described["commandLine"]}
         elsewhere = {"complete", "man", "rules", "format", "lint", "edit", "inspect", "diff"}
+        elsewhere.add("git-diff")  # Only git calls it.
         names = set(self.words_after("")) - elsewhere
         names.update(f"inspect {word}" for word in self.words_after("inspect", ""))
         self.assertEqual(names, set(described))

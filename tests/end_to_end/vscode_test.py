@@ -41,6 +41,7 @@ USER_SETTINGS = {
     # The address names a file to open, which would otherwise replace the tabs after a reload.
     "window.restoreWindows": "preserve",
     "workbench.colorTheme": "Dark Modern",
+    "workbench.editor.restoreViewState": False,
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",

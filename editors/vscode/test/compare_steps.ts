@@ -21,8 +21,13 @@ export const STEPS: Steps = {
     await change.hover();
     await change.getByRole("button", { name: "Show in the Old Model" }).click();
     await code.shown(".tab.active", "older.pbtxt").waitFor();
+    fs.writeFileSync(code.pathOf("older.pbtxt"), text.replace('op: "Relu"', 'op: "Selu"'));
+    await code.shown(".view-line", "Selu").waitFor();
+    await code.run("GraphDef: Compare Again");
+    const later = code.shown(".customview-tree .monaco-list-row", "op Selu -> Relu");
+    await later.waitFor();
     await code.run("GraphDef: Close the Comparison");
-    await change.waitFor({ state: "hidden" });
+    await later.waitFor({ state: "hidden" });
   },
 
   async "git is not run in an untrusted folder"(code) {
