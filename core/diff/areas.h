@@ -20,6 +20,7 @@ void AddStructureChanges(GraphPair& pair, std::vector<Change>& changes);
 // Tells of nodes that have another op, device, attr or name.
 void AddNodeChanges(GraphPair& pair, std::vector<Change>& changes);
 void AddWeightChanges(GraphPair& pair, std::vector<Change>& changes);
+void AddCollectionChanges(GraphPair& pair, std::vector<Change>& changes);
 
 // Names a vertex, or one of its outputs, for a message.
 std::string Describe(const Side& side, Edge tensor);

@@ -12,6 +12,7 @@
 #include "core/graph/model.h"
 #include "core/inspect/tensor_text.h"
 #include "core/schema/attr_equality.h"
+#include "core/support/arena.h"
 #include "core/text/quote.h"
 
 namespace graphdef::diff {
@@ -36,6 +37,26 @@ constexpr std::string_view kDerivedAttrs[] = {"_acd_function_control_output",
                                               "shared_name"};
 constexpr std::string_view kDerivedCallAttrs[] = {"T", "Tin", "Tout", "config_proto",
                                                   "output_shapes"};
+
+// These attrs of a function change how it runs. The others are derived, or hold generated names.
+constexpr std::string_view kComparedFunctionAttrs[] = {"_XlaCompile",   "_XlaMustCompile",
+                                                       "_implements",   "_noinline",
+                                                       "_nospecialize", "api_preferred_device"};
+
+// Calls `visit` with each attr of `function` that is compared.
+template <typename Visit>
+void ForEachComparedAttr(const Function& function, const Visit& visit) {
+  const Model& model = *function.scope.model;
+  for (const Block* block : model.FieldsOf(*function.scope.container, "attr")) {
+    const Tree tree = model.document().Parse(*block);
+    const auto* name =
+        std::ranges::find(kComparedFunctionAttrs, tree.field().Child("key").String());
+    if (name == std::end(kComparedFunctionAttrs)) continue;
+    Arena arena;
+    const Attr attr = DecodeAttr(tree.field(), arena);
+    if (std::ranges::count(attr.value.bools(), false) == 0) visit(*name, attr.value);
+  }
+}
 
 bool IsDerived(const NodeType& type, std::string_view name) {
   if (std::ranges::count(kDerivedAttrs, name) > 0) return true;
@@ -114,6 +135,17 @@ std::string ItemsText(const AttrValue& value) {
   return value.is_list ? fmt::format("[{}]", Joined(items)) : Joined(items);
 }
 
+std::string CalleeAttrText(const Node& node, std::string_view wanted) {
+  std::string text = "unset";
+  for (const Call& call : CallsOf(node)) {
+    if (call.callee == nullptr) continue;
+    ForEachComparedAttr(*call.callee, [&](std::string_view name, const AttrValue& value) {
+      if (name == wanted) text = ItemsText(value) + " on its function";
+    });
+  }
+  return text;
+}
+
 }  // namespace
 
 CallKind CallKindOf(const NodeType& type) {
@@ -158,6 +190,18 @@ std::vector<ComparedAttr> AttrHasher::AttrsOf(const Node& node) {
                                      ? HashOfSummary(attr->value, *node.scope->graph)
                                      : HashOf(node, *attr)});
   }
+  for (const Call& call : CallsOf(node)) {
+    if (call.callee == nullptr) continue;
+    const auto [known, is_new] = function_attrs_.try_emplace(call.callee);
+    std::vector<ComparedAttr>& own = known->second;
+    if (is_new) {
+      ForEachComparedAttr(*call.callee, [&](std::string_view name, const AttrValue& value) {
+        own.push_back({name, HashOfSummary(value, *node.scope->graph)});
+      });
+      std::ranges::sort(own, {}, &ComparedAttr::name);
+    }
+    attrs.insert(attrs.end(), own.begin(), own.end());
+  }
   return attrs;
 }
 
@@ -186,7 +230,7 @@ uint64_t AttrHasher::HashOf(const Node& node, const Attr& attr) {
 
 std::string AttrText(const Node& node, std::string_view name) {
   const AttrValue* value = node.type->Find(name);
-  if (value == nullptr) return "unset";
+  if (value == nullptr) return CalleeAttrText(node, name);
   if (value->kind != AttrKind::kTensor || value->is_list) return ItemsText(*value);
   const Tree tree = node.scope->model->document().Parse(*node.block);
   const std::string text =

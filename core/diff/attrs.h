@@ -30,7 +30,8 @@ struct ComparedAttr {
 class AttrHasher {
  public:
   // Returns the attrs by name, without those that have their default value or that the exporter
-  // derives. A weight's attr has the hash of its type only.
+  // derives, and then those of the functions that it calls. A weight's attr has the hash of its
+  // type only.
   std::vector<ComparedAttr> AttrsOf(const Node& node);
   uint64_t LabelOf(const Node& node);                   // Hashes the op, the device and AttrsOf.
   uint64_t HashOf(const Node& node, const Attr& attr);  // Hashes the whole value.
@@ -38,6 +39,7 @@ class AttrHasher {
  private:
   std::vector<uint64_t> labels_;  // By NodeType::id, once for graphs and once for functions.
   std::unordered_map<const Attr*, uint64_t> tensors_;
+  std::unordered_map<const Function*, std::vector<ComparedAttr>> function_attrs_;
 };
 
 // Formats the value that an attr has or defaults to, on one short line.

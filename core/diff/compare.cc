@@ -258,6 +258,7 @@ Comparison Compare(const ComparedModel& before, const ComparedModel& after,
     AddStructureChanges(pair, result.changes);
     AddNodeChanges(pair, result.changes);
     AddWeightChanges(pair, result.changes);
+    AddCollectionChanges(pair, result.changes);
     CheckVariablesAreKnown(pair, result);
     const size_t count = result.changes.size();
     CompareVersions(pair, result);

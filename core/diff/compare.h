@@ -18,7 +18,8 @@ struct ComparedModel {
   // It must hold a graph. The variables are those of its Options::folder, and Options::tags and
   // Options::signature narrow the comparison.
   const Analysis* analysis = nullptr;
-  std::map<std::string, uint64_t> assets;  // The hash of each file under `assets`.
+  std::map<std::string, uint64_t>
+      assets;  // The hash of each file under `assets` and `assets.extra`.
 };
 
 bool HasSignature(const ComparedModel& model, const std::string& key);

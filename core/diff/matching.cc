@@ -4,6 +4,7 @@
 #include <bit>
 #include <deque>
 #include <iterator>
+#include <numeric>
 
 #include "core/diff/hashing.h"
 
@@ -40,6 +41,7 @@ enum StepFlag : uint8_t {
   kSameInputs = 8,  // All their inputs must be pairs.
   kNoLeaves = 16,   // Constants are alike too often to be paired without a neighbour.
   kOnlySinks = 32,
+  kAnySlot = 64,  // An input may have moved to another position.
 };
 
 struct Step {
@@ -77,9 +79,12 @@ constexpr Step kSteps[] = {
     {Key::kAny, Reach::kNeighbours, kSameInputs | kOnlySinks},
     {Key::kUpstream, Reach::kEverywhere, kTies | kNoLeaves},
     {Key::kDownstream, Reach::kEverywhere, kTies | kNoLeaves},
+    {Key::kUpstream, Reach::kInputs, kTies | kAnySlot},
 };
 constexpr size_t kStepCount = std::size(kSteps);
 constexpr size_t kMostAncestors = 24;
+constexpr size_t kFewestForBuckets = 64;
+constexpr size_t kEntriesPerBucket = 16;
 
 // Numbers the distinct hashes of both graphs from 0.
 struct Classes {
@@ -288,7 +293,8 @@ class Matcher {
   void ListNeighbours(const Step& step, VertexPair pair) {
     entries_.clear();
     // If an input was added or removed, the positions of the others say nothing.
-    const bool by_slot = Flow(0).DataOf(pair.first).size() == Flow(1).DataOf(pair.second).size();
+    const bool by_slot = (step.flags & kAnySlot) == 0 &&
+                         Flow(0).DataOf(pair.first).size() == Flow(1).DataOf(pair.second).size();
     for (const int side : {0, 1}) {
       const uint32_t vertex = side == 0 ? pair.first : pair.second;
       const std::span<const Edge> edges = Flow(side).EdgesOf(vertex);
@@ -307,8 +313,31 @@ class Matcher {
     }
   }
 
+  // The keys are hashes, and entries with one key are usually listed in order. So dealing a long
+  // list into buckets by the first bits of the key leaves little to compare.
+  void SortEntries() {
+    if (entries_.size() < kFewestForBuckets) {
+      std::ranges::sort(entries_);
+      return;
+    }
+    const int bits = std::bit_width(entries_.size() / kEntriesPerBucket);
+    const auto bucket_of = [&](const Entry& entry) { return entry.key >> (64 - bits); };
+    std::vector<uint32_t> next((size_t{1} << bits) + 1);
+    for (const Entry& entry : entries_) ++next[bucket_of(entry) + 1];
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    dealt_.resize(entries_.size());
+    for (const Entry& entry : entries_) dealt_[next[bucket_of(entry)]++] = entry;
+    entries_.swap(dealt_);
+    uint32_t begin = 0;
+    for (const uint32_t end : next) {
+      const std::span<Entry> bucket = std::span(entries_).subspan(begin, end - begin);
+      if (!std::ranges::is_sorted(bucket)) std::ranges::sort(bucket);
+      begin = end;
+    }
+  }
+
   void FindCandidates(const Step& step, Work& work) {
-    std::ranges::sort(entries_);
+    SortEntries();
     entries_.erase(std::unique(entries_.begin(), entries_.end()), entries_.end());
     for (size_t begin = 0, end = 0; begin < entries_.size(); begin = end) {
       size_t middle = begin;
@@ -345,6 +374,7 @@ class Matcher {
   Matching partner_;
   std::array<Work, kStepCount> work_;
   std::vector<Entry> entries_;
+  std::vector<Entry> dealt_;  // SortEntries keeps it to reuse the memory.
 };
 
 // Estimates how much a report would have to say.

@@ -60,7 +60,8 @@ bool BelongsToModel(const fs::path& file, const fs::path& model) {
       (fs::path(".") / file).lexically_relative("." / (names_graph ? model.parent_path() : model));
   if (inside.empty()) return false;
   const fs::path first = *inside.begin();
-  return first == "variables" || first == "assets" || (!names_graph && IsSavedModelGraph(first));
+  return first == "variables" || first == "assets" || first == "assets.extra" ||
+         (!names_graph && IsSavedModelGraph(first));
 }
 
 }  // namespace

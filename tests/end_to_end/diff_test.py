@@ -160,6 +160,47 @@ class GraphTest(DiffTest):
         (change,) = self.changes(model("f_1", "a", "b"), model("g_22", "b", "a", "Mul"))
         self.assertEqual((change["old"]["function"], change["new"]["function"]), ("f_1", "g_22"))
 
+    def test_a_function_attr_counts_if_it_changes_how_the_function_runs(self):
+        def model(attrs):
+            body = body_node("sin", "Sin", ["x"], T) + returning("sin:y:0") + attrs
+            return X + call("y", "f", "x") + library(function("f", UNARY, body))
+
+        inert = attr("_original_func_name", 's: "f_7"') + attr("_noinline", "b: false")
+        self.assert_told(self.changes(model(""), model(inert)))
+        self.assert_told(
+            self.changes(model(""), model(attr("_XlaMustCompile", "b: true"))),
+            'graph: "y" (PartitionedCall): _XlaMustCompile unset -> true on its function',
+        )
+
+    def test_a_node_joins_or_leaves_a_collection(self):
+        def model(ops, *members):
+            values = "".join(f'value: "{each}" ' for each in members)
+            collection = f'collection_def {{ key: "losses" value {{ node_list {{ {values}}} }} }}'
+            return f"graph_def {{ {chain(*ops)} }} {collection}"
+
+        old = model(["Sin", "Cos"], "sin:0")
+        self.assert_told(self.changes(old, old.replace('"sin', '"sin_3')))
+        self.assert_told(
+            self.changes(old, model(["Sin", "Cos"], "cos:0")),
+            'other: the collection "losses" no longer has "sin"',
+            'other: the collection "losses" now has "cos"',
+        )
+        grown = self.changes(old, model(["Sin", "Cos", "Exp"], "sin:0", "exp:0"))
+        self.assertEqual([each["kind"] for each in grown], ["added"])
+
+    def test_a_constant_that_changes_places_is_one_change(self):
+        def model(scalar, *inputs):
+            text = X + constant(scalar, "float_val: 2") + constant("k", "float_val: 2")
+            return text + node("a", "Sub", inputs, T) + node("y", "Mul", ["a", "k"], T)
+
+        old, new = model("c_1", "x", "c_1"), model("c_2", "c_2", "x")
+        self.assert_told(self.changes(old, new), 'graph: "a": reads "c_2", "x" in another order')
+
+    def test_a_file_that_is_large_enough_to_be_mapped(self):
+        padding = f"# {'.' * 1000}\n" * 1100
+        (change,) = self.changes(padding + chain("Relu"), padding + chain("Relu6"))
+        self.assertEqual((change["kind"], change["new"]["line"]), ("op", 1102))
+
     def test_loops_and_branches(self):
         def model(then="Sin", otherwise="Cos", step="Exp"):
             def unary(name, op):
@@ -262,6 +303,17 @@ class FolderTest(DiffTest):
         changes = self.compare(old, new)
         self.assertEqual([each["kind"] for each in changes], ["unreadable", "asset"])
 
+    def test_extra_assets(self):
+        old, new = self.export("old"), self.export("new")
+        self.write("old/assets.extra/tf_serving_warmup_requests", "a")
+        self.write("new/assets.extra/tf_serving_warmup_requests", "b")
+        self.write("new/assets.extra/notes/card.md", "")
+        self.assert_told(
+            self.compare(old, new),
+            'other: added "assets.extra/notes/card.md"',
+            'other: the contents of "assets.extra/tf_serving_warmup_requests" changed',
+        )
+
     def test_bare_checkpoints_are_compared_by_key(self):
         write_checkpoint(self.folder / "a", WEIGHTS)
         write_checkpoint(self.folder / "b", {"bias": floats(3, 4), "scale": floats(1, 2, 3)})
@@ -311,6 +363,11 @@ class GitTest(DiffTest):
         self.assertEqual(changes[0]["old"]["path"], "HEAD:my export/saved_model.pb")
         self.assertIn("no such model", self.call("diff", "HEAD:x", "my export", status=2).stderr)
         self.assertIn("git: ", self.call("diff", "nope:my export", "my export", status=2).stderr)
+
+    def test_a_revision_has_its_extra_assets(self):
+        self.write("my export/assets.extra/card.md", "a")
+        self.shell("git add -A && git commit -qm card")
+        self.assert_told(self.compare("HEAD:my export", "my export"))
 
     def test_the_request_takes_a_revision(self):
         path = self.write("g.pbtxt", chain("Relu"))

@@ -31,7 +31,7 @@ class DiffOperand {
   std::optional<Checkpoint> ReadAsCheckpoint() const { return ReadBareCheckpoint(path_); }
 
   DiffModel Load(const Arguments& arguments) const {
-    InputText source = ReadSource(arguments, path_);
+    InputText source = MapSource(arguments, path_);
     if (checkout_) {
       const std::filesystem::path file = source.origin.path;
       source.origin.name = file == path_ ? argument_ : (argument_ / file.filename()).string();
@@ -96,8 +96,13 @@ DiffReport CompareOperands(const Arguments& arguments) {
       !diff::HasSignature(new_model.compared, signature)) {
     throw InputError(fmt::format("neither model has the signature {}", Quoted(signature)));
   }
-  return {CompareModels(old_model, new_model), ReportedFileOf(old_model),
-          ReportedFileOf(new_model)};
+  diff::Comparison comparison = CompareModels(old_model, new_model);
+  // The text may be mapped, and then it follows the file.
+  for (const Origin* origin : {&old_model.origin, &new_model.origin}) {
+    if (!origin->is_stdin() && origin->stamp.is_regular && StampOf(origin->path) != origin->stamp)
+      throw InputError(AboutFile(origin->name, "it changed while it was being read"));
+  }
+  return {std::move(comparison), ReportedFileOf(old_model), ReportedFileOf(new_model)};
 }
 
 int RunDiff(const Arguments& arguments) {

@@ -81,7 +81,7 @@ bool IsComparedWithGraph(const std::filesystem::path& name, const std::set<std::
   }
   std::filesystem::path folder;
   for (const std::filesystem::path& part : name) {
-    if ((part == "variables" || part == "assets") &&
+    if ((part == "variables" || part == "assets" || part == "assets.extra") &&
         (names.contains(folder / kBinaryGraphName) || names.contains(folder / kTextGraphName))) {
       return true;
     }
