@@ -107,7 +107,7 @@ uint64_t HashOfElements(Field field) {
     std::string elements = CanonicalElements(field);
     // A sharded saver of TensorFlow 1 writes to `_temp_<uuid>/part`.
     if (elements.size() < 64 && elements.find("_temp_") != std::string::npos)
-      elements = WithoutUuids(elements.substr(elements.find("_temp_")));
+      elements = WithoutUuids(elements);
     return HashText(elements);
   }
   uint64_t hash = 0;

@@ -2,10 +2,12 @@
 // added or removed is told as a change of the graph.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "core/diff/areas.h"
 #include "core/graph/fetches.h"
+#include "core/graph/name_syntax.h"
 #include "core/text/quote.h"
 
 namespace graphdef::diff {

@@ -364,6 +364,9 @@ class DataflowBuilder {
   }
 
   void ConnectCall(uint32_t vertex, InlinedCall& call) {
+    // Any output of a top-level node can be fetched.
+    const bool may_be_fetched = whole_ && states_[vertex].instance == 0;
+    for (uint32_t i = 0; may_be_fetched && i < call.result_count; ++i) Need(call.results + i);
     if (call.kind == CallKind::kBranch) {
       data_.push_back(InputOf(call, 0));
       Vertex branch = flow_.vertices[vertex];
@@ -377,13 +380,10 @@ class DataflowBuilder {
     }
     if (call.kind == CallKind::kLoop) data_.push_back(ResultOf(call.first_instance + 1, 0));
     for (uint32_t i = 0; i < call.instance_count; ++i) AddEffects(call.first_instance + i);
-    if (whole_ && states_[vertex].instance == 0) {
-      // Any output of a top-level node can be fetched.
-      for (uint32_t i = 0; i < call.result_count; ++i) {
-        Need(call.results + i);
-        if (call.kind == CallKind::kDirect) data_.push_back({call.results + i, 0});
-      }
-    } else if (call.kind == CallKind::kDirect) {
+    if (call.kind != CallKind::kDirect) return;
+    if (may_be_fetched) {
+      for (uint32_t i = 0; i < call.result_count; ++i) data_.push_back({call.results + i, 0});
+    } else {
       const Node& node = *flow_.vertices[vertex].node;
       const bool is_plain =
           node.type->device.empty() && std::ranges::all_of(node.inputs(), &Reference::is_data) &&

@@ -201,6 +201,28 @@ class GraphTest(DiffTest):
         (change,) = self.changes(padding + chain("Relu"), padding + chain("Relu6"))
         self.assertEqual((change["kind"], change["new"]["line"]), ("op", 1102))
 
+    def test_only_the_uuid_of_a_savers_path_is_ignored(self):
+        def text(value):
+            tensor = f'tensor {{ dtype: DT_STRING tensor_shape {{}} string_val: "{value}" }}'
+            return node("s", "Const", rest=attr("dtype", "type: DT_STRING") + attr("value", tensor))
+
+        self.assert_told(self.changes(*(text(f"_temp_{digit * 32}/part") for digit in "1a")))
+        (change,) = self.changes(text("min_temp_c"), text("max_temp_c"))
+        self.assertEqual(change["kind"], "attr")
+
+    def test_swapped_branches_of_an_if_that_nothing_reads(self):
+        def model(then, otherwise):
+            attrs = attr("then_branch", f'func {{ name: "{then}" }}')
+            attrs += attr("else_branch", f'func {{ name: "{otherwise}" }}')
+            bodies = (
+                function(name, UNARY, body_node("o", op, ["x"], T) + returning("o:y:0"))
+                for name, op in (("f", "Sin"), ("g", "Cos"))
+            )
+            return X + node("y", "If", ["x", "x"], attrs) + library(*bodies)
+
+        changes = self.changes(model("f", "g"), model("g", "f"))
+        self.assertEqual({each["area"] for each in changes}, {"graph"})
+
     def test_loops_and_branches(self):
         def model(then="Sin", otherwise="Cos", step="Exp"):
             def unary(name, op):
