@@ -102,6 +102,20 @@ class SetShape(ProgramTest):
             'check: node "y" (Squeeze) has no squeeze_dims', self.edit(text, "x=8,4").stderr
         )
 
+    def test_lists_a_part_or_an_index_for_each_position(self):
+        def warnings(count):
+            text = placeholder("x", [4, 2]) + constant("axis", [], [0], "DT_INT32")
+            text += node("parts", "Split", ["axis", "x"], T + attr("num_split", f"i: {count}"))
+            types = attr("Tparams", "type: DT_FLOAT") + attr("Tindices", "type: DT_INT32")
+            types += attr("Taxis", "type: DT_INT32")
+            text += ints("order", [3, 2, 1, 0][:count])
+            text += node("rows", "GatherV2", ["x", "order", "axis"], types)
+            return self.edit(text, "x=8,2").stderr
+
+        self.assertIn('"parts" (Split) still cuts axis 0 into 4 parts', warnings(4))
+        self.assertIn('"rows" (GatherV2) still takes 4 positions of axis 0', warnings(4))
+        self.assertNotIn("check:", warnings(2))
+
     def test_signatures_functions_and_saved_objects(self):
         def model(batch):
             shapes = attr("_input_shapes", f"list {{ shape {{ {dims([batch, 2, 2])} }} }}")

@@ -33,6 +33,30 @@ std::string DoubtAboutAxis(const NodeType& type, int64_t axis, int64_t size) {
   return "";
 }
 
+// Finds a Split or a Gather that has one part or one index for each position of an axis.
+std::string DoubtAboutParts(const NodeType& type, const Values& before, const Values& after) {
+  const bool splits = type.op_name == "Split" && before.size() == 2;
+  const bool gathers = type.op_name == "GatherV2" && before.size() == 3;
+  if (!splits && !gathers) return "";
+  const std::span<const int64_t> axes = before[splits ? 0 : 2]->elements;
+  const Dims old_shape(before[splits ? 1 : 0]->shape);
+  const Dims new_shape(after[splits ? 1 : 0]->shape);
+  if (axes.size() != 1 || !old_shape.ranked() || old_shape.rank() != new_shape.rank()) return "";
+  const int64_t axis = axes[0] < 0 ? axes[0] + old_shape.rank() : axes[0];
+  if (axis < 0 || axis >= old_shape.rank()) return "";
+  const int64_t size = old_shape[axis];
+  if (size <= 1 || size == new_shape[axis]) return "";
+  if (splits && type.Int("num_split") == size) {
+    return fmt::format("still cuts axis {} into {} parts, which was one for each position", axis,
+                       size);
+  }
+  if (gathers && before[1]->shape.element_count() == size &&
+      after[1]->shape.element_count() == size) {
+    return fmt::format("still takes {} positions of axis {}, which was its size", size, axis);
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string DoubtAbout(const NodeType& type, const Values& before, const Values& after,
@@ -59,6 +83,7 @@ std::string DoubtAbout(const NodeType& type, const Values& before, const Values&
     }
   }
   if (before.empty()) return "";
+  if (std::string doubt = DoubtAboutParts(type, before, after); !doubt.empty()) return doubt;
   const Dims old_shape(before[0]->shape);
   const Dims new_shape(after[0]->shape);
   for (int64_t axis = 0; axis < old_shape.rank() && old_shape.rank() == new_shape.rank(); ++axis) {
