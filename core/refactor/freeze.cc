@@ -14,8 +14,8 @@
 #include "core/refactor/freeze_endpoints.h"
 #include "core/refactor/freeze_handles.h"
 #include "core/refactor/freeze_variables.h"
-#include "core/refactor/idle_controls.h"
 #include "core/refactor/inline.h"
+#include "core/refactor/optimize/passes.h"
 #include "core/rewrite/copy_field.h"
 #include "core/rewrite/surroundings.h"
 #include "core/schema/release.h"
@@ -130,6 +130,16 @@ void WriteDefaultAttrs(MutableScope& top) {
   }
 }
 
+// The control edges that waited for the reads of variables order nothing once those are constants.
+void RemoveNeedlessControls(GraphEditor& editor) {
+  for (const Scope* scope : ScopesOf(editor.graph())) {
+    if (!MutableScope::WhyNotLoadable(*scope).empty()) continue;
+    passes::PassContext context(editor, editor.Edit(*scope));
+    passes::RemoveControlEdges(context);
+    context.RemoveUnneeded();
+  }
+}
+
 bool IsTableOp(std::string_view op) { return op.find("HashTable") != std::string_view::npos; }
 
 class Freezer {
@@ -151,7 +161,7 @@ class Freezer {
     warnings_ = std::move(frozen.warnings);
     editor_.Commit();
     PinnedTop();
-    RemoveIdleControls(editor_);
+    RemoveNeedlessControls(editor_);
     if (HasStrippedDefaults(graph_)) WriteDefaultAttrs(editor_.top());
     editor_.Commit();
     Prune();

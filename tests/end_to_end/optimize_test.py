@@ -170,6 +170,12 @@ class OptimizeTest(GraphEditTest):
             self.call("edit", "optimize", "--skip=x", "graph.pbtxt", status=2).stderr,
         )
 
+    def test_a_shape_check_that_is_only_awaited_stays(self):
+        check = op("check", "EnsureShape", "x", T + attr("shape", f"shape {{ {dims([3, 2])}}}"))
+        for edit in ["optimize", "freeze"]:
+            nodes = self.edit(X + check + op("y", "Neg", "x ^check"), edit, "--outputs=y")
+            self.assertEqual(nodes["y"], "Neg(x ^check)")
+
     def test_calls_are_inlined_and_their_functions_go(self):
         graph = (
             X

@@ -164,7 +164,9 @@ bool PassContext::HasEffects(const MutableNode& node) {
   const auto is_variable = [](Output input) {
     return IsRef(input.dtype()) || input.dtype() == DataType::kResource;
   };
-  return TypeHasEffects(node.type()) || std::ranges::any_of(node.inputs(), is_variable);
+  // An EnsureShape is not marked as stateful, but a node may wait for its check.
+  return TypeHasEffects(node.type()) || node.op() == "EnsureShape" ||
+         std::ranges::any_of(node.inputs(), is_variable);
 }
 
 bool PassContext::IsPure(const MutableNode& node) const {

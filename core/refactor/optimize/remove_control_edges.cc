@@ -49,6 +49,9 @@ size_t RemoveControlEdges(PassContext& context) {
   for (MutableNode* node : sorted) {
     count += context.MayChange(*node) && DropNeedlessControls(*node, context);
   }
+  for (MutableNode* result : context.scope().control_results()) {
+    count += DropNeedlessControls(*result, context);
+  }
   // Users go first, so that a whole chain that is only awaited goes in one pass.
   for (auto node = sorted.rbegin(); node != sorted.rend(); ++node) {
     if (!context.MayChange(**node) || !SkipIfOnlyAwaited(**node, context)) continue;
