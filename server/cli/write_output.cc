@@ -6,6 +6,7 @@
 
 #include "core/support/input_error.h"
 #include "server/cli/output.h"
+#include "server/io/write_saved_model.h"
 
 namespace graphdef {
 namespace {
@@ -35,6 +36,7 @@ void RefuseToReplaceInput(const std::string& path, const Origin& input) {
   for (const std::string& file : input.configuration_files) {
     refuse(file, "the input's weights, op list or config file");
   }
+  if (path != "-") RefuseToReplaceModelFile(input.path, path);
 }
 
 }  // namespace graphdef

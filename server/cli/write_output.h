@@ -15,8 +15,9 @@ void WriteOutput(const std::string& path, const FileContent& content);
 // Replaces the file that `origin` names. Throws if it has changed since it was read.
 void RewriteInput(const Origin& origin, const FileContent& content);
 
-// Throws if writing to `path` would replace the input, or the config file, an op list or the
-// weights that were read with it. A command calls this unless it edits its input in place.
+// Throws if writing to `path` would replace the input, another file of its model, or the config
+// file, an op list or the weights that were read with it. A command calls this unless it edits its
+// input in place.
 void RefuseToReplaceInput(const std::string& path, const Origin& input);
 
 }  // namespace graphdef

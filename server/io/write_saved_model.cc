@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 #include <system_error>
@@ -104,8 +105,31 @@ std::string NoteOnFilesLeftBehind(const std::string& input, const std::string& o
       fs::equivalent(folder, fs::absolute(output, ignored).parent_path(), ignored)) {
     return "";
   }
-  return "only the graph was written, without the model's variables and assets; name a folder as "
-         "the output to get all of it";
+  return "only the graph was written, without the model's variables and assets; to get all of "
+         "it, name a folder as the output, with a slash at its end";
+}
+
+std::string WarningOnFingerprint(const std::string& edited) {
+  std::error_code ignored;
+  const fs::path fingerprint = fs::path(edited).replace_filename("fingerprint.pb");
+  if (!IsSavedModelGraph(edited) || !fs::exists(fingerprint, ignored)) return "";
+  return AboutFile(
+      fingerprint.string(),
+      "it still identifies the old graph; delete it, since the model loads without it");
+}
+
+void RefuseToReplaceModelFile(const std::string& input, const std::string& output) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(output, ignored)) return;
+  ReadCheckpointOfGraph(input, /*named=*/"", output);  // It throws for a file of the checkpoint.
+  if (!IsSavedModelGraph(input)) return;
+  const fs::path target = fs::canonical(output, ignored);
+  for (const char* name : {"variables", "assets", "keras_metadata.pb"}) {
+    const fs::path part = fs::canonical(fs::path(input).replace_filename(name), ignored);
+    if (part.empty() || std::ranges::mismatch(part, target).in1 != part.end()) continue;
+    throw InputError(AboutFile(
+        output, "not written: the output would replace a file of the model; name another file"));
+  }
 }
 
 }  // namespace graphdef

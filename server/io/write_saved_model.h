@@ -22,4 +22,11 @@ bool NamesFolder(const std::string& path);
 // "".
 std::string NoteOnFilesLeftBehind(const std::string& input, const std::string& output);
 
+// Returns a warning if the graph file `edited` has a `fingerprint.pb` beside it. Else "".
+std::string WarningOnFingerprint(const std::string& edited);
+
+// Throws InputError if writing `output` would replace a file that is loaded with the graph file
+// `input`, such as its checkpoint or an asset.
+void RefuseToReplaceModelFile(const std::string& input, const std::string& output);
+
 }  // namespace graphdef

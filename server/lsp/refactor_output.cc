@@ -13,6 +13,19 @@
 #include "server/lsp/binary_view.h"
 
 namespace graphdef {
+namespace {
+
+// `input` is empty for a document that is not a file.
+void RefuseToReplaceGraph(const std::string& input, const std::string& output) {
+  if (input.empty()) return;
+  if (WouldReplace(output, input)) {
+    throw InputError(
+        AboutFile(output, "not written: the output would replace the input; name another file"));
+  }
+  RefuseToReplaceModelFile(input, output);
+}
+
+}  // namespace
 
 bool HasOutput(const refactor::Declaration& declaration, const Json& params) {
   if (!Member(params, "output").is_null()) return true;
@@ -36,9 +49,15 @@ Json WriteRefactoring(const refactor::Declaration& declaration, Session& session
   const std::optional<std::string> path = PathOfUri(uri);
   if (!path) throw RpcError(ErrorCode::kInvalidParams, "`output.uri` must be a file: URI");
   const std::string input = PathOfUri(FileUriOf(document.uri())).value_or("");
-  if (!input.empty() && WouldReplace(*path, input)) {
-    throw InputError(
-        AboutFile(*path, "not written: the output would replace the input; name another file"));
+  RefuseToReplaceGraph(input, *path);
+  for (const refactor::Parameter& parameter : declaration.parameters) {
+    const Json& value = Member(params, parameter.key);
+    if (parameter.type != refactor::ValueType::kGraph || !value.is_object()) continue;
+    RefuseToReplaceGraph(PathOfUri(FileUriOf(StringMember(value, "uri"))).value_or(""), *path);
+  }
+  // WriteFile would block on a named pipe, and would write /dev/stdout into the LSP stream.
+  if (std::error_code ignored; std::filesystem::is_other(*path, ignored)) {
+    throw InputError(AboutFile(*path, "not written: it is not a regular file"));
   }
   const auto& own_binary = document.analysis().options().binary;
   const auto binary = result.binary != nullptr ? result.binary : own_binary;

@@ -37,6 +37,11 @@ def edit(*arguments):
         raise AssertionError(f"status {done.returncode}: {done.stderr}")
 
 
+def as_output(path):
+    """A slash at the end asks for a whole SavedModel."""
+    return path if path.suffix else f"{path}/"
+
+
 def numbers(shape):
     return RANDOM.normal(size=shape).astype(np.float32)
 
@@ -142,7 +147,7 @@ RESIZED = {
 
 def check_shape(model, source, shape):
     result = source.with_name("result.pb" if source.is_file() else "result")
-    edit("set-shape", "x=" + ",".join(map(str, shape)), source, "-o", result)
+    edit("set-shape", "x=" + ",".join(map(str, shape)), source, "-o", as_output(result))
     value = numbers([[3, 10, 14][axis] if size < 0 else size for axis, size in enumerate(shape)])
     if source.is_file():
         same(run_graph(result, {"x": value}, "Identity"), model(value).numpy())
@@ -165,7 +170,7 @@ def set_shape_cases(folder):
 def dropout_cases(folder):
     def check(source, wanted, value):
         result = folder / ("result.pb" if source.is_file() else "result")
-        edit("rewire", "--dropout", source, "-o", result)
+        edit("rewire", "--dropout", source, "-o", as_output(result))
         same(
             run_graph(result, {"x": value}, "Identity")
             if source.is_file()
@@ -274,17 +279,16 @@ def package_cases(folder):
 
 def extract_cases(folder):
     def check(cut, served, value, wanted):
-        edit("extract", "--keep-initializers", *cut, folder / "model", "-o", folder / "result")
+        edit("extract", "--keep-initializers", *cut, folder / "model", "-o", f"{folder}/result/")
         edit("package", "--force", *served, folder / "result", "--in-place")
         same(run_served(folder / "result", value, is_in_object=False), wanted)
 
     layer, value = Layer(), numbers([3, 4])
     tf.saved_model.save(layer, str(folder / "model"), signatures=layer.predict)
-    hidden = "StatefulPartitionedCall/" * 3 + "hidden"
     yield (
         "output",
         functools.partial(
-            check, ["--outputs=hidden"], [f"--outputs={hidden}"], value, layer.hidden(value).numpy()
+            check, ["--outputs=hidden"], ["--outputs=hidden"], value, layer.hidden(value).numpy()
         ),
     )
     last = "--outputs=StatefulPartitionedCall"

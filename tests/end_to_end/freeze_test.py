@@ -326,6 +326,17 @@ class Merge(FolderTest):
         self.write("a.pbtxt", placeholder("small", [3]))
         self.assertIn("[3], but", self.merge("--connect=small=x", status=1).stderr)
 
+    def test_the_editor_does_not_write_over_the_second_graph(self):
+        client = self.start()
+        self.write("other.pbtxt", self.first)
+        other = {"uri": (self.folder / "other.pbtxt").as_uri()}
+        members = {"second": other, "prefix": "b", "output": other}
+        with self.assertRaisesRegex(RpcError, "would replace the input"):
+            client.execute(
+                "graphdef.edit.merge", {"textDocument": client.open(self.first).id, **members}
+            )
+        self.assertEqual((self.folder / "other.pbtxt").read_text(), self.first)
+
     def test_the_editor_gets_values_and_no_handles(self):
         client = self.start()
         document = client.open(self.first)

@@ -145,27 +145,35 @@ class FolderOutput(FolderTest):
 
     def test_a_folder_gives_a_whole_folder(self):
         before = self.files("m")
-        self.rename("new")
+        self.rename("new/")
         edited = SAVED.replace('"y"', '"z"').encode()
         self.assertEqual(self.files("new"), {"saved_model.pbtxt": edited, **self.DATA})
         self.assertIn("it exists", self.rename("new", status=2))
         self.assertEqual(self.files("m"), before)
-        self.rename("./m/")
+        self.assertIn("fingerprint.pb: it still identifies the old graph", self.rename("./m/"))
         self.assertEqual(self.files("m"), {**before, "saved_model.pbtxt": edited})
 
-    def test_the_name_of_a_graph_file_gives_the_graph_and_a_note(self):
-        self.assertIn("only the graph was written", self.rename("out.pb"))
-        self.assertTrue((self.folder / "out.pb").is_file())
+    def test_a_name_without_a_slash_gives_the_graph_and_a_note(self):
+        for name in ["out.pb", "out"]:
+            self.assertIn("only the graph was written", self.rename(name))
+            self.assertTrue((self.folder / name).is_file())
+
+    def test_no_other_file_of_the_model_is_replaced(self):
+        before = self.files("m")
+        for name in self.DATA:
+            self.assertIn("would replace", self.rename(f"m/{name}", status=2))
+            self.call("convert", "m/saved_model.pbtxt", f"m/{name}", status=2)
+        self.assertEqual(self.files("m"), before)
 
     def test_a_copy_stays_inside_the_model_and_ends(self):
-        self.assertIn("holds the output", self.rename("m/assets/new", status=2))
+        self.assertIn("holds the output", self.rename("m/assets/new/", status=2))
         link = self.folder / "m/assets/link"
         for target, message in [
             (self.write("other.txt", "x"), "leads out of the folder"),
             (".", "link to itself"),
         ]:
             link.symlink_to(target)
-            self.assertIn(message, self.rename("new", status=2))
+            self.assertIn(message, self.rename("new/", status=2))
             link.unlink()
         self.assertEqual(sorted(os.listdir(self.folder)), ["m", "other.txt"])
         self.assertEqual(os.listdir(self.folder / "m/assets"), ["sub"])

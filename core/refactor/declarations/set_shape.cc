@@ -17,7 +17,7 @@ extern const Declaration kRefactor{
         "Signatures, declared shapes and constants that hold an old size follow. What cannot "
         "follow is listed.",
     .examples = {"edit set-shape image=-1,224,224,3 frozen.pb -o any_batch.pb",
-                 "edit set-shape ids=8,128 mask=8,128 model -o model8"},
+                 "edit set-shape ids=8,128 mask=8,128 model -o model8/"},
     .parameters = {{.key = "shapes",
                     .usage = "NAME=SIZES...",
                     .help = "A Placeholder or a signature's input, and its sizes; -1 is any size",

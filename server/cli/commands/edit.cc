@@ -115,15 +115,6 @@ void PrintEditDiff(const Input& input, refactor::Refactoring& result) {
                     PrintablePath(input.origin.name)));
 }
 
-// A folder gives a folder, unless the output is named like a graph file or is some other file.
-bool WantsFolder(const Arguments& arguments) {
-  const std::string path = OutputPath(arguments);
-  std::error_code ignored;
-  if (path == "-") return false;
-  return NamesFolder(path) || (NamesFolder(arguments.Value("FILE")) && !HasBinaryName(path) &&
-                               !HasTextName(path) && !std::filesystem::exists(path, ignored));
-}
-
 void Deliver(const refactor::Declaration& declaration, const Arguments& arguments,
              const Input& input, refactor::Refactoring& result) {
   const bool is_new = result.new_file.has_value();
@@ -142,14 +133,18 @@ void Deliver(const refactor::Declaration& declaration, const Arguments& argument
                              std::filesystem::equivalent(path, arguments.Value("FILE"), ignored);
   if (arguments.Has("--in-place") ||
       (!is_new && (is_own_folder || WouldReplace(path, origin.path)))) {
-    if (has_changes) WriteBack(origin, file.kind, file.text);
+    if (!has_changes) return;
+    WriteBack(origin, file.kind, file.text);
+    if (std::string warning = WarningOnFingerprint(origin.path); !warning.empty()) {
+      result.warnings.push_back(std::move(warning));
+    }
     return;
   }
   if (declaration.result == refactor::Result::kFolder) {
     if (path == "-") throw InputError("the result is a folder; name it with --output");
     return WriteSavedModel(path, BinaryContent(file.text, file.kind, origin.bytes), origin.path);
   }
-  if (file.kind == FileKind::kSavedModel && WantsFolder(arguments)) {
+  if (file.kind == FileKind::kSavedModel && path != "-" && NamesFolder(path)) {
     if (origin.binary)
       return WriteSavedModel(path, BinaryContent(file.text, file.kind, origin.bytes), origin.path);
     return WriteSavedModel(path, ContentOf(file.text), origin.path, kTextGraphName);
@@ -216,7 +211,7 @@ void AddRefactor(const refactor::Declaration& declaration, Verbs& verbs) {
     verb.Option("-o,--output", "DIR", "Write the SavedModel to this new or empty folder");
   } else {
     verb.Option("-o,--output", "OUT",
-                "Write the result to this file, or a SavedModel to this folder");
+                "Write the result to this file, or a whole SavedModel to OUT/");
   }
   if (declaration.result != refactor::Result::kFile) {
     verb.Flag("-i,--in-place", "Replace FILE")
