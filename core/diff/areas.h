@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/diff/change.h"
+#include "core/diff/describe.h"
 #include "core/diff/graph_pair.h"
 
 namespace graphdef::diff {
@@ -21,10 +22,5 @@ void AddStructureChanges(GraphPair& pair, std::vector<Change>& changes);
 void AddNodeChanges(GraphPair& pair, std::vector<Change>& changes);
 void AddWeightChanges(GraphPair& pair, std::vector<Change>& changes);
 void AddCollectionChanges(GraphPair& pair, std::vector<Change>& changes);
-
-// Names a vertex, or one of its outputs, for a message.
-std::string Describe(const Side& side, Edge tensor);
-// Returns the place of the vertex's node, function or signature output, if it has one.
-std::optional<Place> PlaceOf(const Side& side, uint32_t vertex, std::string_view attr = "");
 
 }  // namespace graphdef::diff

@@ -24,7 +24,8 @@ struct ComparedModel {
 
 bool HasSignature(const ComparedModel& model, const std::string& key);
 
-// Reads nothing but its arguments, which must be two different analyses. It uses a second thread.
+// Reads nothing but its arguments, which must be two different analyses. It may use a second
+// thread.
 Comparison Compare(const ComparedModel& before, const ComparedModel& after,
                    const Interrupt& interrupt = {});
 

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <future>
 #include <map>
 #include <memory>
 #include <string>
@@ -14,6 +13,7 @@
 #include "core/analysis/analysis.h"
 #include "core/diff/matching.h"
 #include "core/diff/signatures.h"
+#include "core/support/parallel.h"
 
 namespace graphdef::diff {
 
@@ -65,9 +65,8 @@ class GraphPair {
   // Calls `work(side, interrupt)` for both sides at once.
   template <typename Work>
   void ForBoth(const Work& work) const {
-    std::future<void> old_side = std::async([&] { work(kOld, Interrupt()); });
-    work(kNew, interrupt_);
-    old_side.get();
+    RunBoth(/*in_parallel=*/true, [&] { work(kNew, interrupt_); },
+            [&] { work(kOld, Interrupt()); });
   }
 
  private:

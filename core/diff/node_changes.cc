@@ -159,7 +159,7 @@ class NodeComparer {
     const Vertex& after = new_.flow.vertices[b];
     if (before.role != Role::kNode && before.role != Role::kFunction) return;
     if (old_.prints.stem[a] == new_.prints.stem[b]) return;
-    std::optional<RenamedPrefix> prefix = RenamedPrefixOf(before.name, after.name);
+    const std::optional<RenamedPrefix> prefix = RenamedPrefixOf(before.name, after.name);
     if (!prefix) return;
     const uint64_t key = Mix(HashText(prefix->before), HashText(prefix->after));
     // A node is usually named after its op, and its constants after it.

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <future>
 #include <nlohmann/json.hpp>
 
 #include "core/diff/weights.h"
+#include "core/support/parallel.h"
 #include "core/text/quote.h"
 #include "server/cli/inspection.h"
 #include "server/cli/output.h"
@@ -87,10 +87,11 @@ DiffReport CompareOperands(const Arguments& arguments) {
             {arguments.Value("OLD")},
             {arguments.Value("NEW")}};
   }
-  std::future<DiffModel> loading = std::async([&] { return before.Load(arguments); });
   // The models are never freed, which saves time at exit.
-  static const DiffModel& new_model = *new DiffModel(after.Load(arguments));
-  static const DiffModel& old_model = *new DiffModel(loading.get());
+  static DiffModel& new_model = *new DiffModel;
+  static DiffModel& old_model = *new DiffModel;
+  RunBoth(/*in_parallel=*/true, [&] { new_model = after.Load(arguments); },
+          [&] { old_model = before.Load(arguments); });
   const std::string& signature = new_model.analysis->options().signature;
   if (arguments.Has("--signature") && !diff::HasSignature(old_model.compared, signature) &&
       !diff::HasSignature(new_model.compared, signature)) {
