@@ -31,7 +31,7 @@ constexpr auto kForms = std::to_array<Form>({
     {LogMention::kNode, R"(\bfor \\?'(NAME+)\\?' \(op:)"},
     {LogMention::kNode, R"(\bCannot assign a device for operation QUOTE?(NAME+))"},
 
-    {LogMention::kTensor, R"(\bfor Tensor u?QUOTE?(TENSOR)QUOTE?, which has shape)"},
+    {LogMention::kTensor, R"(\bof shape \([^)]*\) for Tensor u?QUOTE?(TENSOR))"},
     {LogMention::kTensor, R"(\bfor placeholder tensor QUOTE(TENSOR)QUOTE)"},
     {LogMention::kTensor, R"(\b(?:The name|Name) u?QUOTE(TENSOR)QUOTE (?:refers|appears|looks))"},
     {LogMention::kTensor, R"(\bRequested return (?:tensor|node) QUOTE(TENSOR)QUOTE)"},

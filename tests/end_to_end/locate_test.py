@@ -45,6 +45,7 @@ MODEL = (
 # Each has the log, the nodes that it leads to, and a part of the warning. A guess ends in "?".
 ERRORS = [
     ("Cannot feed value of shape (3,) for Tensor image:0, which has shape (None, 3)", "image", ""),
+    ("Cannot feed value of shape (3,) for Tensor image:0", "image", ""),
     ("value of shape (3,) for Tensor 'import/image:0', which has shape '(?, 3)'", "image", ""),
     ("You must feed a value for placeholder tensor 'image' with dtype float", "image", ""),
     ("The name 'relu:0' refers to a Tensor which does not exist.", "net/Relu?", '"net/Relu"?'),
