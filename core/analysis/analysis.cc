@@ -179,7 +179,7 @@ class Analysis::State {
 Analysis::Analysis(std::string text, Options options)
     : Analysis(std::make_shared<const SourceText>(std::move(text)), std::move(options)) {}
 
-Analysis::Analysis(std::shared_ptr<const SourceText> text, Options options)
+Analysis::Analysis(const std::shared_ptr<const SourceText>& text, Options options)
     : state_(std::make_unique<State>()) {
   state_->options = std::move(options);
   state_->Load(text);

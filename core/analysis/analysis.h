@@ -40,7 +40,7 @@ class Analysis {
  public:
   // Throws InputError if the text is too large.
   explicit Analysis(std::string text, Options options = {});
-  Analysis(std::shared_ptr<const SourceText> text, Options options);
+  Analysis(const std::shared_ptr<const SourceText>& text, Options options);
   Analysis(const Analysis&) = delete;
   Analysis& operator=(const Analysis&) = delete;
   ~Analysis();

@@ -28,7 +28,7 @@ namespace {
 std::string GraphDefText(const Graph& graph) {
   const Document& document = graph.scope.model->document();
   const Container& container = *graph.scope.container;
-  const std::string text = document.Text();
+  std::string text = document.Text();
   if (container.opener == nullptr) return text;
   const WrittenMessage written = WrittenAt(document, container);
   const std::string indent = std::string(IndentBefore(text, written.begin).value_or("")) + "  ";

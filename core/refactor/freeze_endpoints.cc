@@ -22,7 +22,7 @@ std::string ChooseSignature(const Graph& graph, std::span<const Endpoint> endpoi
   for (const Endpoint& endpoint : endpoints) {
     if (IsCallerOutput(endpoint)) keys.insert(endpoint.owner);
   }
-  const std::string name = wanted.empty() ? "serving_default" : wanted;
+  std::string name = wanted.empty() ? "serving_default" : wanted;
   if (keys.contains(name)) return name;
   if (wanted.empty() && keys.size() == 1) return *keys.begin();
   std::vector<std::string> names;

@@ -319,7 +319,8 @@ void MutableScope::ReplaceUses(Output from, Output to, const MutableNode* except
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it changes this scope's nodes.
 void MutableScope::ReplaceControlUses(MutableNode& from, const std::vector<MutableNode*>& to) {
-  const std::vector<MutableNode*> replacements = to;  // `to` may be the controls of a user.
+  // A copy, because `to` may be the controls of a user.
+  const std::vector<MutableNode*> replacements(to.begin(), to.end());
   for (MutableNode* user : from.users()) {
     if (std::erase(user->controls_, &from) == 0) continue;
     user->Unlink(from);

@@ -22,7 +22,7 @@ Refactor InliningAll() {
 
 // One line for each top-level node after the refactor, such as `b = Neg(a, ^c)`.
 std::string NodesAfter(std::string_view text, const Refactor& refactor) {
-  const std::string after = After(testing::Expand(text), refactor);
+  std::string after = After(testing::Expand(text), refactor);
   if (after.starts_with("refused: ")) return after;
   const Analysis analysis(after);
   std::string lines = "\n";
