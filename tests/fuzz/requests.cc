@@ -30,6 +30,10 @@ constexpr const char* kMethods =
                                     "default-attrs"]}],
   ["graphdef.edit.strip", {"what": ["unused-nodes", "unused-functions"], "outputs": ["x"]}],
   ["graphdef.edit.sort"], ["graphdef.edit.mendRefOps"], ["graphdef.edit.removeOutputs"],
+  ["graphdef.edit.inline"], ["graphdef.edit.optimize"], ["graphdef.cost"],
+  ["graphdef.edit.setInput", {"values": ["x=1"]}],
+  ["graphdef.edit.setShape", {"shapes": ["x=-1,3"]}],
+  ["graphdef.edit.rewire", {"from": "y", "to": "x"}], ["graphdef.edit.rewire", {"dropout": true}],
   ["graphdef.edit.replaceInput", {"function": "Outer", "input": "a", "value": "1"}],
   ["graphdef.edit.swapBody", {"function": "Outer", "body": ")json"
     "node { name: 'a' op: '_Arg' attr { key: 'T' value { type: DT_FLOAT } }"
