@@ -13,6 +13,7 @@
 #include "core/analysis/analysis.h"
 #include "core/diff/matching.h"
 #include "core/diff/signatures.h"
+#include "core/graph/endpoints.h"
 #include "core/support/parallel.h"
 
 namespace graphdef::diff {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/rewrite/source_edits.h"
 #include "core/schema/schema.h"
 #include "core/support/input_error.h"
 #include "core/syntax/lexer.h"
@@ -23,18 +24,6 @@ Tree ParseTensor(std::string_view fields, std::string_view value, DataType type)
 bool StartsWithField(std::string_view value) {
   Lexer lexer(value);
   return lexer.Next().kind == TokenKind::kIdentifier && lexer.Next().kind == TokenKind::kSymbol;
-}
-
-std::string OnOneLine(std::string_view text) {
-  std::string line;
-  Lexer lexer(text);
-  Offset end = 0;
-  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
-    if (!line.empty() && token.span.begin > end) line += ' ';
-    line += lexer.Text(token);
-    end = token.span.end;
-  }
-  return line;
 }
 
 }  // namespace

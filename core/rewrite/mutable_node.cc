@@ -8,7 +8,6 @@
 #include "core/rewrite/mutable_scope.h"
 #include "core/rewrite/source_edits.h"
 #include "core/support/input_error.h"
-#include "core/syntax/lexer.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
@@ -27,16 +26,7 @@ Tree ParseAttrEntry(std::string_view entry, const ByteSource* binary) {
 // Returns what is between the braces of `message`, on one line and without comments.
 std::string ContentsOnOneLine(Field message) {
   const std::string_view text = message.value_text();
-  if (text.size() < 2) return "";
-  std::string line;
-  Lexer lexer(text.substr(1, text.size() - 2));
-  Offset end = 0;
-  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
-    if (!line.empty() && token.span.begin > end) line += ' ';
-    line += lexer.Text(token);
-    end = token.span.end;
-  }
-  return line;
+  return text.size() < 2 ? "" : OnOneLine(text.substr(1, text.size() - 2));
 }
 
 }  // namespace

@@ -28,6 +28,18 @@ char CharacterAt(const Document& document, Offset offset) {
 
 bool SpansLines(Field field) { return field.value_text().find('\n') != std::string_view::npos; }
 
+std::string OnOneLine(std::string_view text) {
+  std::string line;
+  Lexer lexer(text);
+  Offset end = 0;
+  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
+    if (!line.empty() && token.span.begin > end) line += ' ';
+    line += lexer.Text(token);
+    end = token.span.end;
+  }
+  return line;
+}
+
 std::string Unfolded(std::string_view fields, std::string_view indent, std::string_view line_end) {
   std::string out;
   Lexer lexer(fields);

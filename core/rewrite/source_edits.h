@@ -11,6 +11,9 @@ namespace graphdef {
 
 bool SpansLines(Field field);  // whether the field's value contains a line break
 
+// Returns the tokens of `text` on one line, without its comments.
+std::string OnOneLine(std::string_view text);
+
 // Spreads `fields`, written on one line, over several lines as protobuf prints them. Each line
 // starts with `indent` and ends with `line_end`.
 std::string Unfolded(std::string_view fields, std::string_view indent, std::string_view line_end);
