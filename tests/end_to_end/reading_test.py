@@ -93,6 +93,16 @@ class ReadingTest(unittest.TestCase):
         with self.assertRaisesRegex(Exception, "the setting graphdef.target"):
             client.execute("graphdef.edit.retarget", {"textDocument": document.id})
 
+    def test_messages_of_the_command_line_are_reworded_on_request(self):
+        client = self.client(graphdefCommands={"edit": ":Graphdef {}"})
+        messages = ['declare "--ops" with --ops', "run `edit sort`"]
+        self.assertEqual(
+            client.request("graphdef/reword", {"messages": messages}),
+            ['declare "--ops" with the setting graphdef.ops', 'run ":Graphdef sort"'],
+        )
+        with self.assertRaisesRegex(Exception, "string"):
+            client.request("graphdef/reword", {"messages": [1]})
+
     def test_each_fix_of_a_cycle_or_a_conflict_leaves_no_finding(self):
         colocated = 'device: "/gpu:0" attr { key: "_class" value { list { s: "loc:@a" } } }'
         cases = {

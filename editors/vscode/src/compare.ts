@@ -85,6 +85,7 @@ export class Comparer implements vscode.TreeDataProvider<Area | Change>, vscode.
 
   async close(): Promise<void> {
     this.comparison = undefined;
+    this.preview.clearMarks();
     await vscode.commands.executeCommand("setContext", "graphdef.hasComparison", false);
   }
 
@@ -144,6 +145,7 @@ export class Comparer implements vscode.TreeDataProvider<Area | Change>, vscode.
     await vscode.commands.executeCommand("setContext", "graphdef.hasComparison", true);
     await vscode.commands.executeCommand(`${VIEW}.focus`);
     const marks = result.changes.flatMap(marksOf);
+    this.preview.clearMarks();
     if (marks.length === 0) return;
     const showing = vscode.window.visibleTextEditors.find((each) => each.document === document);
     this.preview.show(showing ?? (await vscode.window.showTextDocument(document)), marks);

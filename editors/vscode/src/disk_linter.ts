@@ -6,7 +6,7 @@ import * as vscode from "vscode";
 import { onDisk } from "./binary_files";
 import { inert } from "./notifications";
 import { runProgram, settingsAsFlags } from "./process";
-import { isGraph } from "./server";
+import { isGraph, type Server } from "./server";
 
 const MOST_LISTED = 1000; // the Problems panel's limit for one file
 
@@ -32,7 +32,10 @@ interface Finding {
 export class DiskLinter implements vscode.Disposable {
   private readonly problems = vscode.languages.createDiagnosticCollection("graphdef-on-disk");
 
-  constructor(private readonly context: vscode.ExtensionContext) {
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly server: Server,
+  ) {
     // Drop the listed findings when the server starts to check the file, or a save outdates them.
     context.subscriptions.push(
       vscode.workspace.onDidOpenTextDocument((document) => {
@@ -55,12 +58,8 @@ export class DiskLinter implements vscode.Disposable {
       vscode.workspace.textDocuments.some(
         (each) => each.uri.fsPath === uri.fsPath && isGraph(each),
       );
-    let findings: Finding[] = [];
-    if (!isChecked()) {
-      const args = ["lint", "--format=json", ...settingsAsFlags(uri), uri.fsPath];
-      const { stdout } = await runProgram(this.context, `Linting ${name}`, uri, args);
-      findings = JSON.parse(stdout) as Finding[];
-    }
+    const findings = isChecked() ? [] : await this.findingsIn(uri);
+    const listed = await this.reworded(findings.slice(0, MOST_LISTED));
     // The user may have opened the file during the run.
     if (isChecked()) {
       void vscode.window.showInformationMessage(`${inert(name)} is already checked as you type.`);
@@ -68,8 +67,7 @@ export class DiskLinter implements vscode.Disposable {
       return;
     }
 
-    findings.sort((a, b) => SEVERITIES[a.severity] - SEVERITIES[b.severity]);
-    this.problems.set(onDisk(uri), findings.slice(0, MOST_LISTED).map(toDiagnostic));
+    this.problems.set(onDisk(uri), listed.map(toDiagnostic));
     if (findings.length === 0) {
       void vscode.window.showInformationMessage(`${inert(name)} has no problems.`);
       return;
@@ -80,6 +78,21 @@ export class DiskLinter implements vscode.Disposable {
       );
     }
     await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
+  }
+
+  /** Returns the most severe first. */
+  private async findingsIn(uri: vscode.Uri): Promise<Finding[]> {
+    const args = ["lint", "--format=json", ...settingsAsFlags(uri), uri.fsPath];
+    const title = `Linting ${path.basename(uri.fsPath)}`;
+    const { stdout } = await runProgram(this.context, title, uri, args);
+    const findings = JSON.parse(stdout) as Finding[];
+    return findings.sort((a, b) => SEVERITIES[a.severity] - SEVERITIES[b.severity]);
+  }
+
+  private async reworded(findings: Finding[]): Promise<Finding[]> {
+    if (findings.length === 0) return [];
+    const messages = await this.server.reword(findings.map(({ message }) => message));
+    return findings.map((finding, i) => ({ ...finding, message: messages[i] ?? finding.message }));
   }
 }
 

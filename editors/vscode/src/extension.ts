@@ -27,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
   const preview = new Preview(context.extensionUri, server);
   const comparer = new Comparer(server, preview);
-  const linter = new DiskLinter(context);
+  const linter = new DiskLinter(context, server);
   const opener = new Opener(server);
   const targetStatus = new TargetStatus(server);
   const activeGraph = new ActiveGraph();

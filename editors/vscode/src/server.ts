@@ -129,6 +129,11 @@ export class Server {
     });
   }
 
+  /** Puts this editor's settings and commands in place of the command line's flags and commands. */
+  async reword(messages: string[]): Promise<string[]> {
+    return (await this.connected()).sendRequest<string[]>("graphdef/reword", { messages });
+  }
+
   async experimentalCapabilities<Capabilities>(): Promise<Capabilities> {
     const client = await this.connected();
     return (client.initializeResult?.capabilities.experimental ?? {}) as Capabilities;

@@ -244,6 +244,11 @@ void test("a SavedModel opens on its layers, with weights as rows", () => {
   assert.ok(labels(treeOf(served(), ["setup"]).root).includes("save"));
 });
 
+void test("a weight whose shape the file does not give says so", () => {
+  const tree = treeOf({ ...served(), tensors: [["float", ""]] });
+  assert.equal(faceOf(tree, at(tree.root.children, 1)).lines[1]?.value, "unknown shape");
+});
+
 void test("marks and costs reach the boxes around a node in a function", () => {
   const data = served();
   data.marks = [

@@ -32,6 +32,7 @@ export const STEPS: Steps = {
       await code.chooseInContextMenu("on disk.pbtxt", "Lint the File on Disk");
       await problem.waitFor(ONE_TRY);
     });
+    assert.match(await problem.innerText(), /the setting graphdef\.ops/);
 
     await code.shown(".explorer-item", "on disk.pbtxt").dblclick();
     await code.page.locator(".squiggly-error").waitFor({ state: "attached" });

@@ -75,6 +75,11 @@ export class Preview implements vscode.Disposable {
     this.redraw();
   }
 
+  clearMarks(): void {
+    if (this.source) this.source.marks = [];
+    this.redraw();
+  }
+
   private adopt(panel: vscode.WebviewPanel): void {
     // VS Code restores a hidden panel only once it is shown, and there may be a new one by then.
     this.panel?.dispose();
