@@ -41,7 +41,10 @@ function fitsInRow({ inputs, uses }: Item): boolean {
 function describe(data: Data, chain: Item[], edge: Edge): Row {
   const source = at(chain, 0);
   const tensors = chain.map((item) => tensorOf(data, item));
-  const [dtype, shape] = tensors.filter(([, shape]) => shape !== "").at(-1) ?? ["", "unknown shape"];
+  const [dtype, shape] = tensors.filter(([, shape]) => shape !== "").at(-1) ?? [
+    "",
+    "unknown shape",
+  ];
   const isConstant = source.type.op.endsWith("Const");
   const isRead = chain.length > 1 && shape !== "scalar";
   const isWeight =

@@ -148,7 +148,9 @@ export class Comparer implements vscode.TreeDataProvider<Area | Change>, vscode.
     this.preview.clearMarks();
     if (marks.length === 0) return;
     const showing = vscode.window.visibleTextEditors.find((each) => each.document === document);
-    this.preview.show(showing ?? (await vscode.window.showTextDocument(document)), marks);
+    // The old model would replace a tab in preview mode, and the picture would go with it.
+    const kept = { viewColumn: showing?.viewColumn, preview: false, preserveFocus: true };
+    this.preview.show(await vscode.window.showTextDocument(document, kept), marks);
   }
 
   private oldUri({ uri, oldUri, title }: Comparison): vscode.Uri {

@@ -21,13 +21,18 @@ export const STEPS: Steps = {
     await change.hover();
     await change.getByRole("button", { name: "Show in the Old Model" }).click();
     await code.shown(".tab.active", "older.pbtxt").waitFor();
+    await code.shown(".tab", /^model\.pbtxt/).waitFor();
     fs.writeFileSync(code.pathOf("older.pbtxt"), text.replace('op: "Relu"', 'op: "Selu"'));
     await code.shown(".view-line", "Selu").waitFor();
     await code.run("GraphDef: Compare Again");
     const later = code.shown(".customview-tree .monaco-list-row", "op Selu -> Relu");
     await later.waitFor();
+    const coloured = code.preview.locator(".box.changed").first();
+    await coloured.waitFor();
     await code.run("GraphDef: Close the Comparison");
     await later.waitFor({ state: "hidden" });
+    await coloured.waitFor({ state: "detached" });
+    await code.box("conv").waitFor();
   },
 
   async "git is not run in an untrusted folder"(code) {
