@@ -22,6 +22,11 @@ graphdef_group_by_folder(graphdef_core core/features/completion core/features/ho
                          core/function_item core/inspect core/refactor core/refactor/declarations
                          core/refactor/resize core/refactor/optimize core/view)
 graphdef_precompile(graphdef_core)
+# Without optimisation, GCC cannot compile Eigen's intrinsics after fmt's header, which is among the
+# precompiled ones.
+set_source_files_properties(
+  ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/graphdef_core.dir/Unity/unity_core_evaluator_cxx.cxx
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(graphdef_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(graphdef_core SYSTEM PRIVATE ${EIGEN_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}
                            ${PROTOZERO_INCLUDE_DIR} ${SNAPPY_INCLUDE_DIR})

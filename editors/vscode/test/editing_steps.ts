@@ -73,6 +73,7 @@ export const STEPS: Steps = {
 
   async "a changed setting reaches the server"(code, { machineSettings }) {
     await code.openModel({ misspelt: true });
+    await code.goTo("conv/Rleu");
     await code.page.locator(".squiggly-error").waitFor({ state: "attached" });
     const settings = { "graphdef.severity": { "unknown-input": "warning" } };
     await retry(async () => {

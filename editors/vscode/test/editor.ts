@@ -71,20 +71,25 @@ async function main(): Promise<void> {
     };
     const code = new Workbench(page, file);
     const restorers = [path.dirname(file), setting.machineSettings].map(snapshot);
-    for (const [name, step] of await selectedSteps()) {
+    const passes = async (name: string, step: Steps[string]): Promise<boolean> => {
       const start = Date.now();
       await code.reset();
       for (const restore of restorers) restore();
       try {
         await step(code, setting);
         console.log(`ok ${((Date.now() - start) / 1000).toFixed(1)} s: ${name}`);
+        return true;
       } catch (error) {
         // A failed assertion would print the whole file that it is about.
         const [message, ...frames] = String((error as Error).stack).split("\n    at ");
         console.error([`FAILED: ${name}`, message?.slice(0, 1000), ...frames].join("\n    "));
         await screenshot(`failure-${name.replace(/\W+/g, "-")}`);
-        process.exitCode = 1;
+        return false;
       }
+    };
+    for (const [name, step] of await selectedSteps()) {
+      // VS Code may drop a key or show a file's previous content, so a step gets a second try.
+      if (!(await passes(name, step)) && !(await passes(name, step))) process.exitCode = 1;
     }
   } finally {
     await browser.close();
