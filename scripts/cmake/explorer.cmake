@@ -20,9 +20,15 @@ function(graphdef_embed_explorer list_name)
   # Each page holds the libraries' code, so it must hold their licences too.
   file(WRITE ${out}/notices "This page contains the following parts of D3.\n")
   foreach(library color dispatch drag ease interpolate selection timer transition zoom)
-    find_file(D3_${library}_LICENSE NAMES LICENSE copyright NO_DEFAULT_PATH REQUIRED
+    find_file(D3_${library}_LICENSE NAMES LICENSE copyright NO_DEFAULT_PATH
               PATHS ${D3_MODULES_DIR}/d3-${library} /usr/share/doc/node-d3-${library})
-    file(READ ${D3_${library}_LICENSE} terms)
+    if(D3_${library}_LICENSE)
+      file(READ ${D3_${library}_LICENSE} terms)
+    else()
+      # Minimal images of Debian and Ubuntu may install packages without /usr/share/doc.
+      message(WARNING "The licence of d3-${library} is not installed, so pages will only link to it")
+      set(terms "Copyright Mike Bostock: https://github.com/d3/d3-${library}/blob/main/LICENSE\n")
+    endif()
     file(APPEND ${out}/notices "\nd3-${library}\n\n${terms}")
   endforeach()
 
