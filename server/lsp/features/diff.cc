@@ -19,16 +19,9 @@
 namespace graphdef::features {
 namespace {
 
-// All that the comparison needs from the session, so that it can run while the documents change.
-struct DiffJob {
-  InputText after;
-  std::optional<InputText> before;  // Set if the old model is open too.
-  std::string old_path;
-  std::string revision;  // If it is not empty, `old_path` is read from git.
-  ColumnUnit unit = ColumnUnit::kByte;
-};
+constexpr const char* kNotLocal = "the old model is not a local file";
 
-InputText SnapshotOf(const OpenDocument& document) {
+InputText InputTextOf(const OpenDocument& document) {
   const std::string path = PathOfUri(FileUriOf(document.uri())).value_or("");
   const Analysis& analysis = document.analysis();
   return {.origin = {.path = path, .name = path.empty() ? document.uri() : path},
@@ -60,25 +53,46 @@ InputText ReadOldModel(std::string path, const std::string& name, const Options&
   return source;
 }
 
-Json RunDiffJob(DiffJob job, const Interrupt& interrupt) {
-  std::optional<GitCheckout> checkout;
-  if (!job.revision.empty()) {
-    job.before = ReadOldModel(checkout.emplace(job.revision, job.old_path).path(),
-                              job.revision + ":" + job.old_path, job.after.options);
-  } else if (!job.before) {
-    job.before = ReadOldModel(job.old_path, job.old_path, job.after.options);
+// Takes the old model from the editor if it is open, and otherwise from the disk.
+InputText OldModelAt(const std::string& uri, Session& session, const OpenDocument& document) {
+  std::optional<InputText> unsaved;
+  for (const OpenDocument* open : session.documents()) {
+    // Compared with its own file, a document shows what is not saved yet.
+    if (open != &document && FileUriOf(open->uri()) == uri) unsaved = InputTextOf(*open);
   }
-  const DiffModel before = LoadForDiff(std::move(*job.before));
-  const DiffModel after = LoadForDiff(std::move(job.after));
-  Json result = DiffAsJson(CompareModels(before, after, interrupt), [&](bool is_new, Span span) {
-    const auto position = [&](Offset offset) -> nlohmann::ordered_json {
-      const Position at =
-          (is_new ? after : before).analysis->document().PositionOf(offset, job.unit);
-      return {{"line", at.line}, {"character", at.column}};
-    };
-    return nlohmann::ordered_json{
-        {"range", {{"start", position(span.begin)}, {"end", position(span.end)}}}};
-  });
+  if (unsaved) return std::move(*unsaved);
+  const std::string path = PathOfUri(uri).value_or("");
+  if (path.empty()) throw RpcError(ErrorCode::kInvalidParams, kNotLocal);
+  return ReadOldModel(path, path, document.analysis().options());
+}
+
+Json DiffRequest(Session& session, const Json& params) {
+  const OpenDocument& document = session.DocumentOf(params);
+  InputText new_text = InputTextOf(document);
+  const std::string& path = new_text.origin.path;
+  std::optional<GitCheckout> checkout;
+  InputText old_text;
+  if (Member(params, "revision").is_null()) {
+    old_text = OldModelAt(FileUriOf(StringMember(params, "oldUri")), session, document);
+  } else {
+    const std::string& revision = StringMember(params, "revision");
+    if (path.empty()) throw RpcError(ErrorCode::kInvalidParams, kNotLocal);
+    old_text = revision.empty() ? ReadOldModel(path, path, new_text.options)
+                                : ReadOldModel(checkout.emplace(revision, path).path(),
+                                               revision + ":" + path, new_text.options);
+  }
+  const DiffModel before = LoadForDiff(std::move(old_text));
+  const DiffModel after = LoadForDiff(std::move(new_text));
+  Json result =
+      DiffAsJson(CompareModels(before, after, session.interrupt()), [&](bool is_new, Span span) {
+        const auto position = [&](Offset offset) -> nlohmann::ordered_json {
+          const Position at =
+              (is_new ? after : before).analysis->document().PositionOf(offset, document.unit());
+          return {{"line", at.line}, {"character", at.column}};
+        };
+        return nlohmann::ordered_json{
+            {"range", {{"start", position(span.begin)}, {"end", position(span.end)}}}};
+      });
   if (checkout) {
     result["oldText"] = before.analysis->document().Text();
   } else {
@@ -86,25 +100,6 @@ Json RunDiffJob(DiffJob job, const Interrupt& interrupt) {
         before.origin.path.empty() ? before.origin.name : UriOfPath(before.origin.path);
   }
   return result;
-}
-
-Json DiffRequest(Session& session, const Json& params) {
-  const OpenDocument& document = session.DocumentOf(params);
-  DiffJob job{.after = SnapshotOf(document), .unit = document.unit()};
-  if (!Member(params, "revision").is_null()) {
-    job.revision = StringMember(params, "revision");
-    job.old_path = job.after.origin.path;
-  } else {
-    const std::string uri = FileUriOf(StringMember(params, "oldUri"));
-    job.old_path = PathOfUri(uri).value_or("");
-    for (const OpenDocument* open : session.documents()) {
-      // Compared with its own file, a document shows what is not saved yet.
-      if (open != &document && FileUriOf(open->uri()) == uri) job.before = SnapshotOf(*open);
-    }
-  }
-  if (job.old_path.empty() && !job.before)
-    throw RpcError(ErrorCode::kInvalidParams, "the old model is not a local file");
-  return RunDiffJob(std::move(job), session.interrupt());
 }
 
 }  // namespace
