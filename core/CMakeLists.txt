@@ -18,9 +18,10 @@ find_path(SNAPPY_INCLUDE_DIR snappy.h REQUIRED)
 find_library(SNAPPY_LIBRARY NAMES libsnappy.a snappy REQUIRED)
 
 add_library(graphdef_core STATIC ${sources})
-graphdef_group_by_folder(graphdef_core core/features/completion core/features/hover
-                         core/function_item core/inspect core/refactor core/refactor/declarations
-                         core/refactor/resize core/refactor/optimize core/view)
+graphdef_group_by_folder(graphdef_core
+  COLD core/features/completion core/features/hover core/function_item core/inspect core/refactor
+       core/refactor/declarations core/refactor/resize core/refactor/optimize core/view
+  HOT core/binary core/document core/graph core/schema core/syntax)
 graphdef_precompile(graphdef_core)
 # Without optimisation, GCC cannot compile Eigen's intrinsics after fmt's header, which is among the
 # precompiled ones.

@@ -1,5 +1,7 @@
 #include "protocol/message.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "protocol/long_string.h"
@@ -89,6 +91,10 @@ std::string EncodeError(const Json& id, const RpcError& error) {
 
 std::string EncodeNotification(std::string_view method, Json params) {
   return Encode(Call(method, std::move(params)));
+}
+
+std::string EncodeSerializedNotification(std::string_view method, std::string_view params) {
+  return fmt::format(R"({{"jsonrpc":"2.0","method":{},"params":{}}})", Serialize(method), params);
 }
 
 std::string EncodeRequest(int64_t id, std::string_view method, Json params) {

@@ -40,6 +40,8 @@ std::string EncodeResult(const Json& id, Json result);
 std::string EncodeError(const Json& id, ErrorCode code, std::string_view message);
 std::string EncodeError(const Json& id, const RpcError& error);
 std::string EncodeNotification(std::string_view method, Json params);
+// `params` is JSON text.
+std::string EncodeSerializedNotification(std::string_view method, std::string_view params);
 std::string EncodeRequest(int64_t id, std::string_view method, Json params);
 
 }  // namespace graphdef

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "core/analysis/block_checks.h"
 #include "core/analysis/passes.h"
@@ -34,7 +35,7 @@ struct Loaded {
         dialect(DialectOf(model, options)),
         runner(options, dialect),
         shapes(model, orders),
-        suppressions(document),
+        suppressions(document, options),
         bytes_at_load(model.bytes_allocated()) {
     if (dialect == Dialect::kOpenCv)
       shapes.UseOpenCv({options.weights.get(), options.opencv_targets, options.binary != nullptr});
@@ -56,6 +57,7 @@ struct Loaded {
   BlockChecks blocks;
   Passes passes;
   size_t bytes_at_load;
+  bool is_unfrozen = false;  // as of the last report
 };
 
 WorkCounters operator+(const WorkCounters& a, const WorkCounters& b) {
@@ -67,6 +69,31 @@ WorkCounters operator+(const WorkCounters& a, const WorkCounters& b) {
 bool IsEarlier(const Finding& a, const Finding& b) {
   return std::tie(a.span.begin, a.span.end, a.code, a.message) <
          std::tie(b.span.begin, b.span.end, b.code, b.message);
+}
+
+bool SetSeverity(Finding& finding, std::optional<Severity> severity) {
+  finding.severity = severity.value_or(finding.severity);
+  return severity.has_value();
+}
+
+// Copies only the findings that SortAndCap could keep, since there may be tens of thousands.
+template <typename SeverityOf>
+void AddWithinCap(const std::vector<const Finding*>& findings, const SeverityOf& severity_of,
+                  size_t cap, Report& report) {
+  std::vector<std::pair<Severity, const Finding*>> admitted;
+  for (const Finding* finding : findings) {
+    if (const std::optional<Severity> severity = severity_of(*finding))
+      admitted.emplace_back(*severity, finding);
+  }
+  if (admitted.size() > cap) {
+    std::ranges::nth_element(admitted, admitted.begin() + cap, [](const auto& a, const auto& b) {
+      return a.first != b.first ? a.first < b.first : IsEarlier(*a.second, *b.second);
+    });
+    report.omitted += admitted.size() - cap;
+    admitted.resize(cap);
+  }
+  for (const auto& [severity, finding] : admitted)
+    report.findings.emplace_back(*finding).severity = severity;
 }
 
 void SortAndCap(Report& report, size_t cap) {
@@ -118,21 +145,24 @@ class Analysis::State {
     loaded->shapes.Invalidate(changes);
     loaded->blocks.Apply(splice, changes);
     loaded->passes.Apply(loaded->model, splice, changes);
-    if (loaded->suppressions.Apply(splice)) loaded->blocks.RecountAll();
+    if (const std::optional<Span> affected = loaded->suppressions.Apply(splice))
+      loaded->blocks.Recount(*affected, document);
   }
 
-  RuleContext Context(const Interrupt& interrupt) {
+  RuleContext Context(const Interrupt& interrupt, NameSuggester& suggester) {
     return RuleContext({loaded->model, options, loaded->dialect, loaded->orders, loaded->shapes,
-                        loaded->suggester, interrupt});
+                        suggester, interrupt});
   }
 
-  bool Admit(Finding& finding) {
-    if (loaded->suppressions.Covers(finding)) return false;
+  // Returns the severity to report the finding with, or nullopt if it is suppressed or turned off.
+  std::optional<Severity> SeverityOf(const Finding& finding) {
+    if (loaded->suppressions.Covers(finding)) return std::nullopt;
     const auto setting = options.severities.find(finding.code);
-    if (setting == options.severities.end()) return true;
-    if (!finding.is_limit_notice) finding.severity = setting->second.value_or(finding.severity);
-    return setting->second.has_value();
+    if (setting == options.severities.end()) return finding.severity;
+    return setting->second && finding.is_limit_notice ? finding.severity : setting->second;
   }
+
+  bool Admit(Finding& finding) { return SetSeverity(finding, SeverityOf(finding)); }
 
   Options options;
   std::shared_ptr<const SourceText> loaded_text;
@@ -196,9 +226,11 @@ void Analysis::SetOptions(Options options) {
 
 bool Analysis::RunPendingPasses(Stage stage, const Interrupt& interrupt) {
   Loaded& loaded = *state_->loaded;
-  RuleContext context = state_->Context(interrupt);
+  RuleContext context = state_->Context(interrupt, loaded.suggester);
+  loaded.suggester.searches_nearby_only = false;
   try {
-    loaded.passes.RunStructurePasses(loaded.runner, context);
+    loaded.passes.RunScopePasses(loaded.runner, context);
+    if (stage >= Stage::kStructure) loaded.passes.RunStructurePasses(loaded.runner, context);
     if (stage == Stage::kShapes && !loaded.passes.shapes_are_up_to_date()) {
       if (loaded.runner.needs_shapes()) loaded.shapes.Run(interrupt);
       loaded.passes.RunShapePass(loaded.runner, context);
@@ -211,8 +243,9 @@ bool Analysis::RunPendingPasses(Stage stage, const Interrupt& interrupt) {
 
 bool Analysis::is_up_to_date(Stage stage) const {
   const Passes& passes = state_->loaded->passes;
-  return passes.structure_is_up_to_date() &&
-         (stage == Stage::kStructure || passes.shapes_are_up_to_date());
+  return passes.scopes_are_up_to_date() &&
+         (stage < Stage::kStructure || passes.structure_is_up_to_date()) &&
+         (stage < Stage::kShapes || passes.shapes_are_up_to_date());
 }
 
 Report Analysis::Diagnose(size_t cap) { return MakeReport(cap, /*runs_passes=*/false); }
@@ -226,12 +259,12 @@ Report Analysis::MakeReport(size_t cap, bool runs_passes) {
     return {.findings = {std::move(*wrong)}};
   }
   const Interrupt never;
-  RuleContext context = state_->Context(never);
-  if (std::optional<Finding> unfrozen = FindUnfrozenGraph(context);
-      unfrozen && state_->Admit(*unfrozen)) {
-    unfrozen->remedy = RemedyOf(*unfrozen, state_->options);
-    return {.findings = {std::move(*unfrozen)}};
-  }
+  RuleContext context = state_->Context(never, loaded.suggester);
+  // In a graph that OpenCV cannot read at all, only errors in the text format are worth adding.
+  std::optional<Finding> unfrozen = FindUnfrozenGraph(context);
+  if (unfrozen && !state_->Admit(*unfrozen)) unfrozen.reset();
+  if (std::exchange(loaded.is_unfrozen, unfrozen.has_value()) != unfrozen.has_value())
+    loaded.blocks.Recount({0, loaded.document.size()}, loaded.document);
   ProblemReporter problems;
   // A loader parses the whole file, but imports only the meta graph whose tags it asks for.
   std::vector<Span> not_loaded;
@@ -240,40 +273,40 @@ Report Analysis::MakeReport(size_t cap, bool runs_passes) {
       if (other != tagged) not_loaded.push_back(loaded.document.SpanOf(*other->container));
     }
   }
-  const auto admit = [&](Finding& finding) {
+  const auto severity_of = [&](const Finding& finding) -> std::optional<Severity> {
     const auto other = std::ranges::upper_bound(not_loaded, finding.span.begin, {}, &Span::end);
-    if (other != not_loaded.end() && other->begin <= finding.span.begin && CanBeSuppressed(finding))
-      return false;
-    return !problems.IsFollowOnError(finding) && state_->Admit(finding);
+    const bool is_not_loaded = other != not_loaded.end() && other->begin <= finding.span.begin;
+    if ((unfrozen || is_not_loaded) && CanBeSuppressed(finding)) return std::nullopt;
+    return problems.IsFollowOnError(finding) ? std::nullopt : state_->SeverityOf(finding);
   };
+  const auto admit = [&](Finding& finding) { return SetSeverity(finding, severity_of(finding)); };
+
   Report report;
-  const auto check_blocks = [&] {
+  std::optional<ChecksAhead> ahead;
+  if (loaded.blocks.is_first_run()) ahead.emplace(loaded.document);
+  const auto run_rules = [&] {
+    if (runs_passes) RunPendingPasses(Stage::kStructure);
     loaded.suggester.RenewBudget();
-    report = loaded.blocks.Run(loaded.runner, context, problems, admit, cap);
+    loaded.suggester.searches_nearby_only = !is_up_to_date(Stage::kScopes);
+    report =
+        loaded.blocks.Run(loaded.runner, context, problems, admit, cap, ahead ? &*ahead : nullptr);
   };
-  if (runs_passes) {
-    // Shape inference only reads the model, and shares nothing else with the rules but `orders`.
-    RunBoth(
-        IsWorthAThread(loaded.document.size()),
-        [&] {
-          RunPendingPasses(Stage::kStructure);
-          check_blocks();
-        },
-        [&] {
-          if (loaded.runner.needs_shapes()) loaded.shapes.Run();
-        });
-    RunPendingPasses();
-  } else {
-    check_blocks();
-  }
-  std::vector<Finding> of_passes;
-  loaded.passes.AppendFindings(of_passes);
-  for (const SuppressionComment& comment : loaded.suppressions.comments()) {
-    CheckSuppressionComment(comment, state_->options, of_passes);
-  }
-  for (Finding& finding : of_passes) {
-    if (admit(finding)) report.findings.push_back(std::move(finding));
-  }
+  // This only reads the model, and shares nothing else with the rules but `orders`.
+  const auto assist = [&] {
+    if (runs_passes && loaded.runner.needs_shapes()) loaded.shapes.Run();
+    const Interrupt own_interrupt;
+    NameSuggester own_suggester;
+    RuleContext own_context = state_->Context(own_interrupt, own_suggester);
+    if (ahead) ahead->Run(loaded.runner, own_context);
+  };
+  RunBoth((runs_passes || ahead) && IsWorthAThread(loaded.document.size()), run_rules, assist);
+  if (runs_passes) RunPendingPasses();
+
+  std::vector<const Finding*> of_passes = loaded.passes.findings();
+  const std::vector<Finding> mistakes = loaded.suppressions.Mistakes();
+  for (const Finding& mistake : mistakes) of_passes.push_back(&mistake);
+  AddWithinCap(of_passes, severity_of, cap, report);
+  if (unfrozen) report.findings.push_back(*unfrozen);
 
   SortAndCap(report, cap);
   for (Finding& finding : report.findings) {

@@ -50,14 +50,15 @@ class Analysis {
   void Edit(Span span, std::string_view text);
   void SetOptions(Options options);
 
-  // Checks that read more than one node run in two stages, so that slow shape inference never
-  // delays the structural checks.
-  enum class Stage : uint8_t { kStructure, kShapes };
+  // Checks that read more than one node run in stages, so that a slow one never delays a quick
+  // one: those of each scope, then those of whole graphs and containers, and then shapes.
+  enum class Stage : uint8_t { kScopes, kStructure, kShapes };
   // Runs the passes up to `stage` that edits have made stale. Returns false if interrupted.
   bool RunPendingPasses(Stage stage = Stage::kShapes, const Interrupt& interrupt = {});
   bool is_up_to_date(Stage stage = Stage::kShapes) const;
 
-  // Returns at most `cap` findings. Those on single nodes are always current. The others date from
+  // Returns at most `cap` findings. Those on single nodes are always current, though
+  // they may gain a suggestion once the passes have run. The others date from
   // the last RunPendingPasses(), minus any on text that has been edited since.
   Report Diagnose(size_t cap = SIZE_MAX);
   // Does the work of RunPendingPasses() and Diagnose(), on two cores if the text is large.

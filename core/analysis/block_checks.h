@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/analysis/analysis.h"
+#include "core/analysis/checks_ahead.h"
 #include "core/analysis/problems.h"
 #include "core/analysis/rule_runner.h"
 
@@ -15,12 +16,15 @@ namespace graphdef {
 class BlockChecks {
  public:
   void Apply(const Splice& splice, const ModelChanges& changes);
-  void RecountAll();
+  // Checks the blocks in `span` again, because it may have changed which findings are admitted.
+  void Recount(Span span, const Document& document);
+  bool is_first_run() const { return check_all_; }
 
   // Returns up to `cap` errors and up to `cap` other findings, and counts the rest as omitted.
-  // `admit` sets a finding's final severity, or returns false to drop the finding.
+  // `admit` sets a finding's final severity, or returns false to drop the finding. Only the first
+  // run takes `ahead`.
   Report Run(const RuleRunner& runner, RuleContext& context, ProblemReporter& problems,
-             const std::function<bool(Finding&)>& admit, size_t cap);
+             const std::function<bool(Finding&)>& admit, size_t cap, ChecksAhead* ahead);
 
   uint64_t nodes_checked() const { return nodes_checked_; }
 
@@ -31,6 +35,8 @@ class BlockChecks {
     uint32_t others = 0;
     bool is_counted = false;
   };
+
+  void RecountAll();
 
   bool check_all_ = true;
   bool had_follow_on_errors_ = false;

@@ -33,6 +33,7 @@ void Move(std::vector<Finding>& findings, const Splice& splice) {
 
 void Passes::MarkStale(Unit unit) {
   current_.erase(unit);
+  if (unit.first == Kind::kScope) scopes_are_up_to_date_ = false;
   if (unit != kShapes) structure_is_up_to_date_ = false;
 }
 
@@ -52,7 +53,7 @@ void Passes::Apply(const Model& model, const Splice& splice, const ModelChanges&
   }
   if (changes.structure) {
     current_.clear();
-    structure_is_up_to_date_ = false;
+    scopes_are_up_to_date_ = structure_is_up_to_date_ = false;
   }
   for (const Scope* scope : changes.scopes) MarkStale(*scope);
   for (const Container* container : changes.containers) {
@@ -85,18 +86,25 @@ void Passes::RunIfStale(Unit unit, RuleContext& context, const Check& check) {
   }
 }
 
-void Passes::RunStructurePasses(const RuleRunner& runner, RuleContext& context) {
-  if (structure_is_up_to_date_) return;
-  const Model& model = context.model();
+void Passes::RunScopePasses(const RuleRunner& runner, RuleContext& context) {
+  if (scopes_are_up_to_date_) return;
   const auto check_scope = [&](const Scope& scope) {
     RunIfStale({Kind::kScope, &scope}, context, [&] {
       runner.CheckScope(scope, context);
       ++scopes_checked_;
     });
   };
-  for (const Graph* graph : model.graphs()) {
+  for (const Graph* graph : context.model().graphs()) {
     check_scope(graph->scope);
     for (const Function* function : graph->functions) check_scope(function->scope);
+  }
+  scopes_are_up_to_date_ = true;
+}
+
+void Passes::RunStructurePasses(const RuleRunner& runner, RuleContext& context) {
+  if (structure_is_up_to_date_) return;
+  const Model& model = context.model();
+  for (const Graph* graph : model.graphs()) {
     RunIfStale({Kind::kGraph, graph}, context, [&] {
       runner.CheckGraph(*graph, context);
       CheckInstantiations(*graph, runner, context);
@@ -121,9 +129,12 @@ void Passes::RunShapePass(const RuleRunner& runner, RuleContext& context) {
   RunIfStale(kShapes, context, [&] { runner.CheckShapes(context); });
 }
 
-void Passes::AppendFindings(std::vector<Finding>& findings) const {
-  for (const auto& [unit, cached] : findings_)
-    findings.insert(findings.end(), cached.begin(), cached.end());
+std::vector<const Finding*> Passes::findings() const {
+  std::vector<const Finding*> all;
+  for (const auto& [unit, cached] : findings_) {
+    for (const Finding& finding : cached) all.push_back(&finding);
+  }
+  return all;
 }
 
 }  // namespace graphdef

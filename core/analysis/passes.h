@@ -18,14 +18,17 @@ class Passes {
   // findings to follow their text.
   void Apply(const Model& model, const Splice& splice, const ModelChanges& changes);
 
-  // These two may throw Interrupted. The results of units finished by then stay cached.
+  // Call these in this order. They may throw Interrupted, and the results of the units finished by
+  // then stay cached.
+  void RunScopePasses(const RuleRunner& runner, RuleContext& context);
   void RunStructurePasses(const RuleRunner& runner, RuleContext& context);
   void RunShapePass(const RuleRunner& runner, RuleContext& context);
 
+  bool scopes_are_up_to_date() const { return scopes_are_up_to_date_; }
   bool structure_is_up_to_date() const { return structure_is_up_to_date_; }
   bool shapes_are_up_to_date() const { return current_.contains(kShapes); }
 
-  void AppendFindings(std::vector<Finding>& findings) const;
+  std::vector<const Finding*> findings() const;
   uint64_t scopes_checked() const { return scopes_checked_; }
 
  private:
@@ -41,6 +44,7 @@ class Passes {
   std::set<Unit> current_;
   // Cached findings. Units without findings have no entry.
   std::map<Unit, std::vector<Finding>> findings_;
+  bool scopes_are_up_to_date_ = false;
   bool structure_is_up_to_date_ = false;
   uint64_t scopes_checked_ = 0;
 };

@@ -16,6 +16,7 @@ RuleRunner::RuleRunner(const Options& options, Dialect dialect) {
       net_rules_.push_back(rule);
     if (!(dialect == Dialect::kOpenCv ? rule->for_opencv : rule->for_tensorflow)) continue;
     rules_.push_back(rule);
+    if (rule->check_attrs != nullptr) attr_rules_.push_back(rule);
     if (rule->check_node != nullptr) node_rules_.push_back(rule);
   }
 }
@@ -31,12 +32,17 @@ void RuleRunner::Run(Hook Rule::*hook, RuleContext& context, const Arguments&...
 void RuleRunner::CheckNode(const Node& node, RuleContext& context) const {
   if (node.damaged) return;
   const NodeType& type = TypeOf(node, context.instantiation);
-  if (!type.attrs_checked_clean) {
+  std::vector<bool>& is_clean = context.has_clean_attrs;
+  if (is_clean.empty()) is_clean.resize(context.model().types().size());
+  if (!is_clean[type.id]) {
     const size_t before = context.findings.size();
-    Run(&Rule::check_attrs, context, node, type);
+    for (const Rule* rule : attr_rules_) {
+      context.rule = rule;
+      rule->check_attrs(node, type, context);
+    }
     // A clean result is not cached for a type with placeholders: they are valid inside a function
-    // and an error outside, so the result depends on the node.
-    type.attrs_checked_clean = context.findings.size() == before && !type.has_placeholders;
+    // and an error outside, so the result depends on the node. Instantiated types all have id 0.
+    is_clean[type.id] = context.findings.size() == before && !type.has_placeholders && type.id != 0;
   }
   for (const Rule* rule : node_rules_) {
     context.rule = rule;

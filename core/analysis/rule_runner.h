@@ -27,6 +27,7 @@ class RuleRunner {
 
   std::vector<const Rule*> rules_;
   // The rules with a check_node hook, listed separately because that loop runs for every node.
+  std::vector<const Rule*> attr_rules_;
   std::vector<const Rule*> node_rules_;
   std::vector<const Rule*> net_rules_;
 };

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_set>
+#include <utility>
 
+#include "core/rules/suppression_comment.h"
 #include "core/syntax/lexer.h"
 
 namespace graphdef {
@@ -27,6 +28,50 @@ std::vector<Span> Merged(std::vector<Span> spans) {
   return merged;
 }
 
+struct PlacedComment {
+  SuppressionComment comment;
+  Offset on_line = 0;      // An offset on the line that an `ignore` is about.
+  Offset first_token = 0;  // Where the first token of the comment's block starts.
+};
+
+// Searches only between tokens, so a `#` inside a string is never mistaken for a comment.
+std::vector<PlacedComment> SuppressionsIn(const Document& document, const Block& block) {
+  const std::string_view text = document.TextOf(block);
+  const Offset base = document.SpanOf(block).begin;
+  std::vector<PlacedComment> comments;
+  Lexer lexer(text);
+  Token token = lexer.Next();
+  const Offset first_token = base + token.span.begin;
+  for (size_t gap = 0;; gap = token.span.end, token = lexer.Next()) {
+    const std::string_view before = text.substr(0, token.span.begin);
+    for (size_t hash = before.find('#', gap); hash != std::string_view::npos;) {
+      const size_t end = std::min(before.find('\n', hash), before.size());
+      const bool trails = gap > 0 && before.find('\n', gap) >= hash;
+      const auto begin = static_cast<Offset>(base + hash);
+      if (auto parsed = ParseSuppressionComment(text.substr(hash, end - hash), begin)) {
+        comments.push_back(
+            {std::move(*parsed), trails ? begin : base + token.span.begin, first_token});
+      }
+      hash = before.find('#', end);
+    }
+    if (token.kind == TokenKind::kEnd) return comments;
+  }
+}
+
+Span LineAt(const Document& document, Offset offset) {
+  return document.LineSpan(document.PositionOf(offset, ColumnUnit::kByte).line);
+}
+
+Span SpanCoveredBy(const PlacedComment& placed, const Document& document, const Block& block) {
+  if (placed.comment.verb != "ignore") return {0, document.size() + 1};
+  Span covered = LineAt(document, placed.on_line);
+  if (!covered.Touches(placed.first_token)) return covered;
+  const bool opens = block.role == BlockRole::kOpener;
+  covered.end =
+      std::max(covered.end, (opens ? document.SpanOf(*block.after) : document.SpanOf(block)).end);
+  return covered;
+}
+
 }  // namespace
 
 bool CanBeSuppressed(const Finding& finding) {
@@ -38,100 +83,118 @@ bool CanBeSuppressed(const Finding& finding) {
 
 bool IsSuppression(const Fix& fix) { return fix.title.starts_with(kSuppressTitle); }
 
-bool Suppressions::Apply(const Splice& splice) {
-  is_read_ = false;
-  if (!marked_) return false;
-  const std::unordered_set<const Block*> removed(splice.removed.begin(), splice.removed.end());
-  bool changed =
-      std::erase_if(*marked_, [&](const Block* block) { return removed.contains(block); }) > 0;
-  for (const Block* block : splice.added) {
-    if (!IsMarked(document_, *block)) continue;
-    marked_->push_back(block);
-    changed = true;
+std::optional<Span> Suppressions::Apply(const Splice& splice) {
+  of_always_read_.reset();
+  of_block_.clear();
+  last_asked_ = nullptr;
+  if (!is_searched_) return std::nullopt;
+  const bool had_comments = !marked_.empty();
+  const bool had_marked_openers = marked_openers_ > 0;
+  for (const Block* block : splice.removed) {
+    if (marked_.erase(block) > 0 && block->role == BlockRole::kOpener) --marked_openers_;
   }
-  return changed;
+  bool affects_all =
+      std::erase_if(always_read_, [&](const Block* block) { return !marked_.contains(block); }) > 0;
+  for (const Block* block : splice.added) affects_all |= Mark(*block);
+  if (!had_comments && marked_.empty()) return std::nullopt;
+
+  // A comment on an opener covers the whole container, and these blocks can move its end.
+  const auto may_move_container = [](const Block* block) {
+    return block->role != BlockRole::kField || block->has_problems;
+  };
+  if (had_marked_openers || marked_openers_ > 0) {
+    affects_all |= std::ranges::any_of(splice.removed, may_move_container) ||
+                   std::ranges::any_of(splice.added, may_move_container);
+  }
+  if (affects_all) return Span{0, document_.size()};
+  return Span{LineAt(document_, splice.new_span.begin).begin,
+              LineAt(document_, splice.new_span.end).end};
 }
 
 bool Suppressions::Covers(const Finding& finding) {
-  if (!is_read_) ReadAll();
-  if (covered_.empty() || !CanBeSuppressed(finding)) return false;
+  FindMarkedBlocks();
+  if (marked_.empty() || !CanBeSuppressed(finding)) return false;
   const Offset at = finding.span.begin;
+  if (const Block& block = document_.BlockAt(at); &block != last_asked_) {
+    if (!of_always_read_) of_always_read_ = CoverageOf(always_read_);
+    last_asked_ = &block;
+    near_last_asked_ = {&*of_always_read_};
+    for (const Block* near : BlocksThatMayCover(block)) {
+      const auto [entry, is_new] = of_block_.try_emplace(near);
+      if (is_new) entry->second = CoverageOf({&near, 1});
+      near_last_asked_.push_back(&entry->second);
+    }
+  }
   const auto covers = [&](std::string_view code) {
-    const auto entry = covered_.find(code);
-    if (entry == covered_.end()) return false;
-    const std::vector<Span>& spans = entry->second;
-    const auto span = std::partition_point(spans.begin(), spans.end(),
-                                           [&](Span other) { return other.end <= at; });
-    return span != spans.end() && span->begin <= at;
+    return std::ranges::any_of(near_last_asked_, [&](const Coverage* coverage) {
+      const auto entry = coverage->find(code);
+      if (entry == coverage->end()) return false;
+      const auto span = std::ranges::upper_bound(entry->second, at, {}, &Span::end);
+      return span != entry->second.end() && span->begin <= at;
+    });
   };
   // A comment that covers every code by mistake must not hide the warning about that mistake.
   return (finding.code != kInvalidSuppression && covers("")) || covers(finding.code);
 }
 
-const std::vector<SuppressionComment>& Suppressions::comments() {
-  if (!is_read_) ReadAll();
-  return comments_;
+std::vector<Finding> Suppressions::Mistakes() {
+  FindMarkedBlocks();
+  std::vector<Finding> mistakes;
+  for (const Block* block : always_read_) {
+    for (const PlacedComment& placed : SuppressionsIn(document_, *block))
+      CheckSuppressionComment(placed.comment, options_, mistakes);
+  }
+  return mistakes;
 }
 
-void Suppressions::ReadAll() {
-  if (!marked_) {
-    marked_.emplace();
-    for (const Block* block : document_.blocks()) {
-      if (IsMarked(document_, *block)) marked_->push_back(block);
-    }
-  }
-  covered_.clear();
-  comments_.clear();
-  for (const Block* block : *marked_) Read(*block);
-  for (auto& [code, spans] : covered_) spans = Merged(std::move(spans));
-  is_read_ = true;
+void Suppressions::FindMarkedBlocks() {
+  if (std::exchange(is_searched_, true)) return;
+  for (const Block* block : document_.blocks()) Mark(*block);
 }
 
-// Reads the block's suppression comments. It searches only between tokens, so a `#` inside a string
-// is never mistaken for a comment.
-void Suppressions::Read(const Block& block) {
-  const std::string_view text = document_.TextOf(block);
-  const Offset base = document_.SpanOf(block).begin;
-  Lexer lexer(text);
-  Token token = lexer.Next();
-  const Span first_token = {base + token.span.begin, base + token.span.end};
-  for (size_t gap = 0;; gap = token.span.end, token = lexer.Next()) {
-    const std::string_view before = text.substr(0, token.span.begin);
-    for (size_t hash = before.find('#', gap); hash != std::string_view::npos;) {
-      const size_t end = std::min(before.find('\n', hash), before.size());
-      const bool trails = gap > 0 && before.find('\n', gap) >= hash;
-      ReadComment(block, {static_cast<Offset>(hash), static_cast<Offset>(end)}, first_token,
-                  base + token.span.begin, trails);
-      hash = before.find('#', end);
-    }
-    if (token.kind == TokenKind::kEnd) return;
+// Records the block if it may hold a suppression comment. Returns whether it is always read.
+bool Suppressions::Mark(const Block& block) {
+  if (!IsMarked(document_, block)) return false;
+  marked_.insert(&block);
+  if (block.role == BlockRole::kOpener) ++marked_openers_;
+  for (const PlacedComment& placed : SuppressionsIn(document_, block)) {
+    std::vector<Finding> mistakes;
+    CheckSuppressionComment(placed.comment, options_, mistakes);
+    if (placed.comment.verb == "ignore" && mistakes.empty()) continue;
+    always_read_.push_back(&block);
+    return true;
   }
+  return false;
 }
 
-void Suppressions::ReadComment(const Block& block, Span comment, Span first_token,
-                               Offset next_token, bool trails) {
-  std::optional<SuppressionComment> parsed =
-      ParseSuppressionComment(document_.TextOf(block).substr(comment.begin, comment.size()),
-                              document_.SpanOf(block).begin + comment.begin);
-  if (!parsed) return;
-  const SuppressionComment& directive = comments_.emplace_back(std::move(*parsed));
-  if (!directive.has_known_verb()) return;
+// A comment ends its line, so of the blocks that share a line with `block`, only the first and the
+// last can have a comment about that line.
+std::vector<const Block*> Suppressions::BlocksThatMayCover(const Block& block) const {
+  const Span span = document_.SpanOf(block);
+  const Span first_line = LineAt(document_, span.begin);
+  const Span last_line = LineAt(document_, span.end - (span.empty() ? 0 : 1));
+  std::vector<const Block*> blocks = {
+      &block, &document_.BlockAt(first_line.begin),
+      &document_.BlockAt(last_line.end - (last_line.empty() ? 0 : 1))};
+  const Container* open = block.index > 0 ? document_.blocks()[block.index - 1]->after : nullptr;
+  for (; open != nullptr; open = open->outer()) blocks.push_back(open->opener);
+  std::erase_if(blocks, [&](const Block* other) { return !marked_.contains(other); });
+  return blocks;
+}
 
-  Span covered = {0, document_.size() + 1};
-  if (directive.verb == "ignore") {
-    const Offset on_line = trails ? directive.begin : next_token;
-    covered = document_.LineSpan(document_.PositionOf(on_line, ColumnUnit::kByte).line);
-    if (covered.Touches(first_token.begin)) {
-      covered.end =
-          std::max(covered.end, (block.role == BlockRole::kOpener ? document_.SpanOf(*block.after)
-                                                                  : document_.SpanOf(block))
-                                    .end);
+Suppressions::Coverage Suppressions::CoverageOf(std::span<const Block* const> blocks) const {
+  Coverage coverage;
+  for (const Block* block : blocks) {
+    for (const PlacedComment& placed : SuppressionsIn(document_, *block)) {
+      if (!placed.comment.has_known_verb()) continue;
+      const Span covered = SpanCoveredBy(placed, document_, *block);
+      if (!placed.comment.has_brackets()) coverage[""].push_back(covered);
+      for (const std::string_view code : placed.comment.codes)
+        coverage[std::string(code)].push_back(covered);
     }
   }
-
-  if (!directive.has_brackets()) covered_[""].push_back(covered);
-  for (const std::string_view code : directive.codes)
-    covered_[std::string(code)].push_back(covered);
+  for (auto& [code, spans] : coverage) spans = Merged(std::move(spans));
+  return coverage;
 }
 
 std::optional<Fix> Suppressions::FixFor(const Finding& finding) const {

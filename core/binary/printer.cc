@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "core/support/input_error.h"
 #include "core/support/intern_table.h"
 #include "core/support/large_pages.h"
+#include "core/support/parallel.h"
 #include "core/syntax/handle.h"
 #include "core/syntax/wire.h"
 #include "core/text/encoding.h"
@@ -32,6 +34,11 @@ constexpr uint32_t kLongestUnfoldedList = 256;
 // this depth, the printer first measures the whole text, so that it refuses a huge one without
 // storing it.
 constexpr int kDepthThatNeedsMeasuring = 16;
+
+// A helper leaves a piece with a larger text, such as one with unfolded weights, to the first
+// printer.
+constexpr size_t kNodesInPiece = 256;
+constexpr uint64_t kLargestPieceText = 1 << 20;
 
 // Orders fields as protobuf prints them. Unknown fields come last.
 bool HasLowerNumber(const WireField& a, const WireField& b) {
@@ -73,8 +80,7 @@ class Printer {
   struct PrintedAttr {
     std::string bytes;
     int depth = -1;
-    size_t begin = 0;
-    size_t size = 0;
+    std::string text;
   };
 
   void PrintRoot() {
@@ -84,6 +90,7 @@ class Printer {
   }
 
   void Measure() {
+    if (is_helper_) throw InputError("only the first printer measures");
     is_measured_ = true;
     Printer measurer(source_, root_, folds_ ? Folding::kHandles : Folding::kNone, max_size_);
     measurer.is_measured_ = measurer.discards_ = true;
@@ -154,6 +161,7 @@ class Printer {
       for (const WireField& unknown : occurrences) PrintUnknown(unknown);
     } else if (info->repeated) {
       if (info->is_map && occurrences.size() > 1) SortByKey(occurrences);
+      if (IsWorthSharing(occurrences)) return PrintOnAllCores(occurrences);
       for (const WireField& field : occurrences) PrintValues(field);
     } else if (info->message != nullptr) {
       PrintMessage(occurrences);
@@ -167,6 +175,63 @@ class Printer {
         PrintNumber(bits, last);
       }
     }
+  }
+
+  bool IsWorthSharing(std::span<const WireField> list) const {
+    const FieldInfo& info = *list.front().info;
+    return list.size() >= 2 * kNodesInPiece && !is_helper_ && !discards_ &&
+           info.message != nullptr && info.message->role == MessageRole::kNode &&
+           IsWorthAThread(list.back().offset - list.front().offset);
+  }
+
+  // Helpers print pieces of a list of nodes. This printer prints a piece again if it has a fault or
+  // a loss, since only it knows the path to report and which one comes first.
+  void PrintOnAllCores(std::span<const WireField> nodes) {
+    const auto nodes_of = [&](size_t piece) {
+      const std::span<const WireField> rest = nodes.subspan(piece * kNodesInPiece);
+      return rest.first(std::min(rest.size(), kNodesInPiece));
+    };
+    std::array<std::unique_ptr<Printer>, OrderedWork::kMaxThreads> helpers;
+    for (std::unique_ptr<Printer>& helper : helpers) helper = NewHelper();
+    std::array<std::string, OrderedWork::kWindow> texts;  // Empty if the helper gave up.
+    const int depth = depth_;
+    const auto prepare = [&](size_t piece, size_t thread) {
+      helpers[thread]->PrintPiece(nodes_of(piece), depth, texts[piece % texts.size()]);
+    };
+    const auto commit = [&](size_t piece, bool is_prepared) {
+      if (const std::string& text = texts[piece % texts.size()]; is_prepared && !text.empty()) {
+        Output() += text;
+        levels_[depth_].index += nodes_of(piece).size();
+      } else {
+        for (const WireField& node : nodes_of(piece)) PrintValues(node);
+      }
+      return true;
+    };
+    RunInOrder(/*in_parallel=*/true,
+               {(nodes.size() + kNodesInPiece - 1) / kNodesInPiece, prepare, commit});
+  }
+
+  std::unique_ptr<Printer> NewHelper() const {
+    auto helper = std::make_unique<Printer>(
+        source_, root_, folds_ ? Folding::kHandles : Folding::kNone, kLargestPieceText);
+    helper->is_helper_ = true;
+    for (int depth = 0; depth <= depth_; ++depth)
+      helper->levels_[depth] = {.type = levels_[depth].type, .field = levels_[depth].field};
+    return helper;
+  }
+
+  void PrintPiece(std::span<const WireField> nodes, int depth, std::string& text) {
+    text.clear();
+    printed_ = {std::move(text)};
+    depth_ = depth;
+    discards_ = false;
+    try {
+      for (const WireField& node : nodes) PrintValues(node);
+      if (!printed_.loss.empty()) printed_.text.clear();
+    } catch (const InputError&) {
+      printed_.text.clear();
+    }
+    text = std::move(printed_.text);
   }
 
   void SortByKey(std::span<WireField> entries) {
@@ -231,14 +296,15 @@ class Printer {
     PrintedAttr& recent = recent_attrs_[HashBytes(bytes) % recent_attrs_.size()];
     std::string& text = Output();
     if (recent.depth == depth_ && recent.bytes == bytes) {
-      text.append(text, recent.begin, recent.size);
+      text += recent.text;
       return;
     }
     recent.bytes = bytes;
-    recent.begin = text.size();
+    recent.depth = -1;
+    const size_t begin = text.size();
     const size_t handles_before = handles_;
     PrintMessage({&attr, 1});
-    recent.size = text.size() - recent.begin;
+    recent.text.assign(text, begin);
     // A handle names its own place in the file.
     recent.depth = handles_ == handles_before ? depth_ : -1;
   }
@@ -363,6 +429,7 @@ class Printer {
   PrintedMessage printed_;
   std::array<Level, wire::kMaxNesting + 2> levels_;
   int depth_ = 0;
+  bool is_helper_ = false;
   bool is_measured_ = false;
   bool discards_ = false;  // If set, the text is counted but not kept.
   std::string discarded_;

@@ -1,12 +1,12 @@
-// Stores a Document's blocks. Edit is in reparse.cc, and lines and columns are in positions.cc.
+// Stores a Document's blocks. Load is in load.cc, Edit is in reparse.cc, and lines and columns are
+// in positions.cc.
 #include "core/document/document.h"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 
 #include "core/support/input_error.h"
-#include "core/support/parallel.h"
+#include "core/syntax/map_keys.h"
 
 namespace graphdef {
 
@@ -24,96 +24,34 @@ Document::~Document() {
   }
 }
 
-// Consecutive blocks, on their way from the parser to the document and its sink.
-struct alignas(kCacheLine) Document::Batch {
-  std::vector<Block*> blocks;
-  Span span;
-};
-
-void Document::Load(BlockSink* sink) {
-  // A batch fits in a core's cache, and a page-out is rare enough for its cost not to matter.
-  constexpr Offset kBatchSize = 64 << 10;
-  constexpr Offset kPageOutSize = 1 << 20;
-  const std::string_view text = loaded_->view();
-  const ParseOptions options{.memo = sink != nullptr ? &sink->memo() : nullptr, .binary = binary_};
-  // This estimate is enough for nearly any graph. Reserving too much is free, because the unused
-  // pages are never touched.
-  const size_t likely_blocks = text.size() / 100 + 2;
-  blocks_.reserve(likely_blocks);
-  offsets_.reserve(likely_blocks);
-  lines_.reserve(likely_blocks);
-
-  std::array<Batch, kPipelineSlots> batches;
-  auto parse = [&, tree = Tree(), parsed = Offset{0}, index = uint32_t{0},
-                open = static_cast<const Container*>(&root_)](size_t slot) mutable {
-    Batch& batch = batches[slot];
-    batch.blocks.clear();
-    batch.span.begin = parsed;
-    bool is_over = false;
-    while (!is_over && parsed - batch.span.begin < kBatchSize) {
-      const BlockShape shape = ParseBlock(text.substr(parsed), parsed, *open, options, tree);
-      Block& block = NewBlock(shape, tree);
-      block.data = tree.text.data();
-      block.index = index++;
-      batch.blocks.push_back(&block);
-      if (sink != nullptr) sink->Read(block, tree, slot);
-      parsed += shape.size;
-      open = block.after;
-      is_over = block.role == BlockRole::kEnd;
-    }
-    batch.span.end = parsed;
-    return !is_over;
-  };
-  auto add = [&, paged_out = Offset{0}](size_t slot) mutable {
-    const size_t first = blocks_.size();
-    Append(batches[slot]);
-    if (sink != nullptr) sink->Add(blocks().subspan(first), slot);
-    if (size() - paged_out < kPageOutSize) return;
-    loaded_->PageOut(text.substr(paged_out, size() - paged_out));
-    paged_out = size();
-  };
-  RunPipeline(IsWorthAThread(text.size()), parse, add);
-  bytes_parsed_ += text.size();
-}
-
-void Document::Append(const Batch& batch) {
-  const char* const batch_end = batch.blocks.front()->data + batch.span.size();
-  for (size_t i = 0; i < batch.blocks.size(); ++i) {
-    Block& block = *batch.blocks[i];
-    const char* end = i + 1 < batch.blocks.size() ? batch.blocks[i + 1]->data : batch_end;
-    const std::string_view text(block.data, end);
-    const TextMeasure measure = Measure(text);
-    blocks_.push_back(&block);
-    offsets_.push_back(size() + text.size());
-    lines_.push_back(lines_.back() + measure.line_breaks);
-    if (measure.ascii) continue;
-    block.ascii = false;
-    non_ascii_.push_back(&block);
-  }
-}
-
-Block& Document::NewBlock(const BlockShape& shape, const Tree& tree, Container* reused) {
-  const auto take = [&]<typename T>(std::vector<T*>& free) -> T& {
-    if (free.empty()) return arena_.New<T>();
-    T& item = *free.back();
-    free.pop_back();
-    return item = T();
-  };
-  Block& block = take(free_blocks_);
+void Document::Describe(const BlockShape& shape, const Tree& tree, Container* opened,
+                        Block& block) {
   block.role = shape.role;
   block.after = static_cast<const Container*>(shape.frame);
   block.lookahead = shape.examined - shape.size;
   block.has_problems = !tree.problems.empty();
   block.damaged = tree.damaged;
   block.may_have_comment = tree.text.find('#') != std::string_view::npos;
-  if (const FieldInfo* info = tree.field().info())
+  if (const FieldInfo* info = tree.field().info()) {
     block.field_index = static_cast<int8_t>(info->index);
-  if (shape.role == BlockRole::kOpener) {
-    Container& container = reused != nullptr ? *reused : take(free_containers_);
-    static_cast<Frame&>(container) = shape.opened;
-    container.opener = &block;
-    block.after = &container;
+    if (info->is_map && !tree.damaged) block.key_hash = HashOfKey(tree.field());
   }
+  if (opened == nullptr) return;
+  static_cast<Frame&>(*opened) = shape.opened;
+  opened->opener = &block;
+  block.after = opened;
+}
+
+Block& Document::NewBlock(const BlockShape& shape, const Tree& tree, Container* reused) {
+  const auto take = [&]<typename T>(std::vector<T*>& free) -> T& {
+    if (free.empty()) return arenas_[0].New<T>();
+    T& item = *free.back();
+    free.pop_back();
+    return item = T();
+  };
+  Block& block = take(free_blocks_);
+  const bool needs_container = shape.role == BlockRole::kOpener && reused == nullptr;
+  Describe(shape, tree, needs_container ? &take(free_containers_) : reused, block);
   longest_lookahead_ = std::max(longest_lookahead_, block.lookahead);
   has_calculator_ |= shape.has_calculator;
   return block;

@@ -1,8 +1,10 @@
 // The text of a file, stored as a flat sequence of blocks that can be parsed independently.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +13,7 @@
 
 #include "core/schema/schema.h"
 #include "core/support/arena.h"
+#include "core/support/parallel.h"
 #include "core/support/source_text.h"
 #include "core/syntax/parser.h"
 #include "core/text/encoding.h"
@@ -42,8 +45,9 @@ struct Block {
   uint32_t index = 0;                // This block's index in Document::blocks().
   uint32_t lookahead = 0;
   mutable uint32_t tag = 0;  // Set by the graph model: the id of this block's node plus 1, or 0.
-  BlockRole role = BlockRole::kEnd;
-  int8_t field_index = -1;  // Index into the fields of `owner()`. Set for field and opener blocks.
+  uint16_t key_hash = 0;     // For an undamaged entry of a map, HashOfKey. Otherwise 0.
+  int8_t field_index = -1;   // Index into the fields of `owner()`. Set for field and opener blocks.
+  BlockRole role : 3 = BlockRole::kEnd;
   bool has_problems : 1 = false;
   bool damaged : 1 = false;
   bool ascii : 1 = true;
@@ -61,13 +65,18 @@ struct Block {
 };
 
 // Receives each block and its tree during Document::Load, so that no block is parsed twice. Blocks
-// come in batches, numbered below kPipelineSlots. Read is called for each block on the parser's
-// thread, and then Add for the batch, perhaps on another thread while Read fills the next ones.
+// come in batches. One of the threads calls Start, and Read for each block. Unless the batch proves
+// useless, the thread that called Load then calls Add, in file order.
 class BlockSink {
  public:
+  // The limits of the arguments `thread` and `batch`.
+  static constexpr size_t kThreads = OrderedWork::kMaxThreads;
+  static constexpr size_t kBatches = OrderedWork::kWindow + 1;
+
   virtual ~BlockSink() = default;
-  virtual const AttrMemo& memo() const = 0;
-  virtual void Read(const Block& block, const Tree& tree, size_t batch) = 0;
+  virtual const AttrMemo& memo(size_t thread) const = 0;
+  virtual void Start(size_t batch) = 0;
+  virtual void Read(const Block& block, const Tree& tree, size_t thread, size_t batch) = 0;
   virtual void Add(std::span<const Block* const> blocks, size_t batch) = 0;
 };
 
@@ -135,11 +144,11 @@ class Document {
   uint64_t bytes_parsed() const { return bytes_parsed_; }  // Total over Load and all edits.
 
  private:
+  friend class Loader;
   friend class Reparser;
 
-  struct Batch;
-
-  void Append(const Batch& batch);
+  // Sets what follows from a block's parse. `opened` must be given for an opener.
+  static void Describe(const BlockShape& shape, const Tree& tree, Container* opened, Block& block);
   Offset LineStart(uint32_t line) const;
   uint32_t Columns(Span span, ColumnUnit unit) const;
   const Container& Before(size_t index) const {
@@ -162,8 +171,9 @@ class Document {
   std::vector<const Block*> non_ascii_;
   std::vector<const Block*> retired_blocks_;
   std::vector<const Container*> retired_containers_;
-  // While loading, the parser's thread writes the next five, and another thread those above.
-  Arena arena_;
+  // One arena for each thread that loads. Edits use the first.
+  struct alignas(kCacheLine) ThreadArena : Arena {};
+  std::array<ThreadArena, BlockSink::kThreads> arenas_;
   std::vector<Block*> free_blocks_;
   std::vector<Container*> free_containers_;
   Offset longest_lookahead_ = 0;
@@ -178,9 +188,11 @@ class Document {
     Position position;
     ColumnUnit unit = ColumnUnit::kByte;
   };
+  mutable std::mutex cursor_mutex_;  // Guards the next two, since rules run on two threads.
   mutable Cursor cursor_;
   // The last conversion in a large block, where counting from the block's start is slow.
   mutable Cursor large_block_cursor_;
+  mutable std::mutex line_cursor_mutex_;
   mutable Cursor line_cursor_;  // The last result of LineStart.
 };
 

@@ -9,6 +9,14 @@ namespace graphdef {
 namespace {
 
 constexpr size_t kLargeBlock = 4096;
+constexpr size_t kShortCount = 512;
+
+// The start of the line is usually only a few bytes back, so this searches backwards.
+size_t StartOfLastLine(std::string_view text) {
+  size_t start = text.size();
+  while (start > 0 && text[start - 1] != '\n' && text[start - 1] != '\r') --start;
+  return start;
+}
 
 // Returns the offset just past the first line break at or after `at`. That line break must exist.
 size_t NextLine(std::string_view text, size_t at) {
@@ -27,6 +35,8 @@ Offset Document::LineStart(uint32_t line) const {
   // Find the block that contains the line break just before `line`.
   const size_t index = std::lower_bound(lines_.begin(), lines_.end(), line) - lines_.begin() - 1;
   const std::string_view text = TextOf(*blocks_[index]);
+  if (line == lines_[index + 1] && text.ends_with('\n')) return offsets_[index + 1];
+  const std::scoped_lock lock(line_cursor_mutex_);
   size_t at = 0;
   uint32_t current = lines_[index];
   if (line_cursor_.block == blocks_[index] && line_cursor_.position.line <= line) {
@@ -67,6 +77,17 @@ Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
     break;
   }
 
+  // Near the start of a block, counting from there is quicker than sharing the cursor.
+  if (const std::string_view before = text.substr(0, offset - base);
+      before.size() <= kShortCount && block.ascii) {
+    const size_t line_start = StartOfLastLine(before);
+    if (line_start > 0 || base == 0 || TextOf(*blocks_[block.index - 1]).ends_with('\n')) {
+      return {lines_[block.index] + Measure(before).line_breaks,
+              static_cast<uint32_t>(before.size() - line_start)};
+    }
+  }
+
+  const std::scoped_lock lock(cursor_mutex_);
   // Callers alternate between findings in one large block and their notes in other blocks, which
   // overwrites `cursor_`. Restore the position that was cached for the large block.
   if (large_block_cursor_.block == &block) cursor_ = large_block_cursor_;
@@ -81,9 +102,7 @@ Position Document::PositionOf(Offset offset, ColumnUnit unit) const {
                           ? cursor_.position.column + Columns({cursor_.offset, offset}, unit)
                           : cursor_.position.column - Columns({offset, cursor_.offset}, unit);
   } else {
-    // The start of the line is usually only a few bytes back, so search backwards for it.
-    Offset start = offset - base;
-    while (start > 0 && text[start - 1] != '\n' && text[start - 1] != '\r') --start;
+    const Offset start = StartOfLastLine(text.substr(0, offset - base));
     position.column = Columns({start > 0 ? base + start : LineStart(position.line), offset}, unit);
   }
   cursor_ = {&block, offset, position, unit};

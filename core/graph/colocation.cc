@@ -42,7 +42,7 @@ bool IsGenerator(const Node& node) {
 // Calls `visit` for each data input that forces `node` onto the same device as its producer.
 template <typename Visit>
 void ForEachTyingInput(const Node& node, std::vector<DataInput>& inputs, const Visit& visit) {
-  if (!node.type->has_handle_inputs || node.damaged || IsExempt(*node.type)) return;
+  if (!node.type->inputs.has_handles || node.damaged || IsExempt(*node.type)) return;
   ExpandDataInputs(node, inputs);
   for (size_t i = 0; i < inputs.size(); ++i) {
     const DataType expected = node.type->inputs.TypeAt(i);

@@ -42,19 +42,33 @@ class Model::State : public BlockSink {
         nodes(types, arena),
         parts(model, document, nodes) {}
 
-  const AttrMemo& memo() const override { return reader; }
+  const AttrMemo& memo(size_t thread) const override { return readers[thread]; }
 
-  void Read(const Block& block, const Tree& tree, size_t batch) override {
-    if (IsNode(block)) reader.Read(tree, IsInFunction(block), batches_[batch].parsed);
+  void Start(size_t batch) override {
+    batches_[batch].parsed.Clear();
+    batches_[batch].signatures.clear();
+  }
+
+  void Read(const Block& block, const Tree& tree, size_t thread, size_t batch) override {
+    if (IsNode(block)) {
+      readers[thread].Read(tree, IsInFunction(block), batches_[batch].parsed);
+    } else if (IsSignature(block)) {
+      batches_[batch].signatures.emplace_back(tree);
+    }
   }
 
   void Add(std::span<const Block* const> blocks, size_t batch) override {
     constexpr size_t kPrefetchDistance = 6;
-    ParsedNodes& parsed = batches_[batch].parsed;
+    const ParsedNodes& parsed = batches_[batch].parsed;
     size_t next = 0;
+    auto next_signature = batches_[batch].signatures.begin();
     for (const Block* block : blocks) {
       if (!IsNode(*block)) {
-        parts.AddField(*block);
+        if (IsSignature(*block)) {
+          parts.AddSignature(*block, std::move(*next_signature++));
+        } else {
+          parts.AddField(*block);
+        }
         continue;
       }
       Scope& scope = ScopeFor(*block);
@@ -64,7 +78,6 @@ class Model::State : public BlockSink {
       node.position = scope.nodes.size();
       scope.nodes.push_back(&node);
     }
-    parsed.Clear();
   }
 
   void Refresh() {
@@ -128,9 +141,8 @@ class Model::State : public BlockSink {
 
   const Document& document;
   const std::shared_ptr<const OpRegistry> ops;
-  // The reader is on cache lines of its own, because another thread uses it while loading.
-  alignas(kCacheLine) NodeReader reader;
-  alignas(kCacheLine) Arena arena;
+  std::array<NodeReader, kThreads> readers;  // One for each thread that loads. Edits use the first.
+  Arena arena;
   TypeStore types;
   NodeStore nodes;
   Parts parts;
@@ -138,11 +150,13 @@ class Model::State : public BlockSink {
  private:
   struct alignas(kCacheLine) Batch {
     ParsedNodes parsed;
+    std::vector<DecodedSignature> signatures;
   };
 
   const ParsedNodes& ReadAgain(const Block& block) {
     ParsedNodes& parsed = batches_[0].parsed;
     parsed.Clear();
+    NodeReader& reader = readers[0];
     reader.Read(document.Parse(block, {.memo = &reader}), IsInFunction(block), parsed);
     return parsed;
   }
@@ -208,7 +222,7 @@ class Model::State : public BlockSink {
     }
   }
 
-  std::array<Batch, kPipelineSlots> batches_;
+  std::array<Batch, kBatches> batches_;
 };
 
 Model::Model(Document& document, std::shared_ptr<const OpRegistry> ops, std::set<std::string> tags)
@@ -274,7 +288,9 @@ std::string_view Model::OutputName(uint32_t output_id) const {
 std::span<const Model::TypeUse> Model::types() const { return state_->types.uses(); }
 
 size_t Model::bytes_allocated() const {
-  return state_->arena.bytes_used() + state_->reader.bytes_allocated();
+  size_t bytes = state_->arena.bytes_used();
+  for (const NodeReader& reader : state_->readers) bytes += reader.bytes_allocated();
+  return bytes;
 }
 
 }  // namespace graphdef

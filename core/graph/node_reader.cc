@@ -1,6 +1,7 @@
 #include "core/graph/node_reader.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "core/graph/name_syntax.h"
 
@@ -21,17 +22,20 @@ bool IsColocationList(const Attr& attr) {
          AttrDef{.kind = AttrKind::kString, .is_list = true}.Accepts(attr.value);
 }
 
+// The first bytes nearly always differ, so a loop is quicker than the memcmp of `operator<`.
+bool HasEarlierName(const Attr* a, const Attr* b) {
+  return std::ranges::lexicographical_compare(a->name, b->name, std::char_traits<char>::lt);
+}
+
 // Sorts attrs by name, keeping only the last of any duplicates. Returns whether it found
 // duplicates.
 bool SortAttrs(std::vector<const Attr*>& attrs) {
-  const auto not_before = [](const Attr* a, const Attr* b) { return a->name >= b->name; };
-  if (std::adjacent_find(attrs.begin(), attrs.end(), not_before) == attrs.end()) return false;
+  if (std::ranges::adjacent_find(attrs, std::not_fn(HasEarlierName)) == attrs.end()) return false;
   const size_t written = attrs.size();
   std::reverse(attrs.begin(), attrs.end());
-  std::stable_sort(attrs.begin(), attrs.end(),
-                   [](const Attr* a, const Attr* b) { return a->name < b->name; });
+  std::stable_sort(attrs.begin(), attrs.end(), HasEarlierName);
   attrs.erase(std::unique(attrs.begin(), attrs.end(),
-                          [](const Attr* a, const Attr* b) { return a->name == b->name; }),
+                          [](const Attr* a, const Attr* b) { return SameName(a->name, b->name); }),
               attrs.end());
   return attrs.size() != written;
 }
@@ -43,10 +47,16 @@ std::string_view TextOfField(Field field, ParsedNodes& parsed) {
   return literal.substr(1, literal.size() - 2);
 }
 
-ParsedReference InputReference(std::string_view text, bool in_function) {
+// Fills `reference` in place. A copy of one that was just built would stall the processor until
+// all earlier writes are done, and those wait for the other thread's cache.
+void ReadInput(std::string_view text, bool in_function, ParsedReference& reference) {
   const InputSpelling input = ParseInput(text, in_function);
-  return {HashedName(input.name), input.output, input.index,
-          input.is_control ? ReferenceKind::kControl : ReferenceKind::kData, input.malformed};
+  reference.name.text = input.name;
+  reference.name.hash = HashBytes(input.name);
+  reference.output = input.output;
+  reference.index = input.index;
+  reference.kind = input.is_control ? ReferenceKind::kControl : ReferenceKind::kData;
+  reference.malformed = input.malformed;
 }
 
 ParsedReference ColocationReference(std::string_view text) {
@@ -66,6 +76,14 @@ std::string_view NameOfNode(Field name, const Tree& tree, ParsedNodes& parsed) {
 }
 
 }  // namespace
+
+uint32_t HashOfType(std::string_view op, std::string_view device,
+                    std::span<const Attr* const> attrs) {
+  uint64_t seed = device.empty() ? 0 : HashBytes(device);
+  for (const Attr* attr : attrs)
+    seed = seed * 0x9E3779B97F4A7C15 + ParsedAttr::IdentityOf(attr).low;
+  return HashBytes(op, seed);
+}
 
 void ParsedNodes::Clear() {
   nodes.clear();
@@ -92,7 +110,7 @@ void NodeReader::Read(const Tree& tree, bool in_function, ParsedNodes& parsed) {
         node.op = TextOfField(field, parsed);
         break;
       case kInput:
-        parsed.references.push_back(InputReference(TextOfField(field, parsed), in_function));
+        ReadInput(TextOfField(field, parsed), in_function, parsed.references.emplace_back());
         ++node.input_count;
         break;
       case kDevice:
@@ -110,7 +128,6 @@ void NodeReader::Read(const Tree& tree, bool in_function, ParsedNodes& parsed) {
   node.has_duplicate_attrs = SortAttrs(attrs);
 
   node.first_attr = parsed.attrs.size();
-  uint64_t seed = node.device.empty() ? 0 : HashBytes(node.device);
   for (const Attr* attr : attrs) {
     if (IsColocationList(*attr)) {
       for (const std::string_view entry : attr->value.strings())
@@ -120,17 +137,14 @@ void NodeReader::Read(const Tree& tree, bool in_function, ParsedNodes& parsed) {
     }
     parsed.attrs.push_back(attr);
     ++node.attr_count;
-    seed = seed * 0x9E3779B97F4A7C15 + reinterpret_cast<uintptr_t>(attr);
   }
-  node.type_hash = HashBytes(node.op, seed);
+  node.type_hash = HashOfType(node.op, node.device, parsed.AttrsOf(node));
 }
 
 const void* NodeReader::Recall(std::string_view text) const { return Find(WideHashOf(text)); }
 
 const Attr* NodeReader::Find(const WideHash& text) const {
-  const KnownAttr* known =
-      attrs_.Find(text.Narrow(), [&](const KnownAttr& attr) { return attr.text == text; });
-  return known != nullptr ? &known->attr : nullptr;
+  return attrs_.Find(text.Narrow(), [&](const ParsedAttr& attr) { return attr.identity == text; });
 }
 
 const Attr* NodeReader::Intern(Field entry, const Tree& tree) {
@@ -140,10 +154,10 @@ const Attr* NodeReader::Intern(Field entry, const Tree& tree) {
   const bool keeps = tree.problems.empty() && text.size() <= kLongestText;
   const WideHash hash = keeps ? WideHashOf(text) : WideHash();
   if (const Attr* attr = keeps ? Find(hash) : nullptr) return attr;
-  KnownAttr& known = arena_.New<KnownAttr>();
-  known = {DecodeAttr(entry, arena_), hash};
-  if (keeps) attrs_.Insert(hash.Narrow(), &known);
-  return &known.attr;
+  auto& attr = arena_.New<ParsedAttr>();
+  attr = {DecodeAttr(entry, arena_), keeps ? hash : WideHash{reinterpret_cast<uintptr_t>(&attr)}};
+  if (keeps) attrs_.Insert(hash.Narrow(), &attr);
+  return &attr;
 }
 
 }  // namespace graphdef

@@ -1,5 +1,5 @@
-// Reads what the model needs from a node's syntax tree. It touches no scope, so it can run on the
-// parser's thread while a NodeStore adds earlier nodes on another.
+// Reads what the model needs from a node's syntax tree. It touches no scope, so each thread that
+// parses can have one, while a NodeStore adds earlier nodes on another.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,7 @@
 #include "core/graph/node.h"
 #include "core/support/arena.h"
 #include "core/support/intern_table.h"
+#include "core/support/parallel.h"
 #include "core/syntax/parser.h"
 
 namespace graphdef {
@@ -32,6 +33,20 @@ struct ParsedReference {
   bool malformed = false;
 };
 
+// A decoded attr, known by the hash of its text, which is wide enough never to collide. Comparing
+// the text would keep most of a mapped file in memory. A long or faulty attr equals only itself.
+struct ParsedAttr : Attr {
+  WideHash identity;
+
+  // Every Attr of a ParsedNode, and of a NodeType in a model, is a ParsedAttr.
+  static const WideHash& IdentityOf(const Attr* attr) {
+    return static_cast<const ParsedAttr*>(attr)->identity;
+  }
+};
+
+uint32_t HashOfType(std::string_view op, std::string_view device,
+                    std::span<const Attr* const> attrs);
+
 struct ParsedNode {
   HashedName name;
   std::string_view op;
@@ -41,7 +56,7 @@ struct ParsedNode {
   uint32_t colocation_count = 0;
   uint32_t first_attr = 0;
   uint32_t attr_count = 0;
-  uint32_t type_hash = 0;  // of the op, the device and the attrs
+  uint32_t type_hash = 0;
   bool damaged = false;
   bool has_duplicate_attrs = false;
 };
@@ -64,7 +79,7 @@ struct ParsedNodes {
 };
 
 // Also owns the decoded attrs. Each distinct one is decoded once.
-class NodeReader final : public AttrMemo {
+class alignas(kCacheLine) NodeReader final : public AttrMemo {
  public:
   // Appends the node that `tree` holds to `parsed`.
   void Read(const Tree& tree, bool in_function, ParsedNodes& parsed);
@@ -73,18 +88,11 @@ class NodeReader final : public AttrMemo {
   size_t bytes_allocated() const { return arena_.bytes_used(); }
 
  private:
-  // An attr is known by the hash of its text, which is wide enough never to collide. Comparing the
-  // text would keep most of a mapped file in memory.
-  struct KnownAttr {
-    Attr attr;
-    WideHash text;
-  };
-
   const Attr* Find(const WideHash& text) const;
   const Attr* Intern(Field entry, const Tree& tree);
 
   Arena arena_;
-  InternTable<KnownAttr> attrs_;
+  InternTable<ParsedAttr> attrs_;
   std::vector<const Attr*> attrs_of_node_;  // reused, to avoid allocations
 };
 

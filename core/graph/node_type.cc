@@ -18,14 +18,6 @@ FlowRole FlowRoleOf(std::string_view op) {
   return op == "LoopCond" ? FlowRole::kLoopCond : FlowRole::kNone;
 }
 
-bool HasHandle(const ArgRange& arg) {
-  for (int64_t i = 0; i < (arg.types != nullptr ? arg.count : 1); ++i) {
-    const DataType type = arg.TypeAt(i);
-    if (IsRef(type) || type == DataType::kResource || type == DataType::kVariant) return true;
-  }
-  return false;
-}
-
 // Returns whether a call should reuse its callee's Ports to save memory. Separate Ports for each
 // call to a function with many arguments cost calls x arguments. The callee's Ports are equally
 // precise, unless attrs determine the arguments' types or lengths.
@@ -59,7 +51,7 @@ const AttrValue* NodeType::FindWritten(std::string_view name) const {
     candidates = {at, at == attrs.end() ? at : at + 1};
   }
   for (const Attr* attr : candidates) {
-    if (attr->name == name) return &attr->value;
+    if (SameName(attr->name, name)) return &attr->value;
   }
   return nullptr;
 }
@@ -110,15 +102,18 @@ bool HasUnboundPorts(const NodeType& type) {
          is_unbound(type.outputs, type.callee->results);
 }
 
-void DeriveFacts(NodeType& type, Arena& arena) {
+void DeriveFacts(NodeType& type, Arena& arena, const NodeType* base) {
   type.flow = FlowRoleOf(type.op_name);
   type.has_placeholders = std::ranges::any_of(
       type.attrs, [](const Attr* attr) { return attr->value.HasPlaceholder(); });
   type.has_func_attrs = std::ranges::any_of(
       type.attrs, [](const Attr* attr) { return attr->value.kind == AttrKind::kFunc; });
-  type.attrs_checked_clean = false;
+  type.base = base;
   type.inputs = type.outputs = {};
-  if (SharesPortsOfCallee(type, arena)) {
+  if (base != nullptr) {
+    type.inputs = base->inputs;
+    type.outputs = base->outputs;
+  } else if (SharesPortsOfCallee(type, arena)) {
     type.inputs = type.callee->arguments;
     type.outputs = type.callee->results;
   } else if (type.op != nullptr) {
@@ -126,7 +121,6 @@ void DeriveFacts(NodeType& type, Arena& arena) {
     type.inputs = ExpandArgs(*type.op, type.op->inputs, lookup, arena);
     type.outputs = ExpandArgs(*type.op, type.op->outputs, lookup, arena);
   }
-  type.has_handle_inputs = std::ranges::any_of(type.inputs.args, HasHandle);
 }
 
 }  // namespace graphdef

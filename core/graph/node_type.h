@@ -32,6 +32,10 @@ struct Ports {
   std::span<const ArgRange> args;
   // False if the op is unknown, or an attr that gives a list's length is missing or invalid.
   bool known = false;
+  // Some tensor is a ref, resource or variant. As an input, it may colocate the node with its
+  // producer.
+  bool has_handles = false;
+  uint32_t list_count = 0;  // How many of `args` are lists.
 
   int64_t size() const {
     return known && !args.empty() ? args.back().begin + args.back().count : 0;
@@ -58,16 +62,16 @@ struct NodeType {
   std::span<const Attr* const> attrs;
   const OpDef* op = nullptr;
   const Function* callee = nullptr;  // Set if the op name is that of a library function.
+  // This type without its device and its internal attrs, such as `_output_shapes`. Types that
+  // differ only in those share its Ports and its inferred shapes. Null if there is nothing to
+  // share.
+  const NodeType* base = nullptr;
   Ports inputs;
   Ports outputs;
   OpOrigin origin = OpOrigin::kUnknown;
   FlowRole flow = FlowRole::kNone;
   bool has_placeholders = false;
   bool has_func_attrs = false;
-  // Some input is a ref, resource or variant, which may colocate the node with its producer.
-  bool has_handle_inputs = false;
-  // Set by the rules once they have checked these attrs and found nothing to report.
-  mutable bool attrs_checked_clean = false;
   // Ids are consecutive and unique within a model. Types created by an Instantiation have id 0.
   uint32_t id = 0;
 
@@ -94,6 +98,6 @@ inline constexpr size_t kWideFunction = 256;
 bool HasUnboundPorts(const NodeType& type);
 
 // Computes the fields of `type` that are derived from `op_name`, `attrs` and `op`.
-void DeriveFacts(NodeType& type, Arena& arena);
+void DeriveFacts(NodeType& type, Arena& arena, const NodeType* base = nullptr);
 
 }  // namespace graphdef

@@ -34,8 +34,9 @@ const Node* LoopOf(const Node& exit) {
 // leaves unused. They have no consumers, but are not outputs of the graph.
 class UnusedByproducts {
  public:
-  explicit UnusedByproducts(const Scope& scope) {
+  UnusedByproducts(const Scope& scope, const Interrupt& interrupt) {
     for (const Node* node : scope.nodes) {
+      interrupt.Poll();
       const Node* loop = LoopOf(*node);
       if (loop != nullptr && HasConsumers(*node)) consumed_loops_.insert(loop);
       const std::string_view op = node->op();
@@ -71,7 +72,7 @@ bool IsInputOp(std::string_view op) {
 Sinks SinksOf(const Graph& graph, const Interrupt& interrupt) {
   const Scope& scope = graph.scope;
   const NodeSet init_and_saver = InitAndSaverNodes(scope, EndpointsAround(graph), interrupt);
-  const UnusedByproducts byproducts(scope);
+  const UnusedByproducts byproducts(scope, interrupt);
   Sinks sinks;
   for (const Node* node : scope.nodes) {
     interrupt.Poll();

@@ -1,6 +1,7 @@
 #include "core/graph/parts.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/graph/ports.h"
 
@@ -19,6 +20,14 @@ bool IsHeader(const Block& block) {
 }
 
 }  // namespace
+
+DecodedSignature::DecodedSignature(const Tree& tree)
+    : def(DecodeOpDef(tree.field(), *arena)), damaged(tree.damaged) {}
+
+bool IsSignature(const Block& block) {
+  return block.role == BlockRole::kField && block.owner().role() == MessageRole::kFunction &&
+         IsHeader(block);
+}
 
 Part& Parts::Of(const Container& container) {
   if (&container == last_container_) return *last_part_;
@@ -85,6 +94,14 @@ void Parts::Remove(const Container& container) {
   last_container_ = nullptr;
 }
 
+void Parts::AddSignature(const Block& block, DecodedSignature signature) {
+  AddField(block);
+  Part& part = Of(block.owner());
+  if (FirstField(part, "signature") != &block) return;
+  SetSignature(*part.own_function, &block, std::move(signature));
+  part.header_is_stale = false;
+}
+
 void Parts::Refresh() {
   containers.clear();
   graphs.clear();
@@ -115,7 +132,11 @@ void Parts::List(const Container& container) {
     graph->producer = versions.field().Child("producer").Int();
   }
   if (Function* function = part.own_function.get()) {
-    if (part.header_is_stale) ReadSignature(*function, FirstField(part, "signature"));
+    if (part.header_is_stale) {
+      const Block* block = FirstField(part, "signature");
+      SetSignature(*function, block,
+                   DecodedSignature(block != nullptr ? document_.Parse(*block) : Tree()));
+    }
     part.scope->graph->functions.push_back(function);
     if (!function->name().empty())
       part.scope->graph->functions_by_name.emplace(function->name(), function);
@@ -135,16 +156,15 @@ const Block* Parts::FirstField(const Part& part, std::string_view name) const {
   return nullptr;
 }
 
-void Parts::ReadSignature(Function& function, const Block* block) {
+void Parts::SetSignature(Function& function, const Block* block, DecodedSignature decoded) {
   Scope& scope = function.scope;
   for (const ArgDef& arg : function.signature.inputs)
     nodes_.Intern(scope, HashedName(arg.name)).argument = -1;
-  const Tree tree = block != nullptr ? document_.Parse(*block) : Tree();
-  function.signature_arena = std::make_unique<Arena>();
+  function.signature_arena = std::move(decoded.arena);
   Arena& arena = *function.signature_arena;
-  const OpDef& signature = function.signature = DecodeOpDef(tree.field(), arena);
+  const OpDef& signature = function.signature = decoded.def;
   function.signature_block = block;
-  function.signature_damaged = tree.damaged;
+  function.signature_damaged = decoded.damaged;
   const AttrLookup unbound = [](std::string_view) { return nullptr; };
   function.arguments = ExpandArgs(signature, signature.inputs, unbound, arena);
   function.results = ExpandArgs(signature, signature.outputs, unbound, arena);

@@ -22,6 +22,17 @@ struct Part {
   bool header_is_stale = true;
 };
 
+// A function's `signature`. Any thread may decode one.
+struct DecodedSignature {
+  explicit DecodedSignature(const Tree& tree);
+
+  std::unique_ptr<Arena> arena = std::make_unique<Arena>();
+  OpDef def;
+  bool damaged = false;
+};
+
+bool IsSignature(const Block& block);
+
 class Parts {
  public:
   Parts(const Model& model, const Document& document, NodeStore& nodes)
@@ -37,6 +48,9 @@ class Parts {
   bool RemoveField(const Block& block);
   void Remove(const Container& container);
 
+  // Does what AddField does while a text is loaded, and saves Refresh from parsing the block again.
+  void AddSignature(const Block& block, DecodedSignature signature);
+
   // Rebuilds the three lists below, and decodes each `signature`, `versions` and `meta_info_def`
   // that has changed.
   void Refresh();
@@ -48,7 +62,7 @@ class Parts {
  private:
   void List(const Container& container);
   const Block* FirstField(const Part& part, std::string_view name) const;
-  void ReadSignature(Function& function, const Block* block);
+  void SetSignature(Function& function, const Block* block, DecodedSignature decoded);
   void ReadMetaInfo(MetaGraph& meta_graph, const Block* block);
 
   const Model& model_;

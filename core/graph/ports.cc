@@ -6,6 +6,17 @@
 #include "core/support/arena.h"
 
 namespace graphdef {
+namespace {
+
+bool HasHandle(const ArgRange& arg) {
+  for (int64_t i = 0; i < (arg.types != nullptr ? arg.count : 1); ++i) {
+    const DataType type = arg.TypeAt(i);
+    if (IsRef(type) || type == DataType::kResource || type == DataType::kVariant) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 DataType ArgRange::TypeAt(int64_t index) const {
   const DataType plain = types != nullptr ? types[index] : type;
@@ -65,6 +76,8 @@ Ports ExpandArgs(const OpDef& op, std::span<const ArgDef> args, const AttrLookup
       }
     }
     begin += range.count;
+    ports.has_handles |= HasHandle(range);
+    ports.list_count += arg.is_list() ? 1 : 0;
   }
   return ports;
 }

@@ -69,11 +69,10 @@ class HandleTracer {
   // or through nodes that pass it on.
   template <typename Visit>
   void Trace(const Scope& scope, const Symbol& symbol, const Visit& visit) {
-    std::set<Handle> seen = {{&symbol, kAnyPort}};
-    std::vector<Handle> pending(seen.begin(), seen.end());
-    while (!pending.empty()) {
-      const auto [name, port] = pending.back();
-      pending.pop_back();
+    const Handle start = {&symbol, kAnyPort};
+    std::set<Handle> seen;  // Without `start`, since few handles are passed on.
+    std::vector<Handle> pending;
+    const auto follow = [&](const Symbol* name, int64_t port) {
       if (scope.function != nullptr && BodyOf(*scope.function).returned.contains(name))
         visit(nullptr, kUnknownEffect);
       for (const Reference* use = name->first_use; use != nullptr; use = use->next_use) {
@@ -83,9 +82,16 @@ class HandleTracer {
           continue;
         std::optional<int64_t> passed_to;
         visit(use->user, EffectsOfUse(*use, passed_to));
-        if (passed_to && seen.emplace(use->user->symbol, *passed_to).second)
-          pending.emplace_back(use->user->symbol, *passed_to);
+        if (!passed_to) continue;
+        const Handle next = {use->user->symbol, *passed_to};
+        if (next != start && seen.insert(next).second) pending.push_back(next);
       }
+    };
+    follow(start.first, start.second);
+    while (!pending.empty()) {
+      const auto [name, port] = pending.back();
+      pending.pop_back();
+      follow(name, port);
     }
   }
 
@@ -98,6 +104,7 @@ class HandleTracer {
     // What the function returns, except the results that a loop would pass back in unchanged.
     std::set<const Symbol*> returned;
     std::set<int64_t> passed_through;  // The arguments that are also the result of that index.
+    std::vector<std::optional<HandleEffects>> arguments;  // Those that have been traced.
   };
 
   // Sets `passed_to` if the user has an output that is the same handle.
@@ -122,7 +129,11 @@ class HandleTracer {
       passed_to = position;
       return 0;
     }
-    if (!type.refers_to_functions()) return EffectsOfOp(type);
+    if (!type.refers_to_functions()) {
+      const auto [known, is_new] = effects_of_op_.try_emplace(type.op);
+      if (is_new) known->second = EffectsOfOp(type);
+      return known->second;
+    }
     const bool is_loop = user.op() == "While" || user.op() == "StatelessWhile";
     const bool is_branch = user.op() == "If" || user.op() == "StatelessIf" || user.op() == "Case" ||
                            user.op() == "StatelessCase";
@@ -147,11 +158,13 @@ class HandleTracer {
         depth_ == kMaxHandleDepth)
       return kUnknownEffect;
     // A recursive call finds the entry that is made here.
-    const auto [entry, is_new] = arguments_.try_emplace({&function, position}, kUnknownEffect);
-    if (!is_new) return entry->second;
+    Body& body = BodyOf(function);
+    std::optional<HandleEffects>& known = body.arguments[argument - function.arguments.args.data()];
+    if (known) return *known;
+    known = kUnknownEffect;
     HandleEffects all = 0;
     if (const Symbol* symbol = function.scope.FindSymbol(argument->def->name)) {
-      const NodeSet& needed = BodyOf(function).needed;
+      const NodeSet& needed = body.needed;
       ++depth_;
       Trace(function.scope, *symbol, [&](const Node* user, HandleEffects effects) {
         // TensorFlow may prune a read that leads to no result.
@@ -159,7 +172,8 @@ class HandleTracer {
       });
       --depth_;
     }
-    return entry->second = all;
+    known = all;
+    return all;
   }
 
   // Returns the index of the tensor among its user's inputs, or -1 if that is uncertain.
@@ -180,10 +194,11 @@ class HandleTracer {
     return positions[&use - user.references];
   }
 
-  const Body& BodyOf(const Function& function) {
+  Body& BodyOf(const Function& function) {
     const auto [entry, is_new] = bodies_.try_emplace(&function);
     Body& body = entry->second;
     if (!is_new) return body;
+    body.arguments.resize(function.arguments.args.size());
     std::vector<const Node*> roots;
     for (const Return& result : ReturnsOf(function)) {
       const Symbol* symbol =
@@ -215,7 +230,7 @@ class HandleTracer {
 
   const Interrupt& interrupt_;
   int depth_ = 0;
-  std::map<std::pair<const Function*, int64_t>, HandleEffects> arguments_;
+  std::unordered_map<const OpDef*, HandleEffects> effects_of_op_;
   std::unordered_map<const Function*, Body> bodies_;
   std::unordered_map<const Node*, std::vector<int64_t>> positions_;
 };
@@ -293,6 +308,7 @@ std::vector<Resource> ResourcesOf(const Graph& graph, const Interrupt& interrupt
   std::unordered_map<std::string_view, size_t> by_shared_name;
   HandleTracer tracer(interrupt);
   for (const Node* node : graph.scope.nodes) {
+    interrupt.Poll();
     const std::optional<ResourceKind> kind = kinds[node->type->id];
     if (!kind) continue;
     size_t index = resources.size();
@@ -309,6 +325,7 @@ std::vector<Resource> ResourcesOf(const Graph& graph, const Interrupt& interrupt
   }
   for (const Function* function : graph.functions) {
     for (const Node* node : function->scope.nodes) {
+      interrupt.Poll();
       if (!kinds[node->type->id]) continue;
       const auto found = by_shared_name.find(SharedNameOf(*node));
       if (found != by_shared_name.end()) resources[found->second].is_named_in_function = true;

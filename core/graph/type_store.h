@@ -36,6 +36,8 @@ class TypeStore {
     const Graph* graph = nullptr;  // Null after the graph has been removed.
   };
 
+  const Attr* FirstWithSameText(const Attr* attr);
+  const NodeType* BaseOf(const KnownType& type);
   void Resolve(KnownType& type);
 
   const Document& document_;
@@ -43,6 +45,8 @@ class TypeStore {
   Arena& arena_;
   std::unordered_map<std::string_view, const OpDef*> ops_by_name_;  // Null for an unregistered op.
   InternTable<KnownType> types_;
+  InternTable<const Attr> attrs_with_tensors_;
+  std::vector<const Attr*> public_attrs_;  // reused, to avoid allocations
   std::vector<KnownType*> unregistered_;
   NodeType blank_;  // A placeholder for id 0, which no node's type has.
   std::vector<Model::TypeUse> uses_ = {{&blank_}};

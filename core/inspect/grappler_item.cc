@@ -94,7 +94,7 @@ std::vector<std::vector<const Node*>> HardColocationGroups(const Scope& scope) {
   NodeSet joined(scope.nodes.size());
   std::vector<DataInput> inputs;
   for (const Node* node : scope.nodes) {
-    if (node->type->origin != OpOrigin::kRegistered || !node->type->has_handle_inputs) continue;
+    if (node->type->origin != OpOrigin::kRegistered || !node->type->inputs.has_handles) continue;
     ExpandDataInputs(*node, inputs);
     for (size_t i = 0; i < inputs.size(); ++i) {
       const ArgRange* arg = node->type->inputs.ArgAt(static_cast<int64_t>(i));

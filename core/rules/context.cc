@@ -4,6 +4,7 @@
 
 #include "core/checkpoint/folder.h"
 #include "core/checkpoint/restore.h"
+#include "core/graph/object_graph.h"
 
 namespace graphdef {
 namespace {
@@ -78,6 +79,14 @@ const std::vector<RestoredTensor>& RuleContext::restored() {
             : std::vector<RestoredTensor>());
   }
   return *restored_;
+}
+
+const std::vector<SavedObject>& RuleContext::ObjectsOf(const Container& object_graph) {
+  if (object_graph_ != &object_graph) {
+    objects_ = std::make_shared<std::vector<SavedObject>>(ReadObjectGraph(model(), object_graph));
+    object_graph_ = &object_graph;
+  }
+  return *objects_;
 }
 
 const NodeSyntax& RuleContext::Syntax(const Node& node) {

@@ -20,6 +20,7 @@ class NameSuggester;
 class ShapeInference;
 struct Checkpoint;
 struct RestoredTensor;
+struct SavedObject;
 
 class RuleContext {
  public:
@@ -70,11 +71,16 @@ class RuleContext {
   // Returns what the chosen graphs restore from checkpoint(). Use only in a check_shapes hook.
   const std::vector<RestoredTensor>& restored();
 
+  // Returns ReadObjectGraph's result. It is valid until the next call.
+  const std::vector<SavedObject>& ObjectsOf(const Container& object_graph);
+
   // Set by the code that runs the rules.
   const Rule* rule = nullptr;
   // Non-null while the body of a generic function is checked with the attr values of one call.
   const Instantiation* instantiation = nullptr;
   std::vector<Finding> findings;
+  // By NodeType::id, whether the check_attrs hooks have run and found nothing.
+  std::vector<bool> has_clean_attrs;
   // Cache for InferAttr(): the dtype that a node's missing attr must have, or kUnknown.
   std::map<std::pair<const Node*, std::string_view>, DataType> inferred_types;
 
@@ -84,6 +90,8 @@ class RuleContext {
   std::vector<std::unique_ptr<NodeSyntax>> recent_;
   std::map<std::pair<const Function*, std::string>, std::vector<Span>> signature_spans_;
   std::shared_ptr<const std::vector<RestoredTensor>> restored_;
+  const Container* object_graph_ = nullptr;
+  std::shared_ptr<const std::vector<SavedObject>> objects_;
 };
 
 }  // namespace graphdef

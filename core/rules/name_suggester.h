@@ -25,7 +25,12 @@ class NameSuggester {
   // be typos.
   static constexpr int kBudget = 50;
 
-  void RenewBudget() { budget_ = kBudget; }
+  void RenewBudget(int lookups = kBudget) { budget_ = lookups; }
+  int budget() const { return budget_; }  // Negative once a lookup has been refused.
+
+  // While set, node names are sought only near the misspelt one, so that a keystroke is answered
+  // sooner.
+  bool searches_nearby_only = false;
 
   // Suggests a node or function argument in `scope`. `user` is the node that contains the misspelt
   // name, if there is one.
@@ -44,8 +49,9 @@ class NameSuggester {
                              const Reference* input);
 
   int budget_ = kBudget;
-  // The key holds the scope's two versions, the user, the input and the written name.
-  std::map<std::tuple<uint64_t, uint64_t, const Node*, const Reference*, std::string>, std::string>
+  // The key holds the scope's two versions, the user, the input, the written name and the reach.
+  std::map<std::tuple<uint64_t, uint64_t, const Node*, const Reference*, std::string, bool>,
+           std::string>
       node_names_;
 };
 

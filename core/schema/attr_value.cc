@@ -21,7 +21,8 @@ constexpr std::string_view kKindFields[] = {"",     "s",     "i",      "f",    "
 
 AttrKind KindOfField(Field field) {
   if (field.info() == nullptr || field.kind() == ValueKind::kMissing) return AttrKind::kNone;
-  const auto* found = std::find(std::begin(kKindFields), std::end(kKindFields), field.name());
+  const auto* found = std::ranges::find_if(
+      kKindFields, [&](std::string_view name) { return SameName(name, field.name()); });
   return found == std::end(kKindFields) ? AttrKind::kNone
                                         : static_cast<AttrKind>(found - kKindFields);
 }

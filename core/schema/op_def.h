@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "core/schema/attr_value.h"
+#include "core/text/same_name.h"
 
 namespace graphdef {
 
@@ -59,7 +60,7 @@ const Item* FindByName(std::span<const Item> items, std::string_view name, Defin
   constexpr size_t kFew = 16;
   if (items.size() <= kFew) {
     for (const Item& item : items) {
-      if (def_of(item).name == name) return &item;
+      if (SameName(def_of(item).name, name)) return &item;
     }
     return nullptr;
   }

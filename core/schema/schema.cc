@@ -1,12 +1,13 @@
 #include "core/schema/schema.h"
 
-#include <google/protobuf/descriptor.h>
+#include <google/protobuf/descriptor.pb.h>
 #include <strings.h>
 
 #include <deque>
+#include <stdexcept>
 #include <unordered_map>
 
-#include "core/schema/descriptors.h"
+#include "core/schema/embedded.h"
 
 namespace graphdef {
 namespace {
@@ -36,48 +37,51 @@ MessageRole RoleOf(std::string_view full_name) {
   return MessageRole::kPlain;
 }
 
-FieldType TypeOf(const pb::FieldDescriptor& field) {
-  switch (field.cpp_type()) {
-    case pb::FieldDescriptor::CPPTYPE_INT32:
+using FieldProto = pb::FieldDescriptorProto;
+
+FieldType TypeOf(const FieldProto& field) {
+  switch (field.type()) {
+    case FieldProto::TYPE_INT32:
       return FieldType::kInt32;
-    case pb::FieldDescriptor::CPPTYPE_INT64:
+    case FieldProto::TYPE_INT64:
+    case FieldProto::TYPE_SINT64:
       return FieldType::kInt64;
-    case pb::FieldDescriptor::CPPTYPE_UINT32:
+    case FieldProto::TYPE_UINT32:
       return FieldType::kUint32;
-    case pb::FieldDescriptor::CPPTYPE_UINT64:
+    case FieldProto::TYPE_UINT64:
+    case FieldProto::TYPE_FIXED64:
       return FieldType::kUint64;
-    case pb::FieldDescriptor::CPPTYPE_DOUBLE:
+    case FieldProto::TYPE_DOUBLE:
       return FieldType::kDouble;
-    case pb::FieldDescriptor::CPPTYPE_FLOAT:
+    case FieldProto::TYPE_FLOAT:
       return FieldType::kFloat;
-    case pb::FieldDescriptor::CPPTYPE_BOOL:
+    case FieldProto::TYPE_BOOL:
       return FieldType::kBool;
-    case pb::FieldDescriptor::CPPTYPE_ENUM:
+    case FieldProto::TYPE_ENUM:
       return FieldType::kEnum;
-    case pb::FieldDescriptor::CPPTYPE_STRING:
-      return field.type() == pb::FieldDescriptor::TYPE_BYTES ? FieldType::kBytes
-                                                             : FieldType::kString;
-    default:
+    case FieldProto::TYPE_STRING:
+      return FieldType::kString;
+    case FieldProto::TYPE_BYTES:
+      return FieldType::kBytes;
+    case FieldProto::TYPE_MESSAGE:
       return FieldType::kMessage;
+    default:
+      throw std::logic_error("the built-in schema has a type of field that is not supported");
   }
 }
 
-bool MustBeUtf8(const pb::FieldDescriptor& field) {
-#if GOOGLE_PROTOBUF_VERSION >= 4022000
-  return field.requires_utf8_validation();
-#else
-  return field.type() == pb::FieldDescriptor::TYPE_STRING &&
-         field.file()->syntax() == pb::FileDescriptor::SYNTAX_PROTO3;
-#endif
-}
-
-// The MessageInfo and EnumInfo tables that the parser uses, built from the protobuf descriptors.
+// The MessageInfo and EnumInfo tables that the parser uses. They are read straight from the schema,
+// because a protobuf DescriptorPool would take a quarter of the time that a small file does.
 class Tables {
  public:
   Tables() {
-    // The descriptor pool is a temporary, because parsing text needs only these tables.
-    AddFile(*BuildDescriptors()->FindMessageTypeByName("tensorflow.SavedModel")->file());
-    seen_.clear();
+    pb::FileDescriptorSet files;
+    if (!files.ParseFromArray(EmbeddedSchema().data(), static_cast<int>(EmbeddedSchema().size())))
+      throw std::logic_error("the built-in schema is damaged");
+    Declarations declarations;
+    for (const pb::FileDescriptorProto& file : files.file())
+      Declare(file.package(), file.message_type(), file.enum_type(), file, declarations);
+    for (const auto& [name, declared] : declarations.messages) AddFields(declared, declarations);
     for (MessageInfo& any : messages_) {
       if (any.role != MessageRole::kAny) continue;
       for (const MessageInfo& message : messages_) any.any_types.push_back(&message);
@@ -98,67 +102,70 @@ class Tables {
   }
 
  private:
-  void AddFile(const pb::FileDescriptor& file) {
-    if (!seen_.emplace(&file, nullptr).second) return;
-    for (int i = 0; i < file.dependency_count(); ++i) AddFile(*file.dependency(i));
-    for (int i = 0; i < file.message_type_count(); ++i) Add(*file.message_type(i));
+  struct DeclaredMessage {
+    MessageInfo* info = nullptr;
+    const pb::DescriptorProto* proto = nullptr;
+    bool is_proto3 = false;
+  };
+
+  // The keys are full names after a dot, as in a field's `type_name`.
+  struct Declarations {
+    std::unordered_map<std::string, DeclaredMessage> messages;
+    std::unordered_map<std::string, const EnumInfo*> enums;
+  };
+
+  void Declare(const std::string& scope, const pb::RepeatedPtrField<pb::DescriptorProto>& messages,
+               const pb::RepeatedPtrField<pb::EnumDescriptorProto>& enums,
+               const pb::FileDescriptorProto& file, Declarations& declarations) {
+    for (const pb::EnumDescriptorProto& proto : enums) {
+      EnumInfo& enumeration = enums_.emplace_back(EnumInfo{proto.name()});
+      for (const auto& value : proto.value())
+        enumeration.values.push_back({value.name(), value.number()});
+      declarations.enums["." + scope + "." + proto.name()] = &enumeration;
+    }
+    for (const pb::DescriptorProto& proto : messages) {
+      MessageInfo& message = messages_.emplace_back();
+      message.name = proto.name();
+      message.full_name = scope + "." + proto.name();
+      message.role = RoleOf(message.full_name);
+      for (const auto& oneof : proto.oneof_decl()) message.oneofs.push_back(oneof.name());
+      message.reserved_names.assign(proto.reserved_name().begin(), proto.reserved_name().end());
+      declarations.messages["." + message.full_name] = {&message, &proto,
+                                                        file.syntax() == "proto3"};
+      Declare(message.full_name, proto.nested_type(), proto.enum_type(), file, declarations);
+    }
   }
 
-  const MessageInfo* Add(const pb::Descriptor& descriptor) {
-    if (const auto it = seen_.find(&descriptor); it != seen_.end()) {
-      return static_cast<const MessageInfo*>(it->second);
-    }
-    MessageInfo& message = messages_.emplace_back();
-    seen_[&descriptor] = &message;
-    message.name = descriptor.name();
-    message.full_name = descriptor.full_name();
-    message.role = RoleOf(message.full_name);
-    for (int i = 0; i < descriptor.oneof_decl_count(); ++i) {
-      message.oneofs.emplace_back(descriptor.oneof_decl(i)->name());
-    }
-    for (int i = 0; i < descriptor.reserved_name_count(); ++i) {
-      message.reserved_names.emplace_back(descriptor.reserved_name(i));
-    }
-    for (int i = 0; i < descriptor.field_count(); ++i) {
-      const pb::FieldDescriptor& field = *descriptor.field(i);
-      const pb::OneofDescriptor* oneof = field.containing_oneof();
-      message.fields.push_back({
-          .name = std::string(field.name()),
+  static void AddFields(const DeclaredMessage& owner, const Declarations& declarations) {
+    std::vector<FieldInfo>& fields = owner.info->fields;
+    fields.reserve(owner.proto->field_size());
+    for (const FieldProto& field : owner.proto->field()) {
+      const FieldType type = TypeOf(field);
+      const bool repeated = field.label() == FieldProto::LABEL_REPEATED;
+      const DeclaredMessage* message =
+          type == FieldType::kMessage ? &declarations.messages.at(field.type_name()) : nullptr;
+      fields.push_back({
+          .name = field.name(),
           .number = field.number(),
-          .type = TypeOf(field),
-          .repeated = field.is_repeated(),
-          .is_map = field.is_map(),
-          .oneof = static_cast<int8_t>(oneof != nullptr ? oneof->index() : -1),
-          .index = static_cast<uint8_t>(i),
-          .has_presence = field.has_presence(),
-          .must_be_utf8 = MustBeUtf8(field),
-          .is_fixed64 = field.type() == pb::FieldDescriptor::TYPE_FIXED64,
-          .is_zigzag = field.type() == pb::FieldDescriptor::TYPE_SINT64,
-          .message = field.message_type() != nullptr ? Add(*field.message_type()) : nullptr,
-          .enumeration = field.enum_type() != nullptr ? Add(*field.enum_type()) : nullptr,
+          .type = type,
+          .repeated = repeated,
+          .is_map = message != nullptr && message->proto->options().map_entry(),
+          .oneof = static_cast<int8_t>(field.has_oneof_index() ? field.oneof_index() : -1),
+          .index = static_cast<uint8_t>(fields.size()),
+          .has_presence =
+              !repeated && (message != nullptr || field.has_oneof_index() || !owner.is_proto3),
+          .must_be_utf8 = type == FieldType::kString && owner.is_proto3,
+          .is_fixed64 = field.type() == FieldProto::TYPE_FIXED64,
+          .is_zigzag = field.type() == FieldProto::TYPE_SINT64,
+          .message = message != nullptr ? message->info : nullptr,
+          .enumeration =
+              type == FieldType::kEnum ? declarations.enums.at(field.type_name()) : nullptr,
       });
     }
-    for (int i = 0; i < descriptor.nested_type_count(); ++i) Add(*descriptor.nested_type(i));
-    return &message;
-  }
-
-  const EnumInfo* Add(const pb::EnumDescriptor& descriptor) {
-    const void*& known = seen_[&descriptor];
-    if (known == nullptr) {
-      EnumInfo& enumeration = enums_.emplace_back();
-      enumeration.name = descriptor.name();
-      for (int i = 0; i < descriptor.value_count(); ++i) {
-        enumeration.values.push_back(
-            {std::string(descriptor.value(i)->name()), descriptor.value(i)->number()});
-      }
-      known = &enumeration;
-    }
-    return static_cast<const EnumInfo*>(known);
   }
 
   std::deque<MessageInfo> messages_;
   std::deque<EnumInfo> enums_;
-  std::unordered_map<const void*, const void*> seen_;  // Maps a descriptor to its table entry.
 };
 
 }  // namespace

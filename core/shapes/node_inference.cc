@@ -34,8 +34,15 @@ bool IsValidAttr(const AttrDef& def, const AttrValue* value) {
 
 bool HasValidAttrs(const NodeType& type) {
   return type.op == nullptr || std::ranges::all_of(type.op->attrs, [&](const AttrDef& def) {
-           return IsValidAttr(def, type.Find(def.name));
+           const AttrValue* value = type.FindWritten(def.name);
+           return IsValidAttr(def,
+                              value == nullptr && def.default_value ? &*def.default_value : value);
          });
+}
+
+// The shapes of a call depend on its internal attrs, and so does the limit on a node's outputs.
+bool InfersAsBase(const NodeType& type) {
+  return type.base != nullptr && !type.refers_to_functions() && type.outputs.size() <= kMaxElements;
 }
 
 Values OneView(std::span<const Views> inputs, const Value* Views::*view) {
@@ -82,6 +89,8 @@ const NodeResult& NodeInference::Infer(const Graph& graph, const NodeType& type,
   // Two cases are not cached: an instantiated NodeType (id 0), which is temporary, and a function
   // call, whose result changes when the function's body does.
   if (type.id == 0 || type.refers_to_functions()) return Compute(graph, type, inputs, declarations);
+  if (InfersAsBase(type) && type.FindWritten(kOutputShapes) == nullptr)
+    return Infer(graph, *type.base, inputs, declarations);
 
   const uint32_t hash = HashItems(inputs, type.id + reinterpret_cast<uintptr_t>(&graph));
   const Memo* found = memos_.Find(hash, [&](const Memo& memo) {
@@ -107,17 +116,23 @@ NodeInference::TypeFacts NodeInference::FactsOf(const NodeType& type) {
 
 const NodeResult& NodeInference::Compute(const Graph& graph, const NodeType& type,
                                          std::span<const Views> inputs, Declarations declarations) {
-  const TypeFacts facts = FactsOf(type);
+  const NodeType& base = InfersAsBase(type) ? *type.base : type;
+  const TypeFacts facts = FactsOf(base);
   if (!facts.has_sound_attrs) return unknown();
   Draft draft{.other_outputs = unknown_views_};
-  if (facts.function != nullptr && type.outputs.known) {
-    draft = RunFunction(*facts.function, graph, type, inputs, declarations);
-  }
-  if (facts.kernel_check != nullptr && draft.fault == nullptr) {
-    RunKernelCheck(*facts.kernel_check, graph, type, inputs, draft);
-  }
-  if (facts.can_be_folded && draft.fault == nullptr) {
-    FoldReals(type, inputs, draft.other_outputs, values_, draft.outputs);
+  if (&base != &type) {
+    const NodeResult& shared = Infer(graph, base, inputs, declarations);
+    draft = {{shared.outputs.begin(), shared.outputs.end()}, shared.other_outputs, shared.fault};
+  } else {
+    if (facts.function != nullptr && type.outputs.known) {
+      draft = RunFunction(*facts.function, graph, type, inputs, declarations);
+    }
+    if (facts.kernel_check != nullptr && draft.fault == nullptr) {
+      RunKernelCheck(*facts.kernel_check, graph, type, inputs, draft);
+    }
+    if (facts.can_be_folded && draft.fault == nullptr) {
+      FoldReals(type, inputs, draft.other_outputs, values_, draft.outputs);
+    }
   }
   if (declarations != Declarations::kIgnored) ApplyDeclarations(type, declarations, draft);
   return Intern(draft);

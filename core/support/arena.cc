@@ -19,16 +19,21 @@ std::string_view Arena::Copy(std::string_view text) {
 
 void Arena::AddChunk(size_t at_least) {
   // The chunk size grows with the arena, because there may be thousands of tiny arenas or one huge
-  // arena.
-  constexpr size_t kLargePage = 2 << 20;
-  const bool is_huge = bytes_used_ >= 16 * kLargePage;
-  left_ = std::max(at_least,
-                   is_huge ? 16 * kLargePage : std::clamp<size_t>(bytes_used_ / 2, 256, 1 << 20));
+  // arena. Only a huge one gets large pages: in a virtual machine, each can take milliseconds.
+  constexpr size_t kLargestMappedChunk = 256 << 10;
+  const bool is_huge = bytes_used_ >= 32 * kLargePage;
+  left_ =
+      std::max(at_least, is_huge ? 16 * kLargePage
+                                 : std::clamp<size_t>(bytes_used_ / 2, 256, kLargestMappedChunk));
 #ifdef GRAPHDEF_SANITIZE
   left_ = at_least;  // Give each allocation its own chunk, so AddressSanitizer detects overruns.
 #endif
   next_ = chunks_.emplace_back(new char[left_]);
-  if (is_huge) AskForLargePages(next_, left_);
+  if (is_huge) {
+    AskForLargePages(next_, left_);
+  } else if (left_ == kLargestMappedChunk) {
+    MapPagesNow(next_, left_);
+  }
 }
 
 }  // namespace graphdef

@@ -39,6 +39,7 @@ class InternTable {
   void Prefetch(uint32_t hash) const {
     __builtin_prefetch(hashes_.data() + Home(hash));
     __builtin_prefetch(items_.data() + Home(hash));
+    asm volatile("");  // Otherwise GCC removes the calls of a function that only prefetches.
   }
 
   // `item` must not be in the table yet.

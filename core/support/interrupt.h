@@ -18,7 +18,7 @@ class Interrupt {
   // Call once per iteration of a long loop. Throws Interrupted if cancellation was requested, so
   // the caller must store its results only when they are complete.
   void Poll() const {
-    if (++polls_ % 1024 == 0 && requested_ && requested_()) throw Interrupted();
+    if (++polls_ % 64 == 0 && requested_ && requested_()) throw Interrupted();
   }
 
  private:

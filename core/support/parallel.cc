@@ -1,15 +1,21 @@
 #include "core/support/parallel.h"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <array>
 #include <asio/post.hpp>
 #include <asio/thread_pool.hpp>
 #include <atomic>
 #include <condition_variable>
 #include <exception>
+#include <latch>
 #include <mutex>
 #include <optional>
 #include <system_error>
 #include <thread>
+#include <utility>
+#include <vector>
 
 namespace graphdef {
 namespace {
@@ -19,98 +25,149 @@ std::atomic<ptrdiff_t>& SpareCores() {
   return count;
 }
 
-// A thread on a spare core, if there is one and the system lets us start it.
-class HelperThread {
+// Linux can keep a new thread on its creator's core for milliseconds while another core is idle.
+// LeaveCore moves the calling thread away once, and leaves it free to go anywhere afterwards.
+#ifdef __linux__
+int CurrentCore() { return sched_getcpu(); }
+
+void LeaveCore(int core) {
+  cpu_set_t allowed;
+  if (core < 0 || core != CurrentCore() || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+#else
+int CurrentCore() { return 0; }
+void LeaveCore(int /*core*/) {}
+#endif
+
+// Threads on the spare cores, as far as there are any and the system lets us start them.
+class HelperThreads {
  public:
-  explicit HelperThread(bool wanted) {
-    if (!wanted) return;
+  explicit HelperThreads(size_t wanted) {
+    while (count_ < wanted && TakeCore()) ++count_;
     try {
-      if (SpareCores()-- > 0) pool_.emplace(1);
+      if (count_ > 0) pool_.emplace(count_);
     } catch (const std::system_error&) {
-      pool_.reset();
+      SpareCores() += static_cast<ptrdiff_t>(std::exchange(count_, 0));
     }
-    if (!pool_) ++SpareCores();
   }
-  HelperThread(const HelperThread&) = delete;
-  HelperThread& operator=(const HelperThread&) = delete;
-  ~HelperThread() {
-    if (pool_) ++SpareCores();
-  }
+  HelperThreads(const HelperThreads&) = delete;
+  HelperThreads& operator=(const HelperThreads&) = delete;
+  ~HelperThreads() { SpareCores() += static_cast<ptrdiff_t>(count_); }
 
-  explicit operator bool() const { return pool_.has_value(); }
+  bool empty() const { return count_ == 0; }
 
-  void RunBeside(const std::function<void()>& own, const std::function<void()>& helpers) {
-    const auto run = [](const std::function<void()>& work, std::exception_ptr& error) {
+  // Calls `work` with 0 on this thread, and with the numbers from 1 on the helpers.
+  void RunOnEach(const std::function<void(size_t)>& work) {
+    std::vector<std::exception_ptr> errors(count_ + 1);
+    const auto run = [&](size_t thread) {
       try {
-        work();
+        work(thread);
       } catch (...) {
-        error = std::current_exception();
+        errors[thread] = std::current_exception();
       }
     };
-    std::exception_ptr own_error;
-    std::exception_ptr helpers_error;
-    asio::post(*pool_, [&] { run(helpers, helpers_error); });
-    run(own, own_error);
-    pool_->join();
-    if (own_error || helpers_error) std::rethrow_exception(own_error ? own_error : helpers_error);
+    const int own_core = CurrentCore();
+    std::latch started(static_cast<ptrdiff_t>(count_));
+    for (size_t thread = 1; thread <= count_; ++thread) {
+      asio::post(*pool_, [&, thread] {
+        LeaveCore(own_core);
+        started.count_down();
+        run(thread);
+      });
+    }
+    started.wait();  // A helper that is queued on this core cannot leave it before it runs.
+    run(0);
+    if (pool_) pool_->join();
+    for (const std::exception_ptr& error : errors) {
+      if (error) std::rethrow_exception(error);
+    }
   }
 
  private:
+  static bool TakeCore() {
+    if (SpareCores()-- > 0) return true;
+    ++SpareCores();
+    return false;
+  }
+
+  size_t count_ = 0;
   std::optional<asio::thread_pool> pool_;
 };
 
-// The state that the two ends of a pipeline share.
-class Pipe {
+// The state that the threads of RunInOrder share.
+class OrderedRun {
  public:
-  void Produce(const std::function<bool(size_t)>& produce) {
-    const Closer closer{*this};
-    for (bool more = true; more && Await([&] { return produced_ - consumed_ < kPipelineSlots; });) {
-      more = produce(produced_ % kPipelineSlots);
-      Advance(produced_);
-    }
-  }
+  explicit OrderedRun(const OrderedWork& work) : work_(work) {}
 
-  void Consume(const std::function<void(size_t)>& consume) {
-    const Closer closer{*this};
-    while (Await([&] { return consumed_ < produced_; })) {
-      consume(consumed_ % kPipelineSlots);
-      Advance(consumed_);
+  void Run(size_t thread) {
+    try {
+      if (thread == 0) {
+        Commit();
+      } else {
+        Help(thread);
+      }
+    } catch (...) {
+      Stop();
+      throw;
     }
+    if (thread == 0) Stop();
   }
 
  private:
-  // Tells the other end not to wait for this one, however it stops.
-  struct Closer {
-    Pipe& pipe;
-    ~Closer() {
-      const std::scoped_lock lock(pipe.mutex_);
-      pipe.closed_ = true;
-      pipe.changed_.notify_one();
+  using Lock = std::unique_lock<std::mutex>;
+
+  void Commit() {
+    Lock lock(mutex_);
+    while (!is_stopped_ && committed_ < work_.count) {
+      const size_t item = committed_;
+      const bool is_claimed = item < claimed_;
+      if (is_claimed && !is_prepared_[item % OrderedWork::kWindow]) {
+        PrepareOrWait(0, lock);
+        continue;
+      }
+      if (!is_claimed) ++claimed_;
+      lock.unlock();
+      if (!work_.commit(item, is_claimed)) return;
+      lock.lock();
+      is_prepared_[committed_++ % OrderedWork::kWindow] = false;
+      changed_.notify_all();
     }
-  };
-
-  // Returns false if `ready` is false and will stay so.
-  template <typename Ready>
-  bool Await(const Ready& ready) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return closed_ || ready(); });
-    return ready();
   }
 
-  void Advance(size_t& count) {
-    std::unique_lock lock(mutex_);
-    ++count;
-    // Waking a thread costs as much as a small batch, so it gets half of the slots to work on.
-    const bool wakes = produced_ - consumed_ == kPipelineSlots / 2;
+  void Help(size_t thread) {
+    Lock lock(mutex_);
+    while (!is_stopped_ && claimed_ < work_.count) PrepareOrWait(thread, lock);
+  }
+
+  void PrepareOrWait(size_t thread, Lock& lock) {
+    if (claimed_ == std::min(work_.count, committed_ + OrderedWork::kWindow))
+      return changed_.wait(lock);
+    const size_t item = claimed_++;
     lock.unlock();
-    if (wakes) changed_.notify_one();
+    work_.prepare(item, thread);
+    lock.lock();
+    is_prepared_[item % OrderedWork::kWindow] = true;
+    changed_.notify_all();
   }
 
+  void Stop() {
+    const std::scoped_lock lock(mutex_);
+    is_stopped_ = true;
+    changed_.notify_all();
+  }
+
+  const OrderedWork& work_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  size_t produced_ = 0;
-  size_t consumed_ = 0;
-  bool closed_ = false;
+  size_t claimed_ = 0;  // How many items some thread has started on.
+  size_t committed_ = 0;
+  std::array<bool, OrderedWork::kWindow> is_prepared_ = {};
+  bool is_stopped_ = false;
 };
 
 }  // namespace
@@ -129,21 +186,17 @@ bool IsWorthAThread([[maybe_unused]] size_t size) {
 
 void RunBoth(bool in_parallel, const std::function<void()>& first,
              const std::function<void()>& second) {
-  if (HelperThread helper(in_parallel); helper) return helper.RunBeside(first, second);
+  if (HelperThreads helpers(in_parallel ? 1 : 0); !helpers.empty())
+    return helpers.RunOnEach([&](size_t thread) { (thread == 0 ? first : second)(); });
   first();
   second();
 }
 
-void RunPipeline(bool in_parallel, const std::function<bool(size_t)>& produce,
-                 const std::function<void(size_t)>& consume) {
-  if (HelperThread helper(in_parallel); helper) {
-    Pipe pipe;
-    return helper.RunBeside([&] { pipe.Consume(consume); }, [&] { pipe.Produce(produce); });
-  }
-  for (bool more = true; more;) {
-    more = produce(0);
-    consume(0);
-  }
+void RunInOrder(bool in_parallel, const OrderedWork& work) {
+  OrderedRun run(work);
+  HelperThreads(in_parallel ? OrderedWork::kMaxThreads - 1 : 0).RunOnEach([&](size_t thread) {
+    run.Run(thread);
+  });
 }
 
 }  // namespace graphdef

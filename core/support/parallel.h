@@ -1,5 +1,5 @@
-// Splits one task over two cores. Without a spare core the same steps run in turn on the calling
-// thread, so no result depends on the number of cores.
+// Splits one task over several cores. Without a spare core the same steps run in turn on the
+// calling thread, so no result depends on the number of cores.
 #pragma once
 
 #include <cstddef>
@@ -20,11 +20,20 @@ void RunBoth(bool in_parallel, const std::function<void()>& first,
 
 // Data that two threads write must be this far apart, or each slows the other down.
 inline constexpr size_t kCacheLine = 64;
-inline constexpr size_t kPipelineSlots = 8;
 
-// Calls `produce` until it returns false, and `consume` for each of those calls, in the same order.
-// The argument, below kPipelineSlots, says which of the caller's buffers to fill or to empty.
-void RunPipeline(bool in_parallel, const std::function<bool(size_t slot)>& produce,
-                 const std::function<void(size_t slot)>& consume);
+// A list of items that any thread may prepare, and that the calling thread commits in order.
+struct OrderedWork {
+  static constexpr size_t kMaxThreads = 4;  // More would only wait for the one that commits.
+  // No item is prepared this far ahead of the next to commit, so `item % kWindow` can number
+  // buffers.
+  static constexpr size_t kWindow = 8;
+
+  size_t count = 0;
+  // `thread` is below kMaxThreads, and is 0 for the calling thread.
+  std::function<void(size_t item, size_t thread)> prepare;
+  // An item is left unprepared if no thread has started on it by its turn. Returns false to stop.
+  std::function<bool(size_t item, bool is_prepared)> commit;
+};
+void RunInOrder(bool in_parallel, const OrderedWork& work);
 
 }  // namespace graphdef

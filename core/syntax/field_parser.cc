@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/syntax/field_checks.h"
+#include "core/syntax/literal.h"
 #include "core/syntax/map_keys.h"
 #include "core/syntax/scan.h"
 #include "core/text/quote.h"
@@ -19,6 +20,16 @@ void CheckMapKeys(Field message, ProblemLog& problems) {
     if (std::optional<IgnoredEntry> ignored = keys.Add(entry))
       problems.Reject(std::move(ignored->problem));
   }
+}
+
+// Returns false if the field holds no integer, bool or enum, or if its value is invalid.
+bool StoreInteger(FieldRecord& record, const Tree& tree) {
+  const FieldInfo& info = *record.info;
+  if (info.is_string() || info.is_real() || info.type == FieldType::kMessage) return false;
+  const std::optional<int64_t> integer =
+      DecodeInteger(tree.text.substr(record.value.begin, record.value.size()), info);
+  record.integer = integer.value_or(0);
+  return integer.has_value();
 }
 
 // Returns whether the field's value is meant as a handle, valid or not.
@@ -222,7 +233,8 @@ void FieldParser::ParseScalar(uint32_t index) {
     tokens_.Take('-');
     const Token token = tokens_.current();
     const bool is_number = token.kind == TokenKind::kInteger || token.kind == TokenKind::kFloat;
-    const bool is_known_word = record.info != nullptr && record.info->enumeration != nullptr &&
+    const bool is_known_word = !is_number && record.info != nullptr &&
+                               record.info->enumeration != nullptr &&
                                record.info->enumeration->Find(tokens_.Text(token)) != nullptr;
     if (!is_number && !is_known_word && (token.kind != TokenKind::kIdentifier || AtFieldName())) {
       if (token.kind != TokenKind::kIdentifier && !tokens_.AtCloser())
@@ -238,8 +250,9 @@ void FieldParser::ParseScalar(uint32_t index) {
   record.value = {begin, tokens_.previous().end};
   if (faulty) problems_.FailQuietly();
   if (IsWrittenAsHandle(Field(&tree_, index))) return ResolveHandle(index);
-  if (record.info == nullptr || problems_.failed()) return;
-  if (record.plain && record.info->type == FieldType::kString) return;
+  if (record.info == nullptr || (record.plain && record.info->is_string())) return;
+  const bool is_valid_integer = record.kind == ValueKind::kScalar && StoreInteger(record, tree_);
+  if (is_valid_integer || problems_.failed()) return;
   if (std::optional<Problem> problem = CheckValue(Field(&tree_, index))) {
     // A token that touches a bad value, like the `/` in `name: a/b`, is part of the same mistake
     // and gets no error of its own.

@@ -51,20 +51,54 @@ size_t SkipRun(std::string_view text, size_t at, Lanes in_class_lanes, bool (*in
 
 }  // namespace
 
-Token Lexer::Next() {
+// Most tokens are a short word or one of `{}:`, after one space or an indented line break. This
+// function reads those without a loop or a call, and leaves the others to ReadAnyToken.
+void Lexer::Read(Token& token) {
+  if (at_ + 4 * kLanes > text_.size()) return ReadAnyToken(token);
+  const char* const text = text_.data();
+  Offset at = at_;
+  if (text[at] == '\n') {
+    const uint32_t spaces = SignBits(LoadBytes(text + at + 1) == ' ') |
+                            SignBits(LoadBytes(text + at + 1 + kLanes) == ' ') << kLanes;
+    at += 1 + std::countr_one(spaces);
+  } else if (text[at] == ' ') {
+    ++at;
+  }
+  const char c = text[at];
+  if (c == '{' || c == '}' || c == ':') {
+    at_ = at + 1;
+    token = {.kind = TokenKind::kSymbol, .symbol = c, .span = {at, at + 1}};
+    return;
+  }
+  if (IsLetter(c)) {
+    const Offset length = std::countr_one(SignBits(kWordLanes(LoadBytes(text + at))));
+    if (length < kLanes) {
+      at_ = at + length;
+      token = {.kind = TokenKind::kIdentifier, .span = {at, at + length}};
+      return;
+    }
+  }
+  at_ = at;
+  if (c != '"') return ReadAnyToken(token);
+  token = {.span = {at, at}};
+  LexString(token);
+  token.span.end = at_;
+}
+
+void Lexer::ReadAnyToken(Token& token) {
   const char* const text = text_.data();
   const size_t size = text_.size();
-  Token token;
+  token = {};
   while (true) {
     const size_t at = SkipRun(text_, at_, kSpaceLanes, IsSpace);
     at_ = at;
     token.span = {at_, at_};
-    if (at >= size) return token;
+    if (at >= size) return;
     const char c = text[at];
     if (IsLetter(c) || c == '_') {
       at_ = SkipRun(text_, at, kWordLanes, IsWordCharacter);
       token.kind = TokenKind::kIdentifier;
-    } else if (c == '{' || c == '}' || c == ':') {
+    } else if (c == '{' || c == '}' || c == ':' || c == '-') {
       token.kind = TokenKind::kSymbol;
       token.symbol = c;
       ++at_;
@@ -87,7 +121,7 @@ Token Lexer::Next() {
       LexJunk(token);
     }
     token.span.end = at_;
-    return token;
+    return;
   }
 }
 

@@ -36,7 +36,13 @@ class Lexer {
   explicit Lexer(std::string_view text, std::vector<Problem>* problems = nullptr)
       : text_(text), problems_(problems) {}
 
-  Token Next();
+  Token Next() {
+    Token token;
+    Read(token);
+    return token;
+  }
+  // Does the same as Next. The parser uses it to avoid a copy of each token.
+  void Read(Token& token);
 
   // Makes Next append to `spans` each `//` comment and each run of Unicode spaces that it skips.
   // Unlike the list of problems, this list is complete.
@@ -55,6 +61,7 @@ class Lexer {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
   bool StartsWith(std::string_view prefix) const { return text_.substr(at_).starts_with(prefix); }
+  void ReadAnyToken(Token& token);
   bool SkipForeignTrivia();
   void SkipComment();
   void LexNumber(Token& token);

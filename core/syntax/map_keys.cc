@@ -2,9 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "core/support/intern_table.h"
 #include "core/text/quote.h"
 
 namespace graphdef {
+
+uint16_t HashOfKey(Field entry) {
+  const Field key = entry.Child("key");
+  std::string scratch;
+  return entry.info()->message->fields[0].type == FieldType::kString
+             ? HashBytes(key.StringView(scratch))
+             : key.Int();
+}
 
 std::optional<IgnoredEntry> MapKeys::Add(Field entry) {
   const FieldInfo& map = *entry.info();

@@ -1,6 +1,7 @@
 // Finds duplicate keys in map fields. Protobuf silently keeps the last entry for a key.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -14,6 +15,9 @@ struct IgnoredEntry {
   Field entry;      // Valid as long as the Tree that it points into.
   Problem problem;  // Located at this entry's key. `related` is the later key that overrides it.
 };
+
+// Returns a number that is the same for entries whose keys are equal.
+uint16_t HashOfKey(Field entry);
 
 class MapKeys {
  public:

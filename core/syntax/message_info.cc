@@ -4,7 +4,7 @@ namespace graphdef {
 
 const EnumInfo::Value* EnumInfo::Find(std::string_view value_name) const {
   for (const Value& value : values) {
-    if (value.name == value_name) return &value;
+    if (SameName(value.name, value_name)) return &value;
   }
   return nullptr;
 }

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/text/same_name.h"
+
 namespace graphdef {
 
 struct MessageInfo;
@@ -88,11 +90,7 @@ struct MessageInfo {
 
   const FieldInfo* Find(std::string_view field_name) const {
     for (const FieldInfo& field : fields) {
-      // Field names are short, so an inline loop is faster than calling memcmp.
-      if (field.name.size() != field_name.size()) continue;
-      size_t same = 0;
-      while (same < field_name.size() && field.name[same] == field_name[same]) ++same;
-      if (same == field_name.size()) return &field;
+      if (SameName(field.name, field_name)) return &field;
     }
     return nullptr;
   }

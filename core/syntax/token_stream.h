@@ -11,8 +11,9 @@ namespace graphdef {
 
 class TokenStream {
  public:
-  explicit TokenStream(std::string_view text)
-      : text_(text), lexer_(text, &problems_), current_(lexer_.Next()) {}
+  explicit TokenStream(std::string_view text) : text_(text), lexer_(text, &problems_) {
+    lexer_.Read(current_);
+  }
   TokenStream(const TokenStream&) = delete;
   TokenStream& operator=(const TokenStream&) = delete;
 
@@ -26,7 +27,7 @@ class TokenStream {
 
   void Advance() {
     previous_ = current_.span;
-    current_ = lexer_.Next();
+    lexer_.Read(current_);
   }
   bool Take(char symbol) {
     if (!At(symbol)) return false;

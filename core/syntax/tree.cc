@@ -81,11 +81,6 @@ std::string_view Field::StringView(std::string& scratch) const {
   return scratch;
 }
 
-int64_t Field::Int() const {
-  if (kind() != ValueKind::kScalar || info() == nullptr) return 0;
-  return DecodeInteger(value_text(), *info()).value_or(0);
-}
-
 double Field::Float() const {
   if (record().folded) return std::numeric_limits<double>::quiet_NaN();
   return DecodeFloat(value_text()).value_or(0);

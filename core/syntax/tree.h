@@ -27,6 +27,7 @@ struct FieldRecord {
   const FieldInfo* info = nullptr;
   const MessageInfo* message = nullptr;  // The type of the value, if it is a message.
   const void* recalled = nullptr;        // The cached attr, if AttrMemo::Recall found one.
+  int64_t integer = 0;  // The value of an integer, bool or enum field, or 0 if it is invalid.
   Span name;
   Span value;
   uint32_t parent = 0;
@@ -34,11 +35,11 @@ struct FieldRecord {
   // For a string, its decoded size. For a number, how many values were merged into this record.
   uint32_t count = 1;
   ValueKind kind = ValueKind::kMissing;
-  bool in_list = false;
-  bool plain = false;   // The value is a single ASCII string literal without escapes.
-  bool closed = false;  // The value is a message, and its closing delimiter is present.
+  bool in_list : 1 = false;
+  bool plain : 1 = false;   // The value is a single ASCII string literal without escapes.
+  bool closed : 1 = false;  // The value is a message, and its closing delimiter is present.
   // The value is a valid handle. `kind` and `count` describe what the handle stands for.
-  bool folded = false;
+  bool folded : 1 = false;
 };
 
 // The value of a numeric field, as Field::Int and Field::Float would return it.
@@ -91,7 +92,7 @@ class Field {
   // decodes into `scratch` and returns a view of that.
   std::string_view StringView(std::string& scratch) const;
 
-  int64_t Int() const;  // Also decodes bools and enums.
+  int64_t Int() const { return record().integer; }  // Also for bools and enums.
   double Float() const;
 
  private:
@@ -180,7 +181,7 @@ inline FieldRange::Iterator& FieldRange::Iterator::operator++() {
 inline void FieldRange::Iterator::SkipOtherFields() {
   if (range_->name_.empty()) return;
   while (index_ < range_->end_ &&
-         ((**this).name() != range_->name_ || (**this).kind() == ValueKind::kMissing)) {
+         (!SameName((**this).name(), range_->name_) || (**this).kind() == ValueKind::kMissing)) {
     index_ = range_->tree_->records[index_].end;
   }
 }

@@ -9,6 +9,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/text/bytes.h"
 #include "core/text/quote.h"
 
 namespace graphdef::wire {
@@ -119,7 +120,12 @@ std::string NumberText(uint64_t bits, const FieldInfo& field) {
 void AppendEscaped(std::string_view bytes, std::string& out) {
   static const std::array<EscapedByte, 256> kTable = EscapeTable();
   const auto is_plain = [](unsigned char byte) { return kTable[byte].size == 1; };
-  if (std::ranges::all_of(bytes, is_plain)) {
+  size_t plain = 0;
+  for (; plain + kLanes <= bytes.size(); plain += kLanes) {
+    const Bytes b = LoadBytes(&bytes[plain]);
+    if (SignBits((b < ' ') | (b > '~') | (b == '"') | (b == '\'') | (b == '\\')) != 0) break;
+  }
+  if (std::ranges::all_of(bytes.substr(plain), is_plain)) {
     out += bytes;
     return;
   }

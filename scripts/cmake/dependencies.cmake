@@ -39,3 +39,15 @@ function(graphdef_link_fmt_statically target)
     target_link_options(${target} PRIVATE LINKER:--as-needed)
   endif()
 endfunction()
+
+# Loading libstdc++ takes a fifth of the time that a small file does. It stays shared if a shared
+# protobuf or RE2 needs it anyway.
+function(graphdef_link_runtime_statically target)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND PROTOBUF_ARCHIVE AND RE2_ARCHIVE)
+    include(CheckLinkerFlag)
+    check_linker_flag(CXX -static-libstdc++ HAS_STATIC_LIBSTDCXX)
+    if(HAS_STATIC_LIBSTDCXX)
+      target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+    endif()
+  endif()
+endfunction()

@@ -8,9 +8,10 @@ option(CMAKE_UNITY_BUILD "Compile the files of each folder as one unit" ON)
 # GCC takes every included .cc file for a header, where this warning would be right.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
-# Further arguments are folders whose code takes little of a run's time. A Release build compiles
-# them with -O1, which is a quarter quicker than -O2.
+# A Release build compiles the folders after COLD, whose code takes little of a run's time, with -O1,
+# which is a quarter quicker than -O2. It compiles those after HOT, which see every token, with -O3.
 function(graphdef_group_by_folder target)
+  cmake_parse_arguments(PARSE_ARGV 1 folders "" "" "COLD;HOT")
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source ${sources})
@@ -24,10 +25,11 @@ function(graphdef_group_by_folder target)
     endif()
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-    if(folder IN_LIST ARGN)
-      set_source_files_properties(
-        ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
-        PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+    set(unit ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx)
+    if(folder IN_LIST folders_COLD)
+      set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+    elseif(folder IN_LIST folders_HOT)
+      set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
     endif()
   endforeach()
 endfunction()

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <utility>
 
 #include "core/analysis/analysis.h"
@@ -46,27 +47,26 @@ std::optional<Finding> HiddenByteOrderMark(const OpenDocument& document) {
                      "save it with the encoding UTF-8, not UTF-8 with BOM"};
 }
 
-Json DiagnosticsOf(OpenDocument& document, const ClientCapabilities& client) {
-  Json diagnostics = Json::array();
-  if (const std::string_view cause = document.why_unreadable(); !cause.empty()) {
-    diagnostics.push_back({{"range", document.ToRange(document.analysis().document().LineSpan(0))},
-                           {"severity", LspSeverity(Severity::kError)},
-                           {"code", "syntax"},
-                           {"source", kSource},
-                           {"message", ForEditor(cause, client)}});
-    return diagnostics;
-  }
-  if (const std::optional<Finding> mark = HiddenByteOrderMark(document)) {
-    diagnostics.push_back(ToDiagnostic(*mark, document, client));
-  }
-  const Report report = document.analysis().Diagnose(kMaxDiagnostics);
-  if (report.omitted > 0) diagnostics.push_back(OmissionNotice(document, report.omitted, client));
-  SourceLines sources = SourceLinesOf(document);
-  for (const Finding& finding : report.findings) {
-    diagnostics.push_back(ToDiagnostic(finding, document, client));
-    if (const auto source = sources.Of(finding)) AddSourceNote(*source, client, diagnostics.back());
-  }
-  return diagnostics;
+// Most findings have a fix that only suppresses them. Any other fix or action is help enough.
+bool HasAction(const Finding& finding) {
+  return finding.fixes.size() > 1 || (!finding.fixes.empty() && !CanBeSuppressed(finding)) ||
+         (finding.remedy != nullptr && !finding.remedy->action.empty());
+}
+
+// Returns all that ToDiagnostic reads from a finding without notes, except its span.
+std::string WordingKey(const Finding& finding) {
+  std::string key = {static_cast<char>(finding.severity), static_cast<char>(finding.unnecessary)};
+  key.append(finding.code).append("\n").append(finding.message).append("\n");
+  return HasAction(finding) ? key : key.append(finding.help());
+}
+
+std::string RangeText(const OpenDocument& document, Span span) {
+  const Document& text = document.analysis().document();
+  const Position start = text.PositionOf(span.begin, document.unit());
+  const Position end = text.PositionOf(span.end, document.unit());
+  return fmt::format(
+      R"({{"end":{{"character":{},"line":{}}},"start":{{"character":{},"line":{}}}}})", end.column,
+      end.line, start.column, start.line);
 }
 
 }  // namespace
@@ -81,11 +81,8 @@ Json ToDiagnostic(const Finding& finding, const OpenDocument& document,
   if (finding.unnecessary && client.Has("textDocument.publishDiagnostics.tagSupport")) {
     diagnostic["tags"].push_back(kUnnecessaryTag);
   }
-  // Most findings have a fix that only suppresses them. Any other fix or action is help enough.
-  const bool has_action = finding.fixes.size() > 1 ||
-                          (!finding.fixes.empty() && !CanBeSuppressed(finding)) ||
-                          (finding.remedy != nullptr && !finding.remedy->action.empty());
-  std::string message = ForEditor(has_action ? finding.message : MessageWithHelp(finding), client);
+  std::string message =
+      ForEditor(HasAction(finding) ? finding.message : MessageWithHelp(finding), client);
   for (const Note& note : finding.notes) {
     if (client.Has("textDocument.publishDiagnostics.relatedInformation")) {
       diagnostic["relatedInformation"].push_back({{"location", document.ToLocation(note.span)},
@@ -106,33 +103,70 @@ void ClearDiagnostics(Session& session, std::string_view uri) {
 
 void Publisher::Advance(Session& session, OpenDocument& document, const Interrupt& interrupt) {
   Analysis& analysis = document.analysis();
+  using Stage = Analysis::Stage;
+  const auto first_stale_stage = [&]() -> std::optional<Stage> {
+    for (const Stage stage : {Stage::kScopes, Stage::kStructure, Stage::kShapes}) {
+      if (!analysis.is_up_to_date(stage)) return stage;
+    }
+    return std::nullopt;
+  };
   // Clear `next_` first, so that a step that throws is not retried until the next edit.
-  const Step step = std::exchange(next_, Step::kNone);
-  if (step == Step::kFirst) {
+  if (std::exchange(next_, Step::kNone) == Step::kFirst) {
     if (analysis.document().size() <= kSmallDocumentSize) analysis.RunPendingPasses();
     published_.clear();
-  } else if (!analysis.RunPendingPasses(
-                 step == Step::kStructure ? Analysis::Stage::kStructure : Analysis::Stage::kShapes,
-                 interrupt)) {
-    next_ = step;
+  } else if (!analysis.RunPendingPasses(first_stale_stage().value_or(Stage::kShapes), interrupt)) {
+    next_ = Step::kLaterStage;
     return;
   }
   Publish(session, document);
-  if (!analysis.is_up_to_date(Analysis::Stage::kStructure)) {
-    next_ = Step::kStructure;
-  } else if (!analysis.is_up_to_date(Analysis::Stage::kShapes)) {
-    next_ = Step::kShapes;
-  }
+  if (first_stale_stage()) next_ = Step::kLaterStage;
 }
 
 void Publisher::Publish(Session& session, OpenDocument& document) {
-  Json diagnostics = DiagnosticsOf(document, session.client());
-  std::string text = Serialize(diagnostics);
+  std::string text = SerializeDiagnostics(document, session.client());
   if (text == published_) return;
   published_ = std::move(text);
-  session.Notify("textDocument/publishDiagnostics", {{"uri", document.uri()},
-                                                     {"version", document.version()},
-                                                     {"diagnostics", std::move(diagnostics)}});
+  session.NotifySerialized("textDocument/publishDiagnostics",
+                           fmt::format(R"({{"diagnostics":{},"uri":{},"version":{}}})", published_,
+                                       Serialize(document.uri()), document.version()));
+}
+
+std::string Publisher::SerializeDiagnostics(OpenDocument& document,
+                                            const ClientCapabilities& client) {
+  std::string list = "[";
+  const auto add = [&](std::string_view diagnostic) -> std::string& {
+    return list.append(list.size() > 1 ? "," : "").append(diagnostic);
+  };
+  if (const std::string_view cause = document.why_unreadable(); !cause.empty()) {
+    return add(Serialize({{"range", document.ToRange(document.analysis().document().LineSpan(0))},
+                          {"severity", LspSeverity(Severity::kError)},
+                          {"code", "syntax"},
+                          {"source", kSource},
+                          {"message", ForEditor(cause, client)}})) += ']';
+  }
+  if (const std::optional<Finding> mark = HiddenByteOrderMark(document))
+    add(Serialize(ToDiagnostic(*mark, document, client)));
+  const Report report = document.analysis().Diagnose(kMaxDiagnostics);
+  if (report.omitted > 0) add(Serialize(OmissionNotice(document, report.omitted, client)));
+  SourceLines sources = SourceLinesOf(document);
+  if (wordings_.size() > 2 * kMaxDiagnostics) wordings_.clear();
+  for (const Finding& finding : report.findings) {
+    const auto source = sources.Of(finding);
+    if (source || !finding.notes.empty()) {
+      Json diagnostic = ToDiagnostic(finding, document, client);
+      if (source) AddSourceNote(*source, client, diagnostic);
+      add(Serialize(diagnostic));
+      continue;
+    }
+    std::string& wording = wordings_[WordingKey(finding)];
+    if (wording.empty()) {
+      Json diagnostic = ToDiagnostic(finding, document, client);
+      diagnostic.erase("range");
+      wording = Serialize(diagnostic).substr(1);
+    }
+    add(R"({"range":)").append(RangeText(document, finding.span)).append(",").append(wording);
+  }
+  return list += ']';
 }
 
 }  // namespace graphdef

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <unordered_map>
 
 #include "core/rules/finding.h"
 #include "server/lsp/feature.h"
@@ -36,12 +37,16 @@ class Publisher {
   void Advance(Session& session, OpenDocument& document, const Interrupt& interrupt);
 
  private:
-  enum class Step : uint8_t { kFirst, kStructure, kShapes, kNone };
+  enum class Step : uint8_t { kFirst, kLaterStage, kNone };
 
   void Publish(Session& session, OpenDocument& document);
+  std::string SerializeDiagnostics(OpenDocument& document, const ClientCapabilities& client);
 
   Step next_ = Step::kFirst;
   std::string published_;
+  // The JSON text that follows the range, for recent diagnostics. An edit moves most diagnostics
+  // and changes few, and serializing hundreds of them would take longer than the edit's checks.
+  std::unordered_map<std::string, std::string> wordings_;
 };
 
 }  // namespace graphdef

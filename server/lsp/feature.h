@@ -59,6 +59,7 @@ class Session {
   virtual void Commit() = 0;
 
   virtual void Notify(std::string_view method, Json params) = 0;
+  virtual void NotifySerialized(std::string_view method, std::string_view params) = 0;
   // Sends a request to the client. `on_result` is called with the result, or with null on an error.
   virtual void Request(std::string_view method, Json params,
                        std::function<void(const Json& result)> on_result) = 0;

@@ -82,6 +82,10 @@ void Server::Notify(std::string_view method, Json params) {
   send_(EncodeNotification(method, std::move(params)));
 }
 
+void Server::NotifySerialized(std::string_view method, std::string_view params) {
+  send_(EncodeSerializedNotification(method, params));
+}
+
 void Server::Request(std::string_view method, Json params,
                      std::function<void(const Json& result)> on_result) {
   if (on_result) awaited_[last_request_id_ + 1] = std::move(on_result);

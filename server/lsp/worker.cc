@@ -84,6 +84,10 @@ void Worker::Notify(std::string_view method, Json params) {
   job_->outgoing.push_back({std::string(method), std::move(params)});
 }
 
+void Worker::NotifySerialized(std::string_view method, std::string_view params) {
+  Notify(method, Json::parse(params));
+}
+
 void Worker::Request(std::string_view method, Json params,
                      std::function<void(const Json& result)> on_result) {
   job_->outgoing.push_back({std::string(method), std::move(params), true, std::move(on_result)});

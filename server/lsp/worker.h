@@ -55,6 +55,7 @@ class Worker final : public Session {
   const Interrupt& interrupt() const override { return interrupt_; }
   void Commit() override;
   void Notify(std::string_view method, Json params) override;
+  void NotifySerialized(std::string_view method, std::string_view params) override;
   void Request(std::string_view method, Json params,
                std::function<void(const Json& result)> on_result) override;
 

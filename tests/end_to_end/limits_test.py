@@ -377,6 +377,13 @@ class LargeGraphs(LimitsTest):
         notice = self.notice(X + calls + library(wide_function(20_000)), "shape-mismatch")
         self.assertIn("would take too long", notice["message"])
 
+    def test_many_calls_that_expect_too_little_from_a_wide_function(self):
+        types = attr("Tin", "list { type: DT_FLOAT }") + attr("Tout", "list { type: DT_FLOAT }")
+        call = types + attr("f", 'func { name: "f" }')
+        calls = repeat(100_000, lambda i: node(f"c{i}", "PartitionedCall", ["x"], call))
+        counts = self.counts(X + calls + library(wide_function(100_000)), 1)
+        self.assertEqual(counts["function-call"], 100_000)
+
     def test_the_calls_of_a_wide_function_are_still_checked(self):
         text = node("i", "Placeholder", rest=attr("dtype", "type: DT_INT32"))
         text += node("call", "f", ["i"]) + node("past", "Neg", ["call:300"], T)

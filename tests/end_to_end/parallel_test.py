@@ -1,4 +1,4 @@
-"""A large text is mapped and checked on two cores, with the findings that one core gives."""
+"""A large text is mapped and checked on several cores, with the findings that one core gives."""
 
 import random
 import subprocess
@@ -54,6 +54,23 @@ class ParallelTest(unittest.TestCase):
             self.assertGreater(unmapped[1].count(b'"code"'), 10)
             for cores in ("1", "2", "8"):
                 self.assertEqual(lint("-j", cores, self.path), unmapped)
+
+    def test_many_findings_are_written_in_order(self):
+        text = "".join(f'node {{ name: "n{i}" op: "Neg" input: "m{i}" }}\n' for i in range(15000))
+        self.path.write_text(text)
+        for form in ("text", "sarif"):
+            alone = lint("-j", "1", "--format", form, self.path)
+            self.assertGreaterEqual(alone[1].count(b"unknown-input"), 15000)
+            self.assertTrue(lint("-j", "4", "--format", form, self.path) == alone)
+
+    def test_a_binary_file_is_read_alike_on_any_cores(self):
+        self.path.write_text("".join(distinct_nodes(4000)).replace("DT_INT32", "DT_BOOL"))
+        binary = self.path.with_suffix(".pb")
+        subprocess.run([SERVER, "convert", self.path, binary], check=True)
+        self.assertGreater(binary.stat().st_size, 1 << 19)
+        alone = lint("-j", "1", binary)
+        self.assertEqual(alone[0], 1)
+        self.assertTrue(lint("-j", "4", binary) == alone)
 
     def test_a_file_may_end_anywhere_at_the_end_of_a_page(self):
         for end in (

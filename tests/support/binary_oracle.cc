@@ -16,8 +16,8 @@
 #include "core/binary/encoder.h"
 #include "core/binary/printer.h"
 #include "core/document/unfolding.h"
-#include "core/schema/descriptors.h"
 #include "core/support/input_error.h"
+#include "tests/support/descriptors.h"
 #include "tests/support/oracles.h"
 
 namespace graphdef::testing {

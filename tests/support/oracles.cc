@@ -5,7 +5,7 @@
 #include <google/protobuf/dynamic_message.h>
 #include <google/protobuf/text_format.h>
 
-#include "core/schema/descriptors.h"
+#include "tests/support/descriptors.h"
 
 namespace graphdef::testing {
 

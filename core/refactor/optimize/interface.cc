@@ -53,7 +53,7 @@ void KeepInterface(const std::vector<std::string>& inputs, const std::vector<std
   // No output depends on what initializes or saves a variable or a table, but it may need that.
   KeepInitializers(needed);
   const bool has_state = std::ranges::any_of(graph.scope.nodes, [&](const Node* node) {
-    return needed.kept().Has(*node) && node->type->has_handle_inputs;
+    return needed.kept().Has(*node) && node->type->inputs.has_handles;
   });
   const NodeSet init_and_saver = InitAndSaverNodes(graph.scope, EndpointsAround(graph));
   for (const Node* node : graph.scope.nodes) {

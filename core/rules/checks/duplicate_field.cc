@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <iterator>
 #include <map>
 
 #include "core/rules/rule_kit.h"
@@ -7,6 +9,24 @@
 namespace graphdef::rules::duplicate_field {
 namespace {
 
+// Returns the fields that may repeat or be repeated by another. Only those need to be parsed.
+std::vector<const Block*> PossibleDuplicates(std::span<const Block* const> fields) {
+  const auto identity_of = [](const Block* block) {
+    return std::pair(block->field_index, block->key_hash);
+  };
+  std::vector<const Block*> sorted;
+  std::ranges::copy_if(fields, std::back_inserter(sorted), [](const Block* block) {
+    return block->field() != nullptr && (!block->field()->repeated || block->field()->is_map);
+  });
+  std::vector<const Block*> found = sorted;
+  std::ranges::sort(sorted, {}, identity_of);
+  std::erase_if(found, [&](const Block* block) {
+    const auto second = std::ranges::lower_bound(sorted, identity_of(block), {}, identity_of) + 1;
+    return second == sorted.end() || identity_of(*second) != identity_of(block);
+  });
+  return found;
+}
+
 // Reports duplicates among the container's direct fields. The parser reports duplicates nested
 // deeper, such as those inside a node.
 void CheckContainer(const Container& container, RuleContext& context) {
@@ -14,9 +34,8 @@ void CheckContainer(const Container& container, RuleContext& context) {
   const Function* function = scope != nullptr ? scope->function : nullptr;
   std::map<const FieldInfo*, Span> seen;
   MapKeys keys;
-  for (const Block* block : context.model().FieldsOf(container)) {
+  for (const Block* block : PossibleDuplicates(context.model().FieldsOf(container))) {
     const FieldInfo* info = block->field();
-    if (info == nullptr || (info->repeated && !info->is_map)) continue;
     context.interrupt().Poll();
     const Tree tree = context.document().Parse(*block);
     const Field field = tree.field();

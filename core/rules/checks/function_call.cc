@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "core/graph/ports.h"
 #include "core/graph/ref_ops.h"
 #include "core/rules/call_site.h"
@@ -83,6 +85,31 @@ std::string TypeFault(const Ports& ports, std::string_view verb, const NodeType&
   return "";
 }
 
+// Judges a call that lists fewer tensors than its wide callee has, without a walk over them.
+// Returns nullopt for other calls, whose checks take no longer than reading the call does.
+std::optional<std::string> ShortListFault(const Ports& unbound, std::string_view verb,
+                                          const NodeType& type, std::string_view attr) {
+  const int64_t least = std::ssize(unbound.args) - unbound.list_count;
+  if (std::cmp_less_equal(least, kWideFunction)) return std::nullopt;
+  const AttrValue* list = type.Find(attr);
+  if (list != nullptr && list->size >= least) return std::nullopt;
+  if (unbound.known || list == nullptr) return TypeFault(unbound, verb, type, attr);
+  return fmt::format("{} at least {}, but attr {} lists {}", verb, Counted(least, "tensor"), attr,
+                     list->size);
+}
+
+std::string CallFault(const Call& call, const Contract& contract, const NodeType& type) {
+  const Function& function = *call.callee;
+  if (auto fault = ShortListFault(function.arguments, "takes", type, contract.takes)) return *fault;
+  if (auto fault = ShortListFault(function.results, "returns", type, contract.returns))
+    return *fault;
+  std::string fault = BindingFault(call);
+  if (!fault.empty()) return fault;
+  const Instantiation callee(function, call.bindings, false);
+  fault = TypeFault(callee.arguments(), "takes", type, contract.takes);
+  return fault.empty() ? TypeFault(callee.results(), "returns", type, contract.returns) : fault;
+}
+
 void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
   if (!type.has_func_attrs) return;
   for (const Call& call : CallsOf(node, type)) {
@@ -90,10 +117,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
     if (!contract || call.callee == nullptr || call.callee->signature_damaged ||
         HasTooManyAttrs(call.callee->signature))
       continue;
-    const Instantiation callee(*call.callee, call.bindings, false);
-    std::string fault = BindingFault(call);
-    if (fault.empty()) fault = TypeFault(callee.arguments(), "takes", type, contract->takes);
-    if (fault.empty()) fault = TypeFault(callee.results(), "returns", type, contract->returns);
+    const std::string fault = CallFault(call, *contract, type);
     if (fault.empty()) continue;
     Finding& finding =
         context.Report(node, CallSpan(context, call),

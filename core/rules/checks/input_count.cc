@@ -26,7 +26,7 @@ std::string Expected(const Ports& inputs) {
 void OfferCount(Finding& finding, const Node& node, const NodeType& type, int64_t given,
                 RuleContext& context) {
   const auto is_list = [](const ArgRange& arg) { return arg.def->is_list(); };
-  if (std::ranges::count_if(type.inputs.args, is_list) != 1 || node.type->has_placeholders) return;
+  if (type.inputs.list_count != 1 || node.type->has_placeholders) return;
   const ArgRange& list = *std::ranges::find_if(type.inputs.args, is_list);
   const AttrDef* attr = type.op->FindAttr(list.def->number_attr);
   const int64_t count = list.count + given - type.inputs.size();

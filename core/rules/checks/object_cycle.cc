@@ -9,7 +9,7 @@ constexpr size_t kMaxNotes = 12;
 
 void CheckContainer(const Container& container, RuleContext& context) {
   if (container.role() != MessageRole::kObjectGraph) return;
-  const std::vector<SavedObject> objects = ReadObjectGraph(context.model(), container);
+  const std::vector<SavedObject>& objects = context.ObjectsOf(container);
   if (const auto first = std::ranges::find_if(objects, &SavedObject::lacks_captures);
       first != objects.end()) {
     context

@@ -276,7 +276,7 @@ void CheckFetches(const Graph& graph, RuleContext& context) {
 
 void CheckContainer(const Container& container, RuleContext& context) {
   if (container.role() != MessageRole::kObjectGraph) return;
-  const std::vector<SavedObject> objects = ReadObjectGraph(context.model(), container);
+  const std::vector<SavedObject>& objects = context.ObjectsOf(container);
   std::unordered_set<Offset> reported;
   for (size_t id = 0; id < objects.size(); ++id) {
     for (const auto* edges : {&objects[id].children, &objects[id].dependencies}) {

@@ -25,13 +25,14 @@ struct Region {
   uint32_t end_column = 0;
 };
 
+// Each thread needs its own, because of the caches.
 struct LintedFile {
   const Origin& origin;
   const Document& document;
   std::string shown_name;  // origin.name, escaped for the output format by Format::name
   bool color = false;
+  const Fingerprints& fingerprints;                   // empty unless Format::needs_fingerprints
   mutable std::optional<UnfoldedPositions> unfolded;  // computed on first use
-  Fingerprints fingerprints;                          // empty unless Format::needs_fingerprints
   mutable SourceLines sources{document, nullptr, origin.path, {"."}};
 
   // For a binary file, the region is in the text that `convert` writes.

@@ -3,12 +3,9 @@
 #include <fmt/core.h>
 
 #include <exception>
-#include <map>
 #include <memory>
 #include <new>
 #include <optional>
-#include <set>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -17,14 +14,11 @@
 #include "server/cli/configuration.h"
 #include "server/cli/file_names.h"
 #include "server/cli/graph_options.h"
+#include "server/cli/lint/render.h"
 #include "server/io/files.h"
 
 namespace graphdef::lint {
 namespace {
-
-// Output is split into chunks of about this size, because a single string for all findings would be
-// copied each time it grew.
-constexpr size_t kPieceSize = 256 << 10;
 
 void NoteBinary(const Origin& origin, FileKind kind, FileResult& result) {
   const std::string name = PrintablePath(origin.name);
@@ -71,41 +65,6 @@ std::unique_ptr<FixedText> Check(const LintJob& job, InputText& source, FileResu
     WriteBack(source.origin, document.kind(), document.Text());
   }
   return checked;
-}
-
-// Returns each finding that gets an entry of its own, with the later ones that the entry covers.
-std::vector<std::pair<const Finding*, std::vector<const Finding*>>> Entries(const Report& report,
-                                                                            const Format& format) {
-  std::vector<std::pair<const Finding*, std::vector<const Finding*>>> entries;
-  std::map<std::tuple<std::string_view, Severity, std::string_view>, size_t> entry_of_cause;
-  for (const Finding& finding : report.findings) {
-    size_t index = entries.size();
-    if (finding.has_shared_cause && format.append_same_cause != nullptr) {
-      index = entry_of_cause.try_emplace({finding.code, finding.severity, finding.message}, index)
-                  .first->second;
-    }
-    if (index == entries.size()) {
-      entries.emplace_back().first = &finding;
-    } else {
-      entries[index].second.push_back(&finding);
-    }
-  }
-  return entries;
-}
-
-void Render(const LintJob& job, const LintedFile& file, const Report& report, FileResult& result) {
-  std::set<std::string_view> shown_help = {""};
-  for (const auto& [finding, others] : Entries(report, job.format)) {
-    const bool is_first = result.output.empty();
-    if (is_first || result.output.back().size() > kPieceSize) result.output.emplace_back();
-    if (!is_first) result.output.back().reserve(kPieceSize + kPieceSize / 8);
-    if (!is_first) result.output.back() += job.format.separator;
-    job.format.append(file, *finding, result.output.back());
-    if (!others.empty()) job.format.append_same_cause(file, others, result.output.back());
-    if (job.format.append_help != nullptr && shown_help.insert(finding->help()).second)
-      job.format.append_help(file, finding->help(), result.output.back());
-    ++result.tally.findings.at(static_cast<size_t>(finding->severity));
-  }
 }
 
 InputText ReadGraph(const LintJob& job) {
@@ -161,11 +120,7 @@ FileResult LintOrThrow(const LintJob& job) {
   if (document.size() == 0 && !is_model) {
     result.notes.push_back(PrintablePath(origin.name) + ": note: it is empty");
   }
-  LintedFile file{origin, document, job.format.name(origin.name), job.color};
-  if (job.format.needs_fingerprints) {
-    file.fingerprints = FingerprintsOf(checked->report.findings, document, origin.binary);
-  }
-  Render(job, file, checked->report, result);
+  Render(job, origin, document, checked->report.findings, result);
   result.custom_rules = checked->analysis->options().custom_rules;
 
   Tally& tally = result.tally;

@@ -12,7 +12,7 @@
 #include <random>
 #include <utility>
 
-#include "core/schema/descriptors.h"
+#include "tests/support/descriptors.h"
 #include "tests/support/fixture.h"
 
 namespace graphdef {

@@ -29,6 +29,53 @@ TEST(Incremental, RunsOfGarbageFormAndBreakUpAsInAFreshOpen) {
   }
 }
 
+TEST(Incremental, SuppressionsFollowEditsAsInAFreshOpen) {
+  const std::vector<std::string> pieces = {"",
+                                           "\n",
+                                           "\n",
+                                           "# graphdef-ls: ignore[unknown-op]\n",
+                                           "# graphdef-ls: ignore[unknown-op]\n",
+                                           "# graphdef-ls: ignore-file[duplicate-node]\n",
+                                           "node { name: 'a' op: 'X' } ",
+                                           "node { name: 'b' op: 'X' } ",
+                                           "library { function { ",
+                                           "node_def { name: 'c'\nop: 'X' } ",
+                                           "} } "};
+  std::mt19937 random(1);
+  std::vector<std::string> parts(14);
+  Analysis analysis("", {.kind = FileKind::kGraph});
+  for (int round = 0; round < 1500; ++round) {
+    const size_t changed = random() % parts.size();
+    Offset begin = 0;
+    for (size_t i = 0; i < changed; ++i) begin += parts[i].size();
+    const Span replaced = {begin, static_cast<Offset>(begin + parts[changed].size())};
+    analysis.Edit(replaced, parts[changed] = pieces[random() % pieces.size()]);
+    Analysis fresh(analysis.document().Text(), {.kind = FileKind::kGraph});
+    ASSERT_EQ(Snapshot(analysis), Snapshot(fresh)) << analysis.document().Text();
+  }
+}
+
+TEST(Incremental, AnEditAmongManySuppressedFindingsRechecksOnlyItsNeighbours) {
+  std::string text;
+  for (int n = 0; n < 1000; ++n)
+    text += fmt::format("# graphdef-ls: ignore[unknown-op]\nnode {{ name: 'n{}' op: 'X' }}\n", n);
+  Analysis analysis(text);
+  ASSERT_EQ(Findings(analysis), "");
+  const uint64_t before = analysis.counters().nodes_checked;
+  const auto at = static_cast<Offset>(text.find("unknown-op", text.size() / 2));
+  analysis.Edit({at + 8, at + 10}, "attr");
+  EXPECT_EQ(std::ranges::count(Findings(analysis), '\n'), 1);
+  EXPECT_LE(analysis.counters().nodes_checked - before, 5);
+}
+
+TEST(Incremental, AFarNameIsSuggestedOnceThePassesHaveRun) {
+  std::string text = "node { name: 'faraway' op: 'NoOp' }\n";
+  for (int n = 0; n < 1100; ++n) text += fmt::format("node {{ name: 'n{}' op: 'NoOp' }}\n", n);
+  Analysis analysis(text + "node { name: 'last' op: 'NoOp' input: '^faraway_' }\n");
+  EXPECT_EQ(analysis.Diagnose().findings.at(0).message.find("did you mean"), std::string::npos);
+  EXPECT_NE(Findings(analysis).find("did you mean \"faraway\""), std::string::npos);
+}
+
 TEST(Incremental, RandomEditsEndAsAFreshOpenDoes) {
   // Run with --gtest_shuffle and --gtest_repeat to try other seeds.
   std::mt19937 random(::testing::UnitTest::GetInstance()->random_seed() *

@@ -1,13 +1,15 @@
-#include "core/schema/descriptors.h"
+#include "tests/support/descriptors.h"
 
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/descriptor.pb.h>
 
+#include <memory>
 #include <stdexcept>
 
 #include "core/schema/embedded.h"
 
 namespace graphdef {
+namespace {
 
 std::unique_ptr<google::protobuf::DescriptorPool> BuildDescriptors() {
   google::protobuf::FileDescriptorSet files;
@@ -18,6 +20,8 @@ std::unique_ptr<google::protobuf::DescriptorPool> BuildDescriptors() {
   for (const auto& file : files.file()) pool->BuildFile(file);
   return pool;
 }
+
+}  // namespace
 
 const google::protobuf::DescriptorPool& TensorFlowDescriptors() {
   static const auto* const pool = BuildDescriptors().release();

@@ -1,0 +1,91 @@
+#include "server/cli/lint/render.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "core/support/parallel.h"
+
+namespace graphdef::lint {
+namespace {
+
+// A finding that gets an entry of its own in the output.
+struct OutputEntry {
+  const Finding* finding = nullptr;
+  std::vector<const Finding*> with_same_cause;  // The later findings that the entry covers.
+  bool shows_help = false;
+};
+
+std::vector<OutputEntry> EntriesOf(const std::vector<Finding>& findings, const Format& format) {
+  std::vector<OutputEntry> entries;
+  entries.reserve(findings.size());
+  std::map<std::tuple<std::string_view, Severity, std::string_view>, size_t> entry_of_cause;
+  std::set<std::string_view> shown_help = {""};
+  for (const Finding& finding : findings) {
+    size_t index = entries.size();
+    if (finding.has_shared_cause && format.append_same_cause != nullptr) {
+      index = entry_of_cause.try_emplace({finding.code, finding.severity, finding.message}, index)
+                  .first->second;
+    }
+    if (index == entries.size()) {
+      const bool shows_help =
+          format.append_help != nullptr && shown_help.insert(finding.help()).second;
+      entries.push_back({&finding, {}, shows_help});
+    } else {
+      entries[index].with_same_cause.push_back(&finding);
+    }
+  }
+  return entries;
+}
+
+void AppendOutputEntry(const Format& format, const LintedFile& file, const OutputEntry& entry,
+                       std::string& out) {
+  format.append(file, *entry.finding, out);
+  if (!entry.with_same_cause.empty()) format.append_same_cause(file, entry.with_same_cause, out);
+  if (entry.shows_help) format.append_help(file, entry.finding->help(), out);
+}
+
+}  // namespace
+
+void Render(const LintJob& job, const Origin& origin, const Document& document,
+            const std::vector<Finding>& findings, FileResult& result) {
+  const std::vector<OutputEntry> entries = EntriesOf(findings, job.format);
+  for (const OutputEntry& entry : entries)
+    ++result.tally.findings.at(static_cast<size_t>(entry.finding->severity));
+  const Fingerprints fingerprints = job.format.needs_fingerprints
+                                        ? FingerprintsOf(findings, document, origin.binary)
+                                        : Fingerprints();
+
+  // The output is in pieces, which threads can write side by side.
+  constexpr size_t kEntriesInPiece = 1024;
+  constexpr size_t kPiecesWorthThreads = 8;
+  result.output.resize((entries.size() + kEntriesInPiece - 1) / kEntriesInPiece);
+  struct alignas(kCacheLine) Writer {
+    std::optional<LintedFile> file;
+    std::string text;
+  };
+  std::array<Writer, OrderedWork::kMaxThreads> writers;
+  const auto write = [&](size_t piece, size_t thread) {
+    auto& [file, text] = writers[thread];
+    if (!file)
+      file.emplace(
+          LintedFile{origin, document, job.format.name(origin.name), job.color, fingerprints});
+    text.clear();
+    const size_t end = std::min(entries.size(), (piece + 1) * kEntriesInPiece);
+    for (size_t i = piece * kEntriesInPiece; i < end; ++i) {
+      if (i > 0) text += job.format.separator;
+      AppendOutputEntry(job.format, *file, entries[i], text);
+    }
+    result.output[piece] = text;
+  };
+  RunInOrder(result.output.size() >= kPiecesWorthThreads,
+             {result.output.size(), write, [&](size_t piece, bool is_written) {
+                if (!is_written) write(piece, 0);
+                return true;
+              }});
+}
+
+}  // namespace graphdef::lint
