@@ -93,6 +93,15 @@ class Benchmark:
             ours, protoc = self._race(name)
             yield _against_protoc(f"`lint`, {name}", ours.seconds, protoc.seconds, limit)
 
+    def floor(self) -> Iterator[Row]:
+        """Compares `lint` with a program that only looks at each byte."""
+        for name in (_BASE, _DISTINCT, "functions"):
+            count_lines = Command(("wc", "-l", str(self._catalog.path(name))))
+            ours, least = commands.median_costs([self._lint(name), count_lines], self._runs)
+            against = f"`wc -l` {duration(least.seconds)}"
+            ratio = ours.seconds / least.seconds
+            yield Row(f"`lint`, {name}", duration(ours.seconds), against, ratio, None)
+
     def memory(self) -> Iterator[Row]:
         for name, limit in {_BASE: 1.5, "nodes-1m": 1.5, _DISTINCT: 2, "weights": 2}.items():
             yield _peak_memory(name, self._race(name)[0], self._catalog.path(name), limit)
@@ -228,7 +237,9 @@ class Benchmark:
 
     def edits(self) -> Iterator[Row]:
         count = self._runs * _SAMPLES_PER_RUN
-        for name, limit in [(_BASE, 1 / 1000), ("functions", 1 / 1000), ("nodes-1m", 1 / 100)]:
+        limits = {_BASE: 1 / 1000, "functions": 1 / 1000, "nodes-1m": 1 / 100}
+        limits |= {"many-cycles": 1 / 100, "many-suppressions": 1 / 100}
+        for name, limit in limits.items():
             text = self._catalog.path(name).read_text()
             places = typist.input_places(text, count // 2, in_functions=name == "functions")
             with Server(self._binary) as server:
@@ -304,6 +315,7 @@ Group = Callable[[Benchmark], Iterator[Row]]
 # come before the groups that load a graph into this process to send it to the server.
 GROUPS: dict[str, Group] = {
     "lint": Benchmark.lint,
+    "floor": Benchmark.floor,
     "memory": Benchmark.memory,
     "binary": Benchmark.binary,
     "large-binary": Benchmark.large_binary,

@@ -15,6 +15,8 @@ from benchmark.inputs.catalog import ODD_GRAPHS, Catalog  # noqa: E402
 FAULTS = {
     "unknown-inputs": {"unknown-input"},
     "long-cycle": {"cycle"},
+    "many-cycles": {"cycle"},
+    "wide-callee": {"function-call"},
     # The training graph has no initialisers.
     "nodes-15k": {"uninitialized-state"},
     "distinct-100k": {"uninitialized-state"},
@@ -27,9 +29,8 @@ class BenchmarkInputsTest(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             whole, small = Catalog(Path(folder), 1), Catalog(Path(folder), 0.002)
             paths = [whole.path("nodes-15k"), whole.path("1kb")]
-            paths += [
-                small.path(name) for name in ("weights", "functions", "distinct-100k", *ODD_GRAPHS)
-            ]
+            names = ("weights", "functions", "distinct-100k", "many-cycles", "many-suppressions")
+            paths += [small.path(name) for name in (*names, *ODD_GRAPHS)]
             for path in [*paths, small.large_binary()]:
                 with self.subTest(path.stem):
                     command = [SERVER, "lint", "--no-config", "--format", "json", path]

@@ -21,8 +21,9 @@ ODD_GRAPHS: dict[str, Callable[[int], Iterator[str]]] = {
     "one-colocation-group": odd.one_colocation_group,
     "calling-functions": odd.calling_functions,
     "one-line": odd.one_line,
+    "wide-callee": odd.wide_callee,
 }
-WITH_ERRORS = {"unknown-inputs", "long-cycle"}
+WITH_ERRORS = {"unknown-inputs", "long-cycle", "wide-callee"}
 TENFOLD = "-x10"
 REVISED = "-revised"
 LARGE_BINARY = "frozen-1.5g"
@@ -42,6 +43,8 @@ _MAKERS: dict[str, tuple[Callable[[int], Iterator[str]], int]] = {
     "1kb": (lambda _: frozen_graph(1, 300), 1),
     **{name: (make, 100_000) for name, make in ODD_GRAPHS.items()},
     **{name + TENFOLD: (make, 1_000_000) for name, make in ODD_GRAPHS.items()},
+    "many-cycles": (odd.many_cycles, 60_000),
+    "many-suppressions": (odd.many_suppressions, 30_000),
     "towers": (revised.towers, 100_000),
     "towers" + TENFOLD: (revised.towers, 1_000_000),
 }

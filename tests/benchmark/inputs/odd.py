@@ -90,3 +90,30 @@ def calling_functions(nodes: int) -> Iterator[str]:
     for n in range(1, count):
         yield caller.substitute(number=n, previous=n - 1, second=pick(n), third=pick(n))
     yield "}\n" + tf.render(tf.VERSIONS)
+
+
+def wide_callee(nodes: int) -> Iterator[str]:
+    """Calls that each pass one tensor to a function that has as many arguments as there are calls."""
+    count = max(1, nodes // 2)
+    yield tf.render([("node", _SOURCE)])
+    call = Template(tf.render([("node", _call("call_$number", "wide", f"{_NAME}0"))]))
+    yield from (call.substitute(number=number) for number in range(count))
+    yield 'library {\n  function {\n    signature {\n      name: "wide"\n'
+    argument: Message = [("name", '"x$number"'), ("type", FLOAT)]
+    template = Template(tf.render([("input_arg", argument)], "      "))
+    yield from (template.substitute(number=number) for number in range(count))
+    yield "    }\n  }\n}\n" + tf.render(tf.VERSIONS)
+
+
+def many_cycles(nodes: int) -> Iterator[str]:
+    """Pairs of nodes that read each other."""
+    link = tf.node(f"{_NAME}$number", "Relu", [f"{_NAME}$other"], T=tf.dtype(FLOAT))
+    template = Template(tf.render([("node", link)]))
+    yield from (template.substitute(number=n, other=n ^ 1) for n in range(nodes + nodes % 2))
+    yield tf.render(tf.VERSIONS)
+
+
+def many_suppressions(nodes: int) -> Iterator[str]:
+    """Each node has an unknown attr, and a comment that suppresses the finding."""
+    for node in _chain(nodes, _SOURCE, "$previous", surplus=tf.dtype(FLOAT)):
+        yield "# graphdef-ls: ignore[unknown-attr]\n" + node
