@@ -2,7 +2,9 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # Test code is slow to optimise and gains nothing by it.
-add_compile_options(-O0)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "SanitizeLightly")
+  add_compile_options(-O0)
+endif()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cc)
 add_library(graphdef_test_support STATIC ${support})

@@ -1,12 +1,17 @@
-# Each NAME_fuzzer.cc is a libFuzzer target in a Sanitize build. Other builds give it a main() that
-# only replays files, so the inputs in findings/NAME are tests everywhere.
+# Each NAME_fuzzer.cc is a libFuzzer target in a Sanitize or SanitizeLightly build. Other builds give
+# it a main() that only replays files, so the inputs in findings/NAME are tests everywhere.
+
+# The linker keeps the first copy of an inline function, so a target without optimisation would slow
+# down the JSON library in the server too.
+add_compile_options($<$<CONFIG:Sanitize>:-O1>)
 
 add_library(graphdef_fuzz_support STATIC checks.cc requests.cc watched_server.cc)
 target_link_libraries(graphdef_fuzz_support PUBLIC graphdef_test_support graphdef_server)
 graphdef_group_by_folder(graphdef_fuzz_support)
 
-if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+if(CMAKE_BUILD_TYPE MATCHES "^Sanitize(Lightly)?$")
   add_library(graphdef_fuzz_main OBJECT mutator.cc)
+  target_compile_options(graphdef_fuzz_main PRIVATE -fno-sanitize=all)
   target_link_options(graphdef_fuzz_main INTERFACE -fsanitize=fuzzer)
 else()
   add_library(graphdef_fuzz_main OBJECT replay.cc)

@@ -19,6 +19,7 @@ constexpr const char* kMethods =
   ["textDocument/semanticTokens/range"], ["textDocument/inlayHint"], ["textDocument/codeAction"],
   ["textDocument/codeAction", {"context": {"only": ["source"]}}],
   ["graphdef/explorer", {}], ["graphdef/nodeAt", {}], ["graphdef/nodeRange", {"node": "a"}],
+  ["graphdef/reword", {"messages": ["pass --target tensorflow@2.4, or run `edit strip --devices`"]}],
   ["graphdef/view", {"depth": 2}], ["graphdef/view", {"mode": "overview", "maxBoxes": 5}],
   ["graphdef.fixAll"], ["graphdef.query", {"pattern": "x@_(..., _[T=float]->(_), ...)"}],
   ["graphdef.locate", {"log": "Node 'y': {{function_node Twice}} {{node sum}}"}],
