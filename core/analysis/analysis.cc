@@ -227,7 +227,7 @@ void Analysis::SetOptions(Options options) {
 bool Analysis::RunPendingPasses(Stage stage, const Interrupt& interrupt) {
   Loaded& loaded = *state_->loaded;
   RuleContext context = state_->Context(interrupt, loaded.suggester);
-  loaded.suggester.searches_nearby_only = false;
+  loaded.suggester.postpones_long_searches = false;
   try {
     loaded.passes.RunScopePasses(loaded.runner, context);
     if (stage >= Stage::kStructure) loaded.passes.RunStructurePasses(loaded.runner, context);
@@ -248,11 +248,14 @@ bool Analysis::is_up_to_date(Stage stage) const {
          (stage < Stage::kShapes || passes.shapes_are_up_to_date());
 }
 
-Report Analysis::Diagnose(size_t cap) { return MakeReport(cap, /*runs_passes=*/false); }
+Report Analysis::Diagnose(size_t cap) { return MakeReport(cap, Effort::kNormal); }
 
-Report Analysis::CheckAll() { return MakeReport(SIZE_MAX, /*runs_passes=*/true); }
+Report Analysis::DiagnoseQuickly(size_t cap) { return MakeReport(cap, Effort::kQuick); }
 
-Report Analysis::MakeReport(size_t cap, bool runs_passes) {
+Report Analysis::CheckAll() { return MakeReport(SIZE_MAX, Effort::kWithPasses); }
+
+Report Analysis::MakeReport(size_t cap, Effort effort) {
+  const bool runs_passes = effort == Effort::kWithPasses;
   Loaded& loaded = *state_->loaded;
   if (std::optional<Finding> wrong = FindWrongKind(loaded.document, state_->options);
       wrong && state_->Admit(*wrong)) {
@@ -287,11 +290,13 @@ Report Analysis::MakeReport(size_t cap, bool runs_passes) {
   const auto run_rules = [&] {
     if (runs_passes) RunPendingPasses(Stage::kStructure);
     loaded.suggester.RenewBudget();
-    loaded.suggester.searches_nearby_only = !is_up_to_date(Stage::kScopes);
+    loaded.suggester.postpones_long_searches =
+        effort == Effort::kQuick && !is_up_to_date(Stage::kScopes);
     report =
         loaded.blocks.Run(loaded.runner, context, problems, admit, cap, ahead ? &*ahead : nullptr);
   };
-  // This only reads the model, and shares nothing else with the rules but `orders`.
+  // This only reads the document and the model. `orders` and `ahead`, which both threads change,
+  // are made for that.
   const auto assist = [&] {
     if (runs_passes && loaded.runner.needs_shapes()) loaded.shapes.Run();
     const Interrupt own_interrupt;

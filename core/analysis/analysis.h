@@ -57,10 +57,11 @@ class Analysis {
   bool RunPendingPasses(Stage stage = Stage::kShapes, const Interrupt& interrupt = {});
   bool is_up_to_date(Stage stage = Stage::kShapes) const;
 
-  // Returns at most `cap` findings. Those on single nodes are always current, though
-  // they may gain a suggestion once the passes have run. The others date from
+  // Returns at most `cap` findings. Those on single nodes are always current. The others date from
   // the last RunPendingPasses(), minus any on text that has been edited since.
   Report Diagnose(size_t cap = SIZE_MAX);
+  // Like Diagnose(), but may leave out a "did you mean" while the passes of a scope are pending.
+  Report DiagnoseQuickly(size_t cap);
   // Does the work of RunPendingPasses() and Diagnose(), on two cores if the text is large.
   Report CheckAll();
 
@@ -82,7 +83,8 @@ class Analysis {
  private:
   class State;
 
-  Report MakeReport(size_t cap, bool runs_passes);
+  enum class Effort : uint8_t { kQuick, kNormal, kWithPasses };
+  Report MakeReport(size_t cap, Effort effort);
 
   std::unique_ptr<State> state_;
 };

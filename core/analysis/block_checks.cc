@@ -98,7 +98,7 @@ Report BlockChecks::Run(const RuleRunner& runner, RuleContext& context, ProblemR
     add(block, context.findings);
     context.findings.clear();
   };
-  for (size_t group = 0; check_all_ && group < ahead->group_count(); ++group) {
+  for (size_t group = 0; ahead != nullptr && group < ahead->group_count(); ++group) {
     const std::span<const Block* const> blocks = ahead->BlocksOf(group);
     if (ChecksAhead::Result* result = ahead->Take(group, context.suggester())) {
       std::vector<Finding> findings = std::move(result->findings);

@@ -21,8 +21,8 @@ class BlockChecks {
   bool is_first_run() const { return check_all_; }
 
   // Returns up to `cap` errors and up to `cap` other findings, and counts the rest as omitted.
-  // `admit` sets a finding's final severity, or returns false to drop the finding. Only the first
-  // run takes `ahead`.
+  // `admit` sets a finding's final severity, or returns false to drop the finding. The first run
+  // needs `ahead`, and the others take null.
   Report Run(const RuleRunner& runner, RuleContext& context, ProblemReporter& problems,
              const std::function<bool(Finding&)>& admit, size_t cap, ChecksAhead* ahead);
 

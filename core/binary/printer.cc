@@ -35,8 +35,8 @@ constexpr uint32_t kLongestUnfoldedList = 256;
 // storing it.
 constexpr int kDepthThatNeedsMeasuring = 16;
 
-// A helper leaves a piece with a larger text, such as one with unfolded weights, to the first
-// printer.
+// Other threads print pieces of this many nodes. They leave a piece with a larger text, such as one
+// with unfolded weights, to the first printer.
 constexpr size_t kNodesInPiece = 256;
 constexpr uint64_t kLargestPieceText = 1 << 20;
 
@@ -90,7 +90,8 @@ class Printer {
   }
 
   void Measure() {
-    if (is_helper_) throw InputError("only the first printer measures");
+    // A helper sees only its piece, so it gives up as it does at a fault.
+    if (is_helper_) throw InputError("the piece is nested too deeply for a helper");
     is_measured_ = true;
     Printer measurer(source_, root_, folds_ ? Folding::kHandles : Folding::kNone, max_size_);
     measurer.is_measured_ = measurer.discards_ = true;

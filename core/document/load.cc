@@ -33,7 +33,8 @@ class Loader {
   static constexpr size_t kLargestChunk = 128 << 10;
   static constexpr size_t kPageOutSize = 1 << 20;
   static constexpr size_t kDeepestIndent = 64;
-  static constexpr size_t kBatchInOrder = OrderedWork::kWindow;
+  // The slot in `batches_` for text that is parsed without a guess. Guesses use the lower ones.
+  static constexpr size_t kInOrderSlot = OrderedWork::kWindow;
 
   // The assumption that each occurrence of `lead` before a letter is followed by a field of
   // `container`, or of one like it, such as the next function. `lead` is the last byte of the block
@@ -140,10 +141,10 @@ class Loader {
   // Parses and adds blocks until the document ends at `offset` or later.
   void ParseUpTo(size_t offset) {
     while (!is_over() && document_.size() < offset) {
-      const Batch& batch = Start(kBatchInOrder, document_.size(), open());
+      const Batch& batch = Start(kInOrderSlot, document_.size(), open());
       const size_t end = std::min(offset, document_.size() + kLargestChunk);
-      while (!batch.is_last() && batch.span.end < end) ParseNext(0, kBatchInOrder);
-      Add(kBatchInOrder);
+      while (!batch.is_last() && batch.span.end < end) ParseNext(0, kInOrderSlot);
+      Add(kInOrderSlot);
     }
   }
 

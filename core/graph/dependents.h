@@ -20,7 +20,7 @@ class Dependents {
   // If the first kTrusted dependents all come after their inputs in the file, the rest are assumed
   // to do so too, and the search stops once it is past `node`.
   bool Contains(const Node& node);
-  static constexpr size_t kTrusted = 1000;
+  static constexpr size_t kTrusted = 10000;
 
  private:
   const Scope& scope_;

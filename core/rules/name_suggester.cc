@@ -64,7 +64,7 @@ std::string ProbeTypos(const Scope& scope, const std::string& written, NodeFilte
 }
 
 std::string FindNodeName(const Scope& scope, std::string_view written, const Node* user,
-                         const Reference* input, bool nearby_only) {
+                         const Reference* input) {
   Speller speller(written);
   NodeFilter filter(user, input);
   // The filter may search the graph, so it is asked only about a name that would be the best yet.
@@ -85,7 +85,7 @@ std::string FindNodeName(const Scope& scope, std::string_view written, const Nod
     if (step <= origin) consider(*scope.nodes[origin - step]);
     if (origin + step < size) consider(*scope.nodes[origin + step]);
   }
-  if (!nearby_only && size > kNeighbours && !speller.is_near() && written.size() >= 3 &&
+  if (size > kNeighbours && !speller.is_near() && written.size() >= 3 &&
       written.size() <= kLongestProbed) {
     if (std::string far = ProbeTypos(scope, std::string(written), filter); !far.empty()) return far;
   }
@@ -142,11 +142,11 @@ std::string NameSuggester::CachedNodeName(const Scope& scope, std::string_view w
   if (budget_-- <= 0) return "";
   if (node_names_.size() > kCacheSize) node_names_.clear();
   const uint64_t edges_version = input != nullptr ? scope.edges_version : 0;
-  const auto [it, is_new] =
-      node_names_.try_emplace({scope.names_version, edges_version, user, input,
-                               std::string(written), searches_nearby_only});
-  if (is_new) it->second = FindNodeName(scope, written, user, input, searches_nearby_only);
-  return it->second;
+  std::tuple key(scope.names_version, edges_version, user, input, std::string(written));
+  if (const auto known = node_names_.find(key); known != node_names_.end()) return known->second;
+  if (postpones_long_searches && scope.nodes.size() > kNeighbours) return "";
+  return node_names_.emplace(std::move(key), FindNodeName(scope, written, user, input))
+      .first->second;
 }
 
 std::string NameSuggester::OpName(const OpRegistry& ops, const Scope& scope,

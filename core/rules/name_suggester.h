@@ -28,9 +28,9 @@ class NameSuggester {
   void RenewBudget(int lookups = kBudget) { budget_ = lookups; }
   int budget() const { return budget_; }  // Negative once a lookup has been refused.
 
-  // While set, node names are sought only near the misspelt one, so that a keystroke is answered
-  // sooner.
-  bool searches_nearby_only = false;
+  // While set, a large scope is not searched for a node name, so that a keystroke is answered
+  // sooner. A result that is still known from an earlier search is returned.
+  bool postpones_long_searches = false;
 
   // Suggests a node or function argument in `scope`. `user` is the node that contains the misspelt
   // name, if there is one.
@@ -49,9 +49,8 @@ class NameSuggester {
                              const Reference* input);
 
   int budget_ = kBudget;
-  // The key holds the scope's two versions, the user, the input, the written name and the reach.
-  std::map<std::tuple<uint64_t, uint64_t, const Node*, const Reference*, std::string, bool>,
-           std::string>
+  // The key holds the scope's two versions, the user, the input and the written name.
+  std::map<std::tuple<uint64_t, uint64_t, const Node*, const Reference*, std::string>, std::string>
       node_names_;
 };
 

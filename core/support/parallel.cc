@@ -10,18 +10,17 @@
 #include <condition_variable>
 #include <exception>
 #include <latch>
+#include <memory>
 #include <mutex>
-#include <optional>
 #include <system_error>
 #include <thread>
-#include <utility>
 #include <vector>
 
 namespace graphdef {
 namespace {
 
 std::atomic<ptrdiff_t>& SpareCores() {
-  static std::atomic<ptrdiff_t> count = ptrdiff_t{std::thread::hardware_concurrency()} - 1;
+  static std::atomic<ptrdiff_t> count = static_cast<ptrdiff_t>(CoreCount()) - 1;
   return count;
 }
 
@@ -48,22 +47,22 @@ void LeaveCore(int /*core*/) {}
 class HelperThreads {
  public:
   explicit HelperThreads(size_t wanted) {
-    while (count_ < wanted && TakeCore()) ++count_;
     try {
-      if (count_ > 0) pool_.emplace(count_);
+      while (pools_.size() < wanted && TakeCore())
+        pools_.push_back(std::make_unique<asio::thread_pool>(1));
     } catch (const std::system_error&) {
-      SpareCores() += static_cast<ptrdiff_t>(std::exchange(count_, 0));
+      ++SpareCores();
     }
   }
   HelperThreads(const HelperThreads&) = delete;
   HelperThreads& operator=(const HelperThreads&) = delete;
-  ~HelperThreads() { SpareCores() += static_cast<ptrdiff_t>(count_); }
+  ~HelperThreads() { SpareCores() += static_cast<ptrdiff_t>(pools_.size()); }
 
-  bool empty() const { return count_ == 0; }
+  bool empty() const { return pools_.empty(); }
 
   // Calls `work` with 0 on this thread, and with the numbers from 1 on the helpers.
   void RunOnEach(const std::function<void(size_t)>& work) {
-    std::vector<std::exception_ptr> errors(count_ + 1);
+    std::vector<std::exception_ptr> errors(pools_.size() + 1);
     const auto run = [&](size_t thread) {
       try {
         work(thread);
@@ -72,9 +71,9 @@ class HelperThreads {
       }
     };
     const int own_core = CurrentCore();
-    std::latch started(static_cast<ptrdiff_t>(count_));
-    for (size_t thread = 1; thread <= count_; ++thread) {
-      asio::post(*pool_, [&, thread] {
+    std::latch started(static_cast<ptrdiff_t>(pools_.size()));
+    for (size_t thread = 1; thread <= pools_.size(); ++thread) {
+      asio::post(*pools_[thread - 1], [&, thread] {
         LeaveCore(own_core);
         started.count_down();
         run(thread);
@@ -82,7 +81,7 @@ class HelperThreads {
     }
     started.wait();  // A helper that is queued on this core cannot leave it before it runs.
     run(0);
-    if (pool_) pool_->join();
+    for (const auto& pool : pools_) pool->join();
     for (const std::exception_ptr& error : errors) {
       if (error) std::rethrow_exception(error);
     }
@@ -95,8 +94,8 @@ class HelperThreads {
     return false;
   }
 
-  size_t count_ = 0;
-  std::optional<asio::thread_pool> pool_;
+  // Each has one thread, because a pool hangs if it can start only some of its threads.
+  std::vector<std::unique_ptr<asio::thread_pool>> pools_;
 };
 
 // The state that the threads of RunInOrder share.
@@ -171,6 +170,14 @@ class OrderedRun {
 };
 
 }  // namespace
+
+size_t CoreCount() {
+#ifdef __linux__
+  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+    return CPU_COUNT(&allowed);
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
 
 void SetSpareCores(size_t count) {
   SpareCores() = static_cast<ptrdiff_t>(std::min<size_t>(count, PTRDIFF_MAX));

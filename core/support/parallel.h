@@ -7,6 +7,9 @@
 
 namespace graphdef {
 
+// Returns how many cores this process may run on.
+size_t CoreCount();
+
 // Sets how many threads these functions may add, in the whole process. The default is one less than
 // the number of cores.
 void SetSpareCores(size_t count);

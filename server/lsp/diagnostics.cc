@@ -146,7 +146,7 @@ std::string Publisher::SerializeDiagnostics(OpenDocument& document,
   }
   if (const std::optional<Finding> mark = HiddenByteOrderMark(document))
     add(Serialize(ToDiagnostic(*mark, document, client)));
-  const Report report = document.analysis().Diagnose(kMaxDiagnostics);
+  const Report report = document.analysis().DiagnoseQuickly(kMaxDiagnostics);
   if (report.omitted > 0) add(Serialize(OmissionNotice(document, report.omitted, client)));
   SourceLines sources = SourceLinesOf(document);
   if (wordings_.size() > 2 * kMaxDiagnostics) wordings_.clear();

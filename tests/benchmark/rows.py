@@ -245,7 +245,9 @@ class Benchmark:
             with Server(self._binary) as server:
                 server.open(text)
                 server.wait_until_idle()
-                seconds = typist.break_and_fix(server, places, range(count), pause=True)
+                seconds = typist.break_and_fix(
+                    server, places, range(count), pause=True, is_crowded=name == "many-cycles"
+                )
             work = f"Edit of an input to its diagnostics, p95, {name}"
             yield self._keystroke(work, _percentile_95(seconds), limit)
 

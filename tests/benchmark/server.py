@@ -87,8 +87,13 @@ class Server:
         frame = _frame(method="textDocument/didOpen", params={"textDocument": item})
         return self._await_diagnostics(frame, lambda _: True)
 
-    def edit(self, line: int, columns: tuple[int, int], text: str, code: str, shown: bool) -> float:
-        """Edits the text, then waits until a diagnostic with `code` is `shown`, or is gone."""
+    def edit(
+        self, line: int, columns: tuple[int, int], text: str, code: str, shown: bool | None
+    ) -> float:
+        """Edits the text, then waits until a diagnostic with `code` is `shown`, or is gone.
+
+        If `shown` is None, any diagnostics of the new text will do.
+        """
         self._version += 1
         start, end = ({"line": line, "character": column} for column in columns)
         params = {
@@ -97,7 +102,9 @@ class Server:
         }
         has_code = re.compile(rb'"code":\s*"%s"' % code.encode())
         frame = _frame(method="textDocument/didChange", params=params)
-        return self._await_diagnostics(frame, lambda body: bool(has_code.search(body)) == shown)
+        return self._await_diagnostics(
+            frame, lambda body: shown in (None, bool(has_code.search(body)))
+        )
 
     def wait_until_idle(self) -> None:
         """Returns once the server has used no processor time for a while."""

@@ -40,10 +40,13 @@ def input_places(text: str, count: int, *, in_functions: bool = False) -> list[P
     return places
 
 
-def break_and_fix(server: Server, places: list[Place], edits: range, pause: bool) -> list[float]:
+def break_and_fix(
+    server: Server, places: list[Place], edits: range, pause: bool, is_crowded: bool = False
+) -> list[float]:
     """Alternately inserts a new typo into an input and removes it. Returns each edit's time.
 
     With `pause`, random delays make the edits interrupt the server's passes at varying stages.
+    A text that `is_crowded` has more findings than an editor is sent, so the new one may be omitted.
     """
     pauses = random.Random(1)
     seconds = []
@@ -54,7 +57,8 @@ def break_and_fix(server: Server, places: list[Place], edits: range, pause: bool
             columns, text = (place.column, place.column), typo
         else:
             columns, text = (place.column, place.column + len(typo)), ""
-        seconds.append(server.edit(place.line, columns, text, "unknown-input", shown=bool(text)))
+        shown = None if is_crowded else bool(text)
+        seconds.append(server.edit(place.line, columns, text, "unknown-input", shown))
         if pause:
             time.sleep(pauses.uniform(0, _LONGEST_PAUSE_SECONDS))
     return seconds

@@ -3,10 +3,12 @@
 import collections
 import json
 import os
+import resource
 import unittest
 
 from capped import CappedTest
 from graph_text import T, X, attr, body_node, function, library, node, repeat
+from harness import ProgramTest
 from lsp_client import Client
 
 # Work that is quadratic in this many items takes minutes.
@@ -404,6 +406,17 @@ class LargeGraphs(LimitsTest):
         text = node("a" * 1_000_000, "NoOp", [f"^n{i}" for i in range(2000)])
         findings = self.lint(text, 1)
         self.assertEqual([len(finding["node"]) for finding in findings], [4096] * 2000)
+
+
+class ThreadLimitTest(ProgramTest):
+    def test_the_work_is_done_when_only_some_threads_can_be_started(self):
+        def leave_room_for_one_thread():
+            resource.setrlimit(resource.RLIMIT_STACK, (1000 << 20, 1000 << 20))
+            resource.setrlimit(resource.RLIMIT_AS, (1700 << 20, 1700 << 20))
+
+        text = repeat(WIDE, lambda i: node(f"n{i}", "NoOp")) + node("last", "NoSuchOp")
+        options = {"stdin": text, "status": 1, "preexec_fn": leave_room_for_one_thread}
+        self.assertIn("unknown-op", self.call("lint", "-j", "4", "-", **options).stdout)
 
 
 if __name__ == "__main__":

@@ -167,7 +167,7 @@ int Run(const Arguments& arguments) {
 
   const FoundFiles found = FindFiles(arguments, given, Wanted::kTextAndBinary);
   size_t threads = arguments.Count("--jobs").value_or(0);
-  if (threads == 0) threads = std::max(1U, std::thread::hardware_concurrency());
+  if (threads == 0) threads = CoreCount();
   SetSpareCores(threads - std::min(threads, found.paths.size()));
   ReadProgress progress;
   std::vector<LintJob> jobs;

@@ -68,12 +68,18 @@ TEST(Incremental, AnEditAmongManySuppressedFindingsRechecksOnlyItsNeighbours) {
   EXPECT_LE(analysis.counters().nodes_checked - before, 5);
 }
 
-TEST(Incremental, AFarNameIsSuggestedOnceThePassesHaveRun) {
+TEST(Incremental, AQuickDiagnosisHasTheRightSuggestionOrNone) {
   std::string text = "node { name: 'faraway' op: 'NoOp' }\n";
   for (int n = 0; n < 1100; ++n) text += fmt::format("node {{ name: 'n{}' op: 'NoOp' }}\n", n);
-  Analysis analysis(text + "node { name: 'last' op: 'NoOp' input: '^faraway_' }\n");
-  EXPECT_EQ(analysis.Diagnose().findings.at(0).message.find("did you mean"), std::string::npos);
-  EXPECT_NE(Findings(analysis).find("did you mean \"faraway\""), std::string::npos);
+  Analysis analysis(text + "node { name: 'faraway12' op: 'NoOp' }\n" +
+                    "node { name: 'last' op: 'NoOp' input: '^faraway_' }\n");
+  const auto suggestion = [](const Report& report) {
+    const std::string& message = report.findings.at(0).message;
+    return message.substr(std::min(message.size(), message.find("did you mean")));
+  };
+  EXPECT_EQ(suggestion(analysis.DiagnoseQuickly(10)), "");
+  EXPECT_EQ(suggestion(analysis.Diagnose()), "did you mean \"faraway\"?");
+  EXPECT_EQ(suggestion(analysis.DiagnoseQuickly(10)), "did you mean \"faraway\"?");
 }
 
 TEST(Incremental, RandomEditsEndAsAFreshOpenDoes) {

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <random>
-#include <thread>
 
 #include "core/binary/printer.h"
 #include "core/support/input_error.h"
@@ -40,7 +39,7 @@ std::string LargeLibrary() {
 
 class Threads : public ::testing::Test {
  protected:
-  ~Threads() override { SetSpareCores(std::thread::hardware_concurrency() - 1); }
+  ~Threads() override { SetSpareCores(CoreCount() - 1); }
 
   template <typename Work>
   static void ExpectSameOnAnyCores(const Work& work) {
