@@ -1,7 +1,7 @@
 #include "core/analysis/checks_ahead.h"
 
 #include <algorithm>
-#include <utility>
+#include <iterator>
 
 #include "core/rules/name_suggester.h"
 
@@ -28,8 +28,9 @@ void ChecksAhead::Run(const RuleRunner& runner, RuleContext& context) {
       result.counts.resize(blocks.size());
       result.counts[i] = context.findings.size() - before;
     }
-    result.findings = std::exchange(context.findings, {});
-    context.findings.reserve(result.findings.size());
+    result.findings.assign(std::move_iterator(context.findings.begin()),
+                           std::move_iterator(context.findings.end()));
+    context.findings.clear();
     result.lacks_suggestions = context.suggester().budget() < 0;
     result.is_ready = true;
   }

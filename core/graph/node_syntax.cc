@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/graph/model.h"
+#include "core/syntax/lexer.h"
 
 namespace graphdef {
 
@@ -60,6 +61,32 @@ Span NodeSyntax::AttrValueSpan(std::string_view key) const {
                : item.value_span();
   }
   return AttrKeySpan(key);
+}
+
+std::optional<Span> SpanOfEarlyInput(const Reference& reference) {
+  constexpr size_t kEarlyInputs = 8;  // Each call starts from the top of the node.
+  const Node& node = *reference.user;
+  size_t inputs_before = &reference - node.references;
+  if (node.block->has_problems || inputs_before >= std::min<size_t>(node.input_count, kEarlyInputs))
+    return std::nullopt;
+  const Document& document = node.scope->model->document();
+  Lexer lexer(document.TextOf(*node.block));
+  int depth = 0;
+  bool is_input = false;
+  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd;) {
+    if (token.kind == TokenKind::kString && is_input) {
+      Span span = token.span;  // Adjacent strings are one value.
+      while ((token = lexer.Next()).kind == TokenKind::kString) span.end = token.span.end;
+      const Offset base = document.SpanOf(*node.block).begin;
+      if (inputs_before-- == 0) return Span{base + span.begin, base + span.end};
+      continue;
+    }
+    if (token.kind == TokenKind::kIdentifier) is_input = depth == 1 && lexer.Text(token) == "input";
+    if (token.symbol == '{' || token.symbol == '<') ++depth;
+    if (token.symbol == '}' || token.symbol == '>') --depth;
+    lexer.Read(token);
+  }
+  return std::nullopt;
 }
 
 }  // namespace graphdef

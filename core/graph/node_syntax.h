@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,5 +51,10 @@ class NodeSyntax {
   mutable std::map<std::string, Field, std::less<>> attrs_;
   mutable std::map<std::string, std::vector<Field>, std::less<>> funcs_;
 };
+
+// Returns the value span of one of a node's first inputs, from the tokens up to it alone, which is
+// several times quicker than a NodeSyntax. Returns nullopt for any other reference, and for a node
+// with a syntax error.
+std::optional<Span> SpanOfEarlyInput(const Reference& reference);
 
 }  // namespace graphdef

@@ -59,7 +59,8 @@ class RuleContext {
   const NodeSyntax& Syntax(const Node& node);
   Span SpanOf(const Node& node) { return Syntax(node).anchor(); }
   Span SpanOf(const Reference& reference) {
-    return Syntax(*reference.user).Of(reference).value_span();
+    const std::optional<Span> early = SpanOfEarlyInput(reference);
+    return early ? *early : Syntax(*reference.user).Of(reference).value_span();
   }
 
   // Returns the span of the signature's `index`-th field called `part` (such as "input_arg"), or

@@ -1,5 +1,6 @@
 #include "server/lsp/diagnostics.h"
 
+#include <fmt/compile.h>
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -53,7 +54,7 @@ bool HasAction(const Finding& finding) {
          (finding.remedy != nullptr && !finding.remedy->action.empty());
 }
 
-// Returns all that ToDiagnostic reads from a finding without notes, except its span.
+// Returns all that ToDiagnostic reads from a finding, except its span and notes.
 std::string WordingKey(const Finding& finding) {
   std::string key = {static_cast<char>(finding.severity), static_cast<char>(finding.unnecessary)};
   key.append(finding.code).append("\n").append(finding.message).append("\n");
@@ -65,8 +66,8 @@ std::string RangeText(const OpenDocument& document, Span span) {
   const Position start = text.PositionOf(span.begin, document.unit());
   const Position end = text.PositionOf(span.end, document.unit());
   return fmt::format(
-      R"({{"end":{{"character":{},"line":{}}},"start":{{"character":{},"line":{}}}}})", end.column,
-      end.line, start.column, start.line);
+      FMT_COMPILE(R"({{"end":{{"character":{},"line":{}}},"start":{{"character":{},"line":{}}}}})"),
+      end.column, end.line, start.column, start.line);
 }
 
 }  // namespace
@@ -149,22 +150,33 @@ std::string Publisher::SerializeDiagnostics(OpenDocument& document,
   const Report report = document.analysis().DiagnoseQuickly(kMaxDiagnostics);
   if (report.omitted > 0) add(Serialize(OmissionNotice(document, report.omitted, client)));
   SourceLines sources = SourceLinesOf(document);
-  if (wordings_.size() > 2 * kMaxDiagnostics) wordings_.clear();
+  const bool takes_notes = client.Has("textDocument.publishDiagnostics.relatedInformation");
+  const std::string uri = Serialize(document.uri());
+  if (wordings_.size() > 8 * kMaxDiagnostics) wordings_.clear();
   for (const Finding& finding : report.findings) {
     const auto source = sources.Of(finding);
-    if (source || !finding.notes.empty()) {
+    if (source || (!finding.notes.empty() && !takes_notes)) {
       Json diagnostic = ToDiagnostic(finding, document, client);
       if (source) AddSourceNote(*source, client, diagnostic);
       add(Serialize(diagnostic));
       continue;
     }
+    add(R"({"range":)").append(RangeText(document, finding.span));
+    for (const Note& note : finding.notes) {
+      std::string& message = wordings_[note.message];
+      if (message.empty()) message = Serialize(ForEditor(note.message, client));
+      list.append(&note == finding.notes.data() ? R"(,"relatedInformation":[)" : ",");
+      list.append(R"({"location":{"range":)").append(RangeText(document, note.span));
+      list.append(R"(,"uri":)").append(uri).append(R"(},"message":)").append(message).append("}");
+    }
     std::string& wording = wordings_[WordingKey(finding)];
     if (wording.empty()) {
       Json diagnostic = ToDiagnostic(finding, document, client);
       diagnostic.erase("range");
+      diagnostic.erase("relatedInformation");
       wording = Serialize(diagnostic).substr(1);
     }
-    add(R"({"range":)").append(RangeText(document, finding.span)).append(",").append(wording);
+    list.append(finding.notes.empty() ? "," : "],").append(wording);
   }
   return list += ']';
 }

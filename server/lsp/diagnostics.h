@@ -44,8 +44,9 @@ class Publisher {
 
   Step next_ = Step::kFirst;
   std::string published_;
-  // The JSON text that follows the range, for recent diagnostics. An edit moves most diagnostics
-  // and changes few, and serializing hundreds of them would take longer than the edit's checks.
+  // The JSON text of recent diagnostics and notes, without their ranges. An edit moves most
+  // diagnostics and changes few, and serializing hundreds of them would take longer than the edit's
+  // checks.
   std::unordered_map<std::string, std::string> wordings_;
 };
 

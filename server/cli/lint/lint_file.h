@@ -4,7 +4,9 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "server/cli/command.h"
@@ -43,6 +45,8 @@ struct LintJob {
   ReadProgress& progress;
   // True for the last file, whose memory is not freed because the process is about to exit.
   bool near_exit = false;
+  // If set, it gets each chunk of findings as soon as that is ready, and FileResult::output none.
+  std::function<void(std::string_view)> print;
 };
 
 FileResult LintFile(const LintJob& job);

@@ -62,30 +62,36 @@ void Render(const LintJob& job, const Origin& origin, const Document& document,
   // The output is in pieces, which threads can write side by side.
   constexpr size_t kEntriesInPiece = 1024;
   constexpr size_t kPiecesWorthThreads = 8;
-  result.output.resize((entries.size() + kEntriesInPiece - 1) / kEntriesInPiece);
-  struct alignas(kCacheLine) Writer {
-    std::optional<LintedFile> file;
+  const size_t pieces = (entries.size() + kEntriesInPiece - 1) / kEntriesInPiece;
+  struct alignas(kCacheLine) Piece {
     std::string text;
   };
-  std::array<Writer, OrderedWork::kMaxThreads> writers;
+  std::array<Piece, OrderedWork::kWindow> window;
+  std::array<std::optional<LintedFile>, OrderedWork::kMaxThreads> files;
   const auto write = [&](size_t piece, size_t thread) {
-    auto& [file, text] = writers[thread];
+    std::optional<LintedFile>& file = files[thread];
     if (!file)
       file.emplace(
           LintedFile{origin, document, job.format.name(origin.name), job.color, fingerprints});
+    std::string& text = window[piece % window.size()].text;
     text.clear();
     const size_t end = std::min(entries.size(), (piece + 1) * kEntriesInPiece);
     for (size_t i = piece * kEntriesInPiece; i < end; ++i) {
       if (i > 0) text += job.format.separator;
       AppendOutputEntry(job.format, *file, entries[i], text);
     }
-    result.output[piece] = text;
   };
-  RunInOrder(result.output.size() >= kPiecesWorthThreads,
-             {result.output.size(), write, [&](size_t piece, bool is_written) {
-                if (!is_written) write(piece, 0);
-                return true;
-              }});
+  const auto deliver = [&](size_t piece, bool is_written) {
+    if (!is_written) write(piece, 0);
+    const std::string& text = window[piece % window.size()].text;
+    if (job.print) {
+      job.print(text);
+    } else {
+      result.output.push_back(text);
+    }
+    return true;
+  };
+  RunInOrder(pieces >= kPiecesWorthThreads, {pieces, write, deliver});
 }
 
 }  // namespace graphdef::lint

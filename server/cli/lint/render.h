@@ -7,7 +7,7 @@
 
 namespace graphdef::lint {
 
-// Sets the output of `result`, and its tally of findings.
+// Gives the formatted findings to `job.print` or else to `result`, and counts them in its tally.
 void Render(const LintJob& job, const Origin& origin, const Document& document,
             const std::vector<Finding>& findings, FileResult& result);
 

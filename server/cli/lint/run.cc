@@ -60,9 +60,14 @@ class Printer {
     if (format_.begin != nullptr) Write(format_.begin());
   }
 
+  void AddFindings(std::string_view chunk) {
+    has_findings_ = true;
+    Write(chunk);
+  }
+
   void Add(const FileResult& result) {
-    if (!result.output.empty() && std::exchange(has_findings_, true)) Write(format_.separator);
-    for (const std::string& piece : result.output) Write(piece);
+    if (!result.output.empty() && has_findings_) Write(format_.separator);
+    for (const std::string& chunk : result.output) AddFindings(chunk);
     Print(result.fixed_stdin);
     for (const std::string& note : result.notes) PrintNote(note);
     // Print each failure once: a config file error gives the same message for every file it covers.
@@ -181,6 +186,7 @@ int Run(const Arguments& arguments) {
   Printer printer(format, fixes_stdin ? stderr : stdout);
   for (const std::string& failure : found.failures) printer.Add({.failure = failure});
   if (jobs.size() == 1 && !jobs[0].in_folder) {
+    jobs[0].print = [&](std::string_view chunk) { printer.AddFindings(chunk); };
     printer.Add(LintFile(jobs[0]));
   } else if (!jobs.empty()) {
     LintInParallel(jobs, std::clamp<size_t>(threads, 1, jobs.size()), printer);

@@ -15,6 +15,7 @@ namespace {
 // A source excerpt is limited to these sizes, because a single line may be the whole file.
 constexpr Offset kBytesBefore = 80;
 constexpr Offset kBytesInAll = 160;
+constexpr std::string_view kEllipsis = "...";
 
 constexpr std::string_view kBold = "1";
 constexpr std::string_view kFaint = "2";
@@ -70,10 +71,17 @@ Excerpt ExcerptOf(const Document& document, Span span) {
   }
   rest = rest.substr(0, line_end);
 
-  const std::string lead = cut_before ? "..." : "";
-  return {lead + Shown({before.data(), before.size() + rest.size()}) + (cut_after ? "..." : ""),
-          lead.size() + TerminalWidth(Shown(before)),
-          std::max<size_t>(TerminalWidth(Shown(rest.substr(0, span.size()))), 1)};
+  const std::string_view line(before.data(), before.size() + rest.size());
+  Excerpt excerpt = {Shown(line)};
+  const bool is_verbatim = excerpt.line == line;
+  const auto width_of = [&](std::string_view part) {
+    return is_verbatim ? TerminalWidth(part) : TerminalWidth(Shown(part));
+  };
+  excerpt.indent = width_of(before) + (cut_before ? kEllipsis.size() : 0);
+  excerpt.width = std::max<size_t>(width_of(rest.substr(0, span.size())), 1);
+  if (cut_before) excerpt.line.insert(0, kEllipsis);
+  if (cut_after) excerpt.line += kEllipsis;
+  return excerpt;
 }
 
 // A finding or one of its notes.
