@@ -46,7 +46,7 @@ def break_and_fix(
     """Alternately inserts a new typo into an input and removes it. Returns each edit's time.
 
     With `pause`, random delays make the edits interrupt the server's passes at varying stages.
-    A text that `is_crowded` has more findings than an editor is sent, so the new one may be omitted.
+    A text that `is_crowded` has more findings than an editor gets, so the new one may be omitted.
     """
     pauses = random.Random(1)
     seconds = []

@@ -25,9 +25,11 @@ bool WatchedServer::Follows(const std::string& uri) {
 void WatchedServer::Receive(const std::string& body) {
   const Json message = Json::parse(body);
   if (message.contains("method")) {
-    Require(body.find("graphdef-ls could not check") == std::string::npos ||
-                message["method"] != "window/showMessage",
-            "no check throws", body);
+    const bool is_shown = message["method"] == "window/showMessage";
+    Require(
+        !is_shown ||
+            !StringMember(message["params"], "message").starts_with("graphdef-ls could not check"),
+        "no check throws", body);
     return;
   }
   ++replies_;

@@ -93,7 +93,7 @@ def calling_functions(nodes: int) -> Iterator[str]:
 
 
 def wide_callee(nodes: int) -> Iterator[str]:
-    """Calls that each pass one tensor to a function that has as many arguments as there are calls."""
+    """Calls that each pass one tensor to a function with as many arguments as there are calls."""
     count = max(1, nodes // 2)
     yield tf.render([("node", _SOURCE)])
     call = Template(tf.render([("node", _call("call_$number", "wide", f"{_NAME}0"))]))
