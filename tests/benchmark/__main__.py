@@ -1,7 +1,7 @@
 """Time graphdef-ls against protoc and against its targets, and print a Markdown table.
 
 Figures are medians, or 95th percentiles where marked. The inputs are generated on first use:
-5.5 GB for all the rows, of which `odd-scaling` takes 1.8 GB, `large-binary` 1.5 GB, and
+6.5 GB for all the rows, of which `odd-scaling` takes 2 GB, `large-binary` 1.5 GB, and
 `large-edit` another 1.5 GB while it runs.
 Needs Linux and protoc, and `explorer` needs Chromium.
 The exit status is 1 if a target is missed, and 2 if something could not be measured.

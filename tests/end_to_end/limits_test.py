@@ -244,6 +244,16 @@ class Refusals(LimitsTest):
         [finding] = self.lint(calls + library(function("f", repeat(20_000, declared))), 0)
         self.assertIn("more than 1000 attrs", finding["message"])
 
+    def test_a_function_of_too_many_list_arguments(self):
+        argument = 'input_arg {{ name: "a{}" type: DT_FLOAT number_attr: "N" }}\n'.format
+        signature = 'attr { name: "N" type: "int" }' + repeat(40_000, argument)
+        callee = f'func {{ name: "f" {attr("N", "i: 1")} }}'
+        attrs = attr("Tcond", "type: DT_FLOAT") + attr("Tin", "list {}") + attr("Tout", "list {}")
+        attrs += attr("then_branch", callee) + attr("else_branch", callee)
+        calls = repeat(40_000, lambda i: node(f"c{i}", "If", ["x"], attrs))
+        [finding] = self.lint(X + calls + library(function("f", signature)), 0)
+        self.assertIn("more than 1000 list arguments", finding["message"])
+
     def test_a_pattern_that_backtracks(self):
         sources = repeat(60, lambda i: node(f"n{i}", "NoOp"))
         text = sources + node("all", "NoOp", [f"^n{i}" for i in range(60)])

@@ -28,6 +28,13 @@ std::optional<Contract> ContractOf(std::string_view op, std::string_view attr) {
   return calls ? std::optional(Contract{"Tin", "Tout"}) : std::nullopt;
 }
 
+// The length of a list depends on the call, so each call costs time for each list argument.
+constexpr int64_t kMaxListArguments = 1000;
+
+bool HasTooManyLists(const Function& function) {
+  return int64_t{function.arguments.list_count} + function.results.list_count > kMaxListArguments;
+}
+
 std::string BindingFault(const Call& call) {
   const OpDef& signature = call.callee->signature;
   for (const AttrDef& attr : signature.attrs) {
@@ -117,6 +124,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
     if (!contract || call.callee == nullptr || call.callee->signature_damaged ||
         HasTooManyAttrs(call.callee->signature))
       continue;
+    if (HasTooManyLists(*call.callee) && !IsPartitionedCall(type.op_name)) continue;
     const std::string fault = CallFault(call, *contract, type);
     if (fault.empty()) continue;
     Finding& finding =
@@ -200,11 +208,17 @@ void CheckGraph(const Graph& graph, RuleContext& context) {
   std::unordered_map<const Function*, uint32_t> numbers;
   for (const Function* function : graph.functions) {
     numbers.emplace(function, numbers.size());
-    if (!HasTooManyAttrs(function->signature)) continue;
+    const bool has_too_many_attrs = HasTooManyAttrs(function->signature);
+    if (!has_too_many_attrs && !HasTooManyLists(*function)) continue;
     context
-        .Report(function, context.SignatureSpan(*function),
-                fmt::format("this function has more than {} attrs, so its calls are not checked",
-                            kMaxFunctionAttrs))
+        .Report(
+            function, context.SignatureSpan(*function),
+            has_too_many_attrs
+                ? fmt::format("this function has more than {} attrs, so its calls are not checked",
+                              kMaxFunctionAttrs)
+                : fmt::format("this function has more than {} list arguments, so its calls by If, "
+                              "Case and While are not checked",
+                              kMaxListArguments))
         .AsLimitNotice();
   }
   CheckRecursion(graph, numbers, context);
