@@ -6,7 +6,8 @@ import { ONE_TRY, retry, type Setting, type Steps, type Workbench } from "./work
 
 /** Makes the editor start the server through a script that records the process's id. */
 async function recordServer(code: Workbench, { machineSettings, program }: Setting) {
-  const [script, record] = [code.pathOf(".server"), code.pathOf(".server.pid")];
+  const script = code.pathOf(`.server-${Date.now()}`); // Only a new path restarts the server.
+  const record = code.pathOf(".server.pid");
   fs.writeFileSync(script, `#!/bin/sh\necho $$ > '${record}'\nexec '${program}' "$@"\n`, {
     mode: 0o755,
   });
@@ -64,10 +65,12 @@ export const STEPS: Steps = {
       await code.note(/Sort the Nodes/).waitFor();
       await setting.screenshot("progress");
       await code.press("Cancel");
+      // The extension takes events in order, so once it asks, it has sent the cancellation.
+      await code.run("GraphDef: Find Nodes by Name or Pattern");
+      await code.prompt("Find Nodes").waitFor();
     } finally {
       process.kill(serverId(), "SIGCONT");
     }
-    await code.run("GraphDef: Find Nodes by Name or Pattern");
     await code.answer("Find Nodes", "result");
     await code.accept("1 found");
     await code.shown('[id="status.editor.selection"]', "Ln 2,").waitFor();
