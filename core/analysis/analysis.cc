@@ -295,8 +295,8 @@ Report Analysis::MakeReport(size_t cap, Effort effort) {
     report =
         loaded.blocks.Run(loaded.runner, context, problems, admit, cap, ahead ? &*ahead : nullptr);
   };
-  // This only reads the document and the model. `orders` and `ahead`, which both threads change,
-  // are made for that.
+  // This only reads the document and the model. Both threads change `orders` and `ahead`, which
+  // synchronise themselves.
   const auto assist = [&] {
     if (runs_passes && loaded.runner.needs_shapes()) loaded.shapes.Run();
     const Interrupt own_interrupt;

@@ -52,9 +52,9 @@ class NodeSyntax {
   mutable std::map<std::string, std::vector<Field>, std::less<>> funcs_;
 };
 
-// Returns the value span of one of a node's first inputs, from the tokens up to it alone, which is
-// several times quicker than a NodeSyntax. Returns nullopt for any other reference, and for a node
-// with a syntax error.
+// Returns the value span of one of a node's first eight inputs. It lexes the node only up to that
+// input, which is several times quicker than a NodeSyntax. Returns nullopt for any other reference,
+// and for a node with a syntax error.
 std::optional<Span> SpanOfEarlyInput(const Reference& reference);
 
 }  // namespace graphdef

@@ -21,6 +21,10 @@ constexpr int kUnnecessaryTag = 1;
 
 int LspSeverity(Severity severity) { return static_cast<int>(severity) + 1; }
 
+bool TakesNotes(const ClientCapabilities& client) {
+  return client.Has("textDocument.publishDiagnostics.relatedInformation");
+}
+
 Json OmissionNotice(const OpenDocument& document, size_t omitted,
                     const ClientCapabilities& client) {
   const std::string message = fmt::format("{} not shown; `graphdef-ls lint` lists them all",
@@ -85,7 +89,7 @@ Json ToDiagnostic(const Finding& finding, const OpenDocument& document,
   std::string message =
       ForEditor(HasAction(finding) ? finding.message : MessageWithHelp(finding), client);
   for (const Note& note : finding.notes) {
-    if (client.Has("textDocument.publishDiagnostics.relatedInformation")) {
+    if (TakesNotes(client)) {
       diagnostic["relatedInformation"].push_back({{"location", document.ToLocation(note.span)},
                                                   {"message", ForEditor(note.message, client)}});
     } else {
@@ -150,7 +154,7 @@ std::string Publisher::SerializeDiagnostics(OpenDocument& document,
   const Report report = document.analysis().DiagnoseQuickly(kMaxDiagnostics);
   if (report.omitted > 0) add(Serialize(OmissionNotice(document, report.omitted, client)));
   SourceLines sources = SourceLinesOf(document);
-  const bool takes_notes = client.Has("textDocument.publishDiagnostics.relatedInformation");
+  const bool takes_notes = TakesNotes(client);
   const std::string uri = Serialize(document.uri());
   if (wordings_.size() > 8 * kMaxDiagnostics) wordings_.clear();
   for (const Finding& finding : report.findings) {
@@ -161,24 +165,40 @@ std::string Publisher::SerializeDiagnostics(OpenDocument& document,
       add(Serialize(diagnostic));
       continue;
     }
-    add(R"({"range":)").append(RangeText(document, finding.span));
-    for (const Note& note : finding.notes) {
-      std::string& message = wordings_[note.message];
-      if (message.empty()) message = Serialize(ForEditor(note.message, client));
-      list.append(&note == finding.notes.data() ? R"(,"relatedInformation":[)" : ",");
-      list.append(R"({"location":{"range":)").append(RangeText(document, note.span));
-      list.append(R"(,"uri":)").append(uri).append(R"(},"message":)").append(message).append("}");
-    }
-    std::string& wording = wordings_[WordingKey(finding)];
-    if (wording.empty()) {
-      Json diagnostic = ToDiagnostic(finding, document, client);
-      diagnostic.erase("range");
-      diagnostic.erase("relatedInformation");
-      wording = Serialize(diagnostic).substr(1);
-    }
-    list.append(finding.notes.empty() ? "," : "],").append(wording);
+    add(R"({"range":)").append(RangeText(document, finding.span)).append(",");
+    AppendNotes(finding, document, uri, client, list);
+    list += WordingOf(finding, document, client);
   }
   return list += ']';
+}
+
+// Appends the member `relatedInformation` and a comma, unless the finding has no notes.
+void Publisher::AppendNotes(const Finding& finding, const OpenDocument& document,
+                            std::string_view uri_json, const ClientCapabilities& client,
+                            std::string& out) {
+  if (finding.notes.empty()) return;
+  std::string_view separator = R"("relatedInformation":[)";
+  for (const Note& note : finding.notes) {
+    std::string& message = wordings_[note.message];
+    if (message.empty()) message = Serialize(ForEditor(note.message, client));
+    out.append(std::exchange(separator, ","));
+    out.append(R"({"location":{"range":)").append(RangeText(document, note.span));
+    out.append(R"(,"uri":)").append(uri_json).append(R"(},"message":)").append(message).append("}");
+  }
+  out += "],";
+}
+
+// Returns the members of the diagnostic other than its range and notes, and its closing brace.
+const std::string& Publisher::WordingOf(const Finding& finding, const OpenDocument& document,
+                                        const ClientCapabilities& client) {
+  std::string& wording = wordings_[WordingKey(finding)];
+  if (wording.empty()) {
+    Json diagnostic = ToDiagnostic(finding, document, client);
+    diagnostic.erase("range");
+    diagnostic.erase("relatedInformation");
+    wording = Serialize(diagnostic).substr(1);
+  }
+  return wording;
 }
 
 }  // namespace graphdef

@@ -41,6 +41,10 @@ class Publisher {
 
   void Publish(Session& session, OpenDocument& document);
   std::string SerializeDiagnostics(OpenDocument& document, const ClientCapabilities& client);
+  void AppendNotes(const Finding& finding, const OpenDocument& document, std::string_view uri_json,
+                   const ClientCapabilities& client, std::string& out);
+  const std::string& WordingOf(const Finding& finding, const OpenDocument& document,
+                               const ClientCapabilities& client);
 
   Step next_ = Step::kFirst;
   std::string published_;

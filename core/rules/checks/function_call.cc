@@ -124,6 +124,7 @@ void CheckNode(const Node& node, const NodeType& type, RuleContext& context) {
     if (!contract || call.callee == nullptr || call.callee->signature_damaged ||
         HasTooManyAttrs(call.callee->signature))
       continue;
+    // A partitioned call is quick to check, because its first list argument is already a fault.
     if (HasTooManyLists(*call.callee) && !IsPartitionedCall(type.op_name)) continue;
     const std::string fault = CallFault(call, *contract, type);
     if (fault.empty()) continue;
@@ -204,22 +205,27 @@ void CheckGradientCycles(const Graph& graph, RuleContext& context) {
   }
 }
 
+// Returns why some calls of `function` are not checked, or "" if all are.
+std::string LimitNotice(const Function& function) {
+  if (HasTooManyAttrs(function.signature)) {
+    return fmt::format("this function has more than {} attrs, so its calls are not checked",
+                       kMaxFunctionAttrs);
+  }
+  if (HasTooManyLists(function)) {
+    return fmt::format(
+        "this function has more than {} list arguments, so its calls by If, Case and While are not "
+        "checked",
+        kMaxListArguments);
+  }
+  return "";
+}
+
 void CheckGraph(const Graph& graph, RuleContext& context) {
   std::unordered_map<const Function*, uint32_t> numbers;
   for (const Function* function : graph.functions) {
     numbers.emplace(function, numbers.size());
-    const bool has_too_many_attrs = HasTooManyAttrs(function->signature);
-    if (!has_too_many_attrs && !HasTooManyLists(*function)) continue;
-    context
-        .Report(
-            function, context.SignatureSpan(*function),
-            has_too_many_attrs
-                ? fmt::format("this function has more than {} attrs, so its calls are not checked",
-                              kMaxFunctionAttrs)
-                : fmt::format("this function has more than {} list arguments, so its calls by If, "
-                              "Case and While are not checked",
-                              kMaxListArguments))
-        .AsLimitNotice();
+    if (std::string notice = LimitNotice(*function); !notice.empty())
+      context.Report(function, context.SignatureSpan(*function), std::move(notice)).AsLimitNotice();
   }
   CheckRecursion(graph, numbers, context);
   CheckGradientCycles(graph, context);

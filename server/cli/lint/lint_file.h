@@ -45,7 +45,7 @@ struct LintJob {
   ReadProgress& progress;
   // True for the last file, whose memory is not freed because the process is about to exit.
   bool near_exit = false;
-  // If set, it gets each chunk of findings as soon as that is ready, and FileResult::output none.
+  // If set, each chunk of findings goes here as soon as it is ready, and not to FileResult::output.
   std::function<void(std::string_view)> print;
 };
 

@@ -59,31 +59,31 @@ void Render(const LintJob& job, const Origin& origin, const Document& document,
                                         ? FingerprintsOf(findings, document, origin.binary)
                                         : Fingerprints();
 
-  // The output is in pieces, which threads can write side by side.
-  constexpr size_t kEntriesInPiece = 1024;
-  constexpr size_t kPiecesWorthThreads = 8;
-  const size_t pieces = (entries.size() + kEntriesInPiece - 1) / kEntriesInPiece;
-  struct alignas(kCacheLine) Piece {
+  // The output is in chunks, which threads can write side by side.
+  constexpr size_t kEntriesInChunk = 1024;
+  constexpr size_t kChunksWorthThreads = 8;
+  const size_t chunks = (entries.size() + kEntriesInChunk - 1) / kEntriesInChunk;
+  struct alignas(kCacheLine) Chunk {
     std::string text;
   };
-  std::array<Piece, OrderedWork::kWindow> window;
+  std::array<Chunk, OrderedWork::kWindow> window;
   std::array<std::optional<LintedFile>, OrderedWork::kMaxThreads> files;
-  const auto write = [&](size_t piece, size_t thread) {
+  const auto write = [&](size_t chunk, size_t thread) {
     std::optional<LintedFile>& file = files[thread];
     if (!file)
       file.emplace(
           LintedFile{origin, document, job.format.name(origin.name), job.color, fingerprints});
-    std::string& text = window[piece % window.size()].text;
+    std::string& text = window[chunk % window.size()].text;
     text.clear();
-    const size_t end = std::min(entries.size(), (piece + 1) * kEntriesInPiece);
-    for (size_t i = piece * kEntriesInPiece; i < end; ++i) {
+    const size_t end = std::min(entries.size(), (chunk + 1) * kEntriesInChunk);
+    for (size_t i = chunk * kEntriesInChunk; i < end; ++i) {
       if (i > 0) text += job.format.separator;
       AppendOutputEntry(job.format, *file, entries[i], text);
     }
   };
-  const auto deliver = [&](size_t piece, bool is_written) {
-    if (!is_written) write(piece, 0);
-    const std::string& text = window[piece % window.size()].text;
+  const auto deliver = [&](size_t chunk, bool is_written) {
+    if (!is_written) write(chunk, 0);
+    const std::string& text = window[chunk % window.size()].text;
     if (job.print) {
       job.print(text);
     } else {
@@ -91,7 +91,7 @@ void Render(const LintJob& job, const Origin& origin, const Document& document,
     }
     return true;
   };
-  RunInOrder(pieces >= kPiecesWorthThreads, {pieces, write, deliver});
+  RunInOrder(chunks >= kChunksWorthThreads, {chunks, write, deliver});
 }
 
 }  // namespace graphdef::lint
